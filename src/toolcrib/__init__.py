@@ -1,0 +1,1 @@
+"""Toolcrib turns APIs and Python functions into tools for LLM agents."""

@@ -1,0 +1,1 @@
+"""Pure definitions that every other layer shares. Nothing here does I/O."""

@@ -1,0 +1,31 @@
+"""The keys of toolcrib.yaml, each declared once with its default and its help text."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, TypeVar
+
+T = TypeVar("T")
+
+
+def _setting(default: T, description: str, **bounds: float) -> T:
+    return field(default=default, metadata={"description": description, **bounds})
+
+
+@dataclass(frozen=True)
+class Settings:
+    __pydantic_config__: ClassVar[dict[str, Any]] = {"extra": "forbid"}
+
+    shared: str = _setting("_shared", "The folder of layer 1, relative to the workspace.")
+    timeout: float = _setting(30.0, "Seconds that a call may take, unless its tool says otherwise.", gt=0)
+    retries: int = _setting(2, "Further attempts at a request that cannot act twice.", ge=0, le=10)
+    max_reply_bytes: int = _setting(32 * 1024 * 1024, "The largest reply, after decompression.", gt=0)
+    max_output_bytes: int = _setting(65536, "The most that a model reads of one result.", ge=1024)
+    allowed_domains: tuple[str, ...] = _setting((), "What `ctx.http` may reach in a call with no agent.")
+    allowed_paths: tuple[str, ...] = _setting((), "What `ctx.files` may touch in a call with no agent.")
+    log_retention_days: float = _setting(30.0, "Days that the log keeps a call.", gt=0)
+    log_payload_bytes: int = _setting(
+        16384,
+        "The most that the log keeps of a call's arguments, reply and result, each. 0 keeps none.",
+        ge=0,
+    )
+    outbound_proxy: str | None = _setting(None, "The URL of an HTTP proxy for every outbound request.")
+    ca_bundle: str | None = _setting(None, "A PEM file of further certificate authorities to trust.")

@@ -1,0 +1,121 @@
+"""A tool: frozen data that says what it takes and how it runs."""
+
+import re
+from collections.abc import Callable
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from toolcrib.core.endpoint import Endpoint
+
+Json = dict[str, Any]
+
+SLUG = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
+DEFAULT_TOOLKIT = "workspace"
+BUILTIN_TOOLKIT = "builtin"
+ONLY_REQUEST = ""  # the key in `Tool.api` of a request that has no name
+
+
+class DeferredSchema:
+    """An output schema that is built from the toolkit's description when first asked for.
+
+    Only `key` is stored. Whoever loads a tool supplies `build`.
+    """
+
+    __slots__ = ("_build", "_schema", "key")
+
+    def __init__(self, key: str, build: Callable[[str], Json]) -> None:
+        self.key = key
+        self._build = build
+        self._schema: Json | None = None
+
+    def get(self) -> Json:
+        if self._schema is None:
+            self._schema = self._build(self.key)
+        return self._schema
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, DeferredSchema) and other.key == self.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        return f"DeferredSchema({self.key!r})"
+
+
+class Pagination(Struct, frozen=True, omit_defaults=True):
+    by: Literal["link", "page", "offset", "cursor"]
+    max_pages: int = 10
+    param: str | None = None  # the query parameter that moves; by default named as `by`
+    start: int | None = None  # the first page (1) or offset (0)
+    items: str | None = None  # dotted path to the list, where the reply is an object
+    next: str | None = None  # JMESPath to the next cursor, or to the next link in the body
+
+
+class Source(Struct, frozen=True, omit_defaults=True):
+    """Where a tool was written."""
+
+    file: str
+    layer: Literal["builtin", "shared", "workspace", "agent", "portal"]
+    line: int | None = None
+    replaces: tuple[str, ...] = ()  # files whose tool of this slug it overrides
+
+
+class Tool(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    slug: str
+    name: str = ""
+    description: str = ""
+    toolkit: str = DEFAULT_TOOLKIT
+    version: str = ""
+    owner: str | None = None  # a person; None is the organization
+    only_for: str | None = None  # the agent for which, and no other, it replaces a tool
+
+    input_parameters: Json = {}
+    output_schema: Json | None = None
+    deferred_output: DeferredSchema | None = None
+
+    tags: tuple[str, ...] = ()
+    scopes: tuple[str, ...] = ()
+    important: bool = False
+    deprecated: bool = False
+    read_only: bool = False
+    destructive: bool = False
+    idempotent: bool = False
+
+    api: dict[str, Endpoint] = {}
+    paginate: Pagination | None = None
+    # Code is named `path/in/workspace.py:function`, or `package.module:function` for built-ins.
+    function: str | None = None  # takes the arguments as keywords
+    handler: str | None = None
+    preprocess: str | None = None
+    postprocess: str | None = None
+    mapping: str | Json | None = None
+    template: str | None = None
+
+    status_messages: tuple[str, ...] = ()
+    args_fixture: Json | None = None
+    options: Json = {}
+    fixed: Json = {}
+    secrets: tuple[str, ...] = ()
+    timeout: float | None = None
+    extends: tuple[str, ...] = ()  # slugs, from the parent up
+    source: Source | None = None
+
+    @property
+    def output_parameters(self) -> Json:
+        """The JSON Schema of a successful result's `data`."""
+        if self.output_schema is not None:
+            return self.output_schema
+        return self.deferred_output.get() if self.deferred_output else {"type": "object"}
+
+    @property
+    def method(self) -> str | None:
+        return next((endpoint.method for endpoint in self.api.values()), None)
+
+    @property
+    def url(self) -> str | None:
+        return next((endpoint.url for endpoint in self.api.values()), None)
+
+    def __repr__(self) -> str:
+        return f"Tool({self.slug!r}, toolkit={self.toolkit!r}, version={self.version!r})"

@@ -1,0 +1,37 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support.gitea import gitea as start_gitea
+from support.outside import program
+from support.upstream import serve
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("TOOLCRIB_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def upstream():
+    with serve() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def gitea():
+    """One Gitea for many tests: each makes repositories and users of its own."""
+    with start_gitea(program("gitea")) as running:
+        yield running
