@@ -1,0 +1,1 @@
+"""Secrets, connected accounts and their tokens."""

@@ -1,0 +1,1 @@
+"""The database. Everything here blocks: async callers use `asyncio.to_thread`."""

@@ -1,0 +1,136 @@
+"""The record of calls: adding to it, searching it and summing it up."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+
+from toolcrib.core.errors import StoreError, UsageError
+from toolcrib.store.log_records import Bucket, CallRecord, ToolStats, new_log_id
+from toolcrib.store.log_writer import LogWriter
+from toolcrib.store.tables import calls
+
+__all__ = ["Bucket", "CallLog", "CallRecord", "ToolStats", "new_log_id"]
+
+# Counts are always exact. Percentiles are too up to this many calls, and beyond it come from a sample.
+EXACT_ROWS = 50_000
+SMALLEST_SAMPLE = 100
+MAX_BUCKETS = 1000
+
+_FIELDS = [calls.c[name] for name in CallRecord.__struct_fields__]
+_ERRORS = func.count().filter(~calls.c.successful)
+
+
+def _matching(**wanted: Any) -> list[ColumnElement[bool]]:
+    return [calls.c[name] == value for name, value in wanted.items() if value is not None]
+
+
+def _percentiles(durations: list[float]) -> tuple[float, float]:
+    """The 50th and 95th, by nearest rank."""
+    durations = sorted(durations) or [0.0]
+    return durations[math.ceil(len(durations) * 0.5) - 1], durations[math.ceil(len(durations) * 0.95) - 1]
+
+
+def _share(count: int, total: int) -> float:
+    """How much of a group to read for its percentiles."""
+    return max(EXACT_ROWS / total, SMALLEST_SAMPLE / count)
+
+
+class CallLog(LogWriter):
+    def get(self, id: str) -> CallRecord | None:
+        with self._reading() as connection:
+            row = connection.execute(select(*_FIELDS).where(calls.c.id == id)).first()
+        return CallRecord(**row._asdict()) if row else None
+
+    def find(
+        self,
+        *,
+        tool: str | None = None,
+        agent: str | None = None,
+        user_id: str | None = None,
+        successful: bool | None = None,
+        since: float | None = None,
+        before: str | None = None,
+        limit: int = 50,
+    ) -> list[CallRecord]:
+        """Newest first. For the next page, `before` is the id of this page's last call."""
+        query = select(*_FIELDS).where(
+            *_matching(tool=tool, agent=agent, user_id=user_id, successful=successful),
+            calls.c.at >= self._kept_since(since),
+        )
+        if before is not None:
+            mark = calls.alias()
+            at = select(mark.c.at).where(mark.c.id == before).scalar_subquery()
+            query = query.where(calls.c.at <= at, (calls.c.at < at) | (calls.c.id < before))
+        with self._reading() as connection:
+            rows = connection.execute(query.order_by(calls.c.at.desc(), calls.c.id.desc()).limit(limit))
+            return [CallRecord(**row._asdict()) for row in rows]
+
+    def stats(
+        self, since: float | None = None, *, agent: str | None = None, user_id: str | None = None
+    ) -> list[ToolStats]:
+        """One row a tool, the busiest first."""
+        window = [calls.c.at >= self._kept_since(since), *_matching(agent=agent, user_id=user_id)]
+        totals = select(calls.c.tool, func.count(), _ERRORS, func.avg(calls.c.output_bytes))
+        sample = select(calls.c.duration_ms).where(
+            *window, calls.c.tool == bindparam("tool"), calls.c.lot < bindparam("share")
+        )
+        found = []
+        with self._reading() as connection:
+            groups = connection.execute(totals.where(*window).group_by(calls.c.tool)).all()
+            total = sum(group[1] for group in groups)
+            for tool, count, errors, size in groups:
+                durations = connection.scalars(sample, {"tool": tool, "share": _share(count, total)}).all()
+                found.append(ToolStats(tool, count, errors, *_percentiles(list(durations)), float(size)))
+        return sorted(found, key=lambda stats: (-stats.calls, stats.tool))
+
+    def series(
+        self,
+        since: float,
+        bucket_seconds: float,
+        *,
+        until: float | None = None,
+        tool: str | None = None,
+        agent: str | None = None,
+        user_id: str | None = None,
+        successful: bool | None = None,
+    ) -> list[Bucket]:
+        """Even steps from `since` to `until` (now), oldest first, the empty ones too."""
+        until = time.time() if until is None else until
+        if bucket_seconds <= 0 or (until - since) / bucket_seconds > MAX_BUCKETS:
+            raise UsageError(f"A series has at most {MAX_BUCKETS} steps: choose longer ones.")
+        starts = [
+            since + step * bucket_seconds for step in range(math.ceil((until - since) / bucket_seconds))
+        ]
+        kept = self._kept_since(since)
+        spans = [{"start": max(start, kept), "end": min(start + bucket_seconds, until)} for start in starts]
+        within = [
+            calls.c.at >= bindparam("start"),
+            calls.c.at < bindparam("end"),
+            *_matching(tool=tool, agent=agent, user_id=user_id, successful=successful),
+        ]
+        totals = select(func.count(), _ERRORS).where(*within)
+        sample = select(calls.c.duration_ms).where(*within, calls.c.lot < bindparam("share"))
+        found = []
+        with self._reading() as connection:
+            groups = [connection.execute(totals, span).one() for span in spans]
+            total = sum(group[0] for group in groups)
+            for start, span, (count, errors) in zip(starts, spans, groups, strict=True):
+                durations = (
+                    connection.scalars(sample, {**span, "share": _share(count, total)}) if count else ()
+                )
+                found.append(Bucket(start, count, errors, *_percentiles(list(durations))))
+        return found
+
+    def _kept_since(self, since: float | None) -> float:
+        return max(since or 0.0, time.time() - self._retention_seconds)
+
+    @contextmanager
+    def _reading(self) -> Iterator[Connection]:
+        with suppress(StoreError):  # a full disk can still be read
+            self.flush()
+        with self._database.read() as connection:
+            yield connection

@@ -1,0 +1,188 @@
+"""Writing the log in batches, on a thread, so that a call never waits for the disk unless it asks to."""
+
+import asyncio
+import atexit
+import logging
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from functools import cache
+from random import random
+from typing import Any
+
+from msgspec.structs import astuple
+from sqlalchemy import delete, select
+
+from toolcrib.core.errors import StoreError, ToolcribError
+from toolcrib.store.database import Database
+from toolcrib.store.log_records import CallRecord
+from toolcrib.store.tables import calls
+
+BATCH_SECONDS = 0.2
+MAX_QUEUED = 20_000
+MAX_NAME_CHARACTERS = 200  # of an indexed value; PostgreSQL refuses an index entry over 2,700 bytes
+PRUNE_EVERY_SECONDS = 600
+PRUNE_ROWS = 5000
+
+# Many rows a statement, since the driver gives up and retakes the interpreter's lock for each statement.
+# Few sizes, so that statements stay prepared.
+_STATEMENT_ROWS = (128, 16, 4, 1)
+_COLUMNS = (*CallRecord.__struct_fields__, "lot")
+
+logger = logging.getLogger("toolcrib.log")
+
+
+@cache
+def _insert(rows: int, placeholder: str) -> str:
+    row = f"({','.join([placeholder] * len(_COLUMNS))})"
+    return f"INSERT INTO calls ({','.join(_COLUMNS)}) VALUES {','.join([row] * rows)} ON CONFLICT DO NOTHING"
+
+
+def _storable(record: CallRecord) -> CallRecord:
+    """Without what a database refuses: NUL, half a surrogate pair, or an endless name."""
+    fields: dict[str, Any] = {}
+    for name, value in zip(record.__struct_fields__, astuple(record), strict=True):
+        if isinstance(value, str):
+            value = value.encode("utf-8", "replace").decode().replace("\0", "\ufffd")
+            value = value[:MAX_NAME_CHARACTERS] if name in ("tool", "agent", "user_id") else value
+        fields[name] = value
+    return CallRecord(**fields)
+
+
+def _settle(waiter: asyncio.Future[None], error: StoreError | None) -> None:
+    if waiter.done():
+        return
+    if error is None:
+        waiter.set_result(None)
+    else:
+        waiter.set_exception(StoreError(str(error)))
+
+
+class LogWriter:
+    def __init__(self, database: Database, retention_days: float = 30.0) -> None:
+        self._database = database
+        self._retention_seconds = retention_days * 86400
+        self._queue: deque[CallRecord] = deque()
+        self._waiters: deque[asyncio.Future[None]] = deque()
+        self._writing = threading.Lock()
+        self._starting = threading.Lock()
+        self._wanted = threading.Event()  # something is queued
+        self._urgent = threading.Event()  # and someone waits for it
+        self._thread: threading.Thread | None = None
+        self._closed = False
+        self._failing = False
+        self._prune_at = 0.0
+        self.dropped = 0  # rows lost to a full queue
+
+    def add(self, record: CallRecord) -> None:
+        """Queue a row. If the store has been failing for so long that the queue is full, it is dropped."""
+        if len(self._queue) >= MAX_QUEUED:
+            self.dropped += 1
+            if self.dropped % MAX_QUEUED == 1:
+                logger.warning("The log cannot keep up: %d calls were not recorded so far.", self.dropped)
+            return
+        self._queue.append(record)
+        if not self._wanted.is_set():
+            self._wake()
+
+    async def add_durably(self, record: CallRecord) -> None:
+        """Return once the row is committed. Calls that wait together share one commit."""
+        if self._closed:
+            raise StoreError("The log is closed.")
+        if len(self._queue) >= MAX_QUEUED and self._failing:
+            self.dropped += 1
+            raise StoreError(f"The store ({self._database.name}) has been refusing the log's rows.")
+        waiter = asyncio.get_running_loop().create_future()
+        self._queue.append(record)
+        self._waiters.append(waiter)
+        self._urgent.set()
+        self._wake()
+        await waiter
+
+    def flush(self) -> None:
+        """Write all that is queued. On a StoreError the rows stay queued."""
+        with self._writing:
+            # Waiters first: each one's row was queued before it was.
+            waiters = [self._waiters.popleft() for _ in range(len(self._waiters))]
+            records = [self._queue.popleft() for _ in range(len(self._queue))]
+            failure = None
+            try:
+                if records:
+                    self._write(records)
+            except Exception as error:
+                self._queue.extendleft(reversed(records))
+                failure = StoreError(str(error))
+            for waiter in waiters:
+                with suppress(RuntimeError):  # its loop has ended
+                    waiter.get_loop().call_soon_threadsafe(_settle, waiter, failure)
+            if failure:
+                raise failure
+
+    def prune(self) -> int:
+        """Remove one batch of the rows past retention: small enough that no writer waits long."""
+        old = select(calls.c.id).where(calls.c.at < time.time() - self._retention_seconds).limit(PRUNE_ROWS)
+        with self._database.transaction(fsync=False) as connection:
+            removed = connection.execute(delete(calls).where(calls.c.id.in_(old))).rowcount
+        self._prune_at = time.monotonic() + (PRUNE_EVERY_SECONDS if removed < PRUNE_ROWS else 0)
+        return removed
+
+    def close(self) -> None:
+        self._closed = True
+        atexit.unregister(self.close)
+        self._urgent.set()
+        self._wanted.set()
+        if self._thread is not None:
+            self._thread.join()
+        try:
+            self.flush()
+        except StoreError as error:
+            logger.error("%d calls were not recorded. %s", len(self._queue), error)
+
+    def _wake(self) -> None:
+        self._wanted.set()
+        if self._thread is None:
+            with self._starting:
+                if self._thread is None:
+                    self._thread = threading.Thread(target=self._run, name="toolcrib-log", daemon=True)
+                    self._thread.start()
+                    atexit.register(self.close)
+
+    def _run(self) -> None:
+        while not self._closed:
+            self._wanted.wait(max(0.0, self._prune_at - time.monotonic()))
+            self._urgent.wait(BATCH_SECONDS)
+            self._wanted.clear()
+            self._urgent.clear()
+            try:
+                self.flush()
+                if time.monotonic() >= self._prune_at:
+                    self.prune()
+                self._failing = False
+            except ToolcribError as error:
+                if not self._failing:
+                    logger.warning("The log cannot be written and will keep trying. %s", error)
+                self._failing = True
+                self._wanted.set()
+
+    def _write(self, records: list[CallRecord]) -> None:
+        try:
+            self._insert_all(records)
+        except (StoreError, ValueError):
+            storable = [_storable(record) for record in records]
+            if storable == records:
+                raise
+            self._insert_all(storable)
+
+    def _insert_all(self, records: list[CallRecord]) -> None:
+        placeholder = "?" if self._database.is_sqlite else "%s"
+        done = 0
+        with self._database.transaction(fsync=False) as connection:
+            for rows in _STATEMENT_ROWS:
+                while len(records) - done >= rows:
+                    values: list[Any] = []
+                    for record in records[done : done + rows]:
+                        values += astuple(record)
+                        values.append(random())
+                    connection.exec_driver_sql(_insert(rows, placeholder), tuple(values))
+                    done += rows

@@ -1,0 +1,151 @@
+"""Every table. Times are seconds since the epoch. A change here needs the same change in a migration."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+REVISION = "0001"  # the newest migration
+
+metadata = MetaData()
+
+state = Table(
+    "state",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+blobs = Table(
+    "blobs",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    Column("toolkit", Text, primary_key=True),
+    Column("version", Text, primary_key=True),
+    Column("hash", Text, nullable=False),
+    Column("signature", Text),
+    Column("created_at", Double, nullable=False),
+    Column("withdrawn", Boolean, nullable=False, default=False),
+    Column("body", LargeBinary, nullable=False),  # last, so that SQLite reads the rest without it
+)
+
+catalogs = Table(
+    "catalogs",
+    metadata,
+    Column("generation", Integer, primary_key=True, autoincrement=False),
+    Column("signature", Text),
+    Column("created_at", Double, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("owner", Text),
+    Column("revision", Integer, nullable=False),
+    Column("updated_at", Double, nullable=False),
+    Column("updated_by", Text),
+    Column("body", Text, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("actor", Text),
+    Column("action", Text, nullable=False),
+    Column("target", Text),
+    Column("detail", Text),
+    Index("audit_by_time", "at"),
+)
+
+tickets = Table(
+    "tickets",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("expires_at", Double, nullable=False),
+    Column("value", LargeBinary, nullable=False),
+    Index("tickets_by_expiry", "expires_at"),
+)
+
+# The two indexes hold all that filters and figures read, so that neither touches the wide rows.
+calls = Table(
+    "calls",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("tool", Text, nullable=False),
+    Column("toolkit", Text),
+    Column("version", Text),
+    Column("agent", Text),
+    Column("user_id", Text),
+    Column("key_id", Text),
+    Column("account_id", Text),
+    Column("via", Text),
+    Column("parent", Text),
+    Column("successful", Boolean, nullable=False),
+    Column("code", Text),
+    Column("error", Text),
+    Column("status", Integer),
+    Column("duration_ms", Double, nullable=False),
+    Column("output_bytes", BigInteger, nullable=False),
+    Column("approved_by", Text),
+    Column("arguments", Text),
+    Column("request", Text),
+    Column("reply", Text),
+    Column("result", Text),
+    Column("lot", Double, nullable=False),  # random in [0, 1): `lot < share` is an even sample
+    Index("calls_by_time", "at", "tool", "agent", "user_id", "successful", "lot", "duration_ms"),
+    Index(
+        "calls_by_tool", "tool", "at", "agent", "user_id", "successful", "lot", "duration_ms", "output_bytes"
+    ),
+)
+
+# A row with an owner is that user's. One with a toolkit too is a connected account, named by its id.
+secrets = Table(
+    "secrets",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("owner", Text, nullable=False),  # empty for the organization, so that the index is unique
+    Column("name", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("toolkit", Text),
+    Column("auth_config_id", Text),
+    Column("alias", Text),
+    Column("status", Text, nullable=False),
+    Column("status_reason", Text),
+    Column("callback_url", Text),
+    Column("allow_private", Boolean, nullable=False),
+    Column("expires_at", Double),
+    Column("created_at", Double, nullable=False),
+    Column("updated_at", Double, nullable=False),
+    Column("sealed", LargeBinary),
+    Index("secrets_by_name", "owner", "name", unique=True),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("secret_id", Text, primary_key=True),
+    Column("sealed", LargeBinary),
+    Column("lease", Text),  # whoever is asking for a new token now
+    Column("lease_until", Double),
+)
