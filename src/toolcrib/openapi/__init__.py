@@ -1,0 +1,1 @@
+"""API descriptions to tools, arguments to requests, and replies to data. Nothing here does I/O."""

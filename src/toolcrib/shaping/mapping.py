@@ -1,0 +1,117 @@
+"""JMESPath over a reply, within a budget of work, since a model may write the expression."""
+
+import math
+from typing import Any
+
+import jmespath
+from jmespath.exceptions import JMESPathError, JMESPathTypeError
+from jmespath.functions import Functions
+from jmespath.visitor import TreeInterpreter
+
+from toolcrib.core.errors import CallError, DefinitionError, did_you_mean
+from toolcrib.core.tool import Json
+from toolcrib.shaping.allowance import MAX_DEPTH, Allowance, RunawayError, require
+
+MAX_EXPRESSION = 10_000  # characters
+
+_FUNCTIONS: dict[str, Any] = Functions.FUNCTION_TABLE  # type: ignore[attr-defined]
+# Steps that can repeat a value, and so make one that is far larger than the reply.
+_MULTIPLYING = frozenset(
+    {
+        "multi_select_list",
+        "multi_select_dict",
+        "function_expression",
+        "projection",
+        "filter_projection",
+        "value_projection",
+    }
+)
+
+
+class Mapping:
+    """One expression, or a map of them, nested at will, that gives an object of the same shape."""
+
+    __slots__ = ("_plan",)
+
+    def __init__(self, spec: str | Json) -> None:
+        self._plan = _compile(spec, ())
+
+    def apply(self, value: Any) -> Any:
+        interpreter = _Metered()
+        try:
+            result = _evaluate(self._plan, value, interpreter)
+            return interpreter.allowance.made(result) if isinstance(self._plan, dict) else result
+        except RunawayError as error:
+            raise CallError(f"The mapping was stopped: {error}.") from None
+        except RecursionError:
+            raise CallError("The mapping was stopped: it is nested too deeply.") from None
+        except JMESPathTypeError as error:
+            expected = " or ".join(error.expected_types)
+            message = (
+                f"The mapping failed: {error.function_name}() takes {expected}, got {error.actual_type}."
+            )
+            raise CallError(message) from None
+        except (ValueError, TypeError, ArithmeticError) as error:
+            raise CallError(f"The mapping failed: {str(error)[:300]}.") from None
+
+
+class _Metered(TreeInterpreter):
+    def __init__(self) -> None:
+        super().__init__()
+        self.allowance = Allowance()
+
+    def visit(self, node: Any, *args: Any, **kwargs: Any) -> Any:
+        kind = node["type"]
+        if kind == "field":
+            return args[0].get(node["value"]) if isinstance(args[0], dict) else None
+        self.allowance.step()
+        result = getattr(self, f"visit_{kind}")(node, *args)
+        return self.allowance.made(result) if kind in _MULTIPLYING else result
+
+    def visit_function_expression(self, node: Any, value: Any) -> Any:
+        arguments = [self.visit(child, value) for child in node["children"]]
+        if node["value"] == "join" and isinstance(arguments[0], str) and isinstance(arguments[1], list):
+            require(len(arguments[0]) * len(arguments[1]))
+        result = self._functions.call_function(node["value"], arguments)  # type: ignore[attr-defined]
+        return None if isinstance(result, float) and not math.isfinite(result) else result
+
+
+def _evaluate(plan: Any, value: Any, interpreter: _Metered) -> Any:
+    if isinstance(plan, dict):
+        return {key: _evaluate(part, value, interpreter) for key, part in plan.items()}
+    return interpreter.visit(plan.parsed, value)
+
+
+def _compile(spec: Any, path: tuple[str, ...]) -> Any:
+    where = f"{'.'.join(path)}: " if path else ""
+    if isinstance(spec, dict) and len(path) < MAX_DEPTH:
+        return {str(key): _compile(part, (*path, str(key))) for key, part in spec.items()}
+    if not isinstance(spec, str):
+        raise DefinitionError(f"{where}expected a JMESPath expression in quotes, or a map of them")
+    if len(spec) > MAX_EXPRESSION:
+        raise DefinitionError(f"{where}the expression is longer than {MAX_EXPRESSION:,} characters")
+    try:
+        compiled = jmespath.compile(spec)
+        _check(compiled.parsed, False)
+    except RecursionError:
+        raise DefinitionError(f"{where}the expression is nested too deeply") from None
+    except (JMESPathError, ValueError) as error:
+        cause = str(error).partition("\n")[0].removesuffix(", for expression:").rstrip(":")
+        advice = " Leave out the leading `$.`, which is JSONPath." if spec.startswith("$") else ""
+        raise DefinitionError(f"{where}{spec[:80]!r} is not valid JMESPath: {cause[:200]}{advice}") from None
+    return compiled
+
+
+def _check(node: Any, is_argument: bool) -> None:
+    if node["type"] == "expref" and not is_argument:
+        raise ValueError("& belongs only in a function's arguments")
+    name = node["value"] if node["type"] == "function_expression" else None
+    if name is not None:
+        if name not in _FUNCTIONS:
+            raise ValueError(f"no function is named {name}.{did_you_mean(name, _FUNCTIONS)}")
+        signature, given = _FUNCTIONS[name]["signature"], len(node["children"])
+        if given < len(signature) or (given > len(signature) and not signature[-1].get("variadic")):
+            raise ValueError(f"{name}() takes {len(signature)} arguments, not {given}")
+    for child in node["children"]:
+        if isinstance(child, dict):
+            _check(child, name in ("map", "sort_by", "min_by", "max_by"))
