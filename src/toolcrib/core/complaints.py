@@ -61,7 +61,7 @@ def shown(value: Any) -> str:
 
 def refusal(wrong: Sequence[tuple[Path, str]]) -> CallError:
     alike: dict[Path, int] = {}
-    named = []
+    named: list[Json] = []
     distinct = dict.fromkeys(wrong)
     for path, message in distinct:
         shape = tuple(0 if isinstance(step, int) else step for step in path)

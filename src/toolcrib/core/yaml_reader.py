@@ -44,7 +44,7 @@ _TAGS = {"!", *_TYPED_TAGS} | {
 _C_PARSER_FAULTS = ("tab character where an indentation space", "invalid Unicode character escape")
 _HINTS = {
     "mapping values are not allowed": "Check the indentation, and put quotes around text that holds ': '.",
-    "cannot start any token": "Indent with spaces, not tabs, and put quotes around text that starts with @, ` or %.",
+    "cannot start any token": "Indent with spaces, not tabs, and quote text that starts with @, ` or %.",
     "tab character": "Indent with spaces, not tabs.",
     "did not find expected key": "Check the indentation and the quotes.",
     "unknown escape": "Use single quotes around text with backslashes.",

@@ -136,7 +136,7 @@ def _add_lifted(
 
 
 def _dependencies(names: list[str], demanded: list[str]) -> dict[str, list[str]]:
-    # In a large body, all lead to the first required name and that one to the rest: the same rule, far shorter.
+    # In a large body, all lead to the first required name, and that one to the rest: the same rule.
     is_large = len(names) * len(demanded) > 200
     needs = {
         name: [

@@ -149,8 +149,8 @@ def _modern(scheme: Json) -> Json:
     if scheme.get("type") == "basic":
         return {**scheme, "type": "http", "scheme": "basic"}
     if flow := text(scheme.get("flow")):
-        urls = {key: scheme[key] for key in ("authorizationUrl", "tokenUrl") if key in scheme}
-        kept = {key: scheme[key] for key in ("type", "description") if key in scheme}
+        urls: Json = {key: scheme[key] for key in ("authorizationUrl", "tokenUrl") if key in scheme}
+        kept: Json = {key: scheme[key] for key in ("type", "description") if key in scheme}
         flows = {_SWAGGER_FLOWS.get(flow, flow): {**urls, "scopes": mapping(scheme.get("scopes"))}}
         return {**kept, "flows": flows}
     return scheme

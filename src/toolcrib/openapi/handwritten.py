@@ -9,22 +9,21 @@ from msgspec.structs import replace
 
 from toolcrib.core.documents import parse_document
 from toolcrib.core.endpoint import Body, Endpoint, Parameter
-from toolcrib.core.errors import DefinitionError, did_you_mean
+from toolcrib.core.errors import DefinitionError
 from toolcrib.core.tool import ONLY_REQUEST, Json
 from toolcrib.core.validation import schema_problem
+from toolcrib.openapi.api_line import EXAMPLE, query_placeholders, refuse_near_miss, split_line
 from toolcrib.openapi.arguments import Layout
 from toolcrib.openapi.bodies import swagger_body
 from toolcrib.openapi.description import Description
-from toolcrib.openapi.loose import Mends, brief, flag, mapping, sequence, text
+from toolcrib.openapi.loose import Mends, flag, mapping, sequence, text
 from toolcrib.openapi.media import JSON, MEDIA_TYPE, kind_of
-from toolcrib.openapi.operations import METHODS
 from toolcrib.openapi.parameters import PLACEHOLDER, Route, inline_schema, read_route
 from toolcrib.openapi.portable import portable
 from toolcrib.openapi.rows import check_rows, refuse_mends
 
 _QUERY_METHODS = ("GET", "HEAD", "DELETE")
 _SCHEMA_KEYS = frozenset({"properties", "$ref", "allOf", "anyOf", "oneOf", "additionalProperties", "$schema"})
-_EXAMPLE = "as in `GET /orders/{id}` or `GET https://example.com/orders`"
 
 
 def compile_api(
@@ -34,9 +33,9 @@ def compile_api(
     parameters = _pasted(parameters, "parameters", "parameters")
     request_body = _pasted(request_body, "request_body", "requestBody")
     if not isinstance(api, str | Mapping | None) or (api is not None and not api):
-        raise DefinitionError(f"api: expected a method and a path, {_EXAMPLE}, or a map of such lines")
+        raise DefinitionError(f"api: expected a method and a path, {EXAMPLE}, or a map of such lines")
     lines = {ONLY_REQUEST: api} if isinstance(api, str) else dict(api or {})
-    requests = {name: _split_line(line) for name, line in lines.items()}
+    requests = {name: split_line(line) for name, line in lines.items()}
     in_addresses = {name for _, _, target in requests.values() for name in PLACEHOLDER.findall(target)}
 
     if isinstance(parameters, dict) and _is_schema(parameters):
@@ -44,7 +43,7 @@ def compile_api(
         if request_body is None:
             return _from_schema(requests, schema, in_addresses)
         rows = _rows_of(schema)
-        definitions = {key: schema[key] for key in ("$defs", "definitions") if key in schema}
+        definitions: Json = {key: schema[key] for key in ("$defs", "definitions") if key in schema}
     else:
         rows, definitions = check_rows(parameters), {}
 
@@ -84,46 +83,6 @@ def _pasted(value: Any, key: str, heading: str) -> Any:
     return value
 
 
-def _split_line(line: Any) -> tuple[str, str, str]:
-    """Method, server, and the path with its query."""
-    words = line.split(None, 1) if isinstance(line, str) else []
-    if len(words) == 1 and re.match("/|https?://", words[0]):
-        words.insert(0, "GET")
-    if len(words) != 2 or "\n" in words[1].strip():
-        raise DefinitionError(f"api: expected a method and a path, {_EXAMPLE}")
-    method, target = words[0].upper(), re.sub(r"\s+HTTP/[\d.]+$", "", words[1].strip())
-    if method.lower() not in METHODS and method not in (
-        "PROPFIND",
-        "REPORT",
-        "MKCOL",
-        "COPY",
-        "MOVE",
-        "PURGE",
-    ):
-        advice = did_you_mean(method, sorted(name.upper() for name in METHODS))
-        raise DefinitionError(f"api: {brief(method, 20)} is not an HTTP method.{advice}")
-    if "${" in target:
-        raise DefinitionError(
-            "api: ${...} is filled in only in a toolkit's `headers`. Use a secret for a key."
-        )
-    target = re.sub(r"\{\{\s*([\w.-]+)\s*\}\}", r"{\1}", target)
-    target = re.sub(r"(?<=/):([A-Za-z_]\w*)(?=$|[/?])", r"{\1}", target)
-    if re.search("[{}]", PLACEHOLDER.sub("", target)):
-        raise DefinitionError("api: a brace is not closed, or holds no name")
-    origin = re.match(r"(https?://)([^/?#]*)", target, re.IGNORECASE)
-    if origin is None:
-        if not target.startswith("/") or target.startswith("//"):
-            raise DefinitionError(f"api: the address must start with / or with https://, {_EXAMPLE}")
-        return method, "", target
-    if "@" in origin[2]:
-        raise DefinitionError("api: keep the user name and password in a secret, not in the URL")
-    if not re.fullmatch(r"([\w.-]+|\[[0-9A-Fa-f:.]+\])(:\d{1,5})?", origin[2]):
-        raise DefinitionError(
-            "api: expected a fixed host after ://. Placeholders belong in the path or query."
-        )
-    return method, origin[0].lower(), target[origin.end() :]
-
-
 def _is_schema(value: Json) -> bool:
     if "name" in value and not isinstance(value["name"], dict) and "properties" not in value:
         return False
@@ -135,7 +94,7 @@ def _checked_schema(written: Json) -> Json:
         raise DefinitionError(
             "parameters: the schema's type must be object, with one property for each argument"
         )
-    schema = portable({"type": "object", **written})
+    schema: Json = portable({"type": "object", **written})
     if problem := schema_problem(schema):
         raise DefinitionError(f"parameters: {problem}")
     if _SCHEMA_KEYS.isdisjoint(schema.keys() - {"$schema"}):
@@ -160,11 +119,11 @@ def _from_schema(
     is_open = schema.get("additionalProperties", False) is not False or "patternProperties" in schema
     endpoints = {}
     for name, (method, server, target) in requests.items():
-        target, renamed = _query_placeholders(target)
+        target, renamed = query_placeholders(target)
         route = read_route(target, [], Mends())
         placed = []
         for argument in (parameter["name"] for parameter in route.parameters):
-            _refuse_near_miss(argument, declared.keys() - in_addresses if argument not in declared else ())
+            refuse_near_miss(argument, declared.keys() - in_addresses if argument not in declared else ())
             default = mapping(declared.get(argument)).get("default")
             placed.append(Parameter(argument, argument, "path", "simple", False, default=default))
             if argument not in required and default is None:
@@ -193,24 +152,6 @@ def _declared(node: Any, root: Json, depth: int) -> Json:
     return found | mapping(node.get("properties"))
 
 
-def _query_placeholders(target: str) -> tuple[str, dict[str, str]]:
-    """Takes `q={text}` out of the query: it is an ordinary parameter, left out when it has no value."""
-    path, _, query = target.partition("?")
-    renamed, kept = {}, []
-    for pair in query.split("&"):
-        if found := re.fullmatch(r"([^={}%]+)=\{([^{}]+)\}", pair):
-            renamed[found[1]] = found[2]
-        elif pair:
-            kept.append(pair)
-    return f"{path}?{'&'.join(kept)}" if kept else path, renamed
-
-
-def _refuse_near_miss(placeholder: str, unplaced: Any) -> None:
-    for name in unplaced:
-        if re.sub(r"[\W_]", "", name).lower() == re.sub(r"[\W_]", "", placeholder).lower():
-            raise DefinitionError(f"api: no parameter is named {placeholder}. Did you mean {{{name}}}?")
-
-
 def _request_body(written: Any) -> Json:
     if written is None:
         return {}
@@ -237,16 +178,17 @@ def _from_rows(
     mends: Mends,
 ) -> tuple[Endpoint, Json]:
     method, server, target = request
-    target, renamed = _query_placeholders(target)
+    target, renamed = query_placeholders(target)
     in_path = PLACEHOLDER.findall(target)
     names = {row["name"] for row in rows}
     for placeholder in in_path:
-        _refuse_near_miss(placeholder, () if placeholder in names else names - (in_addresses or set()))
+        refuse_near_miss(placeholder, () if placeholder in names else names - (in_addresses or set()))
     rows = rows + [
         {"name": name} for name in dict.fromkeys([*in_path, *renamed.values()]) if name not in names
     ]
     headers = {row["name"].lower(): _constant(row) for row in rows if row.get("in") == "header"}
-    placed, fields = [], []
+    placed: list[Json] = []
+    fields: list[Json] = []
     for row in rows:
         name, where = row["name"], text(row.get("in"))
         if in_addresses is None and where != "body":

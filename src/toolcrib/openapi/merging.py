@@ -34,8 +34,7 @@ def only_annotates(raw: Json) -> bool:
         key in ANNOTATIONS
         or key in _IGNORED
         or key.startswith("x-")
-        or (isinstance(value, bool)
-        and key == "required")
+        or (isinstance(value, bool) and key == "required")
         for key, value in raw.items()
     )
 

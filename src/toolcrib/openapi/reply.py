@@ -13,12 +13,9 @@ from toolcrib.core.http import Reply
 from toolcrib.core.tool import Json
 from toolcrib.openapi.media import JSON, OCTETS, charset_of, essence, kind_of
 
+_FILE_KEYS = {"name", "mimetype", "content_base64"}
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,80}encoding=["']([\w-]{1,40})""")
-
-
-class File(dict[str, str]):
-    """A binary reply. It is a plain object to all but `as_data`, which must tell it from a JSON reply."""
 
 
 def read_reply(reply: Reply) -> Any:
@@ -41,14 +38,14 @@ def read_reply(reply: Reply) -> Any:
         text = reply_text(reply)
         return text if kind != "json" or text.strip() else None
     content = base64.b64encode(reply.body).decode()
-    return File(name=_file_name(reply), mimetype=essence(media_type) or OCTETS, content_base64=content)
+    return {"name": _file_name(reply), "mimetype": essence(media_type) or OCTETS, "content_base64": content}
 
 
 def as_data(value: Any) -> Json:
-    """A result's `data`: an object as it is, nothing as `{}`, and anything else under `result`."""
-    if isinstance(value, dict) and not isinstance(value, File):
+    """A result's `data`: an object as it is, nothing as `{}`, and a file or any other value under `result`."""
+    if isinstance(value, dict) and value.keys() != _FILE_KEYS:
         return value
-    return {} if value is None else {"result": dict(value) if isinstance(value, File) else value}
+    return {} if value is None else {"result": value}
 
 
 def reply_text(reply: Reply) -> str:

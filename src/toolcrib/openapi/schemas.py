@@ -277,7 +277,9 @@ class Converter:
 
 def _or_null(schema: Json) -> Json:
     if "$ref" in schema or "const" in schema or "allOf" in schema:
-        notes = {key: schema.pop(key) for key in ("description", "default", "deprecated") if key in schema}
+        notes: Json = {
+            key: schema.pop(key) for key in ("description", "default", "deprecated") if key in schema
+        }
         return {"anyOf": [schema, {"type": "null"}], **notes}
     if "type" in schema and "null" not in (types := sequence(schema["type"])):
         schema["type"] = [*types, "null"]

@@ -1,4 +1,4 @@
-"""What one rendering of a template may use.
+"""What one run of a template or mapping may use.
 
 Time is checked between steps, so no single step may be long. Python's own operations (printing, comparing,
 sorting) are close to linear in a value's weight: its size with every shared part counted each time. So each
@@ -55,8 +55,8 @@ class Allowance:
 
     def made(self, value: Any, measure: tuple[int, int] | None = None) -> Any:
         self.step()
-        if isinstance(value, int) and value.bit_length() > MAX_BITS:
-            raise RunawayError("it builds a number that is too large")
+        if isinstance(value, int):
+            require_bits(value.bit_length())
         if id(value) in self._held:
             return value
         weight, depth = measure or self.measure(value)
@@ -104,6 +104,11 @@ CURRENT: ContextVar[Allowance] = ContextVar("allowance")
 def require(size: float) -> None:
     if size > MAX_WEIGHT:
         raise RunawayError(TOO_LARGE)
+
+
+def require_bits(count: int) -> None:
+    if count > MAX_BITS:
+        raise RunawayError("it builds a number that is too large")
 
 
 def foresee(name: str, subject: Any, arguments: Sequence[Any]) -> None:

@@ -115,7 +115,7 @@ def _shrink(value: Any, room: int, path: str, cuts: list[str], depth: int) -> An
 
 def _shrink_list(items: Any, room: int, path: str, cuts: list[str], depth: int) -> list[Any]:
     """Whole items from the front. Items that are large by themselves are cut, so that several show."""
-    kept = []
+    kept: list[Any] = []
     left = room - 1
     share = max(room // min(len(items), 5) - 2, min(room - 2, 2000))
     inner: list[str] = []

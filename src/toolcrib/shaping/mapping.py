@@ -14,7 +14,7 @@ from toolcrib.shaping.allowance import MAX_DEPTH, Allowance, RunawayError, requi
 
 MAX_EXPRESSION = 10_000  # characters
 
-_FUNCTIONS: dict[str, Any] = Functions.FUNCTION_TABLE  # type: ignore[attr-defined]
+_FUNCTIONS: dict[str, Any] = Functions.FUNCTION_TABLE
 # Steps that can repeat a value, and so make one that is far larger than the reply.
 _MULTIPLYING = frozenset(
     {

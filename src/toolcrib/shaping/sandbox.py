@@ -1,24 +1,25 @@
 """Jinja2 that reaches only plain data, with every step held to the rendering's allowance."""
 
 import functools
-from collections.abc import Callable, Iterable, Iterator, MappingView
+from collections.abc import Callable, ItemsView, Iterable, Iterator, KeysView, ValuesView
 from typing import Any
 
 from jinja2 import nodes, pass_context
+from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context, LoopContext, Macro, Undefined
-from jinja2.sandbox import ImmutableSandboxedEnvironment, SecurityError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import Cycler, Namespace
 from jinja2.visitor import NodeTransformer
 
-from toolcrib.shaping.allowance import CURRENT, MAX_BITS, RunawayError, foresee, require
+from toolcrib.shaping.allowance import CURRENT, foresee, require, require_bits
 
-_STRING_METHODS = frozenset(
-    "capitalize casefold center count endswith find format index isalnum isalpha isdecimal isdigit islower "  # noqa: SIM905
-    "isnumeric isspace istitle isupper join ljust lower lstrip partition removeprefix removesuffix replace rfind "
-    "rindex rjust rpartition rsplit rstrip split splitlines startswith strip swapcase title upper zfill".split()
-)
+_STRING_METHODS = """
+    capitalize casefold center count endswith find format index isalnum isalpha isdecimal isdigit islower
+    isnumeric isspace istitle isupper join ljust lower lstrip partition removeprefix removesuffix replace
+    rfind rindex rjust rpartition rsplit rstrip split splitlines startswith strip swapcase title upper zfill
+"""
 _METHODS: tuple[tuple[Any, Iterable[str]], ...] = (
-    (str, _STRING_METHODS),
+    (str, frozenset(_STRING_METHODS.split())),
     (dict, ("get", "items", "keys", "values")),
     (list | tuple, ("count", "index")),
     (float, ("is_integer",)),
@@ -64,7 +65,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
                 return self.getattr(obj, argument)
             return self.undefined(obj=obj, name=argument)
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         if isinstance(function, _Method):
             return function.run(self, args, {k: v for k, v in kwargs.items() if k not in _JINJA_KEYWORDS})
         allowance = CURRENT.get()
@@ -89,8 +90,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         elif operator == "%" and isinstance(left, str):
             foresee("format", left, [right])
         elif operator == "**" and isinstance(left, int) and isinstance(right, int):
-            if (left.bit_length() - 1) * right > MAX_BITS:
-                raise RunawayError("it builds a number that is too large")
+            require_bits((left.bit_length() - 1) * right)
         return allowance.made(self.binop_table[operator](left, right), measure)
 
 
@@ -125,9 +125,11 @@ class Metering(NodeTransformer):
             return _through("join", parts)
         elif isinstance(node, nodes.Compare | nodes.Test):
             return _through("@step", node)
-        elif isinstance(node, nodes.List | nodes.Dict) or (
-            isinstance(node, nodes.Tuple) and node.ctx == "load"
-        ) or (isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Slice)):
+        elif (
+            isinstance(node, nodes.List | nodes.Dict)
+            or (isinstance(node, nodes.Tuple) and node.ctx == "load")
+            or (isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Slice))
+        ):
             return _through("@made", node)
         return node
 
@@ -153,7 +155,9 @@ def _settled(name: str, result: Any) -> Any:
         CURRENT.get().step()
         return result
     # A lazy result would do its work later, unweighed.
-    return CURRENT.get().made(list(result) if isinstance(result, Iterator | MappingView) else result)
+    return CURRENT.get().made(
+        list(result) if isinstance(result, Iterator | KeysView | ValuesView | ItemsView) else result
+    )
 
 
 @pass_context
