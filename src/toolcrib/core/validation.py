@@ -8,6 +8,7 @@ import math
 import pathlib
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import jsonschema_rs
@@ -98,17 +99,21 @@ class Validator:
             if not repairs:
                 break
             for path in sorted(repairs, key=len, reverse=True):
-                parent: Any = arguments
-                for step in path[:-1]:
-                    # The validator reports a key such as "0" as a number.
-                    parent = parent[str(step) if isinstance(parent, dict) else step]
-                last = str(path[-1]) if isinstance(parent, dict) else path[-1]
-                if repairs[path] is not _ABSENT:
-                    parent[last] = repairs[path]
-                elif isinstance(parent, dict):
-                    del parent[last]
+                _apply(arguments, path, repairs[path])
             errors = list(self._compiled.iter_errors(arguments))
         return errors
+
+
+def _apply(parent: Any, path: Path, value: Any) -> None:
+    # The validator's paths are not exact: a key such as "0" comes as a number, and an empty key not at all.
+    with suppress(LookupError, TypeError):
+        for step in path[:-1]:
+            parent = parent[str(step) if isinstance(parent, dict) else step]
+        last = str(path[-1]) if isinstance(parent, dict) else path[-1]
+        if value is not _ABSENT and isinstance(parent[last], str):
+            parent[last] = value
+        elif value is _ABSENT and isinstance(parent, dict) and parent[last] is None:
+            del parent[last]
 
 
 def _declared_names(schema: Any) -> frozenset[str] | None:

@@ -73,7 +73,9 @@ def read_yaml(text: str, file: str, unique_keys: bool, max_depth: int) -> Any:
     except _RefusedError as error:
         raise DefinitionError(Problem(str(error), file, error.mark.line + 1, error.mark.column + 1)) from None
     except yaml.MarkedYAMLError as error:
-        if any(fault in (error.problem or "") for fault in _C_PARSER_FAULTS):
+        if "nesting depth" in (error.problem or ""):  # the scanner's own limit, met while it reads ahead
+            error.problem = f"nested more than {max_depth} levels deep"
+        elif any(fault in (error.problem or "") for fault in _C_PARSER_FAULTS):
             try:
                 return _build(_python_events(text), unique_keys, max_depth)
             except (yaml.YAMLError, _RefusedError, ValueError, OverflowError):

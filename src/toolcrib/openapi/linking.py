@@ -89,7 +89,7 @@ class _Linker:
             elif keyword in _LISTS:
                 same = () if keyword == "prefixItems" else within
                 changes[keyword] = [self._rewrite(item, depth + 1, same) for item in value]
-            elif keyword in _SINGLES and value:
+            elif keyword in _SINGLES and isinstance(value, dict):
                 changes[keyword] = self._rewrite(value, depth + 1, ())
         return node | changes if changes else node
 
@@ -121,5 +121,5 @@ def _refs(schema: Json) -> Iterator[str]:
                 pending += value.values()
             elif keyword in _LISTS:
                 pending += value
-            elif keyword in _SINGLES and value:
+            elif keyword in _SINGLES and isinstance(value, dict):
                 pending.append(value)

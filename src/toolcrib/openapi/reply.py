@@ -42,7 +42,7 @@ def read_reply(reply: Reply) -> Any:
 
 
 def as_data(value: Any) -> Json:
-    """A result's `data`: an object as it is, nothing as `{}`, and a file or any other value under `result`."""
+    """A result's `data`: an object as it is, nothing as `{}`, a file or any other value under `result`."""
     if isinstance(value, dict) and value.keys() != _FILE_KEYS:
         return value
     return {} if value is None else {"result": value}

@@ -17,7 +17,8 @@ MAX_SECONDS = 2.0  # of CPU
 MAX_WEIGHT = 64_000_000  # of one value, and of the output; roughly bytes
 MAX_MEMORY = 256_000_000
 MAX_DEPTH = 250
-MAX_BITS = 4096
+MAX_BITS = 256
+MAX_ITEMS = 500_000  # for one filter that works through items, words or characters
 
 _ITEM = 8
 _WORTH_KEEPING = 512
@@ -119,8 +120,8 @@ def foresee(name: str, subject: Any, arguments: Sequence[Any]) -> None:
             CURRENT.get().measure(item)[0] for item in arguments if isinstance(item, (str, *_CONTAINERS))
         ]
         require(estimate(subject, arguments, max(numbers, default=0), max(sizes, default=0)))
-    elif isinstance(subject, str) and name in _BY_CHARACTER:
-        require(len(subject) * 32)
+    if name in _ITEM_BY_ITEM and _count(subject) > MAX_ITEMS * (4 if isinstance(subject, str) else 1):
+        raise RunawayError(f"{name} was given too many items")
 
 
 def _weight(value: Any) -> int:
@@ -169,25 +170,14 @@ def _indented_json(subject: Any, arguments: Sequence[Any], number: int, size: in
     return weight * depth * max(number, size) / 32
 
 
-_BY_CHARACTER = frozenset(
-    {
-        "list",
-        "sort",
-        "map",
-        "select",
-        "reject",
-        "selectattr",
-        "rejectattr",
-        "unique",
-        "groupby",
-        "min",
-        "max",
-        "title",
-    }
-)
+_ITEM_BY_ITEM = {
+    *("list", "sort", "dictsort", "map", "select", "reject", "selectattr", "rejectattr", "unique", "groupby"),
+    *("min", "max", "title", "wordcount", "urlencode", "xmlattr"),
+}
 _ESTIMATES: dict[str, Callable[[Any, Sequence[Any], int, int], float]] = {
     **dict.fromkeys(("center", "ljust", "rjust", "zfill"), _padded),
     **dict.fromkeys(("trim", "strip", "lstrip", "rstrip"), _stripped),
+    **dict.fromkeys(("split", "rsplit", "splitlines"), lambda subject, _, __, ___: len(subject) * 2),
     "format": _formatted,
     "replace": _replaced,
     "wordwrap": _wrapped,

@@ -117,7 +117,9 @@ def _shrink_list(items: Any, room: int, path: str, cuts: list[str], depth: int) 
     """Whole items from the front. Items that are large by themselves are cut, so that several show."""
     kept: list[Any] = []
     left = room - 1
-    share = max(room // min(len(items), 5) - 2, min(room - 2, 2000))
+    first = sorted(len(_encode(item)) for item in items[:5])
+    fair = max((room - sum(first[:whole])) // (len(first) - whole) for whole in range(len(first)))
+    share = max(fair - 6, min(room - 2, 2000))
     inner: list[str] = []
     for index, item in enumerate(items):
         size = len(_encode(item))

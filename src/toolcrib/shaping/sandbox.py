@@ -44,6 +44,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.globals["namespace"] = _Namespace
         self.filters["attr"] = lambda value, name: self.getattr(value, name)
         self.filters = {name: _metered(name, function) for name, function in self.filters.items()}
+        self.tests = {name: _metered(name, function) for name, function in self.tests.items()}
         # No template can spell these names.
         self.filters |= {"@made": _made, "@step": _step, "@each": _each, "@write": _write, "@method": _method}
 

@@ -1,0 +1,62 @@
+import pytest
+
+from toolcrib.core.tool import Tool
+from toolcrib.openapi.changes import Change, compare
+
+TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
+
+
+def holding(member, **keys):
+    return {"type": "object", "properties": {"a": member}, **keys}
+
+
+def tree(leaf):
+    node = {"type": "object", "properties": {"leaf": leaf, "next": {"$ref": "#/$defs/Node"}}}
+    return holding({"$ref": "#/$defs/Node"}, **{"$defs": {"Node": node}})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "breaking", "message"),
+    [
+        (holding(TEXT), {"type": "object"}, True, "argument a removed"),
+        ({"type": "object"}, holding(TEXT), False, "argument a added"),
+        (holding(TEXT), holding(TEXT, required=["a"]), True, "argument a is now required"),
+        (
+            holding({"type": "number"}),
+            holding(WHOLE),
+            True,
+            "argument a: type narrowed from number to integer",
+        ),
+        (
+            holding(TEXT),
+            holding({"anyOf": [WHOLE, TEXT]}),
+            False,
+            "argument a: type widened from string to integer or string",
+        ),
+        (holding({"enum": [1, 2]}), holding({"enum": [1]}), True, "argument a: enum narrowed, without 2"),
+        (holding({"enum": [1]}), holding({"enum": [1, 2]}), False, "argument a: enum widened, with 2"),
+        (holding(TEXT), holding(TEXT | {"maxLength": 3}), True, "argument a: maxLength is now 3"),
+        (
+            holding({"items": holding(TEXT)}),
+            holding({"items": {"type": "object"}}),
+            True,
+            "argument a[].a removed",
+        ),
+        (tree(TEXT), tree(WHOLE), True, "argument a.leaf: type changed from string to integer"),
+        (holding(TEXT), holding(TEXT | {"description": "x"}), False, "input schema changed"),
+    ],
+)
+def test_input_changes(old, new, breaking, message):
+    changes = compare([Tool(slug="t", input_parameters=old)], [Tool(slug="t", input_parameters=new)])
+    assert changes == [Change("t", breaking, message)]
+
+
+def test_tools_outputs_and_the_rest():
+    old = [Tool(slug="gone"), Tool(slug="kept", output_schema=holding(TEXT), version="1"), Tool(slug="same")]
+    new = [Tool(slug="kept", template="x", version="2"), Tool(slug="new"), Tool(slug="same")]
+    assert compare(old, new) == [
+        Change("gone", True, "tool removed"),
+        Change("kept", True, "output field a removed"),
+        Change("kept", False, "template changed"),
+        Change("new", False, "tool added"),
+    ]
