@@ -59,6 +59,8 @@ def test_what_is_dumped_reads_back(value):
     [
         ("a.yaml", b"a: 1\nb: caf\xe9", "a.yaml:2: byte 0xE9 is not UTF-8"),
         ("a.yaml", b"a: 1\nb: c: d", "a.yaml:2:5: not valid YAML"),
+        ("a.yaml", b"```yaml\na: 1\n```", "Markdown"),
+        ("a.yaml", "a:\xa01\nb: 2".encode(), "non-breaking space"),
         ("a.yaml", b"a: 1\na: 2", "a.yaml:2:1: the key 'a' is repeated"),
         ("a.json", b'{"a": 1,\n "a": 2}', "a.json:2:2: the key 'a' is repeated"),
         ("a.json", b'{"a": 1,\n}', "a.json:2:1: not valid JSON: remove the comma"),

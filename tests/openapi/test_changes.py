@@ -51,6 +51,19 @@ def test_input_changes(old, new, breaking, message):
     assert changes == [Change("t", breaking, message)]
 
 
+def test_a_change_in_a_union_is_read_against_the_same_alternative():
+    def union(most):
+        members = {"b": TEXT | {"maxLength": most}, "c": TEXT | {"maxLength": most}}
+        return holding({"anyOf": [holding(TEXT, required=["a"]), {"type": "object", "properties": members}]})
+
+    changes = compare(
+        [Tool(slug="t", input_parameters=union(9))], [Tool(slug="t", input_parameters=union(3))]
+    )
+    assert [change.message for change in changes] == [
+        f"argument a.{name}: maxLength is now 3" for name in "bc"
+    ]
+
+
 def test_tools_outputs_and_the_rest():
     old = [Tool(slug="gone"), Tool(slug="kept", output_schema=holding(TEXT), version="1"), Tool(slug="same")]
     new = [Tool(slug="kept", template="x", version="2"), Tool(slug="new"), Tool(slug="same")]

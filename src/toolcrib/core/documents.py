@@ -108,6 +108,9 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if gc.get_count()[0] > 20_000 and not gc.get_freeze_count():
+                gc.freeze()
+                gc.unfreeze()  # the tree is now in the oldest generation, without a scan for each one
             gc.enable()
 
 

@@ -105,15 +105,24 @@ class Validator:
 
 
 def _apply(parent: Any, path: Path, value: Any) -> None:
-    # The validator's paths are not exact: a key such as "0" comes as a number, and an empty key not at all.
+    # The validator's paths are not exact: a key such as "007" comes as a number, and an empty key not at all.
     with suppress(LookupError, TypeError):
         for step in path[:-1]:
-            parent = parent[str(step) if isinstance(parent, dict) else step]
-        last = str(path[-1]) if isinstance(parent, dict) else path[-1]
+            parent = parent[_key(parent, step)]
+        last = _key(parent, path[-1])
         if value is not _ABSENT and isinstance(parent[last], str):
             parent[last] = value
         elif value is _ABSENT and isinstance(parent, dict) and parent[last] is None:
             del parent[last]
+
+
+def _key(parent: Any, step: str | int) -> Any:
+    if isinstance(step, str) or not isinstance(parent, dict):
+        return step
+    spelt = str(step)
+    return (
+        spelt if spelt in parent else next((k for k in parent if k.lstrip("+0") == spelt.lstrip("0")), spelt)
+    )
 
 
 def _declared_names(schema: Any) -> frozenset[str] | None:

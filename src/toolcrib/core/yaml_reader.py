@@ -80,7 +80,7 @@ def read_yaml(text: str, file: str, unique_keys: bool, max_depth: int) -> Any:
                 return _build(_python_events(text), unique_keys, max_depth)
             except (yaml.YAMLError, _RefusedError, ValueError, OverflowError):
                 pass
-        raise DefinitionError(_syntax_problem(error, file)) from None
+        raise DefinitionError(_syntax_problem(error, text, file)) from None
 
 
 def yaml_line(text: str, wanted: list[str], max_depth: int) -> int | None:
@@ -123,10 +123,15 @@ def _python_events(text: str) -> Callable[[], Any]:
     return next_event
 
 
-def _syntax_problem(error: yaml.MarkedYAMLError, file: str) -> Problem:
+def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Problem:
     cause = error.problem or "unreadable"
     mark, opened = error.problem_mark, error.context_mark
     hint = next((f" {hint}" for sign, hint in _HINTS.items() if sign in cause), "")
+    near = text.split("\n", mark.line + 1)[max(mark.line - 1, 0) : mark.line + 1] if mark else []
+    if any(line.startswith("```") for line in near):
+        hint = " Remove the ``` lines, which are Markdown."
+    elif any("\xa0" in line for line in near):
+        hint = " Replace the non-breaking space (U+00A0) here or on the line above with a plain one."
     if error.context and mark and opened and opened.line != mark.line:
         cause += f", {error.context} that starts on line {opened.line + 1}"
     place = (mark.line + 1, mark.column + 1) if mark else (None, None)

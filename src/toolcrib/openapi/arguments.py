@@ -12,7 +12,7 @@ from toolcrib.openapi.description import Description
 from toolcrib.openapi.linking import link
 from toolcrib.openapi.loose import Mends, flag, mapping, text
 from toolcrib.openapi.names import argument_names, clean
-from toolcrib.openapi.parameters import Route, read_slot
+from toolcrib.openapi.parameters import Route, Slot, read_slot
 from toolcrib.openapi.schemas import FILE, Converter
 
 INPUT_BUDGET = 200_000  # bytes of referenced schemas in one tool
@@ -25,16 +25,25 @@ class Layout:
     def __init__(self, description: Description, mends: Mends) -> None:
         self._inputs = Converter(description, mends, "input")
         self._uploads = Converter(description, mends, "upload")
+        self._slots: dict[tuple[int, str], tuple[Slot | None, Json]] = {}
         self._credentials = {
             (text(scheme.get("in")), text(scheme.get("name")).lower())
             for scheme in description.security_schemes.values()
             if scheme.get("type") == "apiKey"
         }
 
+    def _slot(self, parameter: Json, converter: Converter) -> Slot | None:
+        """Most parameters are components that many operations share."""
+        key = (id(parameter), converter.purpose)
+        if key not in self._slots:
+            # Holding the parameter keeps its id from being used again.
+            self._slots[key] = (read_slot(parameter, converter, self._credentials), parameter)
+        return self._slots[key][0]
+
     def build(self, method: str, server: str, route: Route, request_body: Json) -> tuple[Endpoint, Json]:
         payload = choose_payload(request_body, self._inputs)
         converter = self._uploads if payload and payload.kind == "multipart" else self._inputs
-        slots = [slot for raw in route.parameters if (slot := read_slot(raw, converter, self._credentials))]
+        slots = [slot for raw in route.parameters if (slot := self._slot(raw, converter))]
         wire = [(slot.name or "query", str(slot.location)) for slot in slots]
         names = argument_names(wire)
         members = _members(payload, converter) if payload else None

@@ -85,7 +85,8 @@ class _Walk:
             rivals = [other for other in now if _types(shape) & _types(other)]
             rivals.sort(key=lambda other: -_likeness(shape, other))
             readings = [list(self._shape(shape, other, path, subject, depth)) for other in rivals[:8]]
-            yield from min(readings, key=lambda found: (any(f[0] for f in found), len(found)), default=[])
+            # An alternative that breaks nothing settles it. Otherwise the likeliest one tells what changed.
+            yield from min(readings, key=lambda found: any(breaking for breaking, _ in found), default=[])
 
     def _shape(self, old: Json, new: Json, path: str, subject: str, depth: int) -> Iterator[_Found]:
         if self._is_input:

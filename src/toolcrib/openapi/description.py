@@ -1,6 +1,7 @@
 """An API description, with the files that it refers to."""
 
 import posixpath
+import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -8,12 +9,13 @@ from urllib.parse import unquote
 
 import msgspec
 
-from toolcrib.core.documents import levels, parse_document
+from toolcrib.core.documents import parse_document
 from toolcrib.core.errors import DefinitionError, Problem
 from toolcrib.core.tool import Json
 from toolcrib.openapi.bundle import ENTRY, FOLDER, UNRESOLVED, Bundle, follow_pointer
 from toolcrib.openapi.loose import Mends, UnreadableError, brief, mapping, text
 
+_OUTWARD_REF = re.compile(rb"""\$ref(?!["']?\s*:\s*["']#/)""")
 _SWAGGER_FLOWS = {"application": "clientCredentials", "accessCode": "authorizationCode"}
 
 
@@ -94,9 +96,7 @@ def load_description(location: str, read: Callable[[str], bytes], *, root: str |
     document = parse_document(data, location)
     _require_description(document, location)
     mends = Mends()
-    others = (
-        Bundle(location, document, len(data), read, root, mends).gather() if _refers_out(document) else {}
-    )
+    others = Bundle(location, document, len(data), read, root, mends).gather() if _refers_out(data) else {}
     description = Description(document, location, others)
     if "openapi" not in document and "swagger" not in document:
         mends.place = ""
@@ -114,13 +114,9 @@ def _indented(document: Any) -> bytes:
     return msgspec.json.format(compact, indent=2) + b"\n"
 
 
-def _refers_out(document: Json) -> bool:
-    return any(
-        type(ref := node["$ref"]) is str and not ref.startswith("#/")
-        for level in levels(document)
-        for node in level
-        if type(node) is dict and "$ref" in node
-    )
+def _refers_out(data: bytes) -> bool:
+    """False where every `$ref` plainly stays in the file, which saves a walk through a large one."""
+    return b"\0" in data[:4] or b"\\u0024" in data or bool(_OUTWARD_REF.search(data))
 
 
 def _require_description(document: Any, file: str) -> None:

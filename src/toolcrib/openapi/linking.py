@@ -10,7 +10,6 @@ from typing import Any
 
 import msgspec
 
-from toolcrib.core.documents import levels
 from toolcrib.core.tool import Json
 from toolcrib.openapi.keywords import TYPES, is_nullable
 from toolcrib.openapi.schemas import Converter, Definition
@@ -24,7 +23,7 @@ _SINGLES = ("items", "additionalProperties")
 
 def link(root: Json, converter: Converter, budget: int) -> Json:
     """`budget` is the most that definitions may add, in bytes."""
-    if not any("$ref" in node for level in levels(root) for node in level if type(node) is dict):
+    if b'"$ref"' not in msgspec.json.encode(root):
         return root
     order = list(_refs(root))
     uses = Counter(order)

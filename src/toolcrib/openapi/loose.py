@@ -31,7 +31,9 @@ def flag(value: Any) -> bool:
 
 def brief(value: str, limit: int = 120) -> str:
     """Untrusted text made fit for one line of a terminal."""
-    line = "".join(char if char.isprintable() else " " for char in value[:limit])
+    line = value[:limit]
+    if not line.isprintable():
+        line = "".join(char if char.isprintable() else " " for char in line)
     return line + "…" * (len(value) > limit)
 
 

@@ -1,6 +1,7 @@
 """What a media type says about its content."""
 
 import re
+from functools import lru_cache
 
 from toolcrib.core.endpoint import BodyKind
 
@@ -19,6 +20,7 @@ def essence(media_type: str) -> str:
     return media_type.partition(";")[0].strip().lower()
 
 
+@lru_cache(maxsize=256)
 def kind_of(media_type: str) -> BodyKind:
     name = essence(media_type)
     if name.endswith(("/json", "+json", "/x-json")) or "-json-" in name:

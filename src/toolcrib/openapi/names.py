@@ -70,6 +70,9 @@ def clean(name: str) -> str:
 def argument_names(wire: Sequence[tuple[str, str]], reserved: Iterable[str] = ()) -> list[str]:
     """A unique argument name for each (name, location)."""
     taken = set(reserved)
+    given = [name for name, _ in wire]
+    if len(taken.union(given)) == len(taken) + len(given) and all(map(_USABLE.fullmatch, given)):
+        return given
     places = Counter(name for name, _ in wire)
     suffixes = [f"_{where}" if places[name] > 1 or name in taken else "" for name, where in wire]
     plain = [clean(name) + suffix for (name, _), suffix in zip(wire, suffixes, strict=True)]

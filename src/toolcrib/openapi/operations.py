@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from toolcrib.core.tool import Json
@@ -61,11 +62,9 @@ def parameters_of(description: Description, operation: Operation, mends: Mends) 
             if not name and where not in ("body", "querystring"):
                 mends.note("A parameter with no name was dropped")
                 continue
-            found[name.lower() if where == "header" else name, where] = {
-                **parameter,
-                "name": name,
-                "in": where,
-            }
+            if (name, where) != (parameter.get("name"), parameter.get("in")):
+                parameter = {**parameter, "name": name, "in": where}
+            found[name.lower() if where == "header" else name, where] = parameter
     return list(found.values())
 
 
@@ -107,6 +106,7 @@ def _filled(url: str, variables: Json, mends: Mends) -> str:
     return re.sub(r"\{([^{}]*)\}", value, url)
 
 
+@lru_cache(maxsize=64)
 def _tidy(url: str) -> str:
     url = re.split("[?#]", url)[0]
     if url.startswith("//") and url.strip("/"):

@@ -28,6 +28,7 @@ _STYLES = {
     "header": ("simple",),
     "cookie": ("form", "cookie"),
 }
+_TIDY_PATH = re.compile(r"/([A-Za-z0-9_./-]|\{[\w-]+\})*")
 _PARAMETER_KEYS = frozenset({"name", "in", "required", "schema", "content", "style", "explode"})
 
 
@@ -52,6 +53,10 @@ class Route(NamedTuple):
 
 def read_route(template: str, parameters: list[Json], mends: Mends) -> Route:
     """Makes a path template and its parameters agree."""
+    if _TIDY_PATH.fullmatch(template) and all(parameter["in"] for parameter in parameters):
+        declared = [parameter["name"] for parameter in parameters if parameter["in"] == "path"]
+        if sorted(declared) == sorted(PLACEHOLDER.findall(template)):
+            return Route(template, "", parameters)
     template = template.strip().partition("#")[0]
     for listed in re.findall(r"\{[?&]([^{}]*)\}", template):  # a URI template's query
         known = {p["name"] for p in parameters}
@@ -86,7 +91,7 @@ def read_route(template: str, parameters: list[Json], mends: Mends) -> Route:
                 continue
             wanted[name] = True
         kept.append({**parameter, "name": name, "in": where})
-    for name in [name for name, declared in wanted.items() if not declared]:
+    for name in [name for name, is_declared in wanted.items() if not is_declared]:
         mends.note("A path placeholder with no parameter was read as a string", name)
         kept.append({"name": name, "in": "path"})
     path = path if path.startswith("/") or not path else "/" + path

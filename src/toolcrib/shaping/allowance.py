@@ -154,7 +154,7 @@ def _replaced(subject: Any, arguments: Sequence[Any], number: int, size: int) ->
 def _wrapped(subject: Any, arguments: Sequence[Any], number: int, size: int) -> float:
     text = str(subject)
     longest = max(map(len, text[:2_000_000].split()), default=0)
-    return len(text) * (32 + size) + longest**2 / 100
+    return len(text) * (128 + size) + longest**2 / 100
 
 
 def _padded(subject: Any, arguments: Sequence[Any], number: int, size: int) -> float:

@@ -139,7 +139,7 @@ def _through(name: str, node: nodes.Node, *arguments: nodes.Node) -> nodes.Filte
     return nodes.Filter(node, name, list(arguments), [], None, None, lineno=node.lineno)
 
 
-def _metered(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+def _metered(name: str, function: Any) -> Callable[..., Any]:
     at = 1 if hasattr(function, "jinja_pass_arg") else 0
 
     @functools.wraps(function)
