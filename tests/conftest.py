@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from support.gitea import gitea as start_gitea
 from support.outside import program
+from support.postgres import postgres as start_postgres
 from support.upstream import serve
 
 settings.register_profile(
@@ -35,3 +36,26 @@ def gitea():
     """One Gitea for many tests: each makes repositories and users of its own."""
     with start_gitea(program("gitea")) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with start_postgres() as running:
+        yield running
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty store of each kind that several processes can share."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/store.db"
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def database(database_url):
+    from toolcrib.store.database import Database
+
+    opened = Database(database_url)
+    yield opened
+    opened.close()

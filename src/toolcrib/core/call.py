@@ -20,6 +20,8 @@ class Call(Struct, frozen=True, kw_only=True):
     version: str | None = None
     toolkit_versions: dict[str, str] = {}
     connected_account_id: str | None = None
+    custom_auth_params: Json | None = None  # credentials for this call alone, never stored
+    custom_connection_data: Json | None = None
     key_id: str | None = None  # the API key that the call came with
     via: str = "library"  # the front door, for the log
     parent: str | None = None  # the log id of the call that made this one

@@ -24,6 +24,7 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     private_origins: tuple[str, ...] = ()  # those of them that may be loopback or private
 
     secret: str | None = None
+    secret_owner: str | None = None  # whose `secret` and `oauth` they are; None is the organization
     per_user: bool = False
     oauth: str | None = None  # the secret that holds the OAuth application
     headers: dict[str, str] = {}  # `${NAME}` is filled in at call time
@@ -33,6 +34,7 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     openapi: str | None = None  # a key of `files`
     files: dict[str, str] = {}  # path -> content hash, of all that its tools need to run
     tools: tuple[Tool, ...] = ()
+    disabled: tuple[str, ...] = ()  # slugs in lower case that are switched off, in every version
 
     @property
     def id(self) -> str:

@@ -29,13 +29,15 @@ class Tickets:
     def get(self, kind: str, id: str) -> bytes | None:
         query = select(tickets.c.value).where(_named(kind, id), tickets.c.expires_at > time.time())
         with self._database.read() as connection:
-            return connection.scalar(query)
+            value: bytes | None = connection.scalar(query)
+        return value
 
     def take(self, kind: str, id: str) -> bytes | None:
         """Remove the value and return it. Of any number who race, one gets it."""
         live = delete(tickets).where(_named(kind, id), tickets.c.expires_at > time.time())
         with self._database.transaction() as connection:
-            return connection.scalar(live.returning(tickets.c.value))
+            value: bytes | None = connection.scalar(live.returning(tickets.c.value))
+        return value
 
     def delete(self, kind: str, id: str) -> None:
         with self._database.transaction() as connection:
