@@ -40,7 +40,7 @@ class Keeper:
         self.accounts = Accounts(self.secrets)
         self._tokens = Tokens(self.secrets)
         self.oauth = OAuth(self.secrets, self.accounts, self._tokens, http)
-        self._http = http
+        self.http = http
         self._cache: dict[Hashable, asyncio.Future[_Chosen | None]] = {}
         self._cached_until = 0.0
         self._changes_seen = 0
@@ -48,7 +48,7 @@ class Keeper:
     async def credential(
         self, toolkit: Toolkit, call: Call, *, rejected: Credential | None = None
     ) -> Credential:
-        """The call's credential. After a 401, pass the `rejected` one, if it has a token, to get a new one."""
+        """The call's credential. After a 401, pass the `rejected` one to get a new token."""
         if call.custom_auth_params or call.custom_connection_data:
             try:
                 return brought_credential(toolkit, call.custom_auth_params, call.custom_connection_data)
@@ -186,18 +186,18 @@ class Keeper:
         self, secret: Secret, value: ClientCredentials | Login | OAuthGrant, old: Token | None
     ) -> Token:
         if isinstance(value, Login):
-            return await login_token(self._http, value, secret.allow_private)
+            return await login_token(self.http, value, secret.allow_private)
         if isinstance(value, ClientCredentials):
             scope = {"scope": " ".join(value.scopes)} if value.scopes else {}
             grant = {**value.parameters, **scope, "grant_type": "client_credentials"}
-            return await oauth_token(self._http, value, grant, secret.allow_private)
+            return await oauth_token(self.http, value, grant, secret.allow_private)
         if old is None or old.refresh is None:
             raise GrantError(
                 "its token is no longer good and the provider gave no refresh token", "invalid_grant"
             )
         holder, app = await asyncio.to_thread(self.oauth.application, value)
         grant = {"grant_type": "refresh_token", "refresh_token": old.refresh}
-        return await oauth_token(self._http, app, grant, holder.allow_private)
+        return await oauth_token(self.http, app, grant, holder.allow_private)
 
 
 def _best(accounts: list[Secret]) -> Secret | None:

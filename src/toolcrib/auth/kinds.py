@@ -20,8 +20,8 @@ class _Kind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_f
     def __repr__(self) -> str:
         return f"{type(self).__name__}(***)"
 
-    def __rich_repr__(self) -> Iterator[Any]:
-        yield "***"
+    def __rich_repr__(self) -> list[tuple[str, Any]]:
+        return []
 
 
 class ApiKey(_Kind, frozen=True, tag="api-key"):

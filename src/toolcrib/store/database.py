@@ -185,6 +185,9 @@ def _use_wal(connection: sqlite3.Connection, _: object) -> None:
     while True:
         try:
             connection.execute("PRAGMA journal_mode = WAL")
+            # The log's indexes are written in many places at once, so keep more pages at hand.
+            connection.execute("PRAGMA cache_size = -8192")
+            connection.execute("PRAGMA temp_store = MEMORY")
             return
         except sqlite3.OperationalError as error:
             # The switch ignores the busy timeout when two processes open a new store at once.

@@ -7,7 +7,8 @@ import threading
 import time
 from collections import deque
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
+from itertools import chain
 from random import random
 from typing import Any
 
@@ -28,15 +29,14 @@ PRUNE_ROWS = 5000
 # Many rows a statement, since the driver gives up and retakes the interpreter's lock for each statement.
 # Few sizes, so that statements stay prepared.
 _STATEMENT_ROWS = (128, 16, 4, 1)
-_COLUMNS = (*CallRecord.__struct_fields__, "lot")
 
 logger = logging.getLogger("toolcrib.log")
 
 
-@cache
-def _insert(rows: int, placeholder: str) -> str:
-    row = f"({','.join([placeholder] * len(_COLUMNS))})"
-    return f"INSERT INTO calls ({','.join(_COLUMNS)}) VALUES {','.join([row] * rows)} ON CONFLICT DO NOTHING"
+@lru_cache(maxsize=128)
+def _insert(columns: tuple[str, ...], rows: int, placeholder: str) -> str:
+    row = f"({','.join([placeholder] * len(columns))})"
+    return f"INSERT INTO calls ({','.join(columns)}) VALUES {','.join([row] * rows)} ON CONFLICT DO NOTHING"
 
 
 def _storable(record: CallRecord) -> CallRecord:
@@ -175,14 +175,21 @@ class LogWriter:
             self._insert_all(storable)
 
     def _insert_all(self, records: list[CallRecord]) -> None:
+        columns = dict(
+            zip(CallRecord.__struct_fields__, zip(*map(astuple, records), strict=True), strict=True)
+        )
+        columns["lot"] = tuple([random() for _ in records])
+        # SQLite's driver takes three times as long over a None or a bool as over a string.
+        columns = {name: column for name, column in columns.items() if column.count(None) < len(records)}
+        if self._database.is_sqlite:
+            columns["successful"] = tuple(map(int, columns["successful"]))
+        values = tuple(chain.from_iterable(zip(*columns.values(), strict=True)))
         placeholder = "?" if self._database.is_sqlite else "%s"
         done = 0
         with self._database.transaction(fsync=False) as connection:
             for rows in _STATEMENT_ROWS:
-                while len(records) - done >= rows:
-                    values: list[Any] = []
-                    for record in records[done : done + rows]:
-                        values += astuple(record)
-                        values.append(random())
-                    connection.exec_driver_sql(_insert(rows, placeholder), tuple(values))
-                    done += rows
+                step = rows * len(columns)
+                while len(values) - done >= step:
+                    statement = _insert(tuple(columns), rows, placeholder)
+                    connection.exec_driver_sql(statement, values[done : done + step])
+                    done += step

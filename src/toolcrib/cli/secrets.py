@@ -1,0 +1,256 @@
+"""`secret`, `connect` and `accounts`. A value comes from a prompt or stdin, never from the command line."""
+
+import json
+import sys
+from collections.abc import Coroutine
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+import click
+
+from toolcrib.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from toolcrib.auth.keeper import Keeper
+    from toolcrib.auth.secrets import Secret
+    from toolcrib.core.toolkit import Toolkit
+
+T = TypeVar("T")
+
+# For each type, the field that is read from the prompt or stdin.
+_HIDDEN_FIELD = {
+    "api-key": "value",
+    "key-value": "values",
+    "bearer": "value",
+    "basic": "password",
+    "client-credentials": "client_secret",
+    "oauth-app": "client_secret",
+    "login": "values",
+}
+
+_user = click.option("--user", help="Whose it is. By default the organization's.")
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+class Place(Protocol):
+    """What these commands need of the command's context object."""
+
+    @property
+    def keeper(self) -> "Keeper": ...
+    def toolkit(self, name: str, user_id: str | None) -> "Toolkit": ...
+    def run(self, work: Coroutine[Any, Any, T]) -> T: ...
+
+
+def _read(label: str) -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt(label, hide_input=True, default="", show_default=False, err=True))
+    try:
+        return sys.stdin.buffer.read(1 << 20).decode("utf-8-sig").rstrip("\r\n")
+    except UnicodeDecodeError:
+        raise UsageError("What came on stdin is not UTF-8 text. Save the value as UTF-8.") from None
+
+
+def _read_pairs() -> Any:
+    text = "\n".join(iter(lambda: _read("KEY=value (empty to end)"), "")) if sys.stdin.isatty() else _read("")
+    if text.lstrip().startswith("{"):
+        try:
+            return json.loads(text)
+        except (ValueError, RecursionError):
+            raise UsageError("The pairs start as a JSON object, but are not valid JSON.") from None
+    lines = [line.strip().removeprefix("export ") for line in text.splitlines()]
+    pairs = _pairs([line for line in lines if line and not line.startswith("#")])
+    return {
+        key: value[1:-1] if len(value) > 1 and value[0] == value[-1] in "\"'" else value
+        for key, value in pairs.items()
+    }
+
+
+def _pairs(lines: list[str]) -> dict[str, str]:
+    pairs = {}
+    for number, line in enumerate(lines, 1):
+        key, equals, value = line.partition("=")
+        if not (key.strip() and equals):
+            raise UsageError(f"Pair {number} is not written KEY=value.")
+        pairs[key.strip()] = value.strip()
+    return pairs
+
+
+def _show(found: list["Secret"], as_json: bool, columns: tuple[str, ...]) -> None:
+    import msgspec
+
+    if as_json:
+        click.echo(json.dumps(msgspec.to_builtins(found), indent=2))
+    elif found:
+        rows = [
+            [name.upper() for name in columns],
+            *([getattr(s, name) or "-" for name in columns] for s in found),
+        ]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    else:
+        click.echo("There are none yet.", err=True)
+    for warning in filter(None, (one.warning for one in found)):
+        click.echo(f"warning: {warning}", err=True)
+
+
+@click.group()
+def secret() -> None:
+    """Store credentials, encrypted. No command shows a value again."""
+
+
+@secret.command("set")
+@click.argument("name")
+@click.option("--type", "kind", type=click.Choice(list(_HIDDEN_FIELD)), default="api-key", show_default=True)
+@click.option("--header", help="api-key, login: the header that carries the key or token.")
+@click.option("--prefix", help="api-key, login: what goes before it, such as 'token '.")
+@click.option("--query", help="api-key: the query parameter that carries it.")
+@click.option("--cookie", help="api-key: the cookie that carries it.")
+@click.option("--username", help="basic: the user name.")
+@click.option("--token-url", help="client-credentials, oauth-app: the token endpoint.")
+@click.option("--authorize-url", help="oauth-app: where the user consents.")
+@click.option("--client-id", help="client-credentials, oauth-app: the client's id.")
+@click.option("--scope", "--scopes", "scopes", multiple=True, help="An OAuth scope. May be repeated.")
+@click.option("--param", "parameters", multiple=True, help="A further OAuth parameter, as NAME=value.")
+@click.option("--client-auth", type=click.Choice(["basic", "body"]), help="Where the client secret goes.")
+@click.option("--url", help="login: where to log in.")
+@click.option("--method", help="login: POST (the default), PUT or GET.")
+@click.option("--encoding", type=click.Choice(["json", "form"]), help="login: how the pairs are sent.")
+@click.option("--token-path", help="login: where the token is in the reply: data.token, or header:NAME.")
+@click.option("--lifetime", type=float, help="login: seconds that a token lasts (3600).")
+@click.option("--expires", metavar="DATE", help="The last day on which it works, as 2030-12-31.")
+@_user
+@click.pass_obj
+def set_secret(
+    place: Place, name: str, kind: str, user: str | None, expires: str | None, **fields: Any
+) -> None:
+    """Create or replace a secret. The value is asked for, or read from stdin."""
+    from toolcrib.auth.kinds import parse_value
+
+    fields["scopes"] = " ".join(fields["scopes"]) or None
+    fields["parameters"] = _pairs(fields["parameters"]) or None
+    hidden = _HIDDEN_FIELD[kind]
+    # Wrong flags are told before a value is asked for.
+    parse_value(kind, {**fields, hidden: {"a": "b"} if hidden == "values" else "a"})
+    fields[hidden] = _read_pairs() if hidden == "values" else _read(hidden.replace("_", " ").capitalize())
+    value = parse_value(kind, fields)
+    stored = place.keeper.secrets.set(name, value, owner=user, expires=expires, allow_private=True)
+    click.echo(f"Stored the {stored.title}.")
+    if stored.warning:
+        click.echo(f"warning: {stored.warning}", err=True)
+
+
+@secret.command("list")
+@click.option("--user", help="Only this user's.")
+@_json
+@click.pass_obj
+def list_secrets(place: Place, user: str | None, as_json: bool) -> None:
+    """List secrets, without their values."""
+    _show(
+        place.keeper.secrets.list(user, everyone=user is None), as_json, ("name", "kind", "owner", "status")
+    )
+
+
+@secret.command("delete")
+@click.argument("name")
+@_user
+@click.pass_obj
+def delete_secret(place: Place, name: str, user: str | None) -> None:
+    """Delete a secret and its tokens."""
+    place.keeper.secrets.delete(name, user)
+    click.echo(f"Deleted the secret {name}.")
+
+
+@secret.command("rotate-key")
+@click.pass_obj
+def rotate_key(place: Place) -> None:
+    """Encrypt everything under a new key."""
+    click.echo(f"The new key is in use. Secrets encrypted anew: {place.keeper.vault.rotate()}.")
+
+
+@secret.command("new-key")
+def print_new_key() -> None:
+    """Print a random key for TOOLCRIB_SECRET_KEY."""
+    from toolcrib.auth.key_file import new_key
+
+    click.echo(new_key())
+
+
+@secret.command("reset-key")
+@click.confirmation_option(prompt="Delete every secret and connected account?")
+@click.pass_obj
+def reset_key(place: Place) -> None:
+    """Start over after the key is lost. This deletes every secret."""
+    click.echo(f"Secrets deleted: {place.keeper.vault.reset()}. Set them again, and run `toolcrib sync`.")
+
+
+@click.command()
+@click.argument("name", metavar="TOOLKIT")
+@_user
+@click.option("--alias", help="A name that tells this account from the user's others.")
+@click.option("--key", "by_key", is_flag=True, help="Give a key or token, even if the toolkit has OAuth.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8976, help="Of the OAuth callback (8976).")
+@click.option("--no-browser", is_flag=True, help="Only print the link.")
+@click.pass_obj
+def connect(
+    place: Place, name: str, user: str | None, alias: str | None, by_key: bool, port: int, no_browser: bool
+) -> None:
+    """Connect an account to a toolkit, in the browser or with a key."""
+    toolkit = place.toolkit(name, user)
+    if toolkit.oauth and not by_key:
+        import webbrowser
+
+        from toolcrib.auth.terminal import connect_in_browser
+
+        def show(link: str) -> None:
+            click.echo(f"Open this link to connect {toolkit.slug}:\n{link}")
+            if not no_browser:
+                webbrowser.open(link)
+
+        account = place.run(connect_in_browser(place.keeper, toolkit, user, show, port=port, alias=alias))
+        if account.status != "ACTIVE":
+            raise click.ClickException(f"The account was not connected. {account.status_reason}")
+    else:
+        from toolcrib.auth.schemes import key_for
+
+        value = key_for(toolkit, _read("Key or token"))
+        account = place.keeper.accounts.connect(toolkit, user, value, alias=alias)
+    click.echo(f"Connected the {account.title}.")
+
+
+@click.group()
+def accounts() -> None:
+    """List, disable and revoke connected accounts."""
+
+
+@accounts.command("list")
+@click.option("--user", help="Only this user's.")
+@_json
+@click.pass_obj
+def list_accounts(place: Place, user: str | None, as_json: bool) -> None:
+    """List connected accounts, newest first."""
+    found = place.keeper.accounts.list(user_ids=[user] if user else None)
+    _show(found, as_json, ("id", "toolkit", "owner", "alias", "kind", "status"))
+
+
+@accounts.command()
+@click.argument("id")
+@click.pass_obj
+def disable(place: Place, id: str) -> None:
+    """Stop using an account, and keep its credential."""
+    click.echo(f"Disabled the {place.keeper.accounts.set_enabled(id, False).title}.")
+
+
+@accounts.command()
+@click.argument("id")
+@click.pass_obj
+def enable(place: Place, id: str) -> None:
+    """Use a disabled account again."""
+    click.echo(f"Enabled the {place.keeper.accounts.set_enabled(id, True).title}.")
+
+
+@accounts.command()
+@click.argument("id")
+@click.pass_obj
+def revoke(place: Place, id: str) -> None:
+    """Erase an account's key and tokens."""
+    click.echo(f"Revoked the {place.keeper.accounts.revoke(id).title}.")

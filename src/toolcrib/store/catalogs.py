@@ -1,0 +1,110 @@
+"""What is published: the catalog of today, every version of each toolkit, and their files by hash."""
+
+import time
+from collections.abc import Callable, Collection
+
+from msgspec import Struct
+from sqlalchemy import delete, func, select, update
+
+from toolcrib.core.errors import StoreError
+from toolcrib.store.database import Database
+from toolcrib.store.tables import blobs, catalogs, state, versions
+
+_IN_ONE_QUERY = 500
+
+
+class Signed(Struct, frozen=True):
+    body: bytes
+    signature: str | None
+
+
+class Version(Struct, frozen=True):
+    toolkit: str
+    version: str
+    hash: str
+    created_at: float
+    withdrawn: bool
+
+
+class Catalogs:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def generation(self) -> int:
+        """Rises with each publication. 0 before the first."""
+        with self.database.read() as connection:
+            return connection.scalar(select(func.max(catalogs.c.generation))) or 0
+
+    def latest(self) -> tuple[int, Signed] | None:
+        with self.database.read() as connection:
+            row = connection.execute(select(catalogs).order_by(catalogs.c.generation.desc()).limit(1)).first()
+        return (row.generation, Signed(row.body, row.signature)) if row else None
+
+    def publish(self, catalog: Signed) -> None:
+        with self.database.transaction() as connection:
+            generation = self.generation() + 1
+            row = {"body": catalog.body, "signature": catalog.signature, "created_at": time.time()}
+            connection.execute(catalogs.insert().values(generation=generation, **row))
+            connection.execute(delete(catalogs).where(catalogs.c.generation < generation))
+
+    def versions(self, toolkit: str | None = None) -> list[Version]:
+        """Newest first."""
+        query = select(*(versions.c[name] for name in Version.__struct_fields__))
+        query = query.where(versions.c.toolkit == toolkit) if toolkit else query
+        with self.database.read() as connection:
+            rows = connection.execute(query.order_by(versions.c.created_at.desc(), versions.c.version.desc()))
+            return [Version(*row) for row in rows]
+
+    def version(self, toolkit: str, version: str) -> Signed | None:
+        query = select(versions.c.body, versions.c.signature).filter_by(toolkit=toolkit, version=version)
+        with self.database.read() as connection:
+            row = connection.execute(query).first()
+        return Signed(*row) if row else None
+
+    def add_version(self, toolkit: str, version: str, digest: str, content: Signed) -> None:
+        row = {
+            "body": content.body,
+            "signature": content.signature,
+            "created_at": time.time(),
+            "withdrawn": False,
+        }
+        with self.database.transaction() as connection:
+            connection.execute(versions.insert().values(toolkit=toolkit, version=version, hash=digest, **row))
+
+    def set_withdrawn(self, toolkit: str, version: str, withdrawn: bool) -> None:
+        with self.database.transaction() as connection:
+            connection.execute(
+                update(versions).filter_by(toolkit=toolkit, version=version).values(withdrawn=withdrawn)
+            )
+
+    def blob(self, digest: str) -> bytes:
+        with self.database.read() as connection:
+            content: bytes | None = connection.scalar(select(blobs.c.content).where(blobs.c.hash == digest))
+        if content is None:
+            raise StoreError(f"The store lacks the file {digest}. Run `toolcrib sync`, or restore a backup.")
+        return content
+
+    def add_blobs(self, digests: Collection[str], read: Callable[[str], bytes]) -> None:
+        """Only those that are not stored yet are read."""
+        wanted = sorted(set(digests))
+        with self.database.transaction() as connection:
+            for start in range(0, len(wanted), _IN_ONE_QUERY):
+                some = wanted[start : start + _IN_ONE_QUERY]
+                stored = set(connection.scalars(select(blobs.c.hash).where(blobs.c.hash.in_(some))))
+                if rows := [
+                    {"hash": digest, "content": read(digest)} for digest in some if digest not in stored
+                ]:
+                    connection.execute(self.database.insert(blobs).on_conflict_do_nothing(), rows)
+
+    def workspace(self) -> str | None:
+        """The id of the workspace that this store belongs to."""
+        with self.database.read() as connection:
+            found: str | None = connection.scalar(select(state.c.value).where(state.c.name == "workspace"))
+        return found
+
+    def belong_to(self, workspace: str) -> None:
+        insert = self.database.insert(state).values(name="workspace", value=workspace)
+        with self.database.transaction() as connection:
+            connection.execute(
+                insert.on_conflict_do_update(index_elements=["name"], set_={"value": workspace})
+            )
