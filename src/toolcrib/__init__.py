@@ -1,1 +1,51 @@
 """Toolcrib turns APIs and Python functions into tools for LLM agents."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from toolcrib.core.release import RELEASE as __version__
+
+if TYPE_CHECKING:
+    from toolcrib.core.call import Content as Content
+    from toolcrib.core.call import Result as Result
+    from toolcrib.core.context import Context as Context
+    from toolcrib.core.decorator import tool as tool
+    from toolcrib.core.errors import CallError as CallError
+    from toolcrib.core.errors import ConflictError as ConflictError
+    from toolcrib.core.errors import DefinitionError as DefinitionError
+    from toolcrib.core.errors import NotFoundError as NotFoundError
+    from toolcrib.core.errors import StoreError as StoreError
+    from toolcrib.core.errors import ToolcribError as ToolcribError
+    from toolcrib.core.errors import UsageError as UsageError
+    from toolcrib.core.errors import VersionRequiredError as VersionRequiredError
+    from toolcrib.core.tool import Tool as Tool
+    from toolcrib.core.toolkit import Toolkit as Toolkit
+    from toolcrib.crib.asynchronous import AsyncToolcrib as AsyncToolcrib
+    from toolcrib.crib.blocking import Toolcrib as Toolcrib
+
+# Names load on first use, so that `toolcrib --help` pays for none of them.
+_HOMES = {
+    "AsyncToolcrib": "crib.asynchronous",
+    "CallError": "core.errors",
+    "ConflictError": "core.errors",
+    "Content": "core.call",
+    "Context": "core.context",
+    "DefinitionError": "core.errors",
+    "NotFoundError": "core.errors",
+    "Result": "core.call",
+    "StoreError": "core.errors",
+    "Tool": "core.tool",
+    "Toolcrib": "crib.blocking",
+    "ToolcribError": "core.errors",
+    "Toolkit": "core.toolkit",
+    "UsageError": "core.errors",
+    "VersionRequiredError": "core.errors",
+    "tool": "core.decorator",
+}
+if not TYPE_CHECKING:
+    __all__ = ["__version__", *_HOMES]
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'toolcrib' has no attribute {name!r}")
+        return getattr(import_module(f"toolcrib.{_HOMES[name]}"), name)

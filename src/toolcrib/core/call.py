@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 
 from toolcrib.core.errors import Failure
+from toolcrib.core.tape import Tape
 from toolcrib.core.tool import Json
 
 # The text, then how far the work is and its total where the tool knows them.
@@ -30,6 +32,24 @@ class Call(Struct, frozen=True, kw_only=True):
     dry_run: bool = False  # stop before anything is sent or run
     trace: bool = False  # return the steps with the result
     progress: Progress | None = None
+    tape: Tape | None = None  # records the replies, or stands in for the network
+
+    def inner(self, slug: str, arguments: Any, parent: str, *, same_toolkit: bool = False) -> "Call":
+        """A call made inside this one, by the same caller. An account is only ever its own toolkit's."""
+        return Call(
+            slug=slug,
+            arguments=arguments,
+            user_id=self.user_id,
+            agent=self.agent,
+            toolkit_versions=self.toolkit_versions,
+            connected_account_id=self.connected_account_id if same_toolkit else None,
+            key_id=self.key_id,
+            via=self.via,
+            parent=parent,
+            depth=self.depth + 1,
+            progress=self.progress,
+            tape=self.tape,
+        )
 
     def __repr__(self) -> str:
         # Arguments and one-call credentials stay out of tracebacks.
@@ -56,3 +76,8 @@ class Result(Struct, frozen=True):
 
     def to_dict(self) -> Json:
         return {"successful": self.successful, "data": self.data, "error": self.error, "log_id": self.log_id}
+
+    def to_text(self) -> str:
+        """What a model reads."""
+        data = msgspec.json.encode(self.data).decode()
+        return data if self.successful else f"{self.error}\n{data}" if self.data else f"{self.error}"

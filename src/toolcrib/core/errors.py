@@ -29,6 +29,7 @@ Failure = Literal[
     "address_refused",
     "unreachable",
     "timeout",
+    "cancelled",
     "reply_too_large",
     "upstream_error",
     "tool_error",

@@ -1,0 +1,65 @@
+"""An agent: a named view of the catalog, and the limits that its calls run under."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import translate
+from functools import lru_cache
+
+from msgspec import Struct
+
+from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, Tool
+from toolcrib.core.toolkit import scoped
+
+
+def is_wildcard(pattern: str) -> bool:
+    return any(mark in pattern for mark in "*?[")
+
+
+@lru_cache(maxsize=4096)
+def _wildcards(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(translate(p) for p in patterns if is_wildcard(p)) or "(?!)", re.IGNORECASE)
+
+
+@lru_cache(maxsize=4096)
+def _exact(patterns: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(pattern.lower() for pattern in patterns)
+
+
+def matches(patterns: tuple[str, ...], name: str) -> bool:
+    """Whether a name is among the patterns, in any letter case."""
+    return name.lower() in _exact(patterns) or _wildcards(patterns).match(name) is not None
+
+
+class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    slug: str
+    owner: str | None = None
+    source: str = ""
+    in_portal: bool = False
+    description: str = ""
+    instructions: str = ""
+    tools: tuple[str, ...] = ()
+    enabled: bool = True
+    read_only: bool = False
+    allowed_domains: tuple[str, ...] = ()
+    private_domains: bool = True  # whether a domain typed in full may be loopback or private
+    allowed_paths: tuple[str, ...] = ()
+    fixed: Json = {}
+    max_output_bytes: int | None = None
+    toolkit_versions: dict[str, str] = {}
+    proxy: dict[str, tuple[str, ...]] = {}  # toolkit -> the methods granted
+
+    @property
+    def id(self) -> str:
+        return scoped(self.owner, self.slug)
+
+    def lists(self, tool: Tool, patterns: tuple[str, ...] | None = None) -> bool:
+        """Whether the allowlist names the tool. A wildcard reaches no built-in and crosses no owner."""
+        patterns = self.tools if patterns is None else patterns
+        if tool.slug.lower() in _exact(patterns):
+            return tool.owner in (None, self.owner)
+        return tool.owner == self.owner and tool.toolkit != BUILTIN_TOOLKIT and matches(patterns, tool.slug)
+
+    def offered(self, tools: Iterable[Tool]) -> list[Tool]:
+        if not self.enabled:
+            return []
+        return [tool for tool in tools if self.lists(tool) and (tool.read_only or not self.read_only)]

@@ -1,0 +1,90 @@
+"""The catalog: an immutable snapshot of toolkits, tools and agents."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from toolcrib.core.agent import Agent
+from toolcrib.core.errors import NotFoundError, did_you_mean
+from toolcrib.core.fixed import as_shown
+from toolcrib.core.settings import Settings
+from toolcrib.core.tool import BUILTIN_TOOLKIT, Tool
+from toolcrib.core.toolkit import Toolkit, scoped
+
+ReadBlob = Callable[[str], bytes]  # a file's content, by its hash
+Shelf = dict[str, Tool]  # by slug in lower case
+
+
+def _no_blob(digest: str) -> bytes:
+    raise NotFoundError(f"No file with the hash {digest} is stored. Run `toolcrib sync`.")
+
+
+class Catalog:
+    def __init__(
+        self,
+        toolkits: Iterable[Toolkit] = (),
+        agents: Iterable[Agent] = (),
+        settings: Settings | None = None,
+        read_blob: ReadBlob = _no_blob,
+    ) -> None:
+        self.toolkits = {toolkit.id: toolkit for toolkit in toolkits}
+        self.agents = {agent.id: agent for agent in agents}
+        self.settings = settings or Settings()
+        self.read_blob = read_blob
+        # What is derived from this snapshot, such as validators, lives and dies with it.
+        self.memo: dict[Any, Any] = {}
+        self._owned: dict[str | None, Shelf] = {None: {}}
+        self._builtin: Shelf = {}
+        self._overrides: dict[str, Shelf] = {}
+        self._views: dict[tuple[str | None, str | None], Shelf] = {}
+        for toolkit in self.toolkits.values():
+            for tool in toolkit.tools:
+                self._shelf_of(tool)[tool.slug.lower()] = tool
+
+    def _shelf_of(self, tool: Tool) -> Shelf:
+        if tool.only_for:
+            return self._overrides.setdefault(tool.only_for, {})
+        return self._builtin if tool.toolkit == BUILTIN_TOOLKIT else self._owned.setdefault(tool.owner, {})
+
+    def replacing(self, toolkits: Iterable[Toolkit]) -> "Catalog":
+        """A new snapshot in which these toolkits stand in for any of the same id, and win a clash of slugs."""
+        new = {toolkit.id: toolkit for toolkit in toolkits}
+        kept = [toolkit for toolkit in self.toolkits.values() if toolkit.id not in new]
+        return Catalog([*kept, *new.values()], self.agents.values(), self.settings, self.read_blob)
+
+    def agent(self, name: str, user_id: str | None = None) -> Agent:
+        """The organization's agent of that name, or else the user's own."""
+        agent = self.agents.get(name) or self.agents.get(scoped(user_id, name))
+        if agent is None or agent.owner not in (None, user_id):
+            known = [other.slug for other in self.agents.values() if other.owner in (None, user_id)]
+            advice = did_you_mean(name, known) or f" Describe it in agents/{name}/agent.yaml."
+            raise NotFoundError(f"There is no agent {name!r}.{advice}")
+        return agent
+
+    def toolkit(self, name: str, user_id: str | None = None) -> Toolkit:
+        """The organization's toolkit of that name, or else the user's own."""
+        toolkit = self.toolkits.get(name.lower()) or self.toolkits.get(scoped(user_id, name.lower()))
+        if toolkit is None or toolkit.owner not in (None, user_id):
+            known = [other.slug for other in self.toolkits.values() if other.owner in (None, user_id)]
+            raise NotFoundError(f"There is no toolkit {name!r}.{did_you_mean(name, known)}")
+        return toolkit
+
+    def toolkit_of(self, tool: Tool) -> Toolkit:
+        return self.toolkits[scoped(tool.owner, tool.toolkit)]
+
+    def within_reach(self, agent: Agent) -> Shelf:
+        """Every tool that the agent's allowlist could name."""
+        personal = self._owned.get(agent.owner, {})
+        return self._builtin | personal | self._owned[None] | self._overrides.get(agent.id, {})
+
+    def view(self, agent: Agent | None = None, user_id: str | None = None) -> Shelf:
+        """The tools that a caller may list and call, as that caller sees them, in order of slug."""
+        owner = user_id if agent is None and user_id in self._owned else None
+        key = (agent.id if agent else None, owner)
+        if (view := self._views.get(key)) is None:
+            if agent:
+                tools = agent.offered(self.within_reach(agent).values())
+            else:
+                tools = list((self._owned[owner] | self._owned[None]).values())
+            tools.sort(key=lambda tool: tool.slug.lower())
+            view = self._views[key] = {tool.slug.lower(): as_shown(tool, agent) for tool in tools}
+        return view

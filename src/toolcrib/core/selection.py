@@ -1,0 +1,55 @@
+"""Which tools a listing asks for. The same filters serve Python, the command and REST."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from toolcrib.core.tool import Tool
+
+
+def names(value: str | Iterable[str] | None) -> tuple[str, ...]:
+    """One name or several, as several."""
+    return (value,) if isinstance(value, str) else tuple(value or ())
+
+
+def hint_tags(tool: Tool) -> list[str]:
+    hints = {
+        "readOnlyHint": tool.read_only,
+        "destructiveHint": tool.destructive,
+        "idempotentHint": tool.idempotent,
+    }
+    return [name for name, holds in hints.items() if holds]
+
+
+class Selection(Struct, frozen=True, kw_only=True):
+    agent: str | None = None
+    user_id: str | None = None
+    toolkit_versions: dict[str, str] = {}
+    slugs: tuple[str, ...] = ()
+    toolkits: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()  # it has one of these
+    scopes: tuple[str, ...] = ()  # it needs one of these
+    important: bool = False
+    include_deprecated: bool = True
+    search: str | None = None
+    limit: int | None = None
+
+    def narrow(self, tools: Iterable[Tool]) -> list[Tool]:
+        """By every filter but `search` and `limit`."""
+        slugs, toolkits, tags = (
+            {name.lower() for name in given} for given in (self.slugs, self.toolkits, self.tags)
+        )
+        kept = [
+            tool
+            for tool in tools
+            if (not slugs or tool.slug.lower() in slugs)
+            and (not toolkits or tool.toolkit in toolkits)
+            and (not tags or any(tag.lower() in tags for tag in (*tool.tags, *hint_tags(tool))))
+            and (not self.scopes or any(scope in self.scopes for scope in tool.scopes))
+            and (self.include_deprecated or not tool.deprecated)
+        ]
+        if self.important:
+            # A toolkit that marks nothing as important has nothing less important either.
+            marking = {tool.toolkit for tool in kept if tool.important}
+            kept = [tool for tool in kept if tool.important or tool.toolkit not in marking]
+        return kept

@@ -1,0 +1,1 @@
+"""The Python surface: `AsyncToolcrib`, and the blocking `Toolcrib` in front of it."""

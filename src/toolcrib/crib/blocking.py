@@ -1,0 +1,97 @@
+"""`Toolcrib`: the methods of `AsyncToolcrib`, run on an event loop in a thread of their own.
+
+The loop is not the caller's, so these methods also work where a loop is running already, as in a notebook.
+"""
+
+import asyncio
+import os
+import threading
+import weakref
+from collections.abc import Callable, Coroutine
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from toolcrib.core.errors import UsageError
+from toolcrib.crib.asynchronous import AsyncToolcrib, Versions
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class LoopThread:
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._serve, name="toolcrib-loop", daemon=True)
+        self._thread.start()
+
+    def _serve(self) -> None:
+        self._loop.run_forever()
+        self._loop.close()
+
+    def wait(self, work: Coroutine[Any, Any, R]) -> R:
+        if self._loop.is_closed() or threading.current_thread() is self._thread:
+            work.close()
+            raise UsageError(
+                "This Toolcrib is closed, or was used inside one of its own async tools: await ctx.call there."
+            )
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        try:
+            return future.result()
+        except KeyboardInterrupt:
+            future.cancel()
+            raise
+
+    def stop(self, last: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        done = asyncio.run_coroutine_threadsafe(last(), self._loop)
+        done.add_done_callback(lambda _: self._loop.call_soon_threadsafe(self._loop.stop))
+        if threading.current_thread() is not self._thread:  # the collector may call this from anywhere
+            self._thread.join()
+            done.result()
+
+
+def _waiting(
+    method: Callable[Concatenate[AsyncToolcrib, P], Coroutine[Any, Any, R]],
+) -> Callable[Concatenate["Toolcrib", P], R]:
+    @wraps(method)
+    def blocking(self: "Toolcrib", /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self._loop.wait(method(self._crib, *args, **kwargs))
+
+    return blocking
+
+
+def _direct(method: Callable[Concatenate[AsyncToolcrib, P], R]) -> Callable[Concatenate["Toolcrib", P], R]:
+    @wraps(method)
+    def passing(self: "Toolcrib", /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return method(self._crib, *args, **kwargs)
+
+    return passing
+
+
+class Toolcrib:
+    """Tools in memory, or those of the workspace in a folder."""
+
+    def __init__(
+        self, workspace: str | os.PathLike[str] | None = None, *, toolkit_versions: Versions = None
+    ) -> None:
+        self._crib = AsyncToolcrib(workspace, toolkit_versions=toolkit_versions)
+        self._loop = LoopThread()
+        self._close = weakref.finalize(self, self._loop.stop, self._crib.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Write what is left of the log, and close connections. It also happens when the program ends."""
+        self._close()
+
+    import_openapi = _waiting(AsyncToolcrib.import_openapi)
+    register = _direct(AsyncToolcrib.register)
+    list_tools = _waiting(AsyncToolcrib.list_tools)
+    get_tool = _waiting(AsyncToolcrib.get_tool)
+    execute = _waiting(AsyncToolcrib.execute)
+    sync = _waiting(AsyncToolcrib.sync)
+    reload = _waiting(AsyncToolcrib.reload)
+    logs = _waiting(AsyncToolcrib.logs)

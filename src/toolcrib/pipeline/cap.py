@@ -1,0 +1,56 @@
+"""cap: the outcome as masked `data`, and no more of it than a model may read."""
+
+import msgspec
+
+from toolcrib.core.call import Content
+from toolcrib.openapi.reply import as_data
+from toolcrib.pipeline.flight import Flight
+from toolcrib.shaping.cap import cap as cap_data
+from toolcrib.shaping.cap import cap_text
+
+INCOMPLETE = "_incomplete"
+_encode = msgspec.json.Encoder().encode
+
+
+def conclude(flight: Flight) -> None:
+    if flight.failure:
+        data, flight.error = flight.failure.data, flight.masker.text(str(flight.failure))
+    else:
+        data = as_data(flight.value)
+        if flight.incomplete:
+            data = {INCOMPLETE: flight.incomplete, **data}
+    flight.data = data = flight.masker.data(data)
+    flight.encoded = _encode(data)
+    file = data.get("result")
+    if (
+        type(file) is dict
+        and file.keys() == {"name", "mimetype", "content_base64"}
+        and all(type(v) is str for v in file.values())
+    ):
+        kind = file["mimetype"].partition("/")[0]
+        flight.content += (Content(kind if kind in ("image", "audio") else "file", **file),)
+
+
+def output_limit(flight: Flight) -> int | None:
+    """None for a program, or a tool's code, which get the whole of `data`."""
+    agent, call = flight.agent, flight.call
+    if call.parent or not (agent or call.capped):
+        return None
+    return (agent and agent.max_output_bytes) or flight.catalog.settings.max_output_bytes
+
+
+def cap(flight: Flight) -> None:
+    if (limit := output_limit(flight)) is None:
+        return
+    if flight.error:
+        flight.error = cap_text(flight.error, limit // 2)
+        limit -= len(flight.error.encode(errors="replace")) + 1
+    if len(flight.encoded) <= limit:
+        return
+    file = flight.data.get("result")
+    if flight.content and isinstance(file, dict) and "content_base64" in file:
+        # Part of a file is no use, and the whole of it is in `content`.
+        size = len(file["content_base64"]) * 3 // 4
+        flight.data = {"result": {"name": file.get("name"), "mimetype": file.get("mimetype"), "bytes": size}}
+    flight.data = cap_data(flight.data, limit)
+    flight.encoded = _encode(flight.data)

@@ -1,0 +1,100 @@
+"""What the steps use that lives longer than a call. Each part is made, and its library imported, on first use."""
+
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from toolcrib.core.settings import Settings
+from toolcrib.runners.http import HttpClient
+from toolcrib.workspace.folder import STATE_FOLDER, state_folder
+
+if TYPE_CHECKING:
+    from toolcrib.auth.vault import Vault
+    from toolcrib.publishing.published import Published
+    from toolcrib.store.database import Database
+    from toolcrib.store.log import CallLog
+    from toolcrib.store.tickets import Tickets
+
+T = TypeVar("T")
+
+
+class _Once(Generic[T]):
+    """A cached property that threads cannot make twice."""
+
+    def __init__(self, make: Callable[["Services"], T]) -> None:
+        self._make = make
+
+    def __get__(self, services: "Services", owner: type | None = None) -> T:
+        with services.lock:
+            made = vars(services)
+            if self._make.__name__ not in made:
+                made[self._make.__name__] = self._make(services)
+            part: T = made[self._make.__name__]
+            return part
+
+
+class Services:
+    def __init__(self, root: Path | None, settings: Callable[[], Settings]) -> None:
+        self.root = root  # None: everything is in memory
+        self.lock = threading.RLock()
+        self.functions: dict[str, Callable[..., Any]] = {}  # from `register`, by reference
+        self._settings = settings
+
+    def has(self, part: str) -> bool:
+        return part in vars(self)
+
+    @property
+    def store_exists(self) -> bool:
+        """Whether opening the store would find one, and not make one."""
+        return self.root is not None and (
+            bool(os.environ.get("TOOLCRIB_DATABASE_URL")) or (self.root / STATE_FOLDER / "store.db").exists()
+        )
+
+    @_Once
+    def database(self) -> "Database":
+        from toolcrib.store.database import Database
+
+        if self.root is None:
+            return Database(None)
+        return Database(
+            os.environ.get("TOOLCRIB_DATABASE_URL") or f"sqlite:///{state_folder(self.root) / 'store.db'}"
+        )
+
+    @_Once
+    def http(self) -> HttpClient:
+        return HttpClient(self._settings())
+
+    @_Once
+    def log(self) -> "CallLog":
+        from toolcrib.store.log import CallLog
+
+        return CallLog(self.database, self._settings().log_retention_days)
+
+    @_Once
+    def tickets(self) -> "Tickets":
+        from toolcrib.store.tickets import Tickets
+
+        return Tickets(self.database)
+
+    @_Once
+    def vault(self) -> "Vault":
+        from toolcrib.auth.vault import Vault
+
+        return Vault(self.database, self.root / STATE_FOLDER / "secret.key" if self.root else None)
+
+    @_Once
+    def published(self) -> "Published":
+        from toolcrib.publishing.published import Published
+        from toolcrib.store.catalogs import Catalogs
+
+        return Published(Catalogs(self.database), self.vault)
+
+    async def close(self) -> None:
+        if self.has("http"):
+            await self.http.close()
+        if self.has("log"):
+            self.log.close()
+        if self.has("database"):
+            self.database.close()

@@ -1,0 +1,1 @@
+"""Publishing: numbering versions, storing catalogs, and loading them again."""

@@ -1,0 +1,163 @@
+"""`import`: reads a description from a file or a URL, and makes it a toolkit in memory or in a workspace."""
+
+import asyncio
+import os
+import posixpath
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from toolcrib.core.addresses import origin_of
+from toolcrib.core.errors import DefinitionError, Problem, UsageError
+from toolcrib.core.settings import Settings
+from toolcrib.core.tool import BUILTIN_TOOLKIT, Json
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.openapi.description import Description, load_description
+from toolcrib.runners.http import HttpClient
+from toolcrib.runners.http_fetch import MAX_DESCRIPTION_BYTES, fetch_description
+from toolcrib.workspace.codec import IMPORTED_DESCRIPTION
+from toolcrib.workspace.compiler import open_folder
+from toolcrib.workspace.declarations import Declared, read_layers
+from toolcrib.workspace.folder import Folder
+from toolcrib.workspace.formats import TOOLKIT_SLUG, ToolkitKeys
+from toolcrib.workspace.operations import Operations, operations_of
+from toolcrib.workspace.places import Place, checked
+from toolcrib.workspace.servers import is_absolute, origins_of, servers_of, with_servers
+from toolcrib.workspace.sources import Sources
+from toolcrib.workspace.toolkits import configured, merge_declarations
+from toolcrib.workspace.writing import as_yaml
+
+
+class ImportReport(Struct, frozen=True):
+    toolkit: Toolkit
+    mended: list[Problem]
+    skipped: list[Problem]
+    warnings: list[Problem]
+
+
+def import_keys(source: str, name: str, given: Json) -> Json:
+    """The toolkit's keys, as the owner typed them."""
+    if not TOOLKIT_SLUG.fullmatch(name) or name.lower() == BUILTIN_TOOLKIT:
+        raise UsageError(
+            f"{name!r} cannot name a toolkit. Use a letter, then up to 39 letters, digits, _ and -."
+        )
+    keys = {key: value for key, value in given.items() if value}
+    try:
+        if is_absolute(source):
+            # A query or a password may be a credential, and the toolkit file goes into git.
+            keys["imported_from"] = origin_of(source) + urlsplit(source).path.replace(" ", "%20")
+        return checked(ToolkitKeys, keys, Place("")).model_dump(exclude_unset=True)
+    except (DefinitionError, ValueError) as error:
+        raise UsageError(str(error)) from error
+
+
+def _file_reader(entry: Path) -> Callable[[str], bytes]:
+    """The importer judges each `$ref` by its name. A link could still lead elsewhere, so its target is judged here."""
+    root = entry.parent.parent.parent
+
+    def read(location: str) -> bytes:
+        file = Path(location).resolve()
+        is_hidden = any(
+            part.startswith(".") for part in Path(os.path.relpath(file, entry.parent)).parts if part != ".."
+        )
+        if file != entry and (is_hidden or not file.is_relative_to(root) or not file.is_file()):
+            raise PermissionError(13, f"it is missing, or leads out of {root}")
+        with file.open("rb") as stream:
+            return stream.read(MAX_DESCRIPTION_BYTES + 1)
+
+    return read
+
+
+async def read_source(
+    source: str, keys: Json, http: HttpClient, *, allow_private: bool = True
+) -> Description:
+    if not is_absolute(source):
+        entry = Path(source).expanduser().resolve()
+        return await asyncio.to_thread(load_description, entry.as_posix(), _file_reader(entry))
+    loop = asyncio.get_running_loop()
+    # The API's credential goes with the request only where the owner said that this origin is the API's.
+    is_api = origins_of([keys.get("base_url")]) == origins_of([source])
+    headers = (
+        {name: os.path.expandvars(value) for name, value in keys.get("headers", {}).items()} if is_api else {}
+    )
+
+    def read(url: str) -> bytes:
+        fetch = fetch_description(
+            http, url, headers=headers, origin_typed=source, allow_private=allow_private
+        )
+        return asyncio.run_coroutine_threadsafe(fetch, loop).result()
+
+    return await asyncio.to_thread(load_description, source, read)
+
+
+def with_origins(keys: Json, operations: Operations) -> Json:
+    """The first import lists the description's origins, so that no later edition can add to them."""
+    if keys.get("base_url"):
+        return keys
+    return keys | {"origins": list(origins_of(servers_of(with_servers(operations.toolkit.tools, keys))))}
+
+
+def declared_toolkit(folder: Folder, slug: str) -> Declared | None:
+    documents = [path for path in folder.paths if not path.endswith(".py")]
+    found = read_layers(Sources(documents, folder.read))
+    declared = next((toolkit for toolkit in merge_declarations(found) if toolkit.slug == slug), None)
+    if declared is None and (slug in found.broken or folder.exists(f"tools/{slug}/{slug}.yaml")):
+        raise DefinitionError(
+            *found.problems or [Problem(f"does not declare {slug}. Move it.", f"tools/{slug}/{slug}.yaml")]
+        )
+    if declared and posixpath.basename(declared.keys.get("openapi") or "") != IMPORTED_DESCRIPTION:
+        message = f"the toolkit {slug} was not made by `import`. Choose another --name, or give it `openapi: _openapi.json`."
+        raise declared.place.error(message)
+    return declared
+
+
+def write_toolkit(
+    folder: Folder, slug: str, keys: Json, description: Description, declared: Declared | None
+) -> list[Problem]:
+    """Writes the description's copy and, the first time only, the toolkit file. Gives warnings."""
+    home = posixpath.dirname(declared.keys["openapi"]) if declared else f"tools/{slug}"
+    copies = description.export()
+    shutil.rmtree(folder.locate(f"{home}/_openapi.refs"), ignore_errors=True)
+    for name, content in copies.items():
+        folder.write(f"{home}/{name}", content)
+    if declared:
+        kept = [key for key, value in keys.items() if key != "origins" and declared.keys.get(key) != value]
+        return [
+            declared.place.problem(f"{key} stays as this file has it. To change it, edit it here.", key)
+            for key in kept
+        ]
+    file = f"{home}/{slug}.yaml"
+    comment = "# Yours to edit. Importing again rewrites only the _openapi files beside this one.\n"
+    folder.write(
+        file, (comment + as_yaml({"toolkits": {slug: {"openapi": IMPORTED_DESCRIPTION, **keys}}})).encode()
+    )
+    return [
+        Problem(
+            f"the header {name} looks like a credential, and is saved as plain text. Write ${{NAME}} in its place.",
+            file,
+        )
+        for name, value in keys.get("headers", {}).items()
+        if "${" not in value and re.search("(?i)auth|key|token|secret|cookie", name)
+    ]
+
+
+async def import_description(source: str, name: str, given: Json, root: Path | None) -> ImportReport:
+    """With a `root`, the toolkit is written there. Nothing is written until the description has been read whole."""
+    keys, slug = import_keys(source, name, given), name.lower()
+    folder, settings = open_folder(root) if root else (None, Settings())
+    declared = declared_toolkit(folder, slug) if folder else None
+    http = HttpClient(settings)
+    try:
+        description = await read_source(source, (declared.keys if declared else {}) | keys, http)
+    finally:
+        await http.close()
+    operations = await asyncio.to_thread(operations_of, description, slug, {})
+    keys = with_origins(keys, operations)
+    warnings = (
+        await asyncio.to_thread(write_toolkit, folder, slug, keys, description, declared) if folder else []
+    )
+    return ImportReport(configured(operations.toolkit, keys), operations.mended, operations.skipped, warnings)

@@ -1,0 +1,131 @@
+"""The published catalog and the versions of its toolkits, to and from the store."""
+
+import time
+
+import msgspec
+from msgspec import Struct
+
+from toolcrib.auth.vault import Vault
+from toolcrib.core.agent import Agent
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.errors import NotFoundError, StoreError, UsageError
+from toolcrib.core.settings import Settings
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.store.catalogs import Catalogs, Signed, Version
+from toolcrib.workspace.codec import decode_toolkit, encode_toolkit
+from toolcrib.workspace.folder import content_hash
+
+FRESH_SECONDS = 1.0  # how long the list of versions is believed, so that a pinned call reads no database
+_PURPOSE = "code"
+
+
+class _Manifest(Struct):
+    settings: Settings
+    agents: list[Agent]
+    toolkits: list[str]  # the hash of each
+
+
+def _runs_code(toolkit: Toolkit) -> bool:
+    return any(tool.function or tool.handler or tool.preprocess or tool.postprocess for tool in toolkit.tools)
+
+
+class Published:
+    def __init__(self, store: Catalogs, vault: Vault) -> None:
+        self.store = store
+        self._vault = vault
+        self._decoded: dict[str, Toolkit] = {}  # by hash, so that a reload decodes only what changed
+        self._versions: dict[str, list[Version]] = {}
+        self._versions_read = -FRESH_SECONDS
+
+    def read_blob(self, digest: str) -> bytes:
+        content = self.store.blob(digest)
+        if content_hash(content) != digest:
+            raise StoreError(f"The stored file {digest} was altered. Restore the store from a backup.")
+        return content
+
+    def _signed(self, body: bytes, toolkits: list[Toolkit]) -> Signed:
+        return Signed(body, self._vault.sign(body, _PURPOSE) if any(map(_runs_code, toolkits)) else None)
+
+    def _verify(self, stored: Signed, toolkits: list[Toolkit], what: str) -> None:
+        """Whoever can write to the database but lacks the key cannot make us run code."""
+        if any(map(_runs_code, toolkits)) and not self._vault.verify(stored.body, _PURPOSE, stored.signature):
+            raise StoreError(
+                f"{what} holds code that this secret key did not sign. Run `toolcrib sync` to publish anew."
+            )
+
+    def load(self, *, to_run: bool = True) -> tuple[int, Catalog] | None:
+        """The catalog with its generation. One that is only compared with need not be verified."""
+        if (latest := self.store.latest()) is None:
+            return None
+        generation, stored = latest
+        manifest = msgspec.json.decode(stored.body, type=_Manifest)
+        self._decoded = {
+            digest: self._decoded.get(digest) or decode_toolkit(self.read_blob(digest), self.read_blob)
+            for digest in manifest.toolkits
+        }
+        toolkits = list(self._decoded.values())
+        if to_run:
+            self._verify(stored, toolkits, "The published catalog")
+        return generation, Catalog(toolkits, manifest.agents, manifest.settings, self.read_blob)
+
+    def save(self, catalog: Catalog) -> None:
+        """Call it in a transaction. An unchanged catalog makes no new generation."""
+        toolkits = list(catalog.toolkits.values())
+        known = {id(toolkit): digest for digest, toolkit in self._decoded.items()}
+        encoded = {id(toolkit): encode_toolkit(toolkit) for toolkit in toolkits if id(toolkit) not in known}
+        digests = known | {key: content_hash(body) for key, body in encoded.items()}
+        bodies = {digests[key]: body for key, body in encoded.items()}
+        self.store.add_blobs(bodies, bodies.__getitem__)
+        self.store.add_blobs(
+            [digest for toolkit in toolkits for digest in toolkit.files.values()], catalog.read_blob
+        )
+        manifest = _Manifest(
+            catalog.settings, list(catalog.agents.values()), [digests[id(t)] for t in toolkits]
+        )
+        signed, latest = self._signed(msgspec.json.encode(manifest), toolkits), self.store.latest()
+        if latest is None or latest[1] != signed:
+            self.store.publish(signed)
+
+    def add_version(self, toolkit: Toolkit, digest: str) -> None:
+        self.store.add_version(
+            toolkit.id, toolkit.version, digest, self._signed(encode_toolkit(toolkit), [toolkit])
+        )
+        self._versions_read = -FRESH_SECONDS
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether `versions` would answer from memory."""
+        return time.monotonic() - self._versions_read < FRESH_SECONDS
+
+    def versions(self, toolkit_id: str) -> list[Version]:
+        """Newest first."""
+        if not self.is_fresh:
+            grouped: dict[str, list[Version]] = {}
+            for version in self.store.versions():
+                grouped.setdefault(version.toolkit, []).append(version)
+            self._versions, self._versions_read = grouped, time.monotonic()
+        return self._versions.get(toolkit_id, [])
+
+    def available(self, toolkit_id: str) -> list[str]:
+        return [version.version for version in self.versions(toolkit_id) if not version.withdrawn]
+
+    def toolkit(self, toolkit_id: str, version: str, *, to_run: bool = True) -> Toolkit:
+        """A version as it was published."""
+        if (stored := self.store.version(toolkit_id, version)) is None:
+            known = ", ".join(self.available(toolkit_id)[:5]) or "none"
+            raise NotFoundError(
+                f"The toolkit {toolkit_id} has no version {version!r}. Its newest are: {known}."
+            )
+        toolkit = decode_toolkit(stored.body, self.read_blob)
+        if to_run:
+            self._verify(stored, [toolkit], f"Version {version} of {toolkit_id}")
+        return toolkit
+
+    def withdraw(self, toolkit_id: str, version: str, *, withdrawn: bool = True) -> None:
+        self.toolkit(toolkit_id, version, to_run=False)
+        loaded = self.load(to_run=False)
+        current = loaded[1].toolkits.get(toolkit_id) if loaded else None
+        if withdrawn and current and current.version == version:
+            raise UsageError(f"{version} is what {toolkit_id} runs today. Publish another version first.")
+        self.store.set_withdrawn(toolkit_id, version, withdrawn)
+        self._versions_read = -FRESH_SECONDS

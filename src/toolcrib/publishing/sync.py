@@ -1,0 +1,149 @@
+"""`sync`: compiles the workspace's files and publishes them, all or nothing."""
+
+import uuid
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from toolcrib.core.agent import Agent
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.errors import Problem, UsageError
+from toolcrib.core.tool import Tool
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.publishing.numbering import version_for
+from toolcrib.publishing.published import Published
+from toolcrib.store.catalogs import Version
+from toolcrib.workspace.cache import Cache
+from toolcrib.workspace.codec import with_version
+from toolcrib.workspace.compiler import DRAFT, Compiled, compile_folder, open_folder
+from toolcrib.workspace.folder import Folder
+from toolcrib.workspace.lock import FORMAT, Lock, LockFile, read_lock, write_lock
+
+BYTES_A_TOKEN = 4
+
+
+class AgentCost(Struct, frozen=True):
+    agent: str
+    tools: int
+    tokens: int  # roughly, for the definitions that every request to the model carries
+
+
+class SyncReport(Struct, frozen=True):
+    published: bool
+    added: list[str]
+    changed: list[str]
+    removed: list[str]
+    versions: dict[str, str]  # of every toolkit
+    new_versions: list[str]  # the toolkits whose version differs from the one published before
+    lock_changed: bool
+    agents: list[AgentCost]
+    warnings: list[Problem]
+
+
+def token_cost(tools: list[Tool]) -> int:
+    shown = [{"name": t.slug, "description": t.description, "parameters": t.input_parameters} for t in tools]
+    return len(msgspec.json.encode(shown)) // BYTES_A_TOKEN if tools else 0
+
+
+def _cost(agent: Agent, catalog: Catalog) -> AgentCost:
+    tools = list(catalog.view(agent).values())
+    return AgentCost(agent.slug, len(tools), token_cost(tools))
+
+
+def _contents(catalog: Catalog) -> dict[str, object]:
+    """What is compared to say that a tool or an agent changed."""
+    contents: dict[str, object] = {f"agent {a.slug}": a for a in catalog.agents.values() if not a.in_portal}
+    for toolkit in catalog.toolkits.values():
+        for tool in () if toolkit.in_portal else toolkit.tools:
+            code = (tool.function, tool.handler, tool.preprocess, tool.postprocess)
+            hashes = [toolkit.files.get(reference.rpartition(":")[0]) for reference in code if reference]
+            name = f"{tool.slug} (for {tool.only_for})" if tool.only_for else tool.slug
+            contents[name] = (replace(tool, version="", source=None), hashes)
+    return contents
+
+
+@dataclass(frozen=True)
+class _Plan:
+    catalog: Catalog
+    lock: Lock
+    unstored: list[Toolkit]
+    warnings: list[Problem]
+
+
+def _plan(compiled: Compiled, before: Catalog, published: Published) -> _Plan:
+    history: dict[str, list[Version]] = defaultdict(list)
+    for stored in published.store.versions():
+        history[stored.toolkit].append(stored)
+    toolkits, lock, unstored, warnings = [], {}, [], list(compiled.warnings)
+    for slug, toolkit in compiled.catalog.toolkits.items():
+        entry, earlier = compiled.lock[slug], before.toolkits.get(slug)
+        locked = None if toolkit.version == DRAFT else toolkit.version
+        version = version_for(
+            entry.hash,
+            history[slug],
+            locked=locked,
+            published=earlier.version if earlier else None,
+            last=entry.version,
+        )
+        if locked and version != locked:
+            message = f"{slug} {locked} is withdrawn here, or has other content, so this becomes {version}."
+            warnings.append(Problem(message, "toolcrib.lock"))
+        toolkits.append(with_version(toolkit, version))
+        lock[slug] = replace(entry, version=version)
+        if all(stored.version != version for stored in history[slug]):
+            unstored.append(toolkits[-1])
+    return _Plan(compiled.catalog.replacing(toolkits), lock, unstored, warnings)
+
+
+def _workspace_id(lock: LockFile, published: Published, folder: Folder) -> str:
+    """A database belongs to one workspace. The store inside a workspace is that workspace's, whatever the lock says."""
+    owner, database = published.store.workspace(), published.store.database
+    is_embedded = database.is_sqlite and Path(database.name).is_relative_to(folder.root)
+    if owner and owner != lock.workspace and not is_embedded:
+        raise UsageError(
+            f"The database ({database.name}) belongs to another workspace. Point TOOLCRIB_DATABASE_URL at one of "
+            f'this workspace\'s own or, to take this one over, put "workspace": "{owner}" in toolcrib.lock.'
+        )
+    return lock.workspace or owner or uuid.uuid4().hex
+
+
+def sync(root: Path, published: Published, *, check: bool = False) -> tuple[SyncReport, Catalog]:
+    """The report, and the catalog of the files. With `check`, nothing is published and the lock file stays."""
+    cache, (folder, settings) = Cache(root), open_folder(root)
+    compiled = compile_folder(folder, settings, cache.prepared())
+    old_lock, database = read_lock(folder), published.store.database
+    with database.transaction() as connection:
+        database.lock(connection, "publish")
+        before = (published.load(to_run=False) or (0, Catalog()))[1]
+        plan = _plan(compiled, before, published)
+        lock = LockFile(FORMAT, _workspace_id(old_lock, published, folder), plan.lock)
+        if not check:
+            for toolkit in plan.unstored:
+                published.add_version(toolkit, plan.lock[toolkit.slug].hash)
+            published.save(plan.catalog)
+            published.store.belong_to(lock.workspace)
+    if not check:
+        if lock != old_lock:
+            write_lock(folder, lock)
+        cache.save(plan.catalog, folder)
+
+    old, new = _contents(before), _contents(plan.catalog)
+    versions = {slug: entry.version for slug, entry in plan.lock.items()}
+    report = SyncReport(
+        published=not check,
+        added=sorted(new.keys() - old.keys()),
+        changed=sorted(name for name in new.keys() & old.keys() if new[name] != old[name]),
+        removed=sorted(old.keys() - new.keys()),
+        versions=versions,
+        new_versions=[
+            s for s, v in versions.items() if s not in before.toolkits or before.toolkits[s].version != v
+        ],
+        lock_changed=lock.toolkits != old_lock.toolkits,
+        agents=[_cost(agent, plan.catalog) for agent in plan.catalog.agents.values()],
+        warnings=plan.warnings,
+    )
+    return report, plan.catalog

@@ -1,0 +1,173 @@
+"""What stands behind every front door in this process: the catalog of the moment, and the pipeline."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from toolcrib.core.call import Call, Result
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.errors import ConflictError, DefinitionError, UsageError
+from toolcrib.core.selection import Selection
+from toolcrib.core.tool import Json, Tool
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.pipeline.resolve import as_pinned, find_tool
+from toolcrib.pipeline.services import Services
+from toolcrib.pipeline.steps import execute
+from toolcrib.workspace.cache import Cache
+from toolcrib.workspace.folder import LOCK_FILE, Folder
+
+if TYPE_CHECKING:
+    from toolcrib.publishing.importing import ImportReport
+    from toolcrib.publishing.sync import SyncReport
+
+logger = logging.getLogger("toolcrib")
+
+
+class Runtime:
+    """With no `root` it lives in memory. Otherwise it runs the workspace's files or, if `published`, the store's catalog."""
+
+    def __init__(self, root: Path | None = None, *, published: bool = False) -> None:
+        self.root = root.expanduser().absolute() if root else None
+        self.services = Services(self.root, lambda: self.catalog.settings)
+        self._runs_published = published
+        self._loading = threading.RLock()
+        self._base: Catalog | None = None if root else Catalog()
+        self._catalog: Catalog | None = None  # the base with the registered tools
+        self._registered: dict[str, Tool] = {}
+        self._folder: Folder | None = None
+        self._generation = 0
+
+    @property
+    def catalog(self) -> Catalog:
+        if (catalog := self._catalog) is None:
+            with self._loading:
+                self._base = self._base or self._load()
+                catalog = self._catalog = self._with_registered(self._base)
+        return catalog
+
+    def _swap(self, base: Catalog) -> None:
+        with self._loading:
+            self._base, self._catalog = base, self._with_registered(base)
+
+    def _with_registered(self, base: Catalog) -> Catalog:
+        added: dict[str, list[Tool]] = {}
+        for tool in self._registered.values():
+            added.setdefault(tool.toolkit, []).append(tool)
+        homes = [base.toolkits.get(slug) or Toolkit(slug=slug, name=slug) for slug in added]
+        return (
+            base.replacing(replace(home, tools=(*home.tools, *added[home.slug])) for home in homes)
+            if added
+            else base
+        )
+
+    def workspace(self) -> Path:
+        if self.root is None:
+            raise UsageError('This needs a workspace. Open one with Toolcrib("folder").')
+        if not self.root.is_dir():
+            raise UsageError(f"There is no folder {self.root}. Make a workspace there with `toolcrib init`.")
+        return self.root
+
+    def _load_published(self) -> Catalog | None:
+        self._generation, catalog = self.services.published.load() or (0, None)
+        return catalog
+
+    def _load(self) -> Catalog:
+        if self._runs_published:
+            return self._load_published() or Catalog()
+        cache = Cache(self.workspace())
+        if cached := cache.load():
+            catalog, self._folder = cached
+            return catalog
+        from toolcrib.workspace.compiler import compile_folder, open_folder
+
+        self._folder = Folder(self.workspace())
+        try:
+            self._folder, settings = open_folder(self.workspace())
+            is_empty = not self._folder.paths and not self._folder.exists(LOCK_FILE)
+            catalog = compile_folder(self._folder, settings, None if is_empty else cache.prepared()).catalog
+        except DefinitionError as error:
+            if not self.services.store_exists or (published := self._load_published()) is None:
+                raise
+            logger.warning("%s\nUntil that is mended, the last published catalog is used.", error)
+            return published
+        if not is_empty:
+            cache.save(catalog, self._folder)
+        return catalog
+
+    def refresh(self) -> bool:
+        """Load the catalog again if what it came from has changed. It blocks. Calls in flight keep the old one."""
+        if self.root is None:
+            return False
+        if self._runs_published:
+            changed = self.services.published.store.generation() != self._generation
+        else:
+            changed = self._folder is None or self._folder.has_changed()
+        if changed:
+            self._swap(self._load())
+        return changed
+
+    def sync(self, *, check: bool = False) -> "SyncReport":
+        from toolcrib.publishing.sync import sync
+
+        report, catalog = sync(self.workspace(), self.services.published, check=check)
+        if self._runs_published:
+            self.refresh()
+        elif not check:
+            self._swap(catalog)
+        return report
+
+    def register(self, definition: Any, function: Callable[..., Any] | None, keys: Json) -> Tool:
+        from toolcrib.workspace.registering import custom_tool
+
+        tool, functions = custom_tool(definition, function, keys)
+        with self._loading:
+            self._base = self._base or self._load()
+            if other := self._base.view().get(tool.slug.lower()):
+                raise ConflictError(
+                    f"The toolkit {other.toolkit} has a tool {other.slug} already. Pass another slug=."
+                )
+            self.services.functions |= functions
+            self._registered[tool.slug.lower()] = tool
+            self._catalog = None
+        return tool
+
+    async def import_openapi(
+        self, source: str, name: str, given: Json, *, publish: bool = True
+    ) -> "ImportReport":
+        from toolcrib.publishing.importing import import_description
+
+        report = await import_description(source, name, given, self.root)
+        if self.root is None:
+            self._swap((self._base or Catalog()).replacing([report.toolkit]))
+            return report
+        synced = await asyncio.to_thread(self.sync, check=not publish)
+        await asyncio.to_thread(self.refresh)
+        fresh = [
+            warning
+            for warning in synced.warnings
+            if warning.message not in {p.message for p in report.skipped}
+        ]
+        return replace(report, toolkit=self.catalog.toolkit(name), warnings=[*report.warnings, *fresh])
+
+    async def list_tools(self, selection: Selection) -> list[Tool]:
+        catalog, user_id = self.catalog, selection.user_id
+        agent = None if selection.agent is None else catalog.agent(selection.agent, user_id)
+        catalog = await as_pinned(catalog, self.services, selection.toolkit_versions, agent)
+        return selection.narrow(catalog.view(agent, user_id).values())[: selection.limit]
+
+    async def get_tool(self, slug: str, version: str | None, selection: Selection) -> Tool:
+        catalog, user_id = self.catalog, selection.user_id
+        agent = None if selection.agent is None else catalog.agent(selection.agent, user_id)
+        pins = selection.toolkit_versions
+        return (await find_tool(catalog, self.services, slug, agent, user_id, version, pins))[1]
+
+    async def execute(self, call: Call) -> Result:
+        return await execute(call, self.catalog, self.services, self.execute)
+
+    async def close(self) -> None:
+        await self.services.close()

@@ -1,0 +1,1 @@
+"""Ranks tools and passages by need."""

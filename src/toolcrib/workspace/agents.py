@@ -1,0 +1,74 @@
+"""Makes each Agent, and checks that what it names is there."""
+
+from toolcrib.core.agent import Agent, is_wildcard
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.errors import CallError, did_you_mean
+from toolcrib.core.fixed import fixed_arguments, wire_names
+from toolcrib.core.tool import Tool
+from toolcrib.workspace.building import fixed_value
+from toolcrib.workspace.declarations import Declarations, Declared
+
+ADVISED_TOOLS = 20
+
+
+def build_agent(declared: Declared) -> Agent:
+    keys = {key: value for key, value in declared.keys.items() if value is not None}
+    keys["tools"] = [*keys.get("tools", ()), *keys.pop("optional_tools", ())]
+    keys["proxy"] = {name.lower(): tuple(methods) for name, methods in keys.get("proxy", {}).items()}
+    keys["toolkit_versions"] = {name.lower(): pin for name, pin in keys.get("toolkit_versions", {}).items()}
+    frozen = {key: tuple(value) if isinstance(value, list) else value for key, value in keys.items()}
+    return Agent(slug=declared.slug, source=declared.place.file, **frozen)
+
+
+def _check_entries(
+    agent: Agent, key: str, declared: Declared, reach: dict[str, Tool], found: Declarations
+) -> None:
+    for index, entry in enumerate(declared.keys.get(key, ())):
+        if is_wildcard(entry):
+            matched = any(agent.lists(tool, (entry,)) for tool in reach.values())
+        else:
+            matched = entry.lower() in reach
+        # What a broken file declares cannot be known, and a pinned version may still have the tool.
+        if not matched and entry.lower() not in found.broken:
+            advice = did_you_mean(entry, [tool.slug for tool in reach.values()])
+            notes = found.warnings if agent.toolkit_versions else found.problems
+            notes.append(declared.place.problem(f"{key}: {entry!r} matches no tool.{advice}", key, index))
+
+
+def _check_fixed(agent: Agent, tools: list[Tool], declared: Declared, found: Declarations) -> None:
+    known = {name for tool in tools for pair in wire_names(tool).items() for name in pair}
+    for name in agent.fixed.keys() - known:
+        message = f"fixed: none of its tools has an argument {name!r}.{did_you_mean(name, known)}"
+        found.warnings.append(declared.place.problem(message, "fixed", name))
+    for tool in tools:
+        for name, value in fixed_arguments(tool, agent).items():
+            try:
+                fixed_value(tool, name, value)
+            except CallError as error:
+                found.problems.append(
+                    declared.place.problem(f"fixed: it does not fit {tool.slug}. {error}", "fixed", name)
+                )
+                return
+
+
+def check_agent(agent: Agent, declared: Declared, catalog: Catalog, found: Declarations) -> None:
+    reach = catalog.within_reach(agent)
+    _check_entries(agent, "tools", declared, reach, found)
+    toolkits = {toolkit.slug for toolkit in catalog.toolkits.values() if toolkit.owner in (None, agent.owner)}
+    for key, names in (("proxy", agent.proxy), ("toolkit_versions", agent.toolkit_versions)):
+        for name in names.keys() - toolkits - found.broken:
+            message = f"{key}: there is no toolkit {name!r}.{did_you_mean(name, toolkits)}"
+            found.problems.append(declared.place.problem(message, key, name))
+    tools = agent.offered(reach.values())
+    if agent.fixed and tools:
+        _check_fixed(agent, tools, declared, found)
+    if len(tools) > ADVISED_TOOLS:
+        message = f"the agent {agent.slug} has {len(tools)} tools. Models choose best among 5 to 15."
+        found.warnings.append(declared.place.problem(message, "tools"))
+    if agent.read_only and agent.enabled:
+        offered = {tool.slug.lower() for tool in tools}
+        if hidden := [entry for entry in agent.tools if entry.lower() in reach.keys() - offered]:
+            message = (
+                f"read_only hides {', '.join(hidden)}. Mark a tool `read_only: true` if it changes nothing."
+            )
+            found.warnings.append(declared.place.problem(message, "read_only"))

@@ -1,0 +1,217 @@
+"""Makes a Tool from the keys that its author wrote, on top of the tool that it extends."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from toolcrib.core.errors import CallError, DefinitionError, did_you_mean
+from toolcrib.core.fixed import wire_names
+from toolcrib.core.http import SAFE_METHODS
+from toolcrib.core.tool import BUILTIN_TOOLKIT, DEFAULT_TOOLKIT, Json, Pagination, Source, Tool
+from toolcrib.core.validation import Validator, schema_problem
+from toolcrib.openapi.handwritten import compile_api
+from toolcrib.shaping.mapping import Mapping
+from toolcrib.shaping.template import Template
+from toolcrib.workspace.declarations import Declared
+
+_REQUEST_KEYS = ("api", "parameters", "request_body")
+_REPLACED = ("function", "handler", "preprocess", "postprocess", "template", "output_schema", "timeout")
+_FLAGS = ("important", "deprecated")
+_LISTS = ("tags", "scopes", "status_messages", "secrets")
+_MERGED = ("options", "fixed", "args_fixture", "mapping")
+_HINTS = ("read_only", "destructive", "idempotent")
+
+
+@dataclass(frozen=True)
+class Built:
+    tool: Tool
+    request_keys: Json  # as written, for a child to merge with; empty for an imported tool
+
+
+def merged(parent: Any, child: Any) -> Any:
+    """Maps are merged key by key, and null takes a key away. Anything else is replaced."""
+    if not (isinstance(parent, dict) and isinstance(child, dict)):
+        return child
+    both = parent | {key: merged(parent.get(key), value) for key, value in child.items()}
+    return {key: value for key, value in both.items() if not (key in parent and child.get(key, 0) is None)}
+
+
+@contextmanager
+def _blaming(declared: Declared, key: str = "") -> Iterator[None]:
+    """Give an error from another layer the line of the key that caused it."""
+    try:
+        yield
+    except DefinitionError as error:
+        messages = [
+            f"{key}: {p.message}" if key and not p.message.startswith(key) else p.message
+            for p in error.problems
+        ]
+        problems = [declared.place.problem(f"{declared.slug}: {m}", m.partition(":")[0]) for m in messages]
+        raise DefinitionError(*problems) from error
+
+
+def _request(parent: Built, keys: Json) -> tuple[Json, Json]:
+    """The fields `api` and `input_parameters`, and the keys that gave them."""
+    given = {key: keys[key] for key in _REQUEST_KEYS if key in keys} | (
+        {"api": None} if "function" in keys else {}
+    )
+    tool = parent.tool
+    if not given and tool.input_parameters:
+        return {}, parent.request_keys
+    if parent.request_keys or not tool.input_parameters or "api" in given:
+        inherited = parent.request_keys or {"parameters": tool.input_parameters or None}
+        written = dict.fromkeys(_REQUEST_KEYS) | merged(inherited, given)
+        api, schema = compile_api(written["api"], written["parameters"], written["request_body"])
+        return {"api": api, "input_parameters": schema}, written
+    if "request_body" in given:
+        raise DefinitionError(
+            "request_body: give `api` as well, or change the body's fields under `parameters`"
+        )
+    # An imported request stays as it is. Only what the model is asked for changes.
+    schema = compile_api(None, merged(tool.input_parameters, given["parameters"]))[1]
+    if "required" in schema:
+        schema = schema | {
+            "required": [name for name in schema["required"] if name in schema.get("properties", {})]
+        }
+    return {"input_parameters": schema}, {}
+
+
+def _hints(tool: Tool, keys: Json) -> Json:
+    hints: Json = {}
+    if any(keys.get(key) for key in ("api", "function", "handler")):
+        methods = {endpoint.method for endpoint in tool.api.values()}
+        # Code can do anything, so only its author can say that it changes nothing.
+        plain = not (tool.function or tool.handler)
+        hints = {
+            "read_only": plain and methods <= SAFE_METHODS,
+            "destructive": not plain or bool(methods & {"PUT", "PATCH", "DELETE"}),
+            "idempotent": plain and methods <= SAFE_METHODS | {"PUT", "DELETE"},
+        }
+    if keys.get("read_only"):
+        hints |= {"destructive": False, "idempotent": True}
+    return hints | {key: keys[key] for key in _HINTS if keys.get(key) is not None}
+
+
+def _pagination(parent: Pagination | None, given: Json | None) -> Pagination | None:
+    if given is None:
+        return None
+    keys = merged(msgspec.to_builtins(parent) or {}, given)
+    if not keys.get("by"):
+        raise DefinitionError("paginate: say how with `by`: link, page, offset or cursor")
+    if keys["by"] == "cursor" and not keys.get("next"):
+        raise DefinitionError(
+            "paginate: `by: cursor` needs `next`, the JMESPath to the next cursor in a reply"
+        )
+    return Pagination(**keys)
+
+
+def fixed_value(tool: Tool, name: str, value: Any) -> Any:
+    """The value as the argument's schema wants it. Raises CallError where it does not fit."""
+    schema = tool.input_parameters
+    part = {
+        "type": "object",
+        "properties": {name: schema.get("properties", {}).get(name, {})},
+        "required": [name],
+    }
+    return Validator(part | {"$defs": schema.get("$defs", {})}).check({name: value})[name]
+
+
+def _checked_fixed(tool: Tool) -> Json:
+    known, is_open = wire_names(tool), tool.input_parameters.get("additionalProperties")
+    for name in tool.fixed:
+        if name not in known and not is_open:
+            raise DefinitionError(f"fixed: the tool has no argument {name!r}.{did_you_mean(name, known)}")
+    try:
+        return {name: fixed_value(tool, name, value) for name, value in tool.fixed.items()}
+    except CallError as error:
+        raise DefinitionError(f"fixed: {error}") from error
+
+
+def _check(tool: Tool, declared: Declared) -> None:
+    keys = declared.keys
+    with _blaming(declared):
+        if keys.get("mapping") and keys.get("template"):
+            raise DefinitionError("template: use a mapping or a template, not both")
+        if tool.paginate and len(tool.api) != 1:
+            raise DefinitionError("paginate: it needs an `api` with one request")
+        if keys.get("enabled", True) and not (tool.api or tool.function or tool.handler):
+            raise DefinitionError("nothing says how it runs. Give it `api`, `handler` or `extends`")
+        if not isinstance(tool.mapping, str | dict | None):
+            raise DefinitionError(
+                "mapping: expected a JMESPath expression or a map of them. Put the expression in quotes"
+            )
+        if "parameters" in keys and (problem := schema_problem(tool.input_parameters)):
+            raise DefinitionError(f"parameters: {problem}")
+    if tool.mapping:
+        with _blaming(declared, "mapping"):
+            Mapping(tool.mapping)
+    if tool.paginate and tool.paginate.next:
+        with _blaming(declared, "paginate"):
+            Mapping(tool.paginate.next)
+    for key, sources in (
+        ("template", [tool.template] if tool.template else []),
+        ("status_messages", tool.status_messages),
+    ):
+        with _blaming(declared, key):
+            for source in sources:
+                Template(source)
+
+
+def _changes(base: Tool, keys: Json) -> Json:
+    changes = {key: keys[key] for key in (*_REPLACED, *_FLAGS) if key in keys}
+    changes |= {key: tuple(keys[key]) for key in _LISTS if key in keys}
+    changes |= {key: merged(getattr(base, key), keys[key]) for key in _MERGED if key in keys}
+    if "description" in keys:
+        changes["description"] = (keys["description"] or "").strip()
+    if "paginate" in keys:
+        changes["paginate"] = _pagination(base.paginate, keys["paginate"])
+    # What a child names displaces the parent's other way of doing the same.
+    rivals = {
+        "mapping": "template",
+        "template": "mapping",
+        "api": "function",
+        "handler": "function",
+        "function": "handler",
+    }
+    changes = {rivals[key]: None for key in rivals if keys.get(key)} | changes
+    if (
+        any(keys.get(key) for key in (*rivals, "postprocess"))
+        or keys.get("toolkit", base.toolkit) != base.toolkit
+    ):
+        changes = {"output_schema": None, "deferred_output": None} | changes
+    if keys.get("template"):
+        changes["output_schema"] = {"type": "object", "properties": {"result": {"type": "string"}}}
+    elif isinstance(changes.get("mapping"), dict):
+        changes["output_schema"] = {"type": "object", "properties": {name: {} for name in changes["mapping"]}}
+    return changes
+
+
+def build(declared: Declared, parent: Built | None = None, replaces: tuple[str, ...] = ()) -> Built:
+    source = Source(declared.place.file, declared.layer, declared.place.line, replaces)
+    if declared.compiled:
+        return Built(replace(declared.compiled, source=source), {})
+    keys, start = declared.keys, parent or Built(Tool(slug=""), {})
+    base = start.tool
+    inherited_toolkit = DEFAULT_TOOLKIT if base.toolkit == BUILTIN_TOOLKIT else base.toolkit
+    with _blaming(declared):
+        request, request_keys = _request(start, keys)
+        tool = replace(
+            base,
+            **_changes(base, keys) | request,
+            slug=declared.slug,
+            name=keys.get("name") or (base.name if base.slug == declared.slug else declared.slug),
+            toolkit=BUILTIN_TOOLKIT
+            if declared.layer == "builtin"
+            else (keys.get("toolkit") or inherited_toolkit).lower(),
+            extends=(base.slug, *base.extends) if parent else (),
+            source=source,
+        )
+        tool = replace(
+            tool, **_hints(tool, keys), fixed=_checked_fixed(tool), description=tool.description or tool.name
+        )
+    _check(tool, declared)
+    return Built(tool, request_keys)

@@ -1,0 +1,118 @@
+"""From files to a catalog, all or nothing."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from toolcrib.core.agent import Agent
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.documents import parse_document
+from toolcrib.core.errors import DefinitionError, Problem, did_you_mean
+from toolcrib.core.settings import Settings
+from toolcrib.core.tool import BUILTIN_TOOLKIT, DEFAULT_TOOLKIT, Tool
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.workspace.agents import build_agent, check_agent
+from toolcrib.workspace.codec import version_hash, with_version
+from toolcrib.workspace.declarations import Declarations, Declared, read_layers
+from toolcrib.workspace.folder import SETTINGS_FILE, SHARED, Folder
+from toolcrib.workspace.layers import Layers
+from toolcrib.workspace.lock import Lock, Locked, read_lock
+from toolcrib.workspace.places import Place, checked
+from toolcrib.workspace.sources import Sources
+from toolcrib.workspace.toolkits import finish_toolkit, merge_declarations, start_toolkit
+
+ADVISED_WRITTEN_TOOLS = 80
+DRAFT = "draft"  # the version of content that no sync has numbered
+
+_IMPLICIT = {
+    DEFAULT_TOOLKIT: Toolkit(
+        slug=DEFAULT_TOOLKIT, name="Workspace", description="Tools that name no toolkit."
+    ),
+    BUILTIN_TOOLKIT: Toolkit(
+        slug=BUILTIN_TOOLKIT, name="Built in", description="Tools that come with Toolcrib."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Compiled:
+    catalog: Catalog
+    lock: Lock  # with today's hashes and slugs, and the versions last given
+    blobs: dict[str, bytes]
+    warnings: list[Problem]
+
+
+def _by_toolkit(
+    toolkits: dict[str, Toolkit], agents: list[Agent], found: Declarations
+) -> dict[str, list[tuple[Declared, Tool]]]:
+    members: dict[str, list[tuple[Declared, Tool]]] = defaultdict(list)
+    for declared, tool in Layers(found).winners():
+        if tool.toolkit == BUILTIN_TOOLKIT and not any(agent.lists(tool) for agent in agents):
+            continue
+        if tool.toolkit in toolkits or tool.toolkit == DEFAULT_TOOLKIT or declared.layer == "builtin":
+            members[tool.toolkit].append((declared, tool))
+            continue
+        found.broken.add(tool.slug.lower())
+        if tool.toolkit not in found.broken:
+            advice = did_you_mean(tool.toolkit, toolkits) or " Declare it under `toolkits`."
+            message = f"{tool.slug}: there is no toolkit {tool.toolkit!r}.{advice}"
+            found.problems.append(declared.place.problem(message, "toolkit"))
+    return members
+
+
+def compile_declarations(
+    found: Declarations, sources: Sources, lock: Lock, settings: Settings, cache: Path | None = None
+) -> Compiled:
+    """Problems are left in `found`."""
+    started: dict[str, Toolkit] = {}
+    new_lock: Lock = {}
+    for declared in merge_declarations(found):
+        with found.collecting(slug := declared.slug):
+            started[slug], new_lock[slug] = start_toolkit(
+                declared, lock.get(slug, Locked()), sources, found, cache
+            )
+    agents = [build_agent(declared) for declared in found.agents]
+    members = _by_toolkit(started, agents, found)
+
+    toolkits = []
+    for slug in sorted(started.keys() | members.keys()):
+        toolkit = finish_toolkit(started.get(slug) or _IMPLICIT[slug], members[slug], sources, found)
+        locked, digest = lock.get(slug, Locked()), version_hash(toolkit)
+        new_lock[slug] = replace(new_lock.get(slug, locked), hash=digest)
+        toolkits.append(with_version(toolkit, locked.version if locked.hash == digest else DRAFT))
+    catalog = Catalog(toolkits, agents, settings, sources.blobs.__getitem__)
+    return Compiled(catalog, new_lock, sources.blobs, found.warnings)
+
+
+def open_folder(root: Path) -> tuple[Folder, Settings]:
+    folder = Folder(root)
+    if not folder.exists(SETTINGS_FILE):
+        return folder, Settings()
+    text = Sources((), folder.read).read(SETTINGS_FILE)
+    place = Place(SETTINGS_FILE, text)
+    settings = checked(Settings, parse_document(text, SETTINGS_FILE, unique_keys=True), place)
+    if settings.shared != SHARED:
+        folder = Folder(root, settings.shared)
+        if not folder.locate(SHARED).is_dir():
+            raise place.error(f"shared: there is no folder {settings.shared}.", "shared")
+    return folder, settings
+
+
+def compile_folder(folder: Folder, settings: Settings, cache: Path | None = None) -> Compiled:
+    """Raises a DefinitionError that names every broken file."""
+    sources = Sources(folder.paths, folder.read)
+    found = read_layers(sources)
+    compiled = compile_declarations(found, sources, read_lock(folder).toolkits, settings, cache)
+    for declared in found.agents:
+        check_agent(compiled.catalog.agents[declared.slug], declared, compiled.catalog, found)
+    if found.problems:
+        raise DefinitionError(*sorted(set(found.problems), key=lambda p: (p.file, p.line or 0, p.message)))
+    written = sum(1 for tool in found.tools if not tool.compiled and tool.layer != "builtin")
+    if written > ADVISED_WRITTEN_TOOLS:
+        advice = "consider importing a description, or splitting the workspace."
+        found.warnings.append(
+            Problem(f"{written} tools are written by hand. Above {ADVISED_WRITTEN_TOOLS}, {advice}")
+        )
+    return compiled

@@ -1,0 +1,199 @@
+"""Reads each file of the layers into the toolkits, tools and agents that it declares."""
+
+import inspect
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from importlib import import_module
+from types import ModuleType
+from typing import Any, Literal
+
+from toolcrib.core.decorator import keys_of
+from toolcrib.core.documents import parse_document
+from toolcrib.core.errors import DefinitionError, Problem
+from toolcrib.core.tool import SLUG, Json, Tool
+from toolcrib.runners.signatures import Signature
+from toolcrib.workspace.folder import SHARED, beside
+from toolcrib.workspace.formats import AGENT_SLUG, TOOLKIT_SLUG, AgentFile, ToolFile, ToolKeys
+from toolcrib.workspace.places import Place, checked
+from toolcrib.workspace.sources import Sources
+
+Layer = Literal["builtin", "shared", "workspace", "agent", "portal"]
+CODE_KEYS = ("handler", "preprocess", "postprocess")
+BUILTIN_MODULES = ("files", "http", "knowledge", "suggestions")
+_DOCUMENTS = (".yaml", ".yml", ".json")
+
+
+@dataclass(frozen=True, eq=False)
+class Declared:
+    """A toolkit, tool or agent as written: only the keys that its author gave."""
+
+    slug: str
+    keys: Json
+    place: Place
+    layer: Layer
+    agent: str | None = None  # whose own it is, in layer 3
+    compiled: Tool | None = None  # an imported tool needs no building
+
+
+@dataclass
+class Declarations:
+    toolkits: list[Declared] = field(default_factory=list)
+    tools: list[Declared] = field(default_factory=list)
+    agents: list[Declared] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    # Slugs in lower case that broken files declare: what refers to them gets no second error.
+    broken: set[str] = field(default_factory=set)
+
+    @contextmanager
+    def collecting(self, *slugs: str) -> Iterator[None]:
+        """Note a DefinitionError and go on, so that one run names every broken file."""
+        try:
+            yield
+        except DefinitionError as error:
+            self.problems.extend(error.problems)
+            self.broken.update(slug.lower() for slug in slugs)
+
+
+def check_slug(slug: str, place: Place) -> None:
+    if not SLUG.fullmatch(slug):
+        rule = "up to 64 letters, digits, _ and -, starting with a letter or _"
+        raise place.error(f"{slug!r} cannot be a tool's slug. Use {rule}.")
+
+
+def _anchored(keys: Json, file: str) -> Json:
+    """With the files that the keys name relative to the workspace, so that they can be inherited."""
+    return keys | {key: beside(file, keys[key]) for key in (*CODE_KEYS, "logo", "openapi") if keys.get(key)}
+
+
+def _parsed(path: str, sources: Sources) -> tuple[Any, Place]:
+    text = sources.read(path)
+    return parse_document(text, path, unique_keys=True), Place(path, text)
+
+
+def read_tool_file(path: str, layer: Layer, agent: str | None, sources: Sources, found: Declarations) -> None:
+    document, place = _parsed(path, sources)
+    sections = document if isinstance(document, dict) else {}
+    if "openapi" in sections or "swagger" in sections:
+        raise place.error(
+            "this is an API description. Start its name with _, or run `toolcrib import` on it."
+        )
+    names = [
+        name for key in ("toolkits", "tools") if isinstance(sections.get(key), dict) for name in sections[key]
+    ]
+    with found.collecting(*names):
+        file = checked(ToolFile, document, place)
+        for slug, toolkit in file.toolkits.items():
+            here, keys = place.within("toolkits", slug), toolkit.model_dump(exclude_unset=True)
+            if not TOOLKIT_SLUG.fullmatch(slug):
+                raise here.error(
+                    f"{slug!r} cannot be a toolkit's slug. Use a letter, then up to 39 letters, digits, _ and -."
+                )
+            found.toolkits.append(Declared(slug.lower(), _anchored(keys, path), here, layer, agent))
+        for slug, tool in file.tools.items():
+            here, keys = place.within("tools", slug), tool.model_dump(exclude_unset=True)
+            check_slug(slug, here)
+            found.tools.append(Declared(slug, _anchored(keys, path), here, layer, agent))
+
+
+def declare_function(
+    function: Callable[..., Any], reference: str, place: Place, given: Json
+) -> tuple[str, Json]:
+    """A function's slug and keys: what `given` says, and for the rest what its signature does."""
+    given = dict(given)
+    try:
+        signature = Signature(function)
+        slug = str(given.pop("slug", signature.name))
+        keys = checked(ToolKeys, given, place).model_dump(exclude_unset=True)
+        if "api" in keys or "handler" in keys:
+            raise DefinitionError(
+                f"{slug}: a function is its own handler. Use ctx.api in place of api or handler."
+            )
+        derived = {"description": signature.description} if signature.description else {}
+        described = {} if "parameters" in keys else {"parameters": signature.input_schema()}
+        runs = {"function": reference, "output_schema": signature.output_schema()}
+    except DefinitionError as error:
+        raise DefinitionError(*(place.problem(problem.message) for problem in error.problems)) from error
+    check_slug(slug, place)
+    return slug, derived | described | _anchored(keys, place.file) | runs
+
+
+def load_module(path: str, sources: Sources) -> ModuleType:
+    modules = sources.modules(path)
+    try:
+        return modules.load(path)
+    except (Exception, SystemExit) as error:
+        frames = [
+            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in sources.python
+        ]
+        file, line = (
+            (frames[-1].filename, frames[-1].lineno) if frames else (path, getattr(error, "lineno", None))
+        )
+        is_import = isinstance(error, ModuleNotFoundError)
+        advice = ". Install it, or if it is a helper of yours, start its name with _" if is_import else ""
+        raise DefinitionError(Problem(f"{type(error).__name__}: {error}{advice}", file, line)) from error
+
+
+def _read_module(module: ModuleType, home: str, layer: Layer, agent: str | None, found: Declarations) -> None:
+    marked = {name: value for name, value in vars(module).items() if keys_of(value) is not None}
+    if not marked:
+        found.warnings.append(
+            Problem("has no function marked @tool. If it is a helper, start its name with _.", home)
+        )
+    for name, function in marked.items():
+        line = getattr(getattr(inspect.unwrap(function), "__code__", None), "co_firstlineno", None)
+        place = Place(home, line=line)
+        with found.collecting(name):
+            slug, keys = declare_function(function, f"{home}:{name}", place, keys_of(function) or {})
+            found.tools.append(Declared(slug, keys, place, layer, agent))
+
+
+def read_agent_file(path: str, slug: str, layer: Layer, sources: Sources, found: Declarations) -> None:
+    document, place = _parsed(path, sources)
+    if not AGENT_SLUG.fullmatch(slug):
+        raise place.error(f"{slug!r} cannot be an agent's id. Use up to 64 letters, digits, _, . and -.")
+    if any(agent.slug.lower() == slug.lower() for agent in found.agents):
+        raise place.error(f"the agent {slug} is described twice. Keep one file.")
+    keys = checked(AgentFile, document, place).model_dump(exclude_unset=True, exclude={"schema_"})
+    found.agents.append(Declared(slug, keys, place, layer))
+
+
+def _read_file(path: str, sources: Sources, found: Declarations) -> None:
+    top, *parts = path.split("/")
+    if top == "knowledge" or any(part.startswith(("_", "~$")) for part in parts):
+        return
+    layer: Layer = "shared" if top == SHARED else "workspace" if top == "tools" else "agent"
+    agent = parts[0] if layer == "agent" else None
+    if agent and len(parts) == 2 and parts[1].lower() in [f"agent{ending}" for ending in _DOCUMENTS]:
+        read_agent_file(path, agent, layer, sources, found)
+    elif agent and (len(parts) < 3 or parts[1] != "tools"):
+        if path.lower().endswith(_DOCUMENTS):
+            message = (
+                "is not read. An agent is agents/<id>/agent.yaml, and its tools are in agents/<id>/tools/."
+            )
+            found.warnings.append(Problem(message, path))
+    elif path.lower().endswith(_DOCUMENTS):
+        read_tool_file(path, layer, agent, sources, found)
+    elif path.endswith(".py"):
+        _read_module(load_module(path, sources), path, layer, agent, found)
+    elif path.lower().removesuffix(".txt").endswith(_DOCUMENTS):
+        found.warnings.append(Problem("is not read, because its name ends in .txt.", path))
+
+
+def read_builtins(found: Declarations) -> None:
+    for name in BUILTIN_MODULES:
+        module = import_module(f"toolcrib.builtin.{name}")
+        _read_module(module, module.__name__, "builtin", None, found)
+
+
+def read_layers(sources: Sources) -> Declarations:
+    found = Declarations()
+    for path in sources.paths:
+        with found.collecting():
+            _read_file(path, sources, found)
+    # Most workspaces are imports alone, and need not pay for the built-ins.
+    if found.agents or any(tool.keys.get("extends") for tool in found.tools):
+        read_builtins(found)
+    return found

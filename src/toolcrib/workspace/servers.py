@@ -1,0 +1,70 @@
+"""Where a toolkit's requests go, and which origins that lets it reach.
+
+An origin may be private only where the owner typed it, or said `allow_private`.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from urllib.parse import urljoin, urlsplit
+
+from msgspec.structs import replace
+
+from toolcrib.core.addresses import origin_of
+from toolcrib.core.tool import Json, Tool
+
+
+def is_absolute(server: str) -> bool:
+    return server.lower().startswith(("http://", "https://"))
+
+
+def _resolved(server: str, keys: Json) -> str:
+    """An imported operation's server."""
+    if base_url := keys.get("base_url"):
+        # A bare origin says where the API is, and leaves the path to a description that has only a path.
+        keeps_path = (
+            server and not is_absolute(server) and not server.startswith("//") and not urlsplit(base_url).path
+        )
+        return str(urljoin(f"{base_url}/", server) if keeps_path else base_url).rstrip("/")
+    if is_absolute(server):
+        return server
+    if source := keys.get("imported_from"):
+        return str(urljoin(source, server or "/")).rstrip("/")
+    return f"https:{server}" if server.startswith("//") else ""
+
+
+def with_servers(tools: Iterable[Tool], keys: Json) -> list[Tool]:
+    resolved: dict[str, str] = {}
+
+    def place(server: str) -> str:
+        if server not in resolved:
+            try:
+                resolved[server] = _resolved(server, keys)
+            except ValueError:
+                resolved[server] = ""
+        return resolved[server]
+
+    return [
+        replace(t, api={name: replace(e, server=place(e.server)) for name, e in t.api.items()}) for t in tools
+    ]
+
+
+def servers_of(tools: Iterable[Tool]) -> list[str]:
+    """The most used first."""
+    counts = Counter(endpoint.server for tool in tools for endpoint in tool.api.values() if endpoint.server)
+    return [server for server, _ in counts.most_common()]
+
+
+def origins_of(urls: Iterable[str | None]) -> tuple[str, ...]:
+    origins = []
+    for url in filter(None, urls):
+        with suppress(ValueError):  # a server that is no URL is no origin, so its tools reach nothing
+            origins.append(origin_of(url))
+    return tuple(dict.fromkeys(origins))
+
+
+def reach_of(keys: Json, further: Iterable[str] = ()) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A toolkit's origins, and those of them that may be private."""
+    origins = origins_of([keys.get("base_url"), *keys.get("origins", ()), *further])
+    typed = origins_of([keys.get("base_url"), keys.get("imported_from")])
+    return origins, tuple(origin for origin in origins if keys.get("allow_private") or origin in typed)
