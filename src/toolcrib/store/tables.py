@@ -13,7 +13,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"  # the newest migration
+REVISION = "0003"  # the newest migration
 
 metadata = MetaData()
 

@@ -1,0 +1,9 @@
+"""Who a front door has found to be calling."""
+
+from msgspec import Struct
+
+
+class Caller(Struct, frozen=True, kw_only=True):
+    agent: str | None = None
+    user_id: str | None = None
+    key_id: str | None = None  # the API key or sign-in that the request came with

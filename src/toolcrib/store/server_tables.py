@@ -1,0 +1,1 @@
+"""The server's tables. A change here needs the same change in a migration."""
