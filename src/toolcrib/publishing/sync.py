@@ -15,6 +15,7 @@ from toolcrib.core.errors import Problem, UsageError
 from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.publishing.numbering import version_for
+from toolcrib.publishing.portal import Portal
 from toolcrib.publishing.published import Published
 from toolcrib.store.catalogs import Version
 from toolcrib.workspace.cache import Cache
@@ -121,10 +122,11 @@ def sync(root: Path, published: Published, *, check: bool = False) -> tuple[Sync
         before = (published.load(to_run=False) or (0, Catalog()))[1]
         plan = _plan(compiled, before, published)
         lock = LockFile(FORMAT, _workspace_id(old_lock, published, folder), plan.lock)
+        for toolkit in () if check else plan.unstored:
+            published.add_version(toolkit, plan.lock[toolkit.slug].hash)
+        whole, clashes = Portal(published).over_files(plan.catalog, before, cache.prepared(), check=check)
         if not check:
-            for toolkit in plan.unstored:
-                published.add_version(toolkit, plan.lock[toolkit.slug].hash)
-            published.save(plan.catalog)
+            published.save(whole)
             published.store.belong_to(lock.workspace)
     if not check:
         if lock != old_lock:
@@ -144,6 +146,6 @@ def sync(root: Path, published: Published, *, check: bool = False) -> tuple[Sync
         ],
         lock_changed=lock.toolkits != old_lock.toolkits,
         agents=[_cost(agent, plan.catalog) for agent in plan.catalog.agents.values()],
-        warnings=plan.warnings,
+        warnings=plan.warnings + clashes,
     )
     return report, plan.catalog

@@ -111,6 +111,9 @@ def chosen_slugs(operations: Operations, declared: Declared, found: Declarations
     def named_by(key: str, notes: list[Problem]) -> set[str]:
         named: set[str] = set()
         for index, entry in enumerate(declared.keys.get(key, ())):
+            if entry in operations.slugs:  # the portal lists hundreds this way, so none is searched for
+                named.add(operations.slugs[entry])
+                continue
             slugs = {tool.slug for operation, tool in tools if _is_named(entry, operation, tool)}
             if not slugs:
                 advice = did_you_mean(entry, operations.slugs.values())
