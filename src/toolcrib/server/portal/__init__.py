@@ -1,0 +1,54 @@
+"""The portal: pages rendered on the server, one style sheet and one script of our own."""
+
+from importlib import import_module
+
+import anyio
+from fastapi import FastAPI
+from starlette.requests import Request
+from starlette.responses import Response
+
+from toolcrib.auth.people import People
+from toolcrib.auth.sign_ins import SignIns
+from toolcrib.runtime import Runtime
+from toolcrib.server.options import Options
+from toolcrib.server.portal.rendering import MEDIA_TYPES, static_file
+from toolcrib.server.portal.routing import PAGES, endpoint
+from toolcrib.server.portal.visit import Site
+
+THREADS = 32  # its own, so that slow pages hold up no call
+# Importing one registers its pages. Where two paths could match, the earlier wins.
+_MODULES = (
+    *("portal.pages.entrance", "portal.pages.members", "portal.pages.toolkits", "portal.pages.importing"),
+    *("portal.pages.tools", "portal.pages.trying", "portal.pages.transforming", "portal.pages.versions"),
+    *("portal.pages.secrets", "portal.pages.authentication", "portal.pages.accounts", "portal.pages.agents"),
+    *("portal.pages.handing_out", "portal.pages.activity", "portal.pages.approvals"),
+    *("signin.company", "signin.consent", "signin.connecting"),
+)
+
+
+async def _static(request: Request) -> Response:
+    name = request.path_params["name"]
+    if name not in MEDIA_TYPES:
+        return Response(status_code=404)
+    headers = {"cache-control": "public, max-age=31536000, immutable", "x-content-type-options": "nosniff"}
+    return Response(static_file(name), headers=headers, media_type=MEDIA_TYPES[name])
+
+
+def mount(app: FastAPI, runtime: Runtime, options: Options) -> None:
+    from toolcrib.server.signin import endpoints
+
+    for module in _MODULES:
+        import_module(f"toolcrib.server.{module}")
+    site, threads = Site(runtime, options), anyio.CapacityLimiter(THREADS)
+    app.add_route("/static/{name}", _static)
+    endpoints.mount(app, site)
+    for page in PAGES:
+        app.add_route(page.path, endpoint(page, site, threads), list(page.methods))
+
+
+def welcome(runtime: Runtime, base_url: str) -> list[str]:
+    """What `serve` prints: until there is an admin, a link that makes one."""
+    database, settings = runtime.services.database, runtime.catalog.settings
+    if People(database).admins() or (settings.sign_in_issuer and settings.sign_in_admins):
+        return []
+    return ["Open this link to become the first admin. It works once:", f"  {base_url}/welcome/{SignIns(database).link(None)}"]

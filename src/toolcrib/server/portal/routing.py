@@ -1,0 +1,105 @@
+"""From a request to a page's function. Sign-in, roles and CSRF are checked here, so no page can forget them."""
+
+import hmac
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import urlencode
+
+import anyio
+from starlette.datastructures import FormData
+from starlette.requests import Request
+from starlette.responses import Response
+
+from toolcrib.core.errors import ForbiddenError, NotFoundError, StoreError, ToolcribError
+from toolcrib.server.bodies import read_body, replay
+from toolcrib.server.errors import Refusal
+from toolcrib.server.options import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
+from toolcrib.server.portal.forms import status_of
+from toolcrib.server.portal.visit import Site, Visit
+
+logger = logging.getLogger("toolcrib.server")
+
+Handler = Callable[..., Response]
+Audience = Literal["anyone", "member", "admin"]
+
+SMALL_BODY_BYTES = 64 * 1024  # from someone who is not signed in
+MAX_FIELDS = 20_000
+_TITLES = {403: "Not allowed", 404: "Not found", 409: "Something changed", 413: "Too large", 503: "Unavailable"}
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    methods: tuple[str, ...]
+    audience: Audience
+    handler: Handler
+
+
+PAGES: list[Page] = []
+
+
+def _route(*methods: str) -> Callable[..., Callable[[Handler], Handler]]:
+    def at(path: str, audience: Audience = "member") -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            PAGES.append(Page(path, methods, audience, handler))
+            return handler
+
+        return register
+
+    return at
+
+
+view, action, form_page = _route("GET"), _route("POST"), _route("GET", "POST")
+
+
+async def bounded(request: Request, limit: int) -> Request:
+    return Request(request.scope, replay(await read_body(request.receive, limit), request.receive))
+
+
+def _failure(visit: Visit, error: ToolcribError) -> Response:
+    status = error.status if isinstance(error, Refusal) else 404 if isinstance(error, NotFoundError) else 0
+    if isinstance(error, StoreError):
+        logger.error("%s", error)
+        status, visit.person = 503, None
+    status = status or status_of(error)
+    message = "The store cannot be used. The server's log says why." if status == 503 else str(error)
+    return visit.page("error.html", status=status, title=_TITLES.get(status, "That did not work"), message=message)
+
+
+def _refuse_forgery(visit: Visit, sent: FormData) -> None:
+    is_foreign = visit.request.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none")
+    if is_foreign or not hmac.compare_digest(str(sent.get("csrf")).encode(), visit.csrf.encode()):
+        raise ForbiddenError("This form has expired, or came from another site. Go back, reload and try again.")
+
+
+def _answer(page: Page, visit: Visit) -> Response:
+    if page.audience == "admin" and not visit.me.is_admin:
+        raise ForbiddenError("This page is for admins.")
+    if visit.sent is not None:
+        _refuse_forgery(visit, visit.sent)
+    visit.runtime.refresh()  # the change that led here may have been made on another server
+    return page.handler(visit, **visit.request.path_params)
+
+
+def endpoint(page: Page, site: Site, threads: anyio.CapacityLimiter) -> Callable[[Request], Awaitable[Response]]:
+    async def serve(request: Request) -> Response:
+        visit = Visit(site, request, None)
+        try:
+            person = await anyio.to_thread.run_sync(lambda: visit.person, limiter=threads)
+            if person is None and page.audience != "anyone":
+                back = visit.here() if "GET" in page.methods else "/"
+                return visit.finished(visit.redirect(f"/sign-in?{urlencode({'next': back})}"))
+            if request.method == "POST":
+                whole = await bounded(request, MAX_UPLOAD_BYTES if person else SMALL_BODY_BYTES)
+                visit.sent = await whole.form(max_fields=MAX_FIELDS, max_part_size=MAX_BODY_BYTES)
+            response = await anyio.to_thread.run_sync(_answer, page, visit, limiter=threads)
+        except ToolcribError as error:
+            response = await anyio.to_thread.run_sync(_failure, visit, error, limiter=threads)
+        finally:
+            if visit.sent is not None:
+                await visit.sent.close()
+        return visit.finished(response)
+
+    return serve

@@ -1,0 +1,176 @@
+"""The authorization server's memory, in the shape that the MCP SDK's handlers expect."""
+
+import asyncio
+import time
+from secrets import token_urlsafe
+from urllib.parse import unquote, urlsplit
+
+from mcp.server.auth.provider import (
+    AccessToken,
+    AuthorizationCode,
+    AuthorizationParams,
+    AuthorizeError,
+    OAuthAuthorizationServerProvider,
+    RefreshToken,
+    TokenError,
+)
+from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
+from pydantic import BaseModel
+
+from toolcrib.auth.consents import ACCESS_SECONDS, Consent
+from toolcrib.auth.sign_ins import digest
+from toolcrib.server.portal.visit import Site
+from toolcrib.server.signin.bearer import forget
+from toolcrib.server.signin.clients import Clients
+
+ASKED = "consent-asked"
+ASKED_SECONDS = 900
+CODE = "consent-code"
+CODE_SECONDS = 120
+_SPENT = "consent-code-spent"
+
+
+class Asked(BaseModel):
+    """An authorization request that waits for the person's answer."""
+
+    client_id: str
+    client_name: str
+    agent: str  # as the URL spells it
+    resource: str
+    browser: str  # the hash of a cookie of the browser that made it
+    params: AuthorizationParams
+
+
+class Code(AuthorizationCode):
+    consent_id: str
+    agent: str
+    client_name: str
+
+
+def _reply(tokens: tuple[str, str]) -> OAuthToken:
+    return OAuthToken(access_token=tokens[0], refresh_token=tokens[1], expires_in=ACCESS_SECONDS)
+
+
+class Provider(OAuthAuthorizationServerProvider[Code, RefreshToken, AccessToken]):
+    """Made for one request. `resource` is what a token request names, if anything."""
+
+    def __init__(self, site: Site, base_url: str, *, browser: str = "", resource: str = "") -> None:
+        self._site = site
+        self._tickets = site.runtime.services.tickets
+        self._clients = Clients(site.runtime.services)
+        self._base_url = base_url
+        self._browser = browser
+        self._resource = resource
+
+    async def get_client(self, client_id: str) -> OAuthClientInformationFull | None:
+        return await self._clients.get(client_id)
+
+    async def register_client(self, client_info: OAuthClientInformationFull) -> None:
+        await asyncio.to_thread(self._clients.register, client_info)
+
+    def _canonical(self, resource: str) -> str:
+        """As the gate will spell it."""
+        try:
+            url = urlsplit(resource)
+        except ValueError:
+            return ""
+        is_ours = f"{url.scheme}://{url.netloc}".lower() == self._base_url.lower()
+        return self._base_url + unquote(url.path).rstrip("/") if is_ours else ""
+
+    async def authorize(self, client: OAuthClientInformationFull, params: AuthorizationParams) -> str:
+        resource, prefix = self._canonical(params.resource or ""), f"{self._base_url}/mcp/"
+        if not (resource.startswith(prefix) and resource.isprintable()):
+            raise AuthorizeError("invalid_target", f"The resource must be an agent's URL: {prefix}<agent>")
+        asked = Asked(
+            client_id=client.client_id,
+            client_name=" ".join((client.client_name or "An MCP client").replace("\0", "").split())[:80],
+            agent=resource.removeprefix(prefix),
+            resource=resource,
+            browser=digest(self._browser),
+            params=params,
+        )
+        id = token_urlsafe(24)
+        await asyncio.to_thread(self._tickets.put, ASKED, id, asked.model_dump_json().encode(), ASKED_SECONDS)
+        return f"{self._base_url}/consent/{id}"
+
+    async def load_authorization_code(
+        self, client: OAuthClientInformationFull, authorization_code: str
+    ) -> Code | None:
+        return await asyncio.to_thread(self._load_code, digest(authorization_code))
+
+    def _load_code(self, hashed: str) -> Code | None:
+        if stored := self._tickets.get(CODE, hashed):
+            return Code.model_validate_json(stored)
+        if consent_id := self._tickets.take(_SPENT, hashed):  # whoever used it first may have stolen it
+            self._site.consents.revoke(id=consent_id.decode())
+            forget(self._site.runtime)
+        return None
+
+    def _refuse_other_resource(self, resource: str | None) -> None:
+        if self._resource and self._canonical(self._resource) != resource:
+            raise TokenError("invalid_target", "The consent was given for another resource.")
+
+    async def exchange_authorization_code(
+        self, client: OAuthClientInformationFull, authorization_code: Code
+    ) -> OAuthToken:
+        self._refuse_other_resource(authorization_code.resource)
+        if (tokens := await asyncio.to_thread(self._redeem, authorization_code)) is None:
+            raise TokenError("invalid_grant", "The code has been used.")
+        return _reply(tokens)
+
+    def _redeem(self, code: Code) -> tuple[str, str] | None:
+        consent = Consent(
+            id=code.consent_id,
+            person=code.subject or "",
+            agent=code.agent,
+            resource=code.resource or "",
+            client_id=code.client_id,
+            client_name=code.client_name,
+        )
+        with self._site.runtime.services.database.transaction():
+            if self._tickets.take(CODE, code.code) is None:
+                return None
+            self._tickets.put(_SPENT, code.code, consent.id.encode(), ASKED_SECONDS)
+            self._clients.keep(code.client_id)
+            return self._site.consents.add(consent)
+
+    async def load_refresh_token(
+        self, client: OAuthClientInformationFull, refresh_token: str
+    ) -> RefreshToken | None:
+        consent = await asyncio.to_thread(self._site.consents.by_refresh, refresh_token)
+        if consent is None:
+            return None
+        return RefreshToken(
+            token=refresh_token,
+            client_id=consent.client_id,
+            scopes=(client.scope or "").split(),
+            resource=consent.resource,
+            subject=consent.id,
+        )
+
+    async def exchange_refresh_token(
+        self, client: OAuthClientInformationFull, refresh_token: RefreshToken, scopes: list[str]
+    ) -> OAuthToken:
+        self._refuse_other_resource(refresh_token.resource)
+        if (tokens := await asyncio.to_thread(self._renew, refresh_token.token)) is None:
+            raise TokenError("invalid_grant", "This sign-in has ended. Sign in again.")
+        return _reply(tokens)
+
+    def _renew(self, token: str) -> tuple[str, str] | None:
+        consent = self._site.consents.by_refresh(token)
+        agent = self._site.runtime.catalog.agents.get(consent.agent) if consent else None
+        if not (consent and agent and agent.admits(consent.person)):
+            return None
+        self._clients.keep(consent.client_id)
+        return self._site.consents.renew(consent, token)
+
+    async def load_access_token(self, token: str) -> AccessToken | None:
+        consent = await asyncio.to_thread(self._site.consents.by_access, token)
+        if consent is None:
+            return None
+        until = int(consent.access_until or time.time())
+        return AccessToken(token=token, client_id=consent.client_id, scopes=[], expires_at=until, subject=consent.id)
+
+    async def revoke_token(self, token: AccessToken | RefreshToken) -> None:
+        await asyncio.to_thread(lambda: self._site.consents.revoke(id=token.subject or ""))
+        forget(self._site.runtime)
