@@ -12,7 +12,8 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import Response
 
-from toolcrib.core.errors import ForbiddenError, NotFoundError, StoreError, ToolcribError
+from toolcrib.core.errors import NotFoundError, StoreError, ToolcribError
+from toolcrib.publishing.portal_trust import ForbiddenError
 from toolcrib.server.bodies import read_body, replay
 from toolcrib.server.errors import Refusal
 from toolcrib.server.options import MAX_BODY_BYTES, MAX_UPLOAD_BYTES

@@ -16,8 +16,8 @@ from toolcrib.auth.consents import Consents
 from toolcrib.auth.people import People, Person
 from toolcrib.auth.sign_ins import SIGN_IN_SECONDS, SignIns, digest
 from toolcrib.core.catalog import Catalog
-from toolcrib.core.errors import ForbiddenError
 from toolcrib.publishing.portal import Author, Portal
+from toolcrib.publishing.portal_trust import ForbiddenError
 from toolcrib.runtime import Runtime
 from toolcrib.server.options import Options
 from toolcrib.server.portal.forms import Form
