@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from toolcrib.core.call import Call, Result
+from toolcrib.core.call import Call, GeneratedInputs, Result
 from toolcrib.core.catalog import Catalog
-from toolcrib.core.errors import ConflictError, DefinitionError, UsageError
+from toolcrib.core.errors import CallError, ConflictError, DefinitionError, UsageError
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.pipeline.resolve import as_pinned, find_tool
+from toolcrib.pipeline.listing import select
+from toolcrib.pipeline.resolve import find_tool
 from toolcrib.pipeline.services import Services
 from toolcrib.pipeline.steps import execute
+from toolcrib.runners.model import configured_model
 from toolcrib.workspace.cache import Cache
 from toolcrib.workspace.folder import LOCK_FILE, Folder
 
@@ -29,11 +31,16 @@ logger = logging.getLogger("toolcrib")
 
 
 class Runtime:
-    """With no `root` it lives in memory. Otherwise it runs the workspace's files or, if `published`, the store's catalog."""
+    """It runs the files of the workspace at `root` or, if `published`, the store's catalog.
 
-    def __init__(self, root: Path | None = None, *, published: bool = False) -> None:
+    With no `root` its tools live in memory, as do its secrets and log unless it borrows a workspace's `store_of`.
+    """
+
+    def __init__(
+        self, root: Path | None = None, *, published: bool = False, store_of: Path | None = None
+    ) -> None:
         self.root = root.expanduser().absolute() if root else None
-        self.services = Services(self.root, lambda: self.catalog.settings)
+        self.services = Services(self.root or store_of, lambda: self.catalog.settings)
         self._runs_published = published
         self._loading = threading.RLock()
         self._base: Catalog | None = None if root else Catalog()
@@ -111,6 +118,12 @@ class Runtime:
             self._swap(self._load())
         return changed
 
+    def compile(self) -> Catalog:
+        """The files as they are. Raises a DefinitionError that names every broken one."""
+        from toolcrib.workspace.compiler import compile_folder, open_folder
+
+        return compile_folder(*open_folder(self.workspace()), Cache(self.workspace()).prepared()).catalog
+
     def sync(self, *, check: bool = False) -> "SyncReport":
         from toolcrib.publishing.sync import sync
 
@@ -155,10 +168,7 @@ class Runtime:
         return replace(report, toolkit=self.catalog.toolkit(name), warnings=[*report.warnings, *fresh])
 
     async def list_tools(self, selection: Selection) -> list[Tool]:
-        catalog, user_id = self.catalog, selection.user_id
-        agent = None if selection.agent is None else catalog.agent(selection.agent, user_id)
-        catalog = await as_pinned(catalog, self.services, selection.toolkit_versions, agent)
-        return selection.narrow(catalog.view(agent, user_id).values())[: selection.limit]
+        return await select(self.catalog, self.services, selection)
 
     async def get_tool(self, slug: str, version: str | None, selection: Selection) -> Tool:
         catalog, user_id = self.catalog, selection.user_id
@@ -168,6 +178,30 @@ class Runtime:
 
     async def execute(self, call: Call) -> Result:
         return await execute(call, self.catalog, self.services, self.execute)
+
+    @property
+    def has_model(self) -> bool:
+        return configured_model() is not None
+
+    async def generate_inputs(
+        self,
+        slug: str,
+        text: str,
+        version: str | None,
+        selection: Selection,
+        *,
+        description: str | None = None,
+        system_prompt: str | None = None,
+    ) -> GeneratedInputs:
+        from toolcrib.pipeline.words import arguments_from
+
+        tool = await self.get_tool(slug, version, selection)
+        try:
+            return GeneratedInputs(
+                True, await arguments_from(text, tool, self.services.http, description, system_prompt)
+            )
+        except CallError as error:
+            return GeneratedInputs(False, error=str(error))
 
     async def close(self) -> None:
         await self.services.close()

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from toolcrib.core.addresses import origin_of
 from toolcrib.core.errors import UsageError, did_you_mean
+from toolcrib.core.secret_kinds import HIDDEN_FIELDS
 
 MAX_SECRET_BYTES = 65536
 
@@ -121,6 +122,12 @@ def parse_value(kind: str, fields: Mapping[str, Any]) -> Value:
     if fault := next(_faults(value), None):
         raise UsageError(f"This {kind} secret cannot be used: {fault}.")
     return value
+
+
+def secret_value(kind: str, hidden: Any, fields: Mapping[str, Any]) -> Value:
+    """`hidden` is the part that must never be seen: the key, password, client secret or pairs."""
+    field = HIDDEN_FIELDS.get(kind.lower().replace("_", "-"), "value")
+    return parse_value(kind, {**fields, field: dict(hidden) if isinstance(hidden, Mapping) else hidden})
 
 
 def _faults(value: Value) -> Iterator[str]:

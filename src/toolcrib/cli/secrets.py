@@ -2,42 +2,20 @@
 
 import json
 import sys
-from collections.abc import Coroutine
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from toolcrib.cli.output import json_option, print_json, say, table, warn
+from toolcrib.cli.place import Place
 from toolcrib.core.errors import UsageError
+from toolcrib.core.secret_kinds import HIDDEN_FIELDS
 
 if TYPE_CHECKING:
-    from toolcrib.auth.keeper import Keeper
     from toolcrib.auth.secrets import Secret
-    from toolcrib.core.toolkit import Toolkit
 
-T = TypeVar("T")
-
-# For each type, the field that is read from the prompt or stdin.
-_HIDDEN_FIELD = {
-    "api-key": "value",
-    "key-value": "values",
-    "bearer": "value",
-    "basic": "password",
-    "client-credentials": "client_secret",
-    "oauth-app": "client_secret",
-    "login": "values",
-}
 
 _user = click.option("--user", help="Whose it is. By default the organization's.")
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
-
-class Place(Protocol):
-    """What these commands need of the command's context object."""
-
-    @property
-    def keeper(self) -> "Keeper": ...
-    def toolkit(self, name: str, user_id: str | None) -> "Toolkit": ...
-    def run(self, work: Coroutine[Any, Any, T]) -> T: ...
 
 
 def _read(label: str) -> str:
@@ -75,22 +53,16 @@ def _pairs(lines: list[str]) -> dict[str, str]:
 
 
 def _show(found: list["Secret"], as_json: bool, columns: tuple[str, ...]) -> None:
-    import msgspec
-
     if as_json:
-        click.echo(json.dumps(msgspec.to_builtins(found), indent=2))
+        print_json(found)
     elif found:
-        rows = [
-            [name.upper() for name in columns],
-            *([getattr(s, name) or "-" for name in columns] for s in found),
-        ]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        for row in rows:
-            click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        say(
+            table([name.upper() for name in columns], ([getattr(s, name) for name in columns] for s in found))
+        )
     else:
-        click.echo("There are none yet.", err=True)
+        say("There are none yet.", err=True)
     for warning in filter(None, (one.warning for one in found)):
-        click.echo(f"warning: {warning}", err=True)
+        warn(warning)
 
 
 @click.group()
@@ -100,7 +72,7 @@ def secret() -> None:
 
 @secret.command("set")
 @click.argument("name")
-@click.option("--type", "kind", type=click.Choice(list(_HIDDEN_FIELD)), default="api-key", show_default=True)
+@click.option("--type", "kind", type=click.Choice(list(HIDDEN_FIELDS)), default="api-key", show_default=True)
 @click.option("--header", help="api-key, login: the header that carries the key or token.")
 @click.option("--prefix", help="api-key, login: what goes before it, such as 'token '.")
 @click.option("--query", help="api-key: the query parameter that carries it.")
@@ -121,14 +93,14 @@ def secret() -> None:
 @_user
 @click.pass_obj
 def set_secret(
-    place: Place, name: str, kind: str, user: str | None, expires: str | None, **fields: Any
+    place: Place, /, name: str, kind: str, user: str | None, expires: str | None, **fields: Any
 ) -> None:
     """Create or replace a secret. The value is asked for, or read from stdin."""
     from toolcrib.auth.kinds import parse_value
 
     fields["scopes"] = " ".join(fields["scopes"]) or None
     fields["parameters"] = _pairs(fields["parameters"]) or None
-    hidden = _HIDDEN_FIELD[kind]
+    hidden = HIDDEN_FIELDS[kind]
     # Wrong flags are told before a value is asked for.
     parse_value(kind, {**fields, hidden: {"a": "b"} if hidden == "values" else "a"})
     fields[hidden] = _read_pairs() if hidden == "values" else _read(hidden.replace("_", " ").capitalize())
@@ -141,7 +113,7 @@ def set_secret(
 
 @secret.command("list")
 @click.option("--user", help="Only this user's.")
-@_json
+@json_option
 @click.pass_obj
 def list_secrets(place: Place, user: str | None, as_json: bool) -> None:
     """List secrets, without their values."""
@@ -224,7 +196,7 @@ def accounts() -> None:
 
 @accounts.command("list")
 @click.option("--user", help="Only this user's.")
-@_json
+@json_option
 @click.pass_obj
 def list_accounts(place: Place, user: str | None, as_json: bool) -> None:
     """List connected accounts, newest first."""

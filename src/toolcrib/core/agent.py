@@ -30,6 +30,28 @@ def matches(patterns: tuple[str, ...], name: str) -> bool:
     return name.lower() in _exact(patterns) or _wildcards(patterns).match(name) is not None
 
 
+_SECONDS = {
+    "s": 1,
+    "sec": 1,
+    "second": 1,
+    "m": 60,
+    "min": 60,
+    "minute": 60,
+    "h": 3600,
+    "hour": 3600,
+    "d": 86400,
+    "day": 86400,
+}
+
+
+def parse_rate(text: str) -> tuple[int, int]:
+    """`60/minute` or `5 per 10 seconds`, as calls and seconds."""
+    found = re.fullmatch(r"([1-9]\d{0,8}) *(?:/|per) *([1-9]\d{0,5})? *([a-z]+?)s?", text.strip().lower())
+    if not found or found[3] not in _SECONDS or text.strip().endswith("ms"):
+        raise ValueError("expected calls per second, minute, hour or day, such as 60/minute")
+    return int(found[1]), int(found[2] or 1) * _SECONDS[found[3]]
+
+
 class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
     slug: str
     owner: str | None = None
@@ -44,6 +66,10 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
     private_domains: bool = True  # whether a domain typed in full may be loopback or private
     allowed_paths: tuple[str, ...] = ()
     fixed: Json = {}
+    require_approval: tuple[str, ...] = ()
+    self_approval: bool = False
+    rate_limit: str | None = None
+    discovery: bool = False
     max_output_bytes: int | None = None
     toolkit_versions: dict[str, str] = {}
     proxy: dict[str, tuple[str, ...]] = {}  # toolkit -> the methods granted
@@ -58,6 +84,10 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if tool.slug.lower() in _exact(patterns):
             return tool.owner in (None, self.owner)
         return tool.owner == self.owner and tool.toolkit != BUILTIN_TOOLKIT and matches(patterns, tool.slug)
+
+    def needs_approval(self, tool: Tool) -> bool:
+        """A tool that needs approval passes that on to its children."""
+        return any(matches(self.require_approval, slug) for slug in (tool.slug, *tool.extends))
 
     def offered(self, tools: Iterable[Tool]) -> list[Tool]:
         if not self.enabled:

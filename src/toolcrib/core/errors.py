@@ -33,6 +33,7 @@ Failure = Literal[
     "reply_too_large",
     "upstream_error",
     "tool_error",
+    "model_error",
     "store_error",
 ]
 

@@ -4,21 +4,13 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from toolcrib.core.tool import Tool
+from toolcrib.core.scope import Scope
+from toolcrib.core.tool import Tool, hint_tags
 
 
 def names(value: str | Iterable[str] | None) -> tuple[str, ...]:
     """One name or several, as several."""
     return (value,) if isinstance(value, str) else tuple(value or ())
-
-
-def hint_tags(tool: Tool) -> list[str]:
-    hints = {
-        "readOnlyHint": tool.read_only,
-        "destructiveHint": tool.destructive,
-        "idempotentHint": tool.idempotent,
-    }
-    return [name for name, holds in hints.items() if holds]
 
 
 class Selection(Struct, frozen=True, kw_only=True):
@@ -33,6 +25,9 @@ class Selection(Struct, frozen=True, kw_only=True):
     include_deprecated: bool = True
     search: str | None = None
     limit: int | None = None
+    scope: Scope | None = None
+    for_model: bool = False  # with `read_result`; with discovery, the meta tools in place of the list
+    discovery: bool = False  # also where the agent does not ask for it
 
     def narrow(self, tools: Iterable[Tool]) -> list[Tool]:
         """By every filter but `search` and `limit`."""
@@ -47,6 +42,7 @@ class Selection(Struct, frozen=True, kw_only=True):
             and (not tags or any(tag.lower() in tags for tag in (*tool.tags, *hint_tags(tool))))
             and (not self.scopes or any(scope in self.scopes for scope in tool.scopes))
             and (self.include_deprecated or not tool.deprecated)
+            and (self.scope is None or self.scope.admits(tool))
         ]
         if self.important:
             # A toolkit that marks nothing as important has nothing less important either.

@@ -27,5 +27,15 @@ class Settings:
         "The most that the log keeps of a call's arguments, reply and result, each. 0 keeps none.",
         ge=0,
     )
+    kept_result_minutes: float = _setting(
+        60.0, "How long `read_result` can read a result that was cut.", gt=0
+    )
+    approval_minutes: float = _setting(60.0, "How long a call may wait to be approved and repeated.", gt=0)
+    approval_webhook: str | None = _setting(
+        None, "A URL that is told of each waiting call. It may be `${NAME}`."
+    )
+    search_model: str | None = _setting(
+        None, "An embedding model for search: a Hugging Face name, or a folder."
+    )
     outbound_proxy: str | None = _setting(None, "The URL of an HTTP proxy for every outbound request.")
     ca_bundle: str | None = _setting(None, "A PEM file of further certificate authorities to trust.")

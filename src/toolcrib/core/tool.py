@@ -13,6 +13,7 @@ Json = dict[str, Any]
 SLUG = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 DEFAULT_TOOLKIT = "workspace"
 BUILTIN_TOOLKIT = "builtin"
+PROXY = "proxy"  # the slug under which a proxy call is approved and logged
 ONLY_REQUEST = ""  # the key in `Tool.api` of a request that has no name
 
 
@@ -119,3 +120,12 @@ class Tool(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def __repr__(self) -> str:
         return f"Tool({self.slug!r}, toolkit={self.toolkit!r}, version={self.version!r})"
+
+
+def hint_tags(tool: Tool) -> list[str]:
+    hints = {
+        "readOnlyHint": tool.read_only,
+        "destructiveHint": tool.destructive,
+        "idempotentHint": tool.idempotent,
+    }
+    return [name for name, holds in hints.items() if holds]

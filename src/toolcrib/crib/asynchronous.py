@@ -4,18 +4,22 @@ import asyncio
 import logging
 import os
 from collections.abc import Callable, Iterable, Mapping
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from toolcrib.core.call import Call, Result
+from toolcrib.core.call import Call, GeneratedInputs, Proxied, ProxyResult, Result
+from toolcrib.core.errors import UsageError
 from toolcrib.core.pins import as_pins
 from toolcrib.core.selection import Selection, names
-from toolcrib.core.tool import Tool
+from toolcrib.core.tool import PROXY, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.runtime import Runtime
 
 if TYPE_CHECKING:
+    from toolcrib.auth.secrets import Secret
     from toolcrib.publishing.sync import SyncReport
+    from toolcrib.store.approvals import Approval
     from toolcrib.store.log_records import CallRecord
 
 logger = logging.getLogger("toolcrib")
@@ -68,6 +72,7 @@ class AsyncToolcrib:
 
     def register(
         self,
+        /,
         definition: Callable[..., Any] | Tool | Mapping[str, Any],
         function: Callable[..., Any] | None = None,
         **keys: Any,
@@ -87,12 +92,13 @@ class AsyncToolcrib:
         tool_slugs: Names = None,
         tags: Names = None,
         scopes: Names = None,
+        search: str | None = None,
         important: bool = False,
         include_deprecated: bool = True,
         toolkit_versions: Versions = None,
         limit: int | None = None,
     ) -> list[Tool]:
-        """The tools that pass every filter given, in order of slug."""
+        """The tools that pass every filter given, in order of slug or, with `search`, best first."""
         selection = Selection(
             agent=agent,
             user_id=user_id,
@@ -101,11 +107,26 @@ class AsyncToolcrib:
             toolkits=names(toolkit),
             tags=names(tags),
             scopes=names(scopes),
+            search=search,
             important=important,
             include_deprecated=include_deprecated,
             limit=limit,
         )
         return await self._runtime.list_tools(selection)
+
+    async def search_tools(
+        self,
+        query: str,
+        limit: int = 5,
+        *,
+        toolkit: Names = None,
+        agent: str | None = None,
+        user_id: str | None = None,
+    ) -> list[Tool]:
+        """The tools for a need in plain words, best first."""
+        if not query.strip():
+            return []
+        return await self.list_tools(toolkit, agent=agent, user_id=user_id, search=query, limit=limit)
 
     async def get_tool(
         self, slug: str, *, version: str | None = None, agent: str | None = None, user_id: str | None = None
@@ -122,6 +143,10 @@ class AsyncToolcrib:
         agent: str | None = None,
         version: str | None = None,
         *,
+        text: str | None = None,
+        connected_account_id: str | None = None,
+        custom_auth_params: Mapping[str, Any] | None = None,
+        custom_connection_data: Mapping[str, Any] | None = None,
         dry_run: bool = False,
         on_progress: Callable[[str], None] | None = None,
     ) -> Result:
@@ -133,10 +158,135 @@ class AsyncToolcrib:
             agent=agent,
             version=version,
             toolkit_versions=self._pins,
+            text=text,
+            connected_account_id=connected_account_id,
+            custom_auth_params=dict(custom_auth_params or {}) or None,
+            custom_connection_data=dict(custom_connection_data or {}) or None,
             dry_run=dry_run,
             progress=None if on_progress is None else lambda text, *_: on_progress(text),
         )
         return await self._runtime.execute(call)
+
+    async def proxy(
+        self,
+        endpoint: str,
+        method: str = "GET",
+        toolkit: str | None = None,
+        *,
+        headers: Mapping[str, Any] | None = None,
+        query: Mapping[str, Any] | None = None,
+        body: Any = None,
+        user_id: str | None = None,
+        agent: str | None = None,
+        connected_account_id: str | None = None,
+        custom_connection_data: Mapping[str, Any] | None = None,
+    ) -> ProxyResult:
+        """Send any request to a toolkit, with its credential. An account names its own toolkit."""
+        if not (toolkit or connected_account_id):
+            raise UsageError("Say where the request goes, with toolkit= or connected_account_id=.")
+        asked = Proxied(
+            toolkit=toolkit or "",
+            endpoint=endpoint,
+            method=method,
+            headers=dict(headers or {}),
+            query=dict(query or {}),
+            body=body,
+        )
+        call = Call(
+            slug=PROXY,
+            proxy=asked,
+            user_id=user_id,
+            agent=agent,
+            connected_account_id=connected_account_id,
+            custom_connection_data=dict(custom_connection_data or {}) or None,
+        )
+        return ProxyResult.of(await self._runtime.execute(call))
+
+    async def generate_inputs(
+        self,
+        slug: str,
+        text: str,
+        *,
+        custom_description: str | None = None,
+        system_prompt: str | None = None,
+        version: str | None = None,
+        agent: str | None = None,
+        user_id: str | None = None,
+    ) -> GeneratedInputs:
+        """Have the configured model write a tool's arguments from plain words. Nothing is called."""
+        selection = Selection(agent=agent, user_id=user_id, toolkit_versions=self._pins)
+        return await self._runtime.generate_inputs(
+            slug, text, version, selection, description=custom_description, system_prompt=system_prompt
+        )
+
+    async def set_secret(
+        self,
+        name: str,
+        value: str | Mapping[str, str],
+        type: str = "api-key",
+        *,
+        user_id: str | None = None,
+        expires: str | date | None = None,
+        **fields: Any,
+    ) -> "Secret":
+        """Create or replace a secret. `fields` are the flags of `toolcrib secret set`, such as `header`."""
+        from toolcrib.auth.kinds import secret_value
+
+        parsed, services = secret_value(type, value, fields), self._runtime.services
+        return await asyncio.to_thread(
+            lambda: services.keeper.secrets.set(
+                name, parsed, owner=user_id, expires=expires, allow_private=True
+            )
+        )
+
+    async def list_secrets(self, user_id: str | None = None) -> list["Secret"]:
+        """Everyone's or one user's, without their values."""
+        services = self._runtime.services
+        return await asyncio.to_thread(
+            lambda: services.keeper.secrets.list(user_id, everyone=user_id is None)
+        )
+
+    async def delete_secret(self, name: str, user_id: str | None = None) -> None:
+        await asyncio.to_thread(lambda: self._runtime.services.keeper.secrets.delete(name, user_id))
+
+    async def rotate_key(self) -> int:
+        """Encrypt everything under a new key. Gives the number of secrets."""
+        return await asyncio.to_thread(lambda: self._runtime.services.vault.rotate())
+
+    async def connect_account(
+        self, toolkit: str, user_id: str, key: str, *, alias: str | None = None
+    ) -> "Secret":
+        """Store a user's own key or token for a toolkit. OAuth takes `toolcrib connect`, or a server."""
+        from toolcrib.auth.schemes import key_for
+
+        found, services = self._runtime.catalog.toolkit(toolkit, user_id), self._runtime.services
+        return await asyncio.to_thread(
+            lambda: services.keeper.accounts.connect(found, user_id, key_for(found, key), alias=alias)
+        )
+
+    async def list_accounts(self, user_id: str | None = None, toolkit: Names = None) -> list["Secret"]:
+        """Connected accounts, newest first."""
+        wanted = {"user_ids": names(user_id) or None, "toolkits": names(toolkit) or None}
+        return await asyncio.to_thread(lambda: self._runtime.services.keeper.accounts.list(**wanted))
+
+    async def set_account_enabled(self, id: str, enabled: bool) -> "Secret":
+        return await asyncio.to_thread(
+            lambda: self._runtime.services.keeper.accounts.set_enabled(id, enabled)
+        )
+
+    async def revoke_account(self, id: str) -> "Secret":
+        """Erase its key and tokens."""
+        return await asyncio.to_thread(lambda: self._runtime.services.keeper.accounts.revoke(id))
+
+    async def list_approvals(self, status: str | None = "pending", *, limit: int = 100) -> list["Approval"]:
+        """Calls that wait for a person, newest first."""
+        return await asyncio.to_thread(lambda: self._runtime.services.approvals.find(status, limit=limit))
+
+    async def decide_approval(self, id: str, *, approve: bool, by: str) -> "Approval":
+        """Record a person's decision. `by` names them in the log."""
+        return await asyncio.to_thread(
+            lambda: self._runtime.services.approvals.decide(id, approve=approve, by=by)
+        )
 
     async def sync(self, *, check: bool = False) -> "SyncReport":
         """Publish the workspace's files. Raises a DefinitionError that names every broken one."""

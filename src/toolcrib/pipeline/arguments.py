@@ -1,15 +1,29 @@
 """validate, preprocess and fix: from what the caller gave to what is sent."""
 
+import time
 from copy import deepcopy
+from typing import Any
 
 from toolcrib.core.errors import CallError
 from toolcrib.core.validation import Validator
 from toolcrib.pipeline.code import call_hook, plain
+from toolcrib.pipeline.credentials import credentials
 from toolcrib.pipeline.flight import Flight
 
 
-def validate(flight: Flight) -> None:
-    tool, given = flight.tool, flight.call.arguments
+async def given_arguments(flight: Flight, text: str) -> Any:
+    """The tool's time starts once the model has answered."""
+    from toolcrib.pipeline.words import arguments_from
+
+    if flight.call.arguments:
+        raise CallError("Give arguments or text, not both.", "invalid_arguments")
+    arguments = await arguments_from(text, flight.tool, flight.services.http)
+    flight.deadline += time.monotonic() - flight.started
+    return arguments
+
+
+def validate(flight: Flight, given: Any) -> None:
+    tool = flight.tool
     if (
         tool.fixed
         and isinstance(given, dict)
@@ -23,6 +37,8 @@ def validate(flight: Flight) -> None:
 
 
 async def preprocess(flight: Flight, reference: str) -> None:
+    if flight.tool.secrets:
+        await credentials(flight)
     arguments = deepcopy(flight.arguments | flight.tool.fixed)
     returned = await call_hook(flight, reference, arguments)
     if not isinstance(returned, dict | None):

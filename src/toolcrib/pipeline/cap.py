@@ -1,8 +1,11 @@
 """cap: the outcome as masked `data`, and no more of it than a model may read."""
 
+import asyncio
+
 import msgspec
 
-from toolcrib.core.call import Content
+from toolcrib.core.call import Content, Result
+from toolcrib.core.errors import StoreError
 from toolcrib.openapi.reply import as_data
 from toolcrib.pipeline.flight import Flight
 from toolcrib.shaping.cap import cap as cap_data
@@ -39,7 +42,19 @@ def output_limit(flight: Flight) -> int | None:
     return (agent and agent.max_output_bytes) or flight.catalog.settings.max_output_bytes
 
 
-def cap(flight: Flight) -> None:
+def _cut(flight: Flight, limit: int) -> None:
+    """Blocks."""
+    from toolcrib.pipeline.kept import KEPT, keep
+
+    try:
+        kept, note = {KEPT: keep(flight, limit // 4)}, f"Pass {KEPT}.handle to read_result for the rest."
+    except StoreError:
+        kept, note = {}, ""
+    flight.data = kept | cap_data(flight.data, limit - len(_encode(kept)), note) | kept
+    flight.encoded = _encode(flight.data)
+
+
+async def cap(flight: Flight) -> None:
     if (limit := output_limit(flight)) is None:
         return
     if flight.error:
@@ -47,10 +62,8 @@ def cap(flight: Flight) -> None:
         limit -= len(flight.error.encode(errors="replace")) + 1
     if len(flight.encoded) <= limit:
         return
-    file = flight.data.get("result")
-    if flight.content and isinstance(file, dict) and "content_base64" in file:
-        # Part of a file is no use, and the whole of it is in `content`.
-        size = len(file["content_base64"]) * 3 // 4
-        flight.data = {"result": {"name": file.get("name"), "mimetype": file.get("mimetype"), "bytes": size}}
-    flight.data = cap_data(flight.data, limit)
-    flight.encoded = _encode(flight.data)
+    summary = Result(True, flight.data, content=flight.content).without_file_data().data
+    if summary is not flight.data:
+        flight.data, flight.encoded = summary, _encode(summary)
+    if len(flight.encoded) > limit:
+        await asyncio.to_thread(_cut, flight, limit)

@@ -107,7 +107,7 @@ def context_for(flight: Flight) -> Context:
         user_id=flight.call.user_id,
         agent=agent.slug if agent else None,
         options=deepcopy(flight.tool.options),
-        secrets={},
+        secrets=flight.secrets or {},
         deadline=flight.deadline,
         api=Requests(lambda request: wait(_api(flight, request))),
         http=Requests(lambda request: wait(_http(flight, request))),

@@ -1,15 +1,15 @@
 """Sends one request of a call. No reply leaves here unmasked."""
 
+from collections.abc import Awaitable, Callable
 from string import punctuation
 from urllib.parse import quote, unquote
 
 from toolcrib.core.addresses import Reach
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Reply, Request
-from toolcrib.core.masking import Masker
 from toolcrib.core.tape import request_line
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.pipeline.credentials import credentials, with_credential
+from toolcrib.pipeline.credentials import credentials
 from toolcrib.pipeline.flight import Flight
 
 
@@ -30,27 +30,45 @@ def toolkit_url(toolkit: Toolkit, endpoint: str) -> str:
     return f"{toolkit.base_url}/{endpoint.lstrip('/')}"
 
 
-def _masked(reply: Reply, masker: Masker) -> Reply:
-    return Reply(reply.status, masker.data(reply.headers), masker.bytes(reply.body), masker.text(reply.url))
+def shown(flight: Flight, request: Request) -> Request:
+    """With a mask wherever the credential goes."""
+    return flight.access.shown(request) if flight.access else request
 
 
-async def send(flight: Flight, request: Request, reach: Reach, sent: Request | None = None) -> Reply:
-    """`sent` is `request` with the credential added. A tape never sees that."""
-    sent, tape, position = sent or request, flight.call.tape, len(flight.exchanges)
-    flight.exchanges.append((sent, None))
+async def _exchange(
+    flight: Flight, request: Request, logged: Request, transmit: Callable[[], Awaitable[Reply]]
+) -> Reply:
+    tape, position = flight.call.tape, len(flight.exchanges)
+    flight.exchanges.append((logged, None))
     if tape and tape.replaying:
         reply = tape.play(request)
     else:
-        reply = await flight.services.http.send(sent, reach, deadline=flight.deadline, masker=flight.masker)
-        if flight.masker:
-            reply = _masked(reply, flight.masker)
+        reply = await transmit()
+        if masker := flight.masker:
+            reply = Reply(
+                reply.status, masker.data(reply.headers), masker.bytes(reply.body), masker.text(reply.url)
+            )
         if tape:
-            tape.exchanges.append((flight.masker.text(request_line(request)), reply))
-    flight.exchanges[position] = (sent, reply)
+            tape.exchanges.append((masker.text(request_line(request)), reply))
+    flight.exchanges[position] = (logged, reply)
     return reply
+
+
+async def send(flight: Flight, request: Request, reach: Reach) -> Reply:
+    """With no credential."""
+    http = flight.services.http
+    return await _exchange(
+        flight,
+        request,
+        request,
+        lambda: http.send(request, reach, deadline=flight.deadline, masker=flight.masker),
+    )
 
 
 async def send_to_toolkit(flight: Flight, request: Request) -> Reply:
     await credentials(flight)
-    reach = Reach(flight.toolkit.origins, flight.toolkit.private_origins)
-    return await send(flight, request, reach, with_credential(flight, request))
+    if (access := flight.access) is None:  # a tape answers
+        return await send(flight, request, Reach())
+    return await _exchange(
+        flight, request, access.shown(request), lambda: access.send(request, deadline=flight.deadline)
+    )

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from toolcrib.core.agent import Agent
 from toolcrib.core.call import Call, Content, Result
@@ -14,6 +14,9 @@ from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.pipeline.services import Services
 from toolcrib.store.log_records import new_log_id
+
+if TYPE_CHECKING:
+    from toolcrib.auth.access import Access
 
 _NO_MASK = Masker()
 
@@ -28,9 +31,10 @@ class Flight:
     # validate, preprocess, fix
     arguments: Json
     # credentials
-    headers: dict[str, str] | None = None
-    masker = _NO_MASK
-    account_id: str | None = None
+    access: "Access | None" = None
+    secrets: Json | None = None  # those that the tool declares
+    # approve
+    approved_by: str | None = None
     # run
     may_act = False  # nothing may change anything upstream before the call is cleared to run
     reply: Reply | None = None  # the one that a template sees
@@ -54,6 +58,14 @@ class Flight:
         self.log_id = new_log_id()
         self.started = time.monotonic()
         self.exchanges: list[tuple[Request, Reply | None]] = []
+
+    @property
+    def masker(self) -> Masker:
+        return self.access.masker if self.access else _NO_MASK
+
+    @property
+    def account_id(self) -> str | None:
+        return self.access.account_id if self.access else None
 
     def memo(self, kind: str, make: Callable[[], Any]) -> Any:
         """Something derived from the tool, made on first use and kept as long as the catalog."""

@@ -61,7 +61,7 @@ class _Pager:
             self._argument or "", dict(parse_qsl(urlsplit(self._first.url).query)).get(self._param)
         )
         default = int(self._rule.by == "page") if self._rule.start is None else self._rule.start
-        return int(given) if str(given).isdecimal() else default
+        return int(str(given)) if str(given).isdecimal() else default
 
     def _moved_to(self, position: Any) -> Request:
         if self._argument:

@@ -51,6 +51,7 @@ def _row(flight: Flight) -> CallRecord:
         status=flight.reply.status if flight.reply else None,
         duration_ms=seconds * 1000,
         output_bytes=len(flight.encoded),
+        approved_by=flight.approved_by,
         arguments=_kept(_arguments(flight), limit),
         request=_kept(flight.masker.bytes(_encode(lines)), limit) if lines else None,
         reply=_kept(flight.unshaped, limit),

@@ -7,9 +7,12 @@ and a caller cannot tell a tool that is withheld from one that does not exist.
 import asyncio
 from collections.abc import Iterable, Mapping
 
+from msgspec.structs import replace
+
 from toolcrib.core.agent import Agent
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, NotFoundError, did_you_mean
+from toolcrib.core.meta import META_TOOLS, READ_RESULT
 from toolcrib.core.pins import EVERY_TOOLKIT, LATEST, wanted_version
 from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import Toolkit
@@ -102,6 +105,17 @@ def begin(flight: Flight, tool: Tool) -> None:
     flight.deadline = flight.started + (tool.timeout or flight.catalog.settings.timeout)
 
 
+def meta_tool(flight: Flight) -> Tool | None:
+    """A tool of the workspace keeps its name, except for a caller who was shown the meta tools."""
+    call, agent = flight.call, flight.agent
+    if (tool := META_TOOLS.get(call.slug.lower())) is None or (agent and not agent.enabled):
+        return None
+    if call.parent and tool is not READ_RESULT:
+        return None
+    is_shown = not call.parent and (call.discovery or (agent and agent.discovery))
+    return tool if is_shown or tool.slug.lower() not in flight.catalog.view(agent, call.user_id) else None
+
+
 async def resolve(flight: Flight) -> None:
     call = flight.call
     try:
@@ -118,4 +132,9 @@ async def resolve(flight: Flight) -> None:
         raise CallError(
             str(error), "unknown_version" if isinstance(error, UnknownVersionError) else "unknown_tool"
         ) from None
+    if scope := call.scope:
+        if not scope.admits(tool):
+            raise CallError(f"This session has no tool {call.slug[:80]!r}.", "unknown_tool")
+        if (account := scope.accounts.get(tool.toolkit)) and not call.connected_account_id:
+            flight.call = replace(call, connected_account_id=account)
     begin(flight, tool)

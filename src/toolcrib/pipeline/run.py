@@ -12,8 +12,7 @@ from toolcrib.core.tool import ONLY_REQUEST
 from toolcrib.openapi.reply import read_reply, reply_text
 from toolcrib.openapi.request import build_request
 from toolcrib.pipeline.code import call_function, call_hook, take_returned
-from toolcrib.pipeline.credentials import with_credential
-from toolcrib.pipeline.exchange import no_server, send_to_toolkit
+from toolcrib.pipeline.exchange import no_server, send_to_toolkit, shown
 from toolcrib.pipeline.flight import Flight
 from toolcrib.pipeline.pages import read_pages
 from toolcrib.pipeline.trace import shown_request
@@ -84,13 +83,13 @@ def _announce(flight: Flight) -> None:
             flight.call.progress(flight.masker.text(text), None, None)
 
 
-def rehearse(flight: Flight) -> None:
+def rehearse(flight: Flight, proxied: Request | None) -> None:
     """A dry run is the real path, stopped before anything is sent."""
-    requests = [with_credential(flight, _request(flight, endpoint)) for endpoint in flight.tool.api.values()]
+    requests = [proxied] if proxied else [_request(flight, endpoint) for endpoint in flight.tool.api.values()]
     flight.value = {
         "dry_run": True,
         "arguments": flight.arguments,
-        "requests": [shown_request(r) for r in requests],
+        "requests": [shown_request(shown(flight, request)) for request in requests],
     }
 
 

@@ -2,17 +2,23 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from toolcrib.core.call import Call
 from toolcrib.core.settings import Settings
+from toolcrib.core.toolkit import Toolkit
 from toolcrib.runners.http import HttpClient
 from toolcrib.workspace.folder import STATE_FOLDER, state_folder
 
 if TYPE_CHECKING:
+    from toolcrib.auth.access import Access
+    from toolcrib.auth.keeper import Keeper
     from toolcrib.auth.vault import Vault
     from toolcrib.publishing.published import Published
+    from toolcrib.store.approvals import Approvals
     from toolcrib.store.database import Database
     from toolcrib.store.log import CallLog
     from toolcrib.store.tickets import Tickets
@@ -40,6 +46,8 @@ class Services:
         self.root = root  # None: everything is in memory
         self.lock = threading.RLock()
         self.functions: dict[str, Callable[..., Any]] = {}  # from `register`, by reference
+        # A server sets it: a link at which the call's user connects an account.
+        self.connect_link: Callable[[Toolkit, Call], Awaitable[str]] | None = None
         self._settings = settings
 
     def has(self, part: str) -> bool:
@@ -79,10 +87,28 @@ class Services:
         return Tickets(self.database)
 
     @_Once
+    def approvals(self) -> "Approvals":
+        from toolcrib.store.approvals import Approvals
+
+        return Approvals(self.database)
+
+    @_Once
     def vault(self) -> "Vault":
         from toolcrib.auth.vault import Vault
 
         return Vault(self.database, self.root / STATE_FOLDER / "secret.key" if self.root else None)
+
+    @_Once
+    def keeper(self) -> "Keeper":
+        from toolcrib.auth.keeper import Keeper
+
+        return Keeper(self.database, self.vault, self.http)
+
+    @_Once
+    def open_access(self) -> Callable[[Toolkit, Call], Awaitable["Access"]]:
+        from toolcrib.auth.access import Access
+
+        return partial(Access.open, self.keeper)
 
     @_Once
     def published(self) -> "Published":
@@ -92,6 +118,8 @@ class Services:
         return Published(Catalogs(self.database), self.vault)
 
     async def close(self) -> None:
+        if self.has("keeper"):
+            await self.keeper.close()
         if self.has("http"):
             await self.http.close()
         if self.has("log"):

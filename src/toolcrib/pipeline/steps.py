@@ -1,39 +1,79 @@
 """The pipeline.
 
-    resolve → authorize → validate → preprocess → fix → approve → credentials → run → shape → cap → record
+    resolve → authorize → validate → preprocess → fix → credentials → approve → run → shape → cap → record
 
-Arguments are validated as the caller gave them, and fixed after any code has had them. What is approved is then
-final. Credentials are fetched only for a call that will run. The cap comes after shaping, which may make it
-needless, and the log keeps what the caller was given.
+Arguments are validated as the caller gave them, and fixed after any code has had them. Credentials come before
+approval, so that a person sees the account too, and no approval is spent on a call that lacks one. The cap
+comes after shaping, which may make it needless, and the log keeps what the caller was given.
 """
 
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from toolcrib.core.call import Call, Result
+from toolcrib.core.call import Call, Proxied, Result
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, StoreError
-from toolcrib.pipeline.arguments import fix, preprocess, validate
+from toolcrib.core.http import Request
+from toolcrib.core.tool import Tool
+from toolcrib.pipeline.approve import approve
+from toolcrib.pipeline.arguments import fix, given_arguments, preprocess, validate
 from toolcrib.pipeline.cap import cap, conclude
 from toolcrib.pipeline.credentials import credentials
 from toolcrib.pipeline.flight import Flight
+from toolcrib.pipeline.rate import hold_to_rate
 from toolcrib.pipeline.record import record, record_soon
-from toolcrib.pipeline.resolve import resolve
+from toolcrib.pipeline.resolve import meta_tool, resolve
 from toolcrib.pipeline.run import rehearse, run
 from toolcrib.pipeline.services import Services
 from toolcrib.pipeline.shape import shape, shape_error
 from toolcrib.pipeline.trace import steps_of
 
 
-async def _attempt(flight: Flight) -> None:
+async def _limit(flight: Flight) -> None:
+    if (agent := flight.agent) and agent.rate_limit and not flight.call.dry_run:
+        await hold_to_rate(flight, agent, agent.rate_limit)
+
+
+async def _is_cleared(flight: Flight, proxied: Request | None) -> bool:
+    """False for a dry run, which ends here."""
+    await credentials(flight)
+    if flight.call.dry_run:
+        rehearse(flight, proxied)
+        return False
+    if (agent := flight.agent) and agent.require_approval:
+        await approve(flight, agent, proxied)
+    return True
+
+
+async def _attempt_proxy(flight: Flight, asked: Proxied) -> None:
+    from toolcrib.pipeline.proxy import resolve_proxy, run_proxy
+
+    request = await resolve_proxy(flight, asked)
+    await _limit(flight)
+    if await _is_cleared(flight, request):
+        await run_proxy(flight, request)
+
+
+async def _attempt_meta(flight: Flight, tool: Tool) -> None:
+    from toolcrib.pipeline.meta import run_meta, without_extras
+
+    flight.found = flight.tool = tool
+    validate(flight, without_extras(flight.call.arguments, tool.input_parameters))
+    if flight.call.dry_run:
+        rehearse(flight, None)
+    else:
+        await run_meta(flight)
+
+
+async def _attempt_tool(flight: Flight) -> None:
+    call = flight.call
     await resolve(flight)
-    validate(flight)
+    await _limit(flight)
+    validate(flight, call.arguments if call.text is None else await given_arguments(flight, call.text))
     if flight.tool.preprocess:
         await preprocess(flight, flight.tool.preprocess)
     fix(flight)
-    await credentials(flight)
-    if flight.call.dry_run:
-        rehearse(flight)
+    if not await _is_cleared(flight, None):
         return
     try:
         await run(flight)
@@ -43,6 +83,12 @@ async def _attempt(flight: Flight) -> None:
     await shape(flight)
 
 
+def _attempt(flight: Flight) -> Awaitable[None]:
+    if asked := flight.call.proxy:
+        return _attempt_proxy(flight, asked)
+    return _attempt_meta(flight, tool) if (tool := meta_tool(flight)) else _attempt_tool(flight)
+
+
 async def execute(
     call: Call, catalog: Catalog, services: Services, inner: Callable[[Call], Awaitable[Result]]
 ) -> Result:
@@ -50,8 +96,9 @@ async def execute(
     flight = Flight(call, catalog, services, inner)
     if call.agent is not None:
         flight.agent = catalog.agent(call.agent, call.user_id)
-    if not call.dry_run and not services.has("log"):
-        await asyncio.to_thread(lambda: services.log)  # nothing runs that could not be recorded
+    if not services.has("open_access"):
+        # Nothing runs that could not be recorded.
+        await asyncio.to_thread(lambda: (services.log, services.open_access))
     try:
         await _attempt(flight)
     except CallError as failure:
@@ -65,7 +112,7 @@ async def execute(
             record_soon(flight)
         raise
     conclude(flight)
-    cap(flight)
+    await cap(flight)
     if not call.dry_run:
         await record(flight)
     return Result(

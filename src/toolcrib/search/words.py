@@ -17,6 +17,10 @@ we were what when where which while who whom why will with would you your yours
 STOP_WORDS = frozenset(_STOP_TEXT.split())
 
 
+def spaced(identifier: str) -> str:
+    return re.sub("[_.-]+", " ", _BOUNDARY.sub(" ", identifier)).lower()
+
+
 def words(text: str) -> list[str]:
     """In lower case, with `camelCase` and `snake_case` split and stop words left out."""
     return [word for word in _WORD.findall(_BOUNDARY.sub(" ", text).lower()) if word not in STOP_WORDS]

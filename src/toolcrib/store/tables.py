@@ -149,3 +149,32 @@ tokens = Table(
     Column("lease", Text),  # whoever is asking for a new token now
     Column("lease_until", Double),
 )
+
+approvals = Table(
+    "approvals",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("fingerprint", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("tool", Text, nullable=False),
+    Column("version", Text),
+    Column("agent", Text, nullable=False),
+    Column("user_id", Text),
+    Column("account_id", Text),
+    Column("self_approval", Boolean, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False),
+    Column("decided_by", Text),
+    Column("decided_at", Double),
+    Column("arguments", Text, nullable=False),
+    Index("approvals_by_call", "fingerprint"),
+    Index("approvals_by_expiry", "expires_at"),
+)
+
+rate_hits = Table(
+    "rate_hits",
+    metadata,
+    Column("bucket", Text, nullable=False),
+    Column("expires_at", Double, nullable=False),
+    Index("rate_hits_by_bucket", "bucket", "expires_at"),
+)

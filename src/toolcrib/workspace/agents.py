@@ -1,10 +1,10 @@
 """Makes each Agent, and checks that what it names is there."""
 
-from toolcrib.core.agent import Agent, is_wildcard
+from toolcrib.core.agent import Agent, is_wildcard, matches
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, did_you_mean
 from toolcrib.core.fixed import fixed_arguments, wire_names
-from toolcrib.core.tool import Tool
+from toolcrib.core.tool import PROXY, Json, Tool
 from toolcrib.workspace.building import fixed_value
 from toolcrib.workspace.declarations import Declarations, Declared
 
@@ -16,7 +16,7 @@ def build_agent(declared: Declared) -> Agent:
     keys["tools"] = [*keys.get("tools", ()), *keys.pop("optional_tools", ())]
     keys["proxy"] = {name.lower(): tuple(methods) for name, methods in keys.get("proxy", {}).items()}
     keys["toolkit_versions"] = {name.lower(): pin for name, pin in keys.get("toolkit_versions", {}).items()}
-    frozen = {key: tuple(value) if isinstance(value, list) else value for key, value in keys.items()}
+    frozen: Json = {key: tuple(value) if isinstance(value, list) else value for key, value in keys.items()}
     return Agent(slug=declared.slug, source=declared.place.file, **frozen)
 
 
@@ -33,6 +33,24 @@ def _check_entries(
             advice = did_you_mean(entry, [tool.slug for tool in reach.values()])
             notes = found.warnings if agent.toolkit_versions else found.problems
             notes.append(declared.place.problem(f"{key}: {entry!r} matches no tool.{advice}", key, index))
+
+
+def _check_guarded(agent: Agent, declared: Declared, reach: dict[str, Tool], found: Declarations) -> None:
+    """A misspelt entry would guard nothing."""
+    known = {PROXY, *declared.keys.get("optional_tools", ())}
+    known |= (
+        {slug for tool in reach.values() for slug in (tool.slug, *tool.extends)}
+        if agent.require_approval
+        else set()
+    )
+    for index, entry in enumerate(agent.require_approval):
+        if entry.lower() not in found.broken and not any(matches((entry,), slug) for slug in known):
+            message = f"require_approval: {entry!r} matches no tool.{did_you_mean(entry, known)}"
+            found.problems.append(declared.place.problem(message, "require_approval", index))
+    if agent.fixed and agent.proxy:
+        found.warnings.append(
+            declared.place.problem("`fixed` does not bind the raw requests that `proxy` grants.", "proxy")
+        )
 
 
 def _check_fixed(agent: Agent, tools: list[Tool], declared: Declared, found: Declarations) -> None:
@@ -54,6 +72,7 @@ def _check_fixed(agent: Agent, tools: list[Tool], declared: Declared, found: Dec
 def check_agent(agent: Agent, declared: Declared, catalog: Catalog, found: Declarations) -> None:
     reach = catalog.within_reach(agent)
     _check_entries(agent, "tools", declared, reach, found)
+    _check_guarded(agent, declared, reach, found)
     toolkits = {toolkit.slug for toolkit in catalog.toolkits.values() if toolkit.owner in (None, agent.owner)}
     for key, names in (("proxy", agent.proxy), ("toolkit_versions", agent.toolkit_versions)):
         for name in names.keys() - toolkits - found.broken:
@@ -62,7 +81,7 @@ def check_agent(agent: Agent, declared: Declared, catalog: Catalog, found: Decla
     tools = agent.offered(reach.values())
     if agent.fixed and tools:
         _check_fixed(agent, tools, declared, found)
-    if len(tools) > ADVISED_TOOLS:
+    if len(tools) > ADVISED_TOOLS and not agent.discovery:
         message = f"the agent {agent.slug} has {len(tools)} tools. Models choose best among 5 to 15."
         found.warnings.append(declared.place.problem(message, "tools"))
     if agent.read_only and agent.enabled:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, WithJsonSchema
 
 from toolcrib.core.addresses import origin_of
+from toolcrib.core.agent import parse_rate
 
 TOOLKIT_SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 AGENT_SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
@@ -43,6 +44,11 @@ def _code(value: str) -> str:
     if not re.fullmatch(r".+\.py:[^\W\d]\w*", value):
         raise ValueError("expected a file and a function, such as _orders.py:summarize")
     return value.replace("\\", "/")
+
+
+def _rate(value: str) -> str:
+    parse_rate(value)
+    return value
 
 
 Text = Annotated[str, Field(coerce_numbers_to_str=True)]
@@ -151,6 +157,14 @@ class AgentFile(Keys):
     allowed_domains: Texts = _key("For `http_request` and `ctx.http`. Empty allows none.", [])
     allowed_paths: Texts = _key("For the file tools and `ctx.files`. Empty allows none.", [])
     fixed: Values = _key("Arguments that are set for each of its tools that has them.", {})
+    require_approval: Texts = _key("Tools that run only once a person approves the call. Wildcards work.", [])
+    self_approval: bool = _key(
+        "Let users approve their own calls, which MCP clients then ask them to.", False
+    )
+    rate_limit: Annotated[Text, AfterValidator(_rate)] | None = _key(
+        "The most calls for each user, as `60/minute`."
+    )
+    discovery: bool = _key("Show a model a few meta tools, which find and call the rest.", False)
     max_output_bytes: int | None = _key("The most that the model reads of one result.", ge=1024)
     toolkit_versions: dict[str, str] = _key("The version to use of each toolkit named.", {})
     proxy: dict[str, Annotated[list[Method], BeforeValidator(_listed)]] = _key(

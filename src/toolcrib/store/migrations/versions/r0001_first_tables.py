@@ -123,3 +123,28 @@ def upgrade() -> None:
         Column("lease", Text),
         Column("lease_until", Double),
     )
+    op.create_table(
+        "approvals",
+        Column("id", Text, primary_key=True),
+        Column("fingerprint", Text, nullable=False),
+        Column("status", Text, nullable=False),
+        Column("tool", Text, nullable=False),
+        Column("version", Text),
+        Column("agent", Text, nullable=False),
+        Column("user_id", Text),
+        Column("account_id", Text),
+        Column("self_approval", Boolean, nullable=False),
+        Column("created_at", Double, nullable=False),
+        Column("expires_at", Double, nullable=False),
+        Column("decided_by", Text),
+        Column("decided_at", Double),
+        Column("arguments", Text, nullable=False),
+    )
+    op.create_index("approvals_by_call", "approvals", ["fingerprint"])
+    op.create_index("approvals_by_expiry", "approvals", ["expires_at"])
+    op.create_table(
+        "rate_hits",
+        Column("bucket", Text, nullable=False),
+        Column("expires_at", Double, nullable=False),
+    )
+    op.create_index("rate_hits_by_bucket", "rate_hits", ["bucket", "expires_at"])

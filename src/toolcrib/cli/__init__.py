@@ -1,0 +1,85 @@
+"""The `toolcrib` command. A command's module is loaded when it is named, and loads its libraries when it runs."""
+
+import logging
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from toolcrib.cli.output import Notices, say
+from toolcrib.cli.place import Place
+from toolcrib.core.errors import DefinitionError, ToolcribError, UsageError
+from toolcrib.core.release import RELEASE
+
+# In the order in which help lists them.
+COMMANDS = {
+    "demo": "demo:demo",
+    "init": "importing:init",
+    "import": "importing:import_",
+    "list": "tools:list_",
+    "show": "tools:show",
+    "search": "tools:search",
+    "call": "call:call",
+    "mcp": "mcp:mcp",
+    "sync": "syncing:sync",
+    "test-tool": "testing:test_tool",
+    "diff": "versions:diff",
+    "versions": "versions:versions",
+    "schema": "syncing:schema",
+    "recipe": "recipes:recipe",
+    "logs": "logs:logs",
+    "monitor": "logs:monitor",
+    "approvals": "approvals:approvals",
+    "secret": "secrets:secret",
+    "connect": "secrets:connect",
+    "accounts": "secrets:accounts",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, _, name = COMMANDS[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(f"toolcrib.cli.{module}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ToolcribError as error:
+            for problem in error.problems if isinstance(error, DefinitionError) else (error,):
+                say(f"error: {problem}", err=True)
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+        except BrokenPipeError:
+            raise  # click ends quietly on it
+        except OSError as error:
+            say(f"error: {error.filename or 'The system'}: {error.strerror or error}", err=True)
+            ctx.exit(1)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.option(
+    "-w",
+    "--workspace",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="TOOLCRIB_WORKSPACE",
+    default=".",
+    metavar="FOLDER",
+    help="The workspace. By default TOOLCRIB_WORKSPACE, or the current folder.",
+)
+@click.version_option(RELEASE, prog_name="toolcrib", message="%(prog)s %(version)s")
+@click.pass_context
+def main(ctx: click.Context, workspace: Path) -> None:
+    """Turn APIs and Python functions into tools for LLM agents."""
+    logger, notices = logging.getLogger("toolcrib"), Notices(logging.WARNING)
+    logger.addHandler(notices)
+    ctx.call_on_close(lambda: logger.removeHandler(notices))
+    ctx.obj = Place(workspace.expanduser().absolute())
+    ctx.call_on_close(ctx.obj.close)

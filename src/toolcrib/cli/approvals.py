@@ -1,0 +1,77 @@
+"""`approvals`."""
+
+import getpass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from toolcrib.cli.output import json_option, print_json, say
+from toolcrib.cli.place import Place
+
+if TYPE_CHECKING:
+    from toolcrib.store.approvals import Approval, Approvals
+
+_by = click.option("--by", metavar="NAME", help="Who decides, for the log. By default your login name.")
+
+
+def _approvals(place: Place) -> "Approvals":
+    place.runtime.workspace()
+    return place.runtime.services.approvals
+
+
+def describe(approval: "Approval") -> None:
+    """The arguments are shown whole: a person must see all that they approve."""
+    facts = {
+        "version": approval.version,
+        "agent": approval.agent,
+        "user": approval.user_id,
+        "account": approval.account_id,
+        "decided by": approval.decided_by,
+        "expires": f"{datetime.fromtimestamp(approval.expires_at):%F %R}",
+    }
+    say(f"{approval.id}  {approval.status}  {approval.tool}", bold=True)
+    say("  " + ", ".join(f"{label} {fact}" for label, fact in facts.items() if fact))
+    say(f"  {approval.arguments}")
+
+
+@click.group()
+def approvals() -> None:
+    """Decide on calls that wait for a person."""
+
+
+@approvals.command("list")
+@click.option("--all", "everything", is_flag=True, help="Also those that are decided or expired.")
+@click.option("--limit", type=click.IntRange(1), default=100, show_default=True, help="The newest this many.")
+@json_option
+@click.pass_obj
+def list_approvals(place: Place, everything: bool, limit: int, as_json: bool) -> None:
+    """List the calls that wait, newest first."""
+    from msgspec import Raw, structs
+
+    found = _approvals(place).find(None if everything else "pending", limit=limit)
+    if as_json:
+        print_json([structs.asdict(one) | {"arguments": Raw(one.arguments)} for one in found])
+        return
+    for approval in found:
+        describe(approval)
+    if not found:
+        say("No call is waiting.", err=True)
+
+
+@approvals.command()
+@click.argument("id")
+@_by
+@click.pass_obj
+def approve(place: Place, id: str, by: str | None) -> None:
+    """Let this call run once, when it is repeated."""
+    describe(_approvals(place).decide(id, approve=True, by=by or f"{getpass.getuser()} (terminal)"))
+
+
+@approvals.command()
+@click.argument("id")
+@_by
+@click.pass_obj
+def deny(place: Place, id: str, by: str | None) -> None:
+    """Refuse this call."""
+    describe(_approvals(place).decide(id, approve=False, by=by or f"{getpass.getuser()} (terminal)"))

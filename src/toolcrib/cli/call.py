@@ -1,0 +1,70 @@
+"""`call`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from toolcrib.cli.output import agent_option, json_option, pretty, print_json, say, user_option
+from toolcrib.cli.place import Place
+from toolcrib.core.errors import DefinitionError
+
+if TYPE_CHECKING:
+    from toolcrib.core.call import Result
+
+
+def read_arguments(ctx: click.Context, parameter: click.Parameter, given: str | None) -> Any:
+    from toolcrib.core.documents import decode_text, parse_json
+
+    if given is None:
+        return None
+    try:
+        if given == "-" or given.startswith("@"):
+            with click.open_file(given.removeprefix("@"), "rb") as file:
+                given = decode_text(file.read(), given.removeprefix("@"))
+        return parse_json(given)
+    except (ValueError, RecursionError, DefinitionError) as error:
+        advice = "Write it as '{\"id\": 7}', or put it in a file and give @FILE."
+        raise click.BadParameter(f"this is not JSON ({error}). {advice}") from None
+
+
+def show_status(text: str, done: float | None = None, total: float | None = None) -> None:
+    if text:
+        say(f"… {text}", err=True, dim=True)
+
+
+def print_result(result: "Result", as_json: bool) -> None:
+    if as_json:
+        more = {"code": result.code, "content": result.content}
+        print_json(result.to_dict() | {name: value for name, value in more.items() if value})
+        return
+    if not result.successful:
+        say(f"error: {result.error}", err=True)
+    if result.successful or result.data:
+        say(pretty(result.data))
+
+
+@click.command()
+@click.argument("slug")
+@click.option(
+    "--args", "arguments", callback=read_arguments, metavar="JSON", help="Or @FILE, or - for stdin."
+)
+@click.option(
+    "--text", metavar="WORDS", help="Plain words, from which the configured model writes the arguments."
+)
+@agent_option
+@user_option
+@click.option("--account", "connected_account_id", help="The connected account to use, by its id.")
+@click.option("--version", help="The toolkit's version.")
+@click.option("--dry-run", is_flag=True, help="Show the request, with credentials masked, and send nothing.")
+@json_option
+@click.pass_context
+def call(ctx: click.Context, /, user: str | None, as_json: bool, **fields: Any) -> None:
+    """Call a tool."""
+    from toolcrib.core.call import Call
+
+    place: Place = ctx.obj
+    result = place.run(
+        place.runtime.execute(Call(user_id=user, via="command", progress=show_status, **fields))
+    )
+    print_result(result, as_json)
+    ctx.exit(0 if result.successful else 1)

@@ -1,0 +1,109 @@
+"""`init` and `import`."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from toolcrib.cli.output import counted, json_option, print_json, say, warn
+from toolcrib.cli.place import Place
+
+if TYPE_CHECKING:
+    from toolcrib.publishing.importing import ImportReport
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+MOST_MENDS_SHOWN = 5
+
+
+def _headers(ctx: click.Context, parameter: click.Parameter, lines: tuple[str, ...]) -> dict[str, str]:
+    if not all(":" in line for line in lines):
+        raise click.BadParameter("write each as 'Name: value'.")
+    return {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
+
+
+def toolkit_options(command: F) -> F:
+    """The flags that become a toolkit's keys."""
+    options = [
+        click.option("--base-url", help="Where requests go, in place of the description's servers."),
+        click.option(
+            "--allow-private", is_flag=True, help="Let its servers be loopback or private addresses."
+        ),
+        click.option(
+            "--header",
+            "headers",
+            multiple=True,
+            callback=_headers,
+            metavar="'NAME: VALUE'",
+            help="Sent with every request. ${NAME} is read from the environment at call time.",
+        ),
+        click.option("--secret", help="The secret that its requests carry."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.command()
+@click.option("--example", is_flag=True, help="Fill it with the sample shop, a knowledge base and agents.")
+@click.pass_obj
+def init(place: Place, example: bool) -> None:
+    """Start a workspace. Files that are there already are kept."""
+    from toolcrib.workspace.scaffold import scaffold
+
+    written = scaffold(place.root, example=example)
+    say("\n".join(f"  {path}" for path in written) if written else "Nothing was missing.")
+    if example:
+        say("Next: toolcrib test-tool --replay\nFor live calls, start the sample shop: toolcrib demo --shop")
+    else:
+        say("Next: toolcrib import SPEC --name NAME, or write a tool in tools/")
+
+
+def _advise_secret(report: "ImportReport") -> None:
+    from toolcrib.auth.schemes import set_command, suggestions
+
+    toolkit = report.toolkit
+    if suggestions(toolkit) and (toolkit.secret or not toolkit.headers):
+        say(f"This API takes a credential. To store it:\n  {set_command(toolkit)}")
+        if not toolkit.secret:
+            say(f"Then add `secret: {toolkit.slug}` to the toolkit in {toolkit.source}.")
+
+
+@click.command("import")
+@click.argument("source", metavar="SPEC")
+@click.option("--name", required=True, help="The toolkit's slug, which also starts each tool's.")
+@toolkit_options
+@click.option(
+    "--no-sync", is_flag=True, help="Write the files and publish nothing, so that `diff` can judge."
+)
+@click.option("-v", "--verbose", is_flag=True, help="List every fault that was mended.")
+@json_option
+@click.pass_obj
+def import_(
+    place: Place, /, source: str, name: str, no_sync: bool, verbose: bool, as_json: bool, **keys: Any
+) -> None:
+    """Make a toolkit of an OpenAPI or Swagger file or URL."""
+    report = place.run(place.runtime.import_openapi(source, name, keys, publish=not no_sync))
+    toolkit = report.toolkit
+    if as_json:
+        notes = {kind: list(map(str, getattr(report, kind))) for kind in ("mended", "skipped", "warnings")}
+        print_json(
+            {"toolkit": toolkit.slug, "version": toolkit.version, "tools": len(toolkit.tools), **notes}
+        )
+        return
+    shown = report.mended if verbose else report.mended[:MOST_MENDS_SHOWN]
+    for problem in shown:
+        say(f"mended: {problem}", err=True)
+    if len(shown) < len(report.mended):
+        say(f"mended: {len(report.mended) - len(shown)} more, which --verbose lists", err=True)
+    for problem in report.skipped:
+        say(f"skipped: {problem}", err=True)
+    for problem in report.warnings:
+        warn(problem)
+    state = (
+        "not published yet: run `toolcrib diff`, then `toolcrib sync`"
+        if no_sync
+        else f"version {toolkit.version}"
+    )
+    say(f"Imported {counted(len(toolkit.tools), 'tool')} as {toolkit.slug} ({toolkit.source}), {state}.")
+    _advise_secret(report)

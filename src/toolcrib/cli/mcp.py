@@ -1,0 +1,44 @@
+"""`mcp`."""
+
+from typing import Any
+
+import click
+
+from toolcrib.cli.importing import toolkit_options
+from toolcrib.cli.output import agent_option, user_option
+from toolcrib.cli.place import Place
+
+
+@click.command()
+@agent_option
+@user_option
+@click.option("--discovery", is_flag=True, help="Serve a few meta tools, which find and call the rest.")
+@click.option("--openapi", "source", metavar="SPEC", help="Serve this description, with no workspace.")
+@click.option("--name", default="api", show_default=True, help="With --openapi, the toolkit's slug.")
+@toolkit_options
+@click.pass_obj
+def mcp(
+    place: Place,
+    /,
+    agent: str | None,
+    user: str | None,
+    discovery: bool,
+    source: str | None,
+    name: str,
+    **keys: Any,
+) -> None:
+    """Serve tools to an MCP client on stdin and stdout."""
+    from toolcrib.core.caller import Caller
+    from toolcrib.core.documents import collector_paused
+
+    if any(keys.values()) and not source:
+        raise click.UsageError("--base-url, --allow-private, --header and --secret go with --openapi.")
+    with collector_paused():  # loading makes many objects and no garbage
+        from toolcrib.runtime import Runtime
+        from toolcrib.server.mcp.stdio import serve_stdio
+
+    if source:
+        # A secret lives in a workspace's store.
+        place.runtime = Runtime(None, store_of=place.root if keys["secret"] else None)
+        place.run(place.runtime.import_openapi(source, name, keys))
+    place.run(serve_stdio(place.runtime, Caller(agent=agent, user_id=user, discovery=discovery)))

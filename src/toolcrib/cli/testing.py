@@ -1,0 +1,152 @@
+"""`test-tool`."""
+
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+import click
+
+from toolcrib.cli.call import read_arguments, show_status
+from toolcrib.cli.output import agent_option, json_option, print_json, say, user_option
+from toolcrib.cli.place import Place
+
+if TYPE_CHECKING:
+    from toolcrib.core.catalog import Catalog
+    from toolcrib.core.tool import Json, Tool
+
+SHOWN_BYTES = 600
+
+
+@dataclass(frozen=True)
+class _Options:
+    arguments: Any
+    user: str | None
+    record: bool
+    replay: bool
+    exact: bool
+    is_named: bool
+
+
+@dataclass(frozen=True)
+class _Trial:
+    slug: str
+    outcome: Literal["passed", "failed", "skipped"]
+    note: str | None = None
+    steps: "Json | None" = None
+    result: "Json | None" = None
+
+
+def _candidates(catalog: "Catalog", agent: str | None) -> list[tuple["Tool", str | None]]:
+    """Each tool with the agent to run it as. An agent's own tool runs under that agent's limits."""
+    if agent:
+        return [(tool, agent) for tool in catalog.view(catalog.agent(agent)).values()]
+    found: dict[tuple[str, str | None], tuple[Tool, str | None]] = {
+        (slug, None): (tool, None) for slug, tool in catalog.view().items()
+    }
+    for owner in catalog.agents.values():
+        for slug, tool in catalog.view(owner).items():
+            if tool.source and tool.source.file.startswith(f"agents/{owner.slug}/"):
+                found[slug, tool.only_for] = (tool, owner.slug)
+    return list(found.values())
+
+
+async def _try(place: Place, tool: "Tool", agent: str | None, options: _Options) -> _Trial:
+    from toolcrib.core.call import Call
+    from toolcrib.core.tape import Tape
+    from toolcrib.workspace.recordings import read_recording, recording_path, write_recording
+
+    recording = read_recording(place.root, tool) if options.replay else None
+    if not (options.is_named or tool.read_only or recording):
+        return _Trial(tool.slug, "skipped", "It may change things: name it, or mark it `read_only: true`.")
+    origin = next(iter(place.runtime.catalog.toolkit_of(tool).origins), "")
+    tape = recording.tape(origin) if recording else Tape([] if options.replay else None)
+    recorded = list(tape.exchanges)
+    given = tool.args_fixture if options.arguments is None else options.arguments
+    call = Call(
+        slug=tool.slug,
+        arguments={name: value for name, value in given.items() if name not in tool.fixed}
+        if isinstance(given, dict)
+        else given,
+        agent=agent,
+        user_id=options.user,
+        via="test-tool",
+        trace=True,
+        tape=tape,
+        progress=show_status,
+    )
+    result = await place.runtime.execute(call)
+    passed, note = result.successful, result.error
+    if passed and options.record:
+        write_recording(place.root, tool, recorded if options.replay else tape.exchanges, result)
+        note = f"Recorded in {recording_path(tool)}."
+    elif passed and recording and recording.data != result.data:
+        passed = not options.exact
+        note = f"The result differs from the one in {recording_path(tool)}. To accept it: --replay --record"
+    return _Trial(tool.slug, "passed" if passed else "failed", note, result.steps, result.to_dict())
+
+
+def _print(trial: _Trial) -> None:
+    import msgspec
+
+    from toolcrib.shaping.cap import cap_text
+
+    def step(label: str, value: Any, lead: str = "") -> None:
+        text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
+        say(f"  {label:<10} {lead}{cap_text(text, SHOWN_BYTES)}")
+
+    colours = {"passed": "green", "failed": "red", "skipped": "yellow"}
+    say(f"{trial.outcome:<8} {trial.slug}", fg=colours[trial.outcome])
+    if trial.steps and trial.result:
+        step("arguments", trial.steps["arguments"])
+        for exchange in trial.steps["exchanges"]:
+            request, reply = exchange["request"], exchange["reply"]
+            step("request", request["body"] or "", f"{request['method']} {request['url']} ")
+            if reply:
+                step("reply", reply["body"], f"{reply['status']}, {reply['bytes']:,} bytes: ")
+        step("result", trial.result["data"], f"{trial.steps['output_bytes']:,} bytes: ")
+    if trial.note:
+        say(f"  {trial.note}")
+
+
+@click.command("test-tool")
+@click.argument("slug", required=False)
+@click.option(
+    "--args", "arguments", callback=read_arguments, metavar="JSON", help="In place of its args_fixture."
+)
+@agent_option
+@user_option
+@click.option("--record", is_flag=True, help="Save the replies, without credentials, under recordings/.")
+@click.option("--replay", is_flag=True, help="Use the recorded replies, and no network or credential.")
+@click.option("--exact", is_flag=True, help="With --replay, fail where the result is not the recorded one.")
+@json_option
+@click.pass_context
+def test_tool(
+    ctx: click.Context, /, slug: str | None, agent: str | None, as_json: bool, **flags: Any
+) -> None:
+    """Run one tool, or all that have an args_fixture, and show each step."""
+    from toolcrib.core.selection import Selection
+
+    place: Place = ctx.obj
+    options = _Options(is_named=slug is not None, **flags)
+    if options.arguments is not None and not slug:
+        raise click.UsageError("--args needs the SLUG of one tool.")
+    place.runtime.compile()  # a broken file fails the test, where other commands would use what is published
+    chosen = [
+        (tool, owner)
+        for tool, owner in _candidates(place.runtime.catalog, agent)
+        if (tool.slug.lower() == slug.lower() if slug else tool.args_fixture is not None)
+    ]
+    if slug and not chosen:
+        chosen = [(place.run(place.runtime.get_tool(slug, None, Selection(agent=agent))), agent)]
+    trials = []
+    for tool, owner in chosen[:1] if slug else chosen:
+        trials.append(place.run(_try(place, tool, owner, options)))
+        if not as_json:
+            _print(trials[-1])
+    outcomes = [trial.outcome for trial in trials]
+    if as_json:
+        print_json([asdict(trial) for trial in trials])
+    elif trials:
+        say(", ".join(f"{outcomes.count(outcome)} {outcome}" for outcome in ("passed", "failed", "skipped")))
+    else:
+        say("No tool has an args_fixture yet.", err=True)
+    ctx.exit(1 if "failed" in outcomes else 0)

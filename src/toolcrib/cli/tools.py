@@ -1,0 +1,134 @@
+"""`list`, `search` and `show`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from toolcrib.cli.output import (
+    agent_option,
+    json_option,
+    one_line,
+    pretty,
+    print_json,
+    say,
+    table,
+    user_option,
+)
+from toolcrib.cli.place import Place
+
+if TYPE_CHECKING:
+    from toolcrib.core.tool import Json, Tool
+
+_SUMMARY = ("slug", "name", "description", "toolkit", "version", "method", "url", "tags", "scopes")
+_FLAGS = ("important", "deprecated", "read_only", "destructive", "idempotent")
+
+toolkit_option = click.option(
+    "--toolkit", "toolkits", multiple=True, help="Only this toolkit's. May be repeated."
+)
+
+
+def _summary(tool: "Tool") -> "Json":
+    return {name: getattr(tool, name) for name in (*_SUMMARY, *_FLAGS)}
+
+
+def _print_tools(place: Place, as_json: bool, **filters: Any) -> None:
+    from toolcrib.core.selection import Selection
+
+    tools = place.run(place.runtime.list_tools(Selection(**filters)))
+    if as_json:
+        print_json([_summary(tool) | {"input_parameters": tool.input_parameters} for tool in tools])
+    elif tools:
+        rows = ((tool.slug, tool.toolkit, one_line(tool.description, 70)) for tool in tools)
+        say(table(("SLUG", "TOOLKIT", "DESCRIPTION"), rows))
+    elif place.runtime.catalog.toolkits:
+        say("No tool matches.", err=True)
+    else:
+        say("There are no tools yet. Add some with `toolcrib import SPEC --name NAME`.", err=True)
+
+
+def _pins(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write each as TOOLKIT=VERSION.")
+    return {toolkit.lower(): version for toolkit, _, version in (pair.partition("=") for pair in pairs)}
+
+
+@click.command("list")
+@toolkit_option
+@agent_option
+@user_option
+@click.option("--tool", "slugs", multiple=True, help="Only this slug. May be repeated.")
+@click.option("--tag", "tags", multiple=True, help="Only tools with this tag. May be repeated.")
+@click.option("--scope", "scopes", multiple=True, help="Only tools that need this scope. May be repeated.")
+@click.option("--search", help="Rank by this need.")
+@click.option("--important", is_flag=True, help="Only a toolkit's main tools.")
+@click.option(
+    "--deprecated/--no-deprecated", "include_deprecated", default=True, help="Include deprecated tools."
+)
+@click.option(
+    "--toolkit-version", "toolkit_versions", multiple=True, callback=_pins, help="A pin, as TOOLKIT=VERSION."
+)
+@click.option("--limit", type=click.IntRange(1), help="At most this many.")
+@json_option
+@click.pass_obj
+def list_(place: Place, /, user: str | None, as_json: bool, **filters: Any) -> None:
+    """List tools."""
+    for name in filters["toolkits"]:
+        place.toolkit(name, user)
+    _print_tools(place, as_json, user_id=user, **filters)
+
+
+@click.command()
+@click.argument("words", metavar="TEXT", nargs=-1, required=True)
+@toolkit_option
+@agent_option
+@user_option
+@click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="At most this many.")
+@json_option
+@click.pass_obj
+def search(place: Place, /, words: tuple[str, ...], user: str | None, as_json: bool, **filters: Any) -> None:
+    """Find the tools for a need, best first."""
+    _print_tools(place, as_json, search=" ".join(words), user_id=user, **filters)
+
+
+def _facts(tool: "Tool") -> dict[str, str]:
+    source = tool.source
+    return {
+        "toolkit": f"{tool.toolkit}, version {tool.version}",
+        "file": f"{source.file}{f':{source.line}' if source.line else ''} ({source.layer} layer)"
+        if source
+        else "",
+        "replaces": ", ".join(source.replaces) if source else "",
+        "extends": ", ".join(tool.extends),
+        "requests": ", ".join(f"{endpoint.method} {endpoint.url}" for endpoint in tool.api.values()),
+        "code": ", ".join(filter(None, (tool.preprocess, tool.function, tool.handler, tool.postprocess))),
+        "fixed": ", ".join(tool.fixed),
+        "marked": ", ".join(flag.replace("_", "-") for flag in _FLAGS if getattr(tool, flag)),
+        "tags": ", ".join(tool.tags),
+        "scopes": ", ".join(tool.scopes),
+    }
+
+
+@click.command()
+@click.argument("slug")
+@agent_option
+@user_option
+@click.option("--version", help="The toolkit's version.")
+@json_option
+@click.pass_obj
+def show(
+    place: Place, slug: str, agent: str | None, user: str | None, version: str | None, as_json: bool
+) -> None:
+    """Show a tool: its arguments, its file and what it replaced. --json adds the output schema."""
+    from toolcrib.core.selection import Selection
+
+    tool = place.run(place.runtime.get_tool(slug, version, Selection(agent=agent, user_id=user)))
+    if as_json:
+        more = ("input_parameters", "output_parameters", "fixed", "extends", "source")
+        print_json(_summary(tool) | {name: getattr(tool, name) for name in more})
+        return
+    say(tool.slug, bold=True)
+    say(f"{tool.description}\n")
+    for label, fact in _facts(tool).items():
+        if fact:
+            say(f"{label:<9} {fact}")
+    say(f"\narguments {pretty(tool.input_parameters)}")

@@ -1,0 +1,93 @@
+"""Meta tools: a few that stand in for thousands, and `read_result`. Their code is in the pipeline."""
+
+from msgspec.structs import replace
+
+from toolcrib.core.tool import Json, Tool
+
+META_TOOLKIT = "toolcrib"
+MOST_AT_ONCE = 50
+
+_TEXT = {"type": "string"}
+
+
+def _object(required: str, **properties: Json) -> Json:
+    return {"type": "object", "properties": properties, "required": [required]}
+
+
+def _several(item: Json) -> Json:
+    return {"type": "array", "items": item, "minItems": 1, "maxItems": MOST_AT_ONCE}
+
+
+def _meta(slug: str, description: str, schema: Json, *, read_only: bool = True) -> Tool:
+    return Tool(
+        slug=slug,
+        name=slug.replace("_", " ").capitalize(),
+        description=description,
+        toolkit=META_TOOLKIT,
+        input_parameters=schema,
+        function=slug,
+        read_only=read_only,
+        idempotent=read_only,
+    )
+
+
+READ_RESULT = _meta(
+    "read_result",
+    "Read more of a result that was too large. Select from it with JMESPath, or page through it with offset.",
+    _object(
+        "handle",
+        handle={**_TEXT, "description": "From the result's `_kept`."},
+        path={**_TEXT, "description": "JMESPath, such as result[-1] or result[?state=='open'].title"},
+        offset={"type": "integer", "minimum": 0, "description": "The last page's next_offset."},
+    ),
+)
+SEARCH_TOOLS = _meta(
+    "search_tools",
+    "Find the tools for a task, best first. Start here: many more tools exist than are listed.",
+    _object(
+        "query",
+        query={**_TEXT, "description": "One need in plain words, such as: create an issue."},
+        limit={"type": "integer", "minimum": 1, "maximum": MOST_AT_ONCE, "default": 5},
+    ),
+)
+GET_TOOL_SCHEMAS = _meta(
+    "get_tool_schemas",
+    "Get the full description and arguments of tools that a search found, before you call them.",
+    _object("tool_slugs", tool_slugs=_several(_TEXT)),
+)
+CALL_TOOLS = replace(
+    _meta(
+        "call_tools",
+        "Call one or more tools, side by side. Results come in the same order.",
+        _object(
+            "tools",
+            tools=_several(
+                _object(
+                    "tool_slug", tool_slug=_TEXT, arguments={"type": "object", "additionalProperties": True}
+                )
+            ),
+        ),
+        read_only=False,
+    ),
+    destructive=True,
+)
+CONNECT_ACCOUNT = _meta(
+    "connect_account",
+    "Say whether the user has an account connected for toolkits, and how they can connect one.",
+    _object("toolkits", toolkits=_several(_TEXT)),
+    read_only=False,
+)
+DISCOVERY = (SEARCH_TOOLS, GET_TOOL_SCHEMAS, CALL_TOOLS, CONNECT_ACCOUNT)
+
+# The same tools under the names that Composio's SDKs look for.
+COMPOSIO = (
+    replace(
+        SEARCH_TOOLS,
+        slug="COMPOSIO_SEARCH_TOOLS",
+        input_parameters=_object("queries", queries=_several(_object("use_case", use_case=_TEXT))),
+    ),
+    replace(GET_TOOL_SCHEMAS, slug="COMPOSIO_GET_TOOL_SCHEMAS"),
+    replace(CALL_TOOLS, slug="COMPOSIO_MULTI_EXECUTE_TOOL"),
+    replace(CONNECT_ACCOUNT, slug="COMPOSIO_MANAGE_CONNECTIONS"),
+)
+META_TOOLS = {tool.slug.lower(): tool for tool in (READ_RESULT, *DISCOVERY, *COMPOSIO)}

@@ -1,0 +1,1 @@
+"""A sample shop API, and a workspace of tools for it."""

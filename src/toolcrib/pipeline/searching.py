@@ -1,0 +1,58 @@
+"""Keeps a search index for each view of the catalog, and embeddings for each version of a toolkit."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Sequence
+from itertools import groupby
+
+from toolcrib.core.catalog import Catalog, Shelf
+from toolcrib.core.documents import whole_characters
+from toolcrib.core.tool import Tool
+from toolcrib.pipeline.services import Services
+from toolcrib.search.tools import MAX_QUERY_CHARACTERS, ToolIndex, searched_text
+from toolcrib.search.words import spaced
+
+VECTOR_SECONDS = 90 * 86400
+_KIND = "embeddings"
+_building = threading.Lock()
+
+
+def _vectors(services: Services, model: str, tools: Sequence[Tool]) -> bytes:
+    """Stored under the hash of what was embedded, so each version is embedded once for all processes."""
+    from toolcrib.runners.embeddings import embedder
+
+    texts = [f"{spaced(name)}: {about} {arguments}" for name, about, arguments in map(searched_text, tools)]
+    key = hashlib.sha256("\0".join((model, *texts)).encode()).hexdigest()
+    if (stored := services.tickets.get(_KIND, key)) is None:
+        stored = embedder(model).embed(texts)
+        services.tickets.put(_KIND, key, stored, VECTOR_SECONDS)
+    return stored
+
+
+def ranked(
+    catalog: Catalog, services: Services, view: Shelf, among: list[Tool], query: str, limit: int | None
+) -> list[Tool]:
+    """Blocks. `among` is part of `view`, which belongs to the catalog."""
+    if not among:
+        return []
+    model = os.environ.get("TOOLCRIB_SEARCH_MODEL") or catalog.settings.search_model
+    if model and services.root and (services.root / model).is_dir():
+        model = str(services.root / model)
+    if (key := ("search", id(view), model)) not in catalog.memo:
+        with _building:
+            if key not in catalog.memo:
+                tools = sorted(view.values(), key=lambda tool: tool.toolkit)
+                groups = groupby(tools, lambda tool: tool.toolkit)
+                vectors = model and b"".join(_vectors(services, model, list(group)) for _, group in groups)
+                catalog.memo[key] = (ToolIndex(tools), vectors)
+    index: ToolIndex = catalog.memo[key][0]
+    query, likeness = whole_characters(query[:MAX_QUERY_CHARACTERS]), None
+    if model:
+        from toolcrib.runners.embeddings import embedder
+
+        likeness = embedder(model).likeness(query, catalog.memo[key][1])
+    if len(among) == len(view):
+        return index.rank(query, limit or len(view), likeness)
+    wanted = {tool.slug for tool in among}
+    return [tool for tool in index.rank(query, len(view), likeness) if tool.slug in wanted]

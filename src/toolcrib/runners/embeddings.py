@@ -1,0 +1,68 @@
+"""A sentence-embedding model in ONNX form, from Hugging Face or a folder. It needs the extra `embeddings`."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from toolcrib.core.errors import UsageError
+
+try:
+    import numpy
+    import onnxruntime
+    from huggingface_hub import snapshot_download
+    from tokenizers import Tokenizer
+except ImportError as error:
+    raise UsageError("search_model needs an extra: pip install 'toolcrib[embeddings]'") from error
+
+MAX_TOKENS = 256
+_TOKENIZER = "tokenizer.json"
+_WEIGHTS = "onnx/model_quantized.onnx"
+
+
+class Embedder:
+    def __init__(self, name: str) -> None:
+        try:
+            is_local = Path(name).is_dir()
+            folder = Path(
+                name if is_local else snapshot_download(name, allow_patterns=[_TOKENIZER, _WEIGHTS])
+            )
+            self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = 1  # calls must go on while a catalog is indexed
+            self._session = onnxruntime.InferenceSession(folder / _WEIGHTS, options)
+        except Exception as error:  # these libraries share no base class
+            raise UsageError(
+                f"The search_model {name} cannot be loaded ({str(error)[:200]}). It needs {_TOKENIZER} and "
+                f"{_WEIGHTS}, as Xenova/all-MiniLM-L6-v2 has."
+            ) from error
+        self._tokenizer.enable_truncation(MAX_TOKENS)
+        self._tokenizer.no_padding()
+        self._inputs = [expected.name for expected in self._session.get_inputs()]
+
+    def _vector(self, text: str) -> Any:
+        tokens = self._tokenizer.encode(text)
+        given = {
+            "input_ids": tokens.ids,
+            "attention_mask": tokens.attention_mask,
+            "token_type_ids": tokens.type_ids,
+        }
+        states = self._session.run(
+            None, {name: numpy.array([given[name]], numpy.int64) for name in self._inputs}
+        )
+        mean = states[0][0].mean(axis=0)
+        return (mean / numpy.linalg.norm(mean)).astype("<f4")
+
+    def embed(self, texts: Sequence[str]) -> bytes:
+        """One unit vector after another."""
+        return b"".join(self._vector(text).tobytes() for text in texts)
+
+    def likeness(self, query: str, vectors: bytes) -> list[float]:
+        """The query's to each vector, scaled from 0 to 1."""
+        wanted = self._vector(query)
+        cosines = numpy.frombuffer(vectors, "<f4").reshape(-1, len(wanted)) @ wanted
+        scaled: list[float] = ((cosines - cosines.min()) / (numpy.ptp(cosines) or 1)).tolist()
+        return scaled
+
+
+embedder = cache(Embedder)

@@ -1,0 +1,1 @@
+"""The server: REST, MCP and the portal, behind one gate."""

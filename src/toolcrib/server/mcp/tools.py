@@ -1,0 +1,140 @@
+"""The MCP server that stdio and HTTP share. It only translates."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from mcp import MCPError, types
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
+
+from toolcrib.core.call import Call, Result
+from toolcrib.core.caller import Caller
+from toolcrib.core.errors import NotFoundError
+from toolcrib.core.release import RELEASE
+from toolcrib.core.selection import Selection
+from toolcrib.runtime import Runtime
+from toolcrib.server.mcp import approving
+from toolcrib.server.mcp.progress import Reporter
+from toolcrib.server.mcp.wire import answered, listed
+
+Context = ServerRequestContext[Any, Any]
+
+WATCH_SECONDS = 0.25
+
+
+class _Tools:
+    def __init__(self, runtime: Runtime, caller_of: Callable[[Context], Caller]) -> None:
+        self._runtime = runtime
+        self._caller_of = caller_of
+
+    async def list(self, ctx: Context, params: types.PaginatedRequestParams | None) -> Any:
+        """In one page, since many clients read no further."""
+        if params and params.cursor:
+            raise MCPError(types.INVALID_PARAMS, "This server gave out no such cursor.")
+        caller = self._caller_of(ctx)
+        selection = Selection(
+            agent=caller.agent,
+            user_id=caller.user_id,
+            scope=caller.scope,
+            discovery=caller.discovery,
+            for_model=True,
+        )
+        try:
+            tools = await self._runtime.list_tools(selection)
+        except NotFoundError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+        # Plain data: the SDK checks it against the revision anyway, and models would double the work.
+        return {
+            "tools": [listed(tool) for tool in tools],
+            "ttlMs": 0,
+            "cacheScope": "private",
+            "resultType": "complete",
+        }
+
+    async def _execute(self, ctx: Context, caller: Caller, params: types.CallToolRequestParams) -> Result:
+        reporter = Reporter(ctx.session) if ctx.meta and ctx.meta.get("progress_token") is not None else None
+        call = Call(
+            slug=params.name,
+            arguments=params.arguments,
+            agent=caller.agent,
+            user_id=caller.user_id,
+            key_id=caller.key_id,
+            scope=caller.scope,
+            discovery=caller.discovery,
+            via="mcp",
+            capped=True,
+            progress=reporter,
+        )
+        try:
+            result = await self._runtime.execute(call)
+        except NotFoundError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+        if reporter:
+            await reporter.finish()
+        return result
+
+    async def call(
+        self, ctx: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        caller = self._caller_of(ctx)
+        was_asked = params.input_responses and await approving.take_answers(self._runtime, caller, params)
+        result = await self._execute(ctx, caller, params)
+        if result.code == "approval_required" and not was_asked:
+            asked = await approving.ask(ctx, self._runtime, caller, result)
+            if isinstance(asked, types.InputRequiredResult):
+                return asked
+            if asked:
+                result = await self._execute(ctx, caller, params)
+        if result.code == "unknown_tool":
+            raise MCPError(types.INVALID_PARAMS, result.error or "")
+        return answered(result)
+
+    async def with_instructions(self, ctx: Context, call_next: CallNext) -> HandlerResult:
+        """One server speaks for many agents, each with instructions of its own."""
+        result = await call_next(ctx)
+        if ctx.method in ("initialize", "server/discover") and isinstance(result, dict):
+            caller = self._caller_of(ctx)
+            try:
+                agent = self._runtime.catalog.agent(caller.agent, caller.user_id) if caller.agent else None
+            except NotFoundError as error:
+                raise MCPError(types.INVALID_PARAMS, str(error)) from None
+            if agent and agent.instructions:
+                return result | {"instructions": agent.instructions}
+        return result
+
+
+def build_server(runtime: Runtime, caller_of: Callable[[Context], Caller]) -> Server[Any]:
+    """While its lifespan lasts, it tells listeners whenever the runtime has a new catalog."""
+    tools, bus = _Tools(runtime, caller_of), InMemorySubscriptionBus()
+
+    async def announce_changes() -> None:
+        known = runtime.catalog
+        while True:
+            await asyncio.sleep(WATCH_SECONDS)
+            if runtime.catalog is not known:
+                known = runtime.catalog
+                await bus.publish(ToolsListChanged())
+
+    @asynccontextmanager
+    async def lifespan(_: Server[Any]) -> AsyncIterator[InMemorySubscriptionBus]:
+        watching = asyncio.create_task(announce_changes())
+        try:
+            yield bus
+        finally:
+            watching.cancel()
+
+    server: Server[Any] = Server(
+        "toolcrib",
+        version=RELEASE,
+        lifespan=lifespan,
+        on_list_tools=tools.list,
+        on_call_tool=tools.call,
+        on_subscriptions_listen=ListenHandler(bus),
+        # No tool mirrors an argument into a header, so the SDK need not list them all to check one.
+        get_tool_input_schema=lambda name: None,
+    )
+    server.middleware.append(tools.with_instructions)
+    return server

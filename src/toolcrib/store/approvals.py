@@ -1,0 +1,105 @@
+"""Calls that wait for a person.
+
+pending → approved → used, or pending → denied. One that is pending or approved past its time is expired.
+"""
+
+import time
+from secrets import token_hex
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import asdict
+from sqlalchemy import ColumnElement, case, delete, select, update
+
+from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
+from toolcrib.store.database import Database
+from toolcrib.store.tables import approvals
+
+Status = Literal["pending", "approved", "denied", "used", "expired"]
+
+KEPT_SECONDS = 30 * 86400  # after it has expired
+
+
+class Approval(Struct, frozen=True, kw_only=True):
+    id: str = ""
+    status: Status = "pending"
+    tool: str
+    version: str | None = None
+    agent: str
+    user_id: str | None = None
+    account_id: str | None = None
+    arguments: str  # as they will be sent, in JSON
+    self_approval: bool = False  # whether the user may decide it
+    created_at: float = 0.0
+    expires_at: float = 0.0
+    decided_by: str | None = None
+    decided_at: float | None = None
+
+
+def _status() -> ColumnElement[str]:
+    has_lapsed = approvals.c.status.in_(("pending", "approved")) & (approvals.c.expires_at <= time.time())
+    return case((has_lapsed, "expired"), else_=approvals.c.status)
+
+
+class Approvals:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def _select(self, *where: ColumnElement[bool], limit: int = 1) -> list[Approval]:
+        columns = [approvals.c[name] for name in Approval.__struct_fields__ if name != "status"]
+        query = select(*columns, _status().label("status")).where(*where)
+        with self._database.read() as connection:
+            rows = connection.execute(query.order_by(approvals.c.created_at.desc()).limit(limit))
+            return [Approval(**row._asdict()) for row in rows]
+
+    def _set(self, id: str, **values: Any) -> Approval:
+        with self._database.transaction() as connection:
+            connection.execute(update(approvals).where(approvals.c.id == id).values(**values))
+            return self.get(id)
+
+    def find(
+        self,
+        status: str | None = None,
+        *,
+        agent: str | None = None,
+        user_id: str | None = None,
+        limit: int = 100,
+    ) -> list[Approval]:
+        """Newest first."""
+        wanted = ((_status(), status), (approvals.c.agent, agent), (approvals.c.user_id, user_id))
+        return self._select(*(column == value for column, value in wanted if value is not None), limit=limit)
+
+    def get(self, id: str) -> Approval:
+        for approval in self._select(approvals.c.id == id) if id.isprintable() else ():
+            return approval
+        raise NotFoundError(
+            f"There is no approval {id[:80]!r}. `toolcrib approvals list` shows those that wait."
+        )
+
+    def decide(self, id: str, *, approve: bool, by: str) -> Approval:
+        with self._database.transaction() as connection:
+            self._database.lock(connection, "approvals")
+            approval = self.get(id)
+            if approval.status != "pending":
+                raise ConflictError(f"The approval {id} is {approval.status}, so there is nothing to decide.")
+            if approve and by == approval.user_id and not approval.self_approval:
+                raise UsageError(
+                    f"The agent {approval.agent} does not let users approve their own calls. Ask someone else."
+                )
+            return self._set(
+                id, status="approved" if approve else "denied", decided_by=by, decided_at=time.time()
+            )
+
+    def present(self, fingerprint: str, asked: Approval, seconds: float) -> tuple[Approval, bool]:
+        """Where this exact call stands, and whether it is new. Of any number who race, one is told `used`."""
+        now = time.time()
+        is_live = (approvals.c.status != "used") & (approvals.c.expires_at > now)
+        with self._database.transaction() as connection:
+            self._database.lock(connection, "approvals")
+            for found in self._select(approvals.c.fingerprint == fingerprint, is_live):
+                return (self._set(found.id, status="used") if found.status == "approved" else found), False
+            connection.execute(delete(approvals).where(approvals.c.expires_at < now - KEPT_SECONDS))
+            id = f"apr_{token_hex(8)}"
+            row = asdict(asked) | {"id": id, "created_at": now, "expires_at": now + seconds}
+            connection.execute(approvals.insert().values(fingerprint=fingerprint, **row))
+            return self.get(id), True

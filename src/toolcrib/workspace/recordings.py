@@ -1,0 +1,74 @@
+"""A tool's recorded replies and result, as a file that is fit for git."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from toolcrib.core.call import Result
+from toolcrib.core.documents import parse_document
+from toolcrib.core.errors import DefinitionError, Problem
+from toolcrib.core.http import Reply
+from toolcrib.core.tape import Tape
+from toolcrib.core.tool import Json, Tool
+from toolcrib.workspace.folder import write_whole
+
+RECORDINGS = "recordings"
+_LEFT_OUT = frozenset({"set-cookie", "set-cookie2", "authorization", "date", "server", "content-length"})
+
+
+class _Exchange(Struct, omit_defaults=True):
+    request: str
+    status: int
+    headers: dict[str, str] = {}
+    body: str = ""
+    body_base64: bytes | None = None  # where the body is not UTF-8
+
+
+class Recording(Struct):
+    format: int
+    exchanges: list[_Exchange]
+    data: Json
+
+    def tape(self, origin: str) -> Tape:
+        """Links in a reply are read against the address that it came from."""
+        return Tape(
+            [
+                (
+                    e.request,
+                    Reply(
+                        e.status, e.headers, e.body_base64 or e.body.encode(), origin + e.request.split()[1]
+                    ),
+                )
+                for e in self.exchanges
+            ]
+        )
+
+
+def recording_path(tool: Tool) -> str:
+    return f"{RECORDINGS}/{f'{tool.only_for}/' if tool.only_for else ''}{tool.slug}.json"
+
+
+def read_recording(root: Path, tool: Tool) -> Recording | None:
+    path = recording_path(tool)
+    if not (root / path).exists():
+        return None
+    try:
+        return msgspec.convert(parse_document((root / path).read_bytes(), path), Recording)
+    except msgspec.ValidationError as error:
+        raise DefinitionError(Problem(f"{error}. Record it again with --record.", path)) from None
+
+
+def _exchange(request: str, reply: Reply) -> _Exchange:
+    headers = {name: value for name, value in reply.headers.items() if name not in _LEFT_OUT}
+    try:
+        return _Exchange(request, reply.status, headers, reply.body.decode())
+    except UnicodeDecodeError:
+        return _Exchange(request, reply.status, headers, body_base64=reply.body)
+
+
+def write_recording(root: Path, tool: Tool, exchanges: list[tuple[str, Reply]], result: Result) -> None:
+    recording = Recording(1, [_exchange(*exchange) for exchange in exchanges], result.data)
+    write_whole(
+        root / recording_path(tool), msgspec.json.format(msgspec.json.encode(recording), indent=2) + b"\n"
+    )
