@@ -18,6 +18,7 @@ from toolcrib.core.toolkit import Toolkit
 from toolcrib.pipeline.listing import select
 from toolcrib.pipeline.resolve import find_tool
 from toolcrib.pipeline.services import Services
+from toolcrib.pipeline.spans import in_span, is_traced
 from toolcrib.pipeline.steps import execute
 from toolcrib.runners.model import configured_model
 from toolcrib.workspace.cache import Cache
@@ -177,6 +178,8 @@ class Runtime:
         return (await find_tool(catalog, self.services, slug, agent, user_id, version, pins))[1]
 
     async def execute(self, call: Call) -> Result:
+        if is_traced():
+            return await in_span(call, lambda: execute(call, self.catalog, self.services, self.execute))
         return await execute(call, self.catalog, self.services, self.execute)
 
     @property

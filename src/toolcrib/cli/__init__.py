@@ -22,6 +22,8 @@ COMMANDS = {
     "search": "tools:search",
     "call": "call:call",
     "mcp": "mcp:mcp",
+    "serve": "serve:serve",
+    "key": "keys:key",
     "sync": "syncing:sync",
     "test-tool": "testing:test_tool",
     "diff": "versions:diff",

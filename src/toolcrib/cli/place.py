@@ -39,6 +39,15 @@ class Place:
     def toolkit(self, name: str, user_id: str | None) -> "Toolkit":
         return self.runtime.catalog.toolkit(name, user_id)
 
+    def audit(self, action: str, target: str | None = None, detail: Any = None) -> None:
+        import getpass
+
+        try:
+            name = getpass.getuser()
+        except (KeyError, OSError):  # in a container, a user may have only a number
+            name = "someone"
+        self.runtime.services.audit.add(f"{name} (terminal)", action, target, detail)
+
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         return self._runner.run(work)
 

@@ -5,8 +5,11 @@ ToolcribError
 ├── UsageError          the programmer
 │   ├── NotFoundError
 │   ├── ConflictError
+│   ├── AuthenticationError
+│   ├── ForbiddenError
 │   └── VersionRequiredError
 ├── StoreError          the operator
+├── ServerError         the operator of a remote server
 └── CallError           the model or its user; the pipeline turns it into a failed result
 """
 
@@ -75,12 +78,24 @@ class ConflictError(UsageError):
     """The name is taken, or someone else changed the record first."""
 
 
+class AuthenticationError(UsageError):
+    """A server does not accept the key."""
+
+
+class ForbiddenError(UsageError):
+    """The person or key that asked may not do that."""
+
+
 class VersionRequiredError(UsageError):
     """A remote call would run whatever `latest` is."""
 
 
 class StoreError(ToolcribError):
     """The database or the encryption key cannot be used."""
+
+
+class ServerError(ToolcribError):
+    """A server could not be reached, or failed, and repeating the request did not help."""
 
 
 class CallError(ToolcribError):

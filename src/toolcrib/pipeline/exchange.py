@@ -11,6 +11,7 @@ from toolcrib.core.tape import request_line
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.pipeline.credentials import credentials
 from toolcrib.pipeline.flight import Flight
+from toolcrib.pipeline.spans import with_trace
 
 
 def no_server(toolkit: Toolkit) -> CallError:
@@ -70,5 +71,5 @@ async def send_to_toolkit(flight: Flight, request: Request) -> Reply:
     if (access := flight.access) is None:  # a tape answers
         return await send(flight, request, Reach())
     return await _exchange(
-        flight, request, access.shown(request), lambda: access.send(request, deadline=flight.deadline)
+        flight, request, access.shown(request), lambda: access.send(with_trace(request), deadline=flight.deadline)
     )

@@ -28,6 +28,7 @@ class Flight:
     tool: Tool
     toolkit: Toolkit
     deadline: float
+    place: str | None = None  # the toolkit among whose calls in flight it counts
     # validate, preprocess, fix
     arguments: Json
     # credentials

@@ -59,15 +59,22 @@ def _row(flight: Flight) -> CallRecord:
     )
 
 
+def _observed(flight: Flight) -> CallRecord:
+    row = _row(flight)
+    for observe in flight.services.observers:
+        observe(row)
+    return row
+
+
 def record_soon(flight: Flight) -> None:
-    flight.services.log.add(_row(flight))
+    flight.services.log.add(_observed(flight))
 
 
 async def record(flight: Flight) -> None:
     """The row of a call that can change something is durable before its result is returned."""
     try:
         if flight.may_act and not flight.tool.read_only and flight.services.root:
-            await flight.services.log.add_durably(_row(flight))
+            await flight.services.log.add_durably(_observed(flight))
         else:
             record_soon(flight)
     except StoreError as error:

@@ -16,11 +16,13 @@ from toolcrib.workspace.folder import STATE_FOLDER, state_folder
 if TYPE_CHECKING:
     from toolcrib.auth.access import Access
     from toolcrib.auth.keeper import Keeper
+    from toolcrib.auth.keys import Keys
     from toolcrib.auth.vault import Vault
     from toolcrib.publishing.published import Published
     from toolcrib.store.approvals import Approvals
+    from toolcrib.store.audit import Audit
     from toolcrib.store.database import Database
-    from toolcrib.store.log import CallLog
+    from toolcrib.store.log import CallLog, CallRecord
     from toolcrib.store.tickets import Tickets
 
 T = TypeVar("T")
@@ -48,6 +50,8 @@ class Services:
         self.functions: dict[str, Callable[..., Any]] = {}  # from `register`, by reference
         # A server sets it: a link at which the call's user connects an account.
         self.connect_link: Callable[[Toolkit, Call], Awaitable[str]] | None = None
+        self.in_flight: dict[str, int] | None = None  # by toolkit. A server sets it, and so bounds them.
+        self.observers: list[Callable[[CallRecord], None]] = []  # each is shown every call's row
         self._settings = settings
 
     def has(self, part: str) -> bool:
@@ -91,6 +95,18 @@ class Services:
         from toolcrib.store.approvals import Approvals
 
         return Approvals(self.database)
+
+    @_Once
+    def audit(self) -> "Audit":
+        from toolcrib.store.audit import Audit
+
+        return Audit(self.database)
+
+    @_Once
+    def keys(self) -> "Keys":
+        from toolcrib.auth.keys import Keys
+
+        return Keys(self.database)
 
     @_Once
     def vault(self) -> "Vault":

@@ -17,6 +17,7 @@ from toolcrib.core.http import Request
 from toolcrib.core.tool import Tool
 from toolcrib.pipeline.approve import approve
 from toolcrib.pipeline.arguments import fix, given_arguments, preprocess, validate
+from toolcrib.pipeline.bulkhead import leave_place, take_place
 from toolcrib.pipeline.cap import cap, conclude
 from toolcrib.pipeline.credentials import credentials
 from toolcrib.pipeline.flight import Flight
@@ -30,6 +31,7 @@ from toolcrib.pipeline.trace import steps_of
 
 
 async def _limit(flight: Flight) -> None:
+    take_place(flight)
     if (agent := flight.agent) and agent.rate_limit and not flight.call.dry_run:
         await hold_to_rate(flight, agent, agent.rate_limit)
 
@@ -111,6 +113,8 @@ async def execute(
             conclude(flight)
             record_soon(flight)
         raise
+    finally:
+        leave_place(flight)
     conclude(flight)
     await cap(flight)
     if not call.dry_run:

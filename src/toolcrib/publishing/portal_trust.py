@@ -8,7 +8,8 @@ from msgspec import Struct
 from toolcrib.core.addresses import address_kind, host_of
 from toolcrib.core.agent import Agent, is_wildcard
 from toolcrib.core.catalog import Catalog
-from toolcrib.core.errors import DefinitionError, UsageError
+from toolcrib.core.errors import DefinitionError
+from toolcrib.core.errors import ForbiddenError as ForbiddenError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.store.documents import Draft
@@ -24,10 +25,6 @@ MEMBERS_AGENT_KEYS = frozenset(
         *("require_approval", "self_approval", "rate_limit", "discovery", "users"),
     }
 )
-
-
-class ForbiddenError(UsageError):
-    """The person who asked may not do that."""
 
 
 class Author(Struct, frozen=True):

@@ -32,6 +32,11 @@ class Tickets:
             value: bytes | None = connection.scalar(query)
         return value
 
+    def ids(self, kind: str) -> list[str]:
+        query = select(tickets.c.id).where(tickets.c.kind == kind, tickets.c.expires_at > time.time())
+        with self._database.read() as connection:
+            return list(connection.scalars(query))
+
     def take(self, kind: str, id: str) -> bytes | None:
         """Remove the value and return it. Of any number who race, one gets it."""
         live = delete(tickets).where(_named(kind, id), tickets.c.expires_at > time.time())

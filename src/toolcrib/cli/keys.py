@@ -1,0 +1,85 @@
+"""`key`."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+import click
+import msgspec
+
+from toolcrib.cli.output import json_option, print_json, say, table
+
+if TYPE_CHECKING:
+    from toolcrib.auth.keys import Keys
+    from toolcrib.cli.place import Place
+
+
+def _keys(place: "Place") -> "Keys":
+    place.runtime.workspace()
+    return place.runtime.services.keys
+
+
+@click.group()
+def key() -> None:
+    """Make and revoke keys to the server."""
+
+
+@key.command()
+@click.argument("name")
+@click.option("--agent", help="It has only this agent's tools, under its limits.")
+@click.option("--user", help="It acts only for this end user.")
+@click.option("--admin", is_flag=True, help="It may change toolkits, agents, secrets and keys.")
+@click.option("--approver", is_flag=True, help="It may approve and deny waiting calls.")
+@click.option("--expires", metavar="DATE", help="The last day on which it works, as 2030-12-31.")
+@click.pass_obj
+def create(
+    place: "Place",
+    name: str,
+    agent: str | None,
+    user: str | None,
+    admin: bool,
+    approver: bool,
+    expires: str | None,
+) -> None:
+    """Print a new key, once. Only its hash is stored."""
+    keys = _keys(place)
+    if agent is not None:
+        # What is published counts too: the portal's agents, and all of them where there are no files.
+        loaded = place.runtime.services.published.load(to_run=False)
+        is_published = loaded and any(known.slug == agent for known in loaded[1].agents.values())
+        agent = (loaded[1] if loaded and is_published else place.runtime.catalog).agent(agent, user).id
+    made, token = keys.create(
+        name, agent=agent, user_id=user, admin=admin, approver=approver, expires=expires
+    )
+    place.audit("key.create", made.id, made.rights)
+    click.echo(token)
+
+
+@key.command("list")
+@json_option
+@click.pass_obj
+def list_(place: "Place", as_json: bool) -> None:
+    """Show the keys, newest first."""
+    keys = _keys(place).list()
+    if as_json:
+        print_json([msgspec.structs.asdict(key) | {"status": key.status} for key in keys])
+        return
+    rows = [
+        (
+            *(key.id, key.name, f"…{key.hint}", key.status, key.agent, key.user_id),
+            " ".join(right for right in ("admin", "approver") if getattr(key, right)) or None,
+            key.expires_at and datetime.fromtimestamp(key.expires_at - 0.001, UTC).date(),
+        )
+        for key in keys
+    ]
+    headings = ("ID", "NAME", "KEY", "STATUS", "AGENT", "USER", "RIGHTS", "EXPIRES")
+    say(table(headings, rows) if rows else "There are no keys. Make one: toolcrib key create NAME")
+
+
+@key.command()
+@click.argument("id_or_name", metavar="ID|NAME")
+@click.pass_obj
+def revoke(place: "Place", id_or_name: str) -> None:
+    """Stop a key from working. Every server follows within 2 seconds."""
+    revoked = _keys(place).revoke(id_or_name)
+    place.audit("key.revoke", revoked.id, revoked.name)
+    say(f"Revoked {revoked.name} ({revoked.id}).")

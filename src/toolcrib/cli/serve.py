@@ -1,0 +1,88 @@
+"""`serve`."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from toolcrib.core.errors import DefinitionError, UsageError
+
+if TYPE_CHECKING:
+    from toolcrib.cli.place import Place
+    from toolcrib.runtime import Runtime
+
+
+def _option(name: str, *names: str, **keys: Any) -> Any:
+    """Each can also be set in the environment, as containers like it."""
+    variable = f"TOOLCRIB_{name.upper().replace('-', '_')}"
+    return click.option(f"--{name}", *names, envvar=variable, show_envvar=True, show_default=True, **keys)
+
+
+def _public_url(given: str | None) -> str | None:
+    from toolcrib.core.addresses import origin_of
+
+    if not given:
+        return None
+    try:
+        origin_of(given.strip())
+    except ValueError as error:
+        raise UsageError(
+            f"--public-url cannot be used: {error}. Write it as https://tools.example.com."
+        ) from None
+    return given.strip().rstrip("/")
+
+
+def _publish(runtime: "Runtime") -> None:
+    """A shared store is published to on purpose, with `sync`, and never by a server that happens to start."""
+    if os.environ.get("TOOLCRIB_DATABASE_URL"):
+        runtime.refresh()
+        return
+    try:
+        warnings = [str(warning) for warning in runtime.sync().warnings]
+    except DefinitionError as error:
+        if not runtime.services.published.store.generation():
+            raise
+        warnings = [f"{error}\nUntil that is mended, the last published catalog is served."]
+    for warning in warnings:
+        click.echo(f"Warning: {warning}", err=True)
+
+
+_FILE = click.Path(exists=True, dir_okay=False)
+
+
+@click.command()
+@_option("host", default="127.0.0.1", help="The address to listen on.")
+@_option("port", type=click.IntRange(0, 65535), default=8765, help="0 takes any free one.")
+@_option("workers", type=click.IntRange(1, 256), default=1, help="Processes. Each uses one core.")
+@_option("public-url", help="The URL that clients use, where a proxy stands in front.")
+@_option("allowed-host", "allowed_hosts", multiple=True, help="A further name to answer to.")
+@_option(
+    "trusted-proxy", "trusted_proxies", multiple=True, help="An address whose X-Forwarded-* is believed."
+)
+@_option("tls-certificate", type=_FILE, help="A PEM certificate chain, to serve HTTPS.")
+@_option("tls-key", type=_FILE, help="Its private key.")
+@_option("max-requests", type=click.IntRange(1), default=4096, help="In flight in a worker. More get 503.")
+@_option("drain-seconds", type=click.IntRange(1), default=60, help="How long SIGTERM waits for them.")
+@_option("json-logs", is_flag=True, help="Write the server's log as JSON lines.")
+@_option("log-calls", is_flag=True, help="Write a line there for every call.")
+@click.pass_obj
+def serve(place: "Place", public_url: str | None, **given: Any) -> None:
+    """Serve the portal, REST at /api/v3.1 and MCP at /mcp."""
+    from toolcrib.runtime import Runtime
+    from toolcrib.server import portal, running
+    from toolcrib.server.options import Options
+
+    options = Options(public_url=_public_url(public_url), **given)
+    running.check_tls(options)
+    with running.listen(options) as listener:
+        runtime = Runtime(place.root, published=True)
+        _publish(runtime)
+        runtime.services.vault.check()
+        url = running.local_url(options, listener)
+        base_url = options.public_url or url
+        lines = [f"Toolcrib is serving {len(runtime.catalog.view())} tools at {url}"]
+        lines += [f"  Portal  {base_url}/", f"  REST    {base_url}/api/v3.1", f"  MCP     {base_url}/mcp"]
+        if not runtime.services.keys.list():
+            lines.append("REST and MCP need a key: toolcrib key create NAME")
+        click.echo("\n".join([*lines, *portal.welcome(runtime, base_url)]))
+        running.run(runtime, options, listener)

@@ -1,0 +1,236 @@
+"""MCP over streamable HTTP, for every revision. No request needs the server that took the one before."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, nullcontext, suppress
+from secrets import token_hex
+from typing import Any
+
+from mcp.server.connection import Connection
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
+from mcp.server.runner import modern_error_data, serve_one
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.subscriptions import ListenHandler
+from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
+from mcp_types import DEFAULT_NEGOTIATED_VERSION
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from pydantic import ValidationError
+from starlette.requests import Request
+from starlette.types import Message, Receive, Scope, Send
+
+from toolcrib.core.caller import Caller
+from toolcrib.core.documents import parse_json
+from toolcrib.pipeline.spans import continuing
+from toolcrib.runtime import Runtime
+from toolcrib.server.asker import Asker
+from toolcrib.server.bodies import replay
+from toolcrib.server.mcp.callers import caller_at
+from toolcrib.server.mcp.cancelling import Cancellations, request_name
+from toolcrib.server.mcp.exchange import Exchange
+from toolcrib.server.mcp.tools import build_server
+from toolcrib.server.options import MAX_BODY_BYTES
+
+PING_SECONDS = 15
+WATCH_AFTER_SECONDS = 0.05  # a call that ends sooner pays nothing for being cancellable
+_CALLER = "toolcrib.caller"
+_SESSION = b"mcp-session-id"
+
+
+def _caller_of(ctx: ServerRequestContext[Any, Any]) -> Caller:
+    caller: Caller = ctx.request.scope[_CALLER]  # type: ignore[union-attr]
+    return caller
+
+
+async def _promise_list_changes(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+    """Without sessions the SDK offers older clients no stream for them, but we do."""
+    result = await call_next(ctx)
+    if ctx.method == "initialize" and isinstance(result, dict):
+        return result | {"capabilities": result["capabilities"] | {"tools": {"listChanged": True}}}
+    return result
+
+
+def _naming_a_session(send: Send) -> Send:
+    """Nothing is kept under the name. It tells one client's request ids from another's, and makes clients listen."""
+
+    def sending(message: Message) -> Awaitable[None]:
+        if message["type"] == "http.response.start" and message["status"] == 200:
+            message = {**message, "headers": [*message["headers"], (_SESSION, token_hex(16).encode())]}
+        return send(message)
+
+    return sending
+
+
+def _message(body: bytes) -> tuple[Any, Any, dict[str, Any]]:
+    """The whole, its method and its parameters. Whatever is wrong with one, the SDK words the answer."""
+    with suppress(ValueError):
+        message = parse_json(body)
+        if type(message) is dict and message.get("jsonrpc") == "2.0" and type(message.get("params")) is dict:
+            return message, message.get("method"), message["params"]
+    return None, None, {}
+
+
+async def _until_gone(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
+
+class McpDoor:
+    def __init__(self, runtime: Runtime, closing: asyncio.Event) -> None:
+        self._closing = closing
+        self._server = build_server(runtime, _caller_of)
+        self._server.middleware.append(_promise_list_changes)
+        self._cancellations = Cancellations(runtime.services.tickets)
+        self._manager = StreamableHTTPSessionManager(
+            self._server, json_response=True, stateless=True, max_request_body_size=MAX_BODY_BYTES
+        )
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with self._server.lifespan(self._server) as self._bus:
+            self._server.lifespan = lambda _: nullcontext(self._bus)  # the manager shares it
+            tasks = [
+                asyncio.create_task(self._cancellations.follow()),
+                asyncio.create_task(self._end_streams()),
+            ]
+            try:
+                async with self._manager.run():
+                    yield
+            finally:
+                for task in tasks:
+                    task.cancel()
+
+    async def _end_streams(self) -> None:
+        await self._closing.wait()
+        listening = self._server.get_request_handler("subscriptions/listen")
+        if listening and isinstance(listening.handler, ListenHandler):
+            listening.handler.close()
+
+    async def __call__(
+        self,
+        asker: Asker,
+        headers: dict[bytes, bytes],
+        body: bytes,
+        scope: Scope,
+        receive: Receive,
+        send: Send,
+    ) -> None:
+        caller = scope[_CALLER] = await caller_at(asker, scope)
+        version = headers.get(b"mcp-protocol-version", b"").decode("latin-1") or DEFAULT_NEGOTIATED_VERSION
+        is_older, request = version in HANDSHAKE_PROTOCOL_VERSIONS, Request(scope)
+        message, method, params = _message(body) if scope["method"] == "POST" else (None, None, {})
+
+        def name_of(request_id: object) -> str:
+            return request_name(
+                caller.key_id, caller.agent, caller.user_id, headers.get(_SESSION), request_id
+            )
+
+        if method == "tools/call" and type(id := message.get("id")) in (int, str):
+            connection = (
+                Connection.from_envelope(version, None, None) if is_older else _modern(message, request)
+            )
+            if connection:
+                meta = params.get("_meta")
+                exchange = Exchange(
+                    request, send, id, meta.get("progressToken") if type(meta) is dict else None
+                )
+                with continuing(headers):
+                    await self._call(
+                        exchange, connection, params, receive, (lambda: name_of(id)) if is_older else None
+                    )
+                return
+        if is_older and scope["method"] == "GET" and b"text/event-stream" in headers.get(b"accept", b""):
+            await self._tell_of_changes(Exchange(request, send), receive)
+            return
+        if is_older and method == "notifications/cancelled":
+            await self._cancellations.cancel(name_of(params.get("requestId")))
+        sending = _naming_a_session(send) if method == "initialize" else send
+        await self._manager.handle_request(scope, replay(body, receive), sending)
+
+    async def _call(
+        self,
+        exchange: Exchange,
+        connection: Connection,
+        params: dict[str, Any],
+        receive: Receive,
+        name: Callable[[], str] | None,
+    ) -> None:
+        """An older client cancels by `name`. A newer one has none, and cancels by leaving."""
+        task, is_cancelled, watchers = asyncio.current_task(), False, list[asyncio.Task[None]]()
+
+        def cancel() -> None:
+            nonlocal is_cancelled
+            if task and not is_cancelled:
+                is_cancelled = True
+                task.cancel()
+
+        async def leave() -> None:
+            await _until_gone(receive)
+            cancel()
+
+        def watch() -> None:
+            watchers.append(asyncio.create_task(_keep_alive(exchange)))
+            if name:
+                self._cancellations.running[name()] = cancel
+            else:
+                watchers.append(asyncio.create_task(leave()))
+
+        timer = asyncio.get_running_loop().call_later(WATCH_AFTER_SECONDS, watch)
+        outcome: dict[str, Any] | None = None
+        status = 200
+        try:
+            result = await serve_one(
+                self._server, exchange, "tools/call", params, connection=connection, lifespan_state=self._bus
+            )
+            outcome = {"result": result}
+        except asyncio.CancelledError:
+            if not (task and is_cancelled) or task.uncancel():
+                raise
+        except Exception as error:
+            outcome = {"error": modern_error_data(error).model_dump(mode="json", exclude_none=True)}
+            status = 400 if isinstance(error, ValidationError) and not name else 200
+        finally:
+            timer.cancel()
+            for watcher in watchers:
+                watcher.cancel()
+            if name and watchers:
+                self._cancellations.running.pop(name(), None)
+        await exchange.end(outcome, status)
+
+    async def _tell_of_changes(self, exchange: Exchange, receive: Receive) -> None:
+        changed = asyncio.Event()
+
+        async def tell() -> None:
+            while await changed.wait():
+                changed.clear()
+                await exchange.notify("notifications/tools/list_changed", None)
+
+        unsubscribe = self._bus.subscribe(lambda _: changed.set())
+        await exchange.ping()
+        works = (tell(), _keep_alive(exchange), _until_gone(receive), self._closing.wait())
+        tasks: list[asyncio.Task[Any]] = [asyncio.create_task(work) for work in works]
+        try:
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            unsubscribe()
+            for task in tasks:
+                task.cancel()
+        await exchange.end(None)
+
+
+async def _keep_alive(exchange: Exchange) -> None:
+    while True:
+        await asyncio.sleep(PING_SECONDS)
+        await exchange.ping()
+
+
+def _modern(message: dict[str, Any], request: Request) -> Connection | None:
+    """None where the headers or the envelope are at fault."""
+    labels = {name.decode("latin-1"): value.decode("latin-1") for name, value in request.scope["headers"]}
+    if len(labels) < len(request.scope["headers"]):  # a gateway may have read the other of two
+        return None
+    verdict = classify_inbound_request(message, headers=labels)
+    if isinstance(verdict, InboundLadderRejection):
+        return None
+    return Connection.from_envelope(
+        verdict.protocol_version, verdict.client_info, verdict.client_capabilities
+    )

@@ -1,0 +1,85 @@
+"""Prometheus metrics, and a line in the server's log for each call where that is asked for."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+)
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from toolcrib.runtime import Runtime
+from toolcrib.server.asker import Asker
+from toolcrib.store.log_records import CallRecord
+
+BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
+_LOGGED = ("id", "tool", "toolkit", "agent", "user_id", "key_id", "via", "code", "status", "duration_ms")
+
+logger = logging.getLogger("toolcrib.calls")
+
+
+class Metrics(Collector):
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._registry = CollectorRegistry()
+        has_workers = "PROMETHEUS_MULTIPROC_DIR" in os.environ
+        self._seconds = Histogram(
+            "toolcrib_call_duration_seconds",
+            "Calls, by toolkit, front door and outcome.",
+            ("toolkit", "via", "outcome"),
+            buckets=BUCKETS,
+            registry=None if has_workers else self._registry,
+        )
+        self._series: dict[tuple[str | None, ...], Any] = {}
+        if has_workers:
+            MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
+        else:
+            ProcessCollector(registry=self._registry)
+        self._registry.register(self)
+        runtime.services.observers.append(self._observe)
+
+    def _observe(self, call: CallRecord) -> None:
+        # No label is a caller's to choose, so the number of series is bounded.
+        labels = (call.toolkit, call.via, call.code)
+        if (series := self._series.get(labels)) is None:
+            series = self._series[labels] = self._seconds.labels(
+                call.toolkit or "", call.via, call.code or "ok"
+            )
+        series.observe(call.duration_ms / 1000)
+        if logger.isEnabledFor(logging.INFO):
+            fields = {name: getattr(call, name) for name in _LOGGED}
+            logger.info("%r %s in %.0f ms", call.tool, call.code or "ok", call.duration_ms, extra=fields)
+
+    def describe(self) -> list[Metric]:
+        return []
+
+    def collect(self) -> Iterator[Metric]:
+        """Of the worker that answers."""
+        services = self._runtime.services
+        tools = sum(len(toolkit.tools) for toolkit in self._runtime.catalog.toolkits.values())
+        yield GaugeMetricFamily("toolcrib_tools", "Tools in the catalog.", tools)
+        yield CounterMetricFamily("toolcrib_log_dropped", "Calls that the log lost.", services.log.dropped)
+        in_flight = GaugeMetricFamily(
+            "toolcrib_calls_in_flight", "Calls that are running.", labels=["toolkit"]
+        )
+        for toolkit, count in dict(services.in_flight or {}).items():
+            in_flight.add_metric([toolkit], count)
+        yield in_flight
+
+    async def __call__(
+        self, asker: Asker, headers: object, body: bytes, scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        asker.need_backend("read metrics")
+        text = await asyncio.to_thread(generate_latest, self._registry)
+        await Response(text, media_type=CONTENT_TYPE_LATEST)(scope, receive, send)

@@ -1,0 +1,174 @@
+"""Auth configs."""
+
+from typing import Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from toolcrib.auth.configs import AuthConfig, AuthConfigs
+from toolcrib.core.errors import UsageError
+from toolcrib.core.tool import Json
+from toolcrib.server.asker import Asker, Asking
+from toolcrib.server.connect import CALLBACK_PATH
+from toolcrib.server.rest.shapes import Commas, Done, Name, Page, Paged, Strict, iso, newest_first
+
+router = APIRouter(tags=["auth configs"])
+
+
+class ToolkitSlug(Strict):
+    slug: Name
+
+
+class Unrestricted(Strict):
+    tool_access_config: Json | None = Field(None, description="It must be empty: an agent limits tools.")
+    restrict_to_following_tools: list[str] | None = Field(None, description="It must be empty.")
+
+    def refuse_restrictions(self) -> None:
+        if any((self.tool_access_config or {}).values()) or self.restrict_to_following_tools:
+            raise UsageError(
+                "An auth config cannot limit tools. List them on an agent, and bind a key to that."
+            )
+
+
+class Settings(Unrestricted):
+    type: Literal["use_custom_auth", "use_composio_managed_auth"] = "use_composio_managed_auth"
+    name: Name | None = None
+    authScheme: Name | None = None
+    credentials: Json | None = Field(
+        None, description="For OAUTH2: client_id, client_secret, scopes, authorize_url and token_url."
+    )
+
+
+class NewConfig(Strict):
+    toolkit: ToolkitSlug
+    auth_config: Settings = Settings()
+
+
+class Change(Unrestricted):
+    type: Literal["custom", "default"] | None = None
+    name: Name | None = None
+
+
+class ConfigShown(BaseModel):
+    id: str
+    uuid: str
+    name: str
+    type: str
+    status: str
+    toolkit: dict[str, str]
+    auth_scheme: str
+    is_composio_managed: bool
+    no_of_connections: int
+    created_at: str
+    last_updated_at: str
+
+
+class Created(BaseModel):
+    toolkit: dict[str, str]
+    auth_config: ConfigShown
+
+
+def _shown(asker: Asker, config: AuthConfig) -> ConfigShown:
+    users = [asker.key.user_id] if asker.key.user_id else None
+    return ConfigShown(
+        id=config.id,
+        uuid=config.id,
+        name=config.name,
+        type="default" if config.managed else "custom",
+        status="ENABLED" if config.enabled else "DISABLED",
+        toolkit={"slug": config.toolkit, "logo": ""},
+        auth_scheme=config.scheme,
+        is_composio_managed=config.managed,
+        no_of_connections=len(
+            asker.services.keeper.accounts.list(auth_config_ids=[config.id], user_ids=users)
+        ),
+        created_at=iso(config.created_at),
+        last_updated_at=iso(config.updated_at),
+    )
+
+
+def _readable(asker: Asker) -> AuthConfigs:
+    asker.need_no_agent("read auth configs")
+    return AuthConfigs(asker.services.keeper)
+
+
+def _changeable(asker: Asker, id: str) -> AuthConfigs:
+    asker.need_backend("change auth configs")
+    configs = AuthConfigs(asker.services.keeper)
+    if configs.get(id).oauth:
+        asker.need_admin()
+    return configs
+
+
+@router.post("/auth_configs", status_code=201)
+def create_auth_config(asker: Asking, asked: NewConfig) -> Created:
+    """One that holds an OAuth application takes an admin key."""
+    asker.need_backend("change auth configs")
+    settings, toolkit = asked.auth_config, asker.runtime.catalog.toolkit(asked.toolkit.slug)
+    settings.refuse_restrictions()
+    application = {name: value for name, value in (settings.credentials or {}).items() if value}
+    if application:
+        asker.need_admin()
+    callback = asker.base_url + CALLBACK_PATH
+    if application.pop("oauth_redirect_uri", callback) != callback:
+        raise UsageError(f"The redirect address is always {callback}. Register that with the provider.")
+    scheme = (settings.authScheme or "") if settings.type == "use_custom_auth" else None
+    config = AuthConfigs(asker.services.keeper).create(toolkit, settings.name, scheme, application)
+    asker.audit("auth_config.create", config.id, {"toolkit": toolkit.id, "scheme": config.scheme})
+    return Created(toolkit={"slug": toolkit.slug}, auth_config=_shown(asker, config))
+
+
+@router.get("/auth_configs")
+def list_auth_configs(
+    asker: Asking,
+    paging: Paged,
+    toolkit_slug: Commas = None,
+    is_composio_managed: bool | None = None,
+    search: str = "",
+    show_disabled: bool = False,
+) -> Page[ConfigShown]:
+    """Newest first."""
+    found = [
+        config
+        for config in _readable(asker).list()
+        if (not toolkit_slug or config.toolkit in map(str.lower, toolkit_slug))
+        and is_composio_managed in (None, config.managed)
+        and search.lower() in f"{config.name} {config.id}".lower()
+        and (config.enabled or show_disabled)
+    ]
+    return paging.page(
+        found, lambda c: newest_first(c.created_at, c.id), lambda config: _shown(asker, config)
+    )
+
+
+@router.get("/auth_configs/{id}")
+def get_auth_config(asker: Asking, id: str) -> ConfigShown:
+    """Its credentials are never given back."""
+    return _shown(asker, _readable(asker).get(id))
+
+
+@router.patch("/auth_configs/{id}")
+def update_auth_config(asker: Asking, id: str, asked: Change) -> Done:
+    """Rename it. Its OAuth application is the secret that has its id for a name."""
+    configs = _changeable(asker, id)
+    asked.refuse_restrictions()
+    if asked.name:
+        configs.rename(id, asked.name)
+        asker.audit("auth_config.rename", id, asked.name)
+    return Done()
+
+
+@router.patch("/auth_configs/{id}/{status}")
+def set_auth_config_status(asker: Asking, id: str, status: Literal["ENABLED", "DISABLED"]) -> Done:
+    """Its accounts stop and start with it."""
+    _changeable(asker, id).set_enabled(id, status == "ENABLED")
+    asker.audit("auth_config.enable" if status == "ENABLED" else "auth_config.disable", id)
+    return Done()
+
+
+@router.delete("/auth_configs/{id}")
+def delete_auth_config(asker: Asking, id: str) -> Done:
+    """Its accounts are revoked."""
+    _changeable(asker, id).delete(id)
+    asker.audit("auth_config.delete", id)
+    return Done()

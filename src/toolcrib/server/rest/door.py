@@ -1,0 +1,115 @@
+"""The way into REST. A plain execute is answered here; all else goes through FastAPI."""
+
+from importlib import import_module
+from typing import Any
+
+import msgspec
+from fastapi import FastAPI
+from fastapi.security import APIKeyHeader
+from fastapi.telemetry import TelemetryConfig
+from pydantic import BaseModel
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from toolcrib.core.release import RELEASE
+from toolcrib.core.tool import PROXY
+from toolcrib.pipeline.spans import continuing
+from toolcrib.server.asker import Asker, Asking
+from toolcrib.server.bodies import json_of, replay
+from toolcrib.server.errors import HANDLERS, Refusal, json_response
+from toolcrib.server.rest.execute import Execution, run_tool
+
+# A fixed path comes before a pattern that would match it too.
+ROUTERS: tuple[str, ...] = ("proxy", "execute", "tools", "toolkits", "auth_configs", "accounts", "files")
+ROUTERS += ("agents", "publishing", "secrets", "keys", "records")
+VERSIONS = ("v3.1", "v3")
+
+# FastAPI's own spans would carry whole addresses, and ours hold signed links and OAuth codes.
+NO_TELEMETRY = TelemetryConfig(tracing=False, metrics=False, logs=False, auto_configure=False)
+
+_EXECUTE = "/tools/execute/"
+_JSON = (b"content-type", b"application/json")
+_encode = msgspec.json.Encoder().encode
+
+
+class Fault(BaseModel):
+    message: str
+    slug: str
+    code: int
+    status: int
+    suggested_fix: str = ""
+    errors: list[str] = []
+
+
+class Envelope(BaseModel):
+    error: Fault
+
+
+def _api() -> FastAPI:
+    api = FastAPI(
+        title="Toolcrib",
+        description="Tools for LLM agents: list them, run them, and manage what they run with.",
+        version=RELEASE,
+        openapi_url=None,
+        redirect_slashes=False,
+        exception_handlers=HANDLERS,
+        responses={"4XX": {"model": Envelope, "description": "The request was refused."}},
+        generate_unique_id_function=lambda route: route.name,
+        telemetry=NO_TELEMETRY,
+    )
+    for name in ROUTERS:
+        api.include_router(import_module(f"{__package__}.{name}").router)
+
+    @api.get("/openapi.json", include_in_schema=False)
+    def description(asker: Asking) -> Response:
+        document: dict[str, Any] = api.openapi()
+        scheme = APIKeyHeader(name="x-api-key").model.model_dump(
+            mode="json", by_alias=True, exclude_none=True
+        )
+        ours = {
+            "servers": [{"url": f"{asker.base_url}/api/{VERSIONS[0]}"}],
+            "security": [{"key": []}],
+            "components": document["components"] | {"securitySchemes": {"key": scheme}},
+        }
+        return json_response(document | ours)
+
+    return api
+
+
+class RestDoor:
+    def __init__(self) -> None:
+        self._api = _api()
+
+    async def __call__(
+        self,
+        asker: Asker,
+        headers: dict[bytes, bytes],
+        body: bytes,
+        scope: Scope,
+        receive: Receive,
+        send: Send,
+    ) -> None:
+        version, _, rest = scope["path"].removeprefix("/api/").partition("/")
+        if version not in VERSIONS:
+            raise Refusal(404, "not_found", f"The API is at /api/{VERSIONS[0]}.")
+        path = f"/{rest.rstrip('/')}"
+        given = json_of(body) if body else {}
+        slug = path.removeprefix(_EXECUTE)
+        with continuing(headers):
+            if (
+                scope["method"] == "POST"
+                and "/" not in slug
+                and slug != PROXY
+                and b"idempotency-key" not in headers
+            ):
+                # Routing and dependencies would cost as much as the call.
+                asked = Execution.model_validate(given)
+                reply = _encode(await run_tool(asker, slug, asked, has_uploads=b"s3key" in body))
+                length = (b"content-length", b"%d" % len(reply))
+                await send({"type": "http.response.start", "status": 200, "headers": [_JSON, length]})
+                await send({"type": "http.response.body", "body": reply})
+                return
+            # The body is JSON whatever its label says, as `curl -d` calls it a form.
+            body = _encode(given)
+            labels = headers | {_JSON[0]: _JSON[1], b"content-length": b"%d" % len(body)}
+            await self._api(dict(scope, path=path, headers=list(labels.items())), replay(body, receive), send)

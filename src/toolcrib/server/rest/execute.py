@@ -1,0 +1,144 @@
+"""Running a tool."""
+
+import asyncio
+import math
+from base64 import b64decode
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from toolcrib.core.call import Call, Result
+from toolcrib.core.caller import Caller
+from toolcrib.core.errors import ForbiddenError, StoreError
+from toolcrib.core.pins import as_pins
+from toolcrib.core.tool import Json
+from toolcrib.server.asker import Asker, Asking
+from toolcrib.server.errors import Refusal
+from toolcrib.server.rest.idempotency import IdempotencyKey, once
+from toolcrib.server.rest.shapes import Name, Strict
+from toolcrib.server.rest.tools import chosen_version
+from toolcrib.server.transfers import offer_download, with_uploads
+
+router = APIRouter(tags=["tools"])
+
+# These failures are the request's and not the tool's, so they get a status. Every other is a 200.
+REFUSED = {"unknown_tool": 404, "unknown_version": 404, "forbidden": 403, "rate_limited": 429, "busy": 503}
+
+
+class Calling(Strict):
+    """What a call to a tool and a proxy call share."""
+
+    user_id: Name | None = None
+    agent: Name | None = None
+    connected_account_id: Name | None = None
+    custom_connection_data: Json | None = Field(None, description="A credential for this call alone.")
+    dry_run: bool = Field(False, description="Show what would be sent, and send nothing.")
+    file_links: bool = Field(True, description="Give each file in the result a short-lived URL.")
+
+
+class Execution(Calling):
+    arguments: Any = Field(None, json_schema_extra={"type": "object"})
+    text: str | None = Field(None, description="Plain words, from which a model writes the arguments.")
+    entity_id: Name | None = Field(None, description="An older name for `user_id`.")
+    version: Name | None = None
+    toolkit_versions: dict[Name, Name] | None = None
+    custom_auth_params: Json | None = Field(None, description="A credential for this call alone.")
+    capped: bool = Field(False, description="A model reads the result, so cap it. An agent's always is.")
+    discovery: bool = Field(False, description="The caller was shown the meta tools.")
+    allow_tracing: bool | None = Field(None, description="It has no effect.")
+
+
+class Executed(BaseModel):
+    successful: bool
+    data: Json
+    error: str | None
+    log_id: str
+    code: str | None = Field(None, description="The kind of failure.")
+    content: list[Json] = Field([], description="Images, sounds and files.")
+
+
+def caller_of(asker: Asker, asked: Calling, user_id: str | None, brought: Json | None = None) -> Caller:
+    if brought or asked.custom_connection_data:
+        asker.need_no_agent("bring credentials of its own")
+    caller = asker.caller(user_id, asked.agent)
+    if asked.connected_account_id and caller.agent and not caller.user_id:
+        raise ForbiddenError("An agent uses a connected account only as that account's user.")
+    return caller
+
+
+def refusal_for(result: Result, status: int) -> Refusal:
+    wait = result.data.get("retry_after")
+    seconds = math.ceil(wait) if isinstance(wait, int | float) else 1
+    headers = {"retry-after": str(max(seconds, 1))} if status in (429, 503) else None
+    return Refusal(
+        status, str(result.code), str(result.error), headers=headers, log_id=result.log_id, data=result.data
+    )
+
+
+def _linked(asker: Asker, result: Result) -> Json:
+    described = [
+        {"type": file.type, "name": file.name, "mimetype": file.mimetype}
+        | {"s3url": offer_download(asker, file.name, file.mimetype, b64decode(file.content_base64))}
+        for file in result.content
+    ]
+    data, file = result.data, result.data.get("result")
+    if isinstance(file, dict) and file.get("name") == described[-1]["name"]:
+        data = data | {"result": file | {"s3url": described[-1]["s3url"]}}
+    return {"data": data, "content": described}
+
+
+async def reply_for(asker: Asker, result: Result, *, file_links: bool = True) -> Json:
+    reply = result.to_dict()
+    if result.code:
+        if result.code in REFUSED:
+            raise refusal_for(result, REFUSED[result.code])
+        reply["code"] = result.code
+    if result.content:
+        reply["content"] = result.content
+        if file_links:
+            try:
+                reply |= await asyncio.to_thread(_linked, asker, result)
+            except (StoreError, ValueError):  # the tool has run, and its files are in the reply as they are
+                return reply
+    return reply
+
+
+async def run_tool(asker: Asker, slug: str, asked: Execution, *, has_uploads: bool) -> Json:
+    caller = caller_of(asker, asked, asked.user_id or asked.entity_id, asked.custom_auth_params)
+    arguments = (
+        await asyncio.to_thread(with_uploads, asker, asked.arguments) if has_uploads else asked.arguments
+    )
+    call = Call(
+        slug=slug,
+        arguments=None if asked.text and not arguments else arguments,
+        text=asked.text,
+        user_id=caller.user_id,
+        agent=caller.agent,
+        key_id=caller.key_id,
+        version=chosen_version(asked.version),
+        toolkit_versions=as_pins(asked.toolkit_versions) if asked.toolkit_versions else {},
+        connected_account_id=asked.connected_account_id,
+        custom_auth_params=asked.custom_auth_params,
+        custom_connection_data=asked.custom_connection_data,
+        dry_run=asked.dry_run,
+        capped=asked.capped,
+        discovery=asked.discovery,
+        via="rest",
+    )
+    return await reply_for(asker, await asker.runtime.execute(call), file_links=asked.file_links)
+
+
+@router.post("/tools/execute/{slug}", response_model=Executed)
+async def execute_tool(
+    asker: Asking, slug: str, asked: Execution, idempotency_key: IdempotencyKey = None
+) -> Response:
+    """Run a tool. One that fails still answers 200, with `successful` false."""
+    caller, catalog = caller_of(asker, asked, asked.user_id or asked.entity_id), asker.runtime.catalog
+    tool = catalog.view(asker.agent_of(caller), caller.user_id).get(slug.lower())
+    seconds = (tool and tool.timeout) or catalog.settings.timeout
+    request = [slug.lower(), asked.model_dump()]
+    return await once(
+        asker, idempotency_key, request, seconds, lambda: run_tool(asker, slug, asked, has_uploads=True)
+    )

@@ -1,0 +1,34 @@
+"""Asking for a place to upload a file to."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field, StringConstraints
+
+from toolcrib.server.asker import Asking
+from toolcrib.server.rest.shapes import Strict
+from toolcrib.server.transfers import offer_upload
+
+router = APIRouter(tags=["files"])
+
+
+class UploadRequest(Strict):
+    toolkit_slug: str | None = None
+    tool_slug: str | None = None
+    filename: str | None = None
+    mimetype: str | None = None
+    md5: Annotated[str, StringConstraints(pattern="^[0-9a-fA-F]{32}$")] | None = None
+
+
+class UploadOffer(BaseModel):
+    id: str
+    key: str = Field(description="Pass `{name, mimetype, s3key: key}` as the file argument.")
+    new_presigned_url: str = Field(description="PUT the bytes here, with no key.")
+    type: str = "new"
+
+
+@router.post("/files/upload/request")
+def request_upload(asker: Asking, asked: UploadRequest) -> UploadOffer:
+    """A short-lived URL for one file of up to 100 MB."""
+    name, url = offer_upload(asker, asked.md5)
+    return UploadOffer(id=name, key=name, new_presigned_url=url)

@@ -1,0 +1,94 @@
+"""`Idempotency-Key`: the key is claimed in the store before the tool runs, and a repeat gets the first reply."""
+
+import asyncio
+import hashlib
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import Header
+from msgspec import Struct
+from starlette.responses import Response
+
+from toolcrib.core.errors import StoreError, UsageError
+from toolcrib.server.asker import Asker
+from toolcrib.server.errors import Refusal, json_response
+
+KEPT_SECONDS = 86400
+GRACE_SECONDS = 2  # after a call's deadline, for its reply to be stored
+_KIND = "idempotency"
+# Nothing ran, and the same request may go better later.
+_NOT_BEGUN = ("approval_required", "rate_limited", "busy")
+
+IdempotencyKey = Annotated[
+    str | None,
+    Header(max_length=255, description="A repeat with the same one, within a day, gets the first reply."),
+]
+
+logger = logging.getLogger("toolcrib.server")
+
+
+class _Claim(Struct):
+    request: str  # its hash
+    due: float  # when the call will have ended, unless its server has
+    status: int = 0  # none yet
+    reply: msgspec.Raw = msgspec.Raw(b"null")
+
+
+def _hash(value: Any) -> str:
+    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()
+
+
+async def once(
+    asker: Asker, key: str | None, request: Any, seconds: float, run: Callable[[], Awaitable[dict[str, Any]]]
+) -> Response:
+    """`run` gives the reply or raises a Refusal. `seconds` is how long it may take."""
+    if not key:
+        return json_response(await run())
+    tickets, id = asker.services.tickets, _hash([asker.key.id, key])
+    claim = _Claim(_hash(request), time.time() + seconds + GRACE_SECONDS)
+    while not await asyncio.to_thread(tickets.claim, _KIND, id, msgspec.json.encode(claim), KEPT_SECONDS):
+        if first := await _first_reply(asker, id, claim.request):
+            return first
+    try:
+        reply = await run()
+        code, response = reply.get("code"), json_response(reply)
+    except Refusal as refusal:
+        code, response = refusal.slug, refusal.response()
+    except (UsageError, StoreError):  # raised only before a call begins
+        await asyncio.to_thread(tickets.delete, _KIND, id)
+        raise
+    claim.status, claim.reply = response.status_code, msgspec.Raw(bytes(response.body))
+    try:
+        if code in _NOT_BEGUN:
+            await asyncio.to_thread(tickets.delete, _KIND, id)
+        else:
+            await asyncio.to_thread(tickets.put, _KIND, id, msgspec.json.encode(claim), KEPT_SECONDS)
+    except StoreError as error:
+        # The claim stands, so the tool cannot run again. This caller should still learn the outcome.
+        logger.error("A reply could not be kept for repeats. %s", error)
+    return response
+
+
+async def _first_reply(asker: Asker, id: str, request: str) -> Response | None:
+    """Waits while the first request runs, on whichever server. None if it let the claim go."""
+    pause = 0.01
+    while stored := await asyncio.to_thread(asker.services.tickets.get, _KIND, id):
+        claim = msgspec.json.decode(stored, type=_Claim)
+        if claim.request != request:
+            raise Refusal(422, "idempotency_mismatch", "This Idempotency-Key was used for another request.")
+        if claim.status:
+            return Response(
+                bytes(claim.reply), claim.status, {"idempotent-replayed": "true"}, "application/json"
+            )
+        if time.time() > claim.due:
+            raise Refusal(
+                409,
+                "outcome_unknown",
+                "The first request with this Idempotency-Key never reported back, and may have been carried "
+                "out. It is not run again: check upstream, and use a new key if it was not.",
+            )
+        await asyncio.sleep(pause := min(pause * 2, 0.5))
+    return None

@@ -1,0 +1,158 @@
+"""A raw request to a toolkit, with its credential added."""
+
+import asyncio
+import time
+from base64 import b64decode
+from contextlib import suppress
+from typing import Any, Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from toolcrib.core.addresses import origin_of
+from toolcrib.core.call import Call, Proxied, Result
+from toolcrib.core.caller import Caller
+from toolcrib.core.errors import StoreError, UsageError
+from toolcrib.core.tool import PROXY, Json
+from toolcrib.server.asker import Asker, Asking
+from toolcrib.server.rest.execute import REFUSED, Calling, caller_of, refusal_for
+from toolcrib.server.rest.idempotency import IdempotencyKey, once
+from toolcrib.server.rest.shapes import Name, Strict, iso
+from toolcrib.server.transfers import LINK_SECONDS, offer_download
+
+router = APIRouter(tags=["tools"])
+
+# Where the API gave no reply to pass on. Any other such failure is a 424.
+_STATUSES = REFUSED | {"invalid_arguments": 400, "address_refused": 403}
+
+
+class Parameter(Strict):
+    name: str
+    value: Any
+    type: Literal["header", "query"]
+
+
+class BinaryBody(Strict):
+    base64: str
+    content_type: str | None = None
+
+
+class ProxyRequest(Calling):
+    endpoint: str = Field(
+        description="A path under the toolkit's base URL, or a full URL on one of its origins."
+    )
+    method: Name
+    toolkit_slug: Name | None = Field(
+        None, description="By default the account's, or the one with that origin."
+    )
+    parameters: list[Parameter] | None = None
+    body: Any = None
+    binary_body: BinaryBody | None = None
+
+    def as_proxied(self, toolkit: str) -> Proxied:
+        headers: Json = {}
+        query: Json = {}
+        for parameter in self.parameters or ():
+            if parameter.type == "header":
+                headers[parameter.name] = parameter.value
+            elif parameter.name in query:
+                earlier = query[parameter.name]
+                query[parameter.name] = [
+                    *(earlier if isinstance(earlier, list) else [earlier]),
+                    parameter.value,
+                ]
+            else:
+                query[parameter.name] = parameter.value
+        body = self.body
+        if binary := self.binary_body:
+            try:
+                body = b64decode(binary.base64, validate=True)
+            except ValueError:
+                raise UsageError("binary_body.base64 is not base64.") from None
+            headers |= {"Content-Type": binary.content_type} if binary.content_type else {}
+        return Proxied(
+            toolkit=toolkit,
+            endpoint=self.endpoint,
+            method=self.method,
+            headers=headers,
+            query=query,
+            body=body,
+        )
+
+
+class ProxyReply(BaseModel):
+    status: int = Field(description="The API's.")
+    data: Any = None
+    headers: dict[str, str] = {}
+    binary_data: Json | None = None
+    successful: bool
+    error: str | None
+    log_id: str
+
+
+def _toolkit(asker: Asker, caller: Caller, asked: ProxyRequest) -> str:
+    """Empty where the account will say."""
+    if named := asked.toolkit_slug or (asked.custom_connection_data or {}).get("toolkitSlug"):
+        return str(named)
+    if asked.connected_account_id:
+        return ""
+    with suppress(ValueError):
+        origin, agent = origin_of(asked.endpoint), asker.agent_of(caller)
+        fitting = [
+            toolkit.slug
+            for toolkit in asker.runtime.catalog.toolkits.values()
+            if origin in toolkit.origins
+            and toolkit.owner in (None, caller.user_id)
+            and (agent is None or toolkit.slug in agent.proxy)
+        ]
+        if len(fitting) == 1:
+            return fitting[0]
+    raise UsageError("Say which toolkit this is for, with toolkit_slug or connected_account_id.")
+
+
+def _link(asker: Asker, binary: Json) -> Json:
+    with suppress(StoreError):  # the request has been made, and the bytes are in the reply as they are
+        url = offer_download(asker, "file", binary["content_type"], b64decode(binary["base64"]))
+        return binary | {"url": url, "expires_at": iso(time.time() + LINK_SECONDS)}
+    return binary
+
+
+async def proxy_reply(asker: Asker, result: Result, *, file_links: bool = True) -> Json:
+    if result.code not in (None, "upstream_error"):
+        raise refusal_for(result, _STATUSES.get(result.code, 424))
+    outcome = {"successful": result.successful, "error": result.error, "log_id": result.log_id}
+    reply = result.data | outcome | {"code": result.code}
+    binary = reply.get("binary_data")
+    # Where the cap has cut the bytes short, there is nothing whole to link to.
+    if (
+        file_links
+        and isinstance(binary, dict)
+        and len(binary.get("base64", "")) * 3 >= binary.get("size", 0) * 4 > 0
+    ):
+        reply["binary_data"] = await asyncio.to_thread(_link, asker, binary)
+    return reply
+
+
+@router.post("/tools/execute/proxy", response_model=ProxyReply)
+async def execute_proxy(
+    asker: Asking, asked: ProxyRequest, idempotency_key: IdempotencyKey = None
+) -> Response:
+    """Send any request to a toolkit's API, with the caller's credential."""
+    caller = caller_of(asker, asked, asked.user_id)
+    call = Call(
+        slug=PROXY,
+        proxy=asked.as_proxied(_toolkit(asker, caller, asked)),
+        user_id=caller.user_id,
+        agent=caller.agent,
+        key_id=caller.key_id,
+        connected_account_id=asked.connected_account_id,
+        custom_connection_data=asked.custom_connection_data,
+        dry_run=asked.dry_run,
+        via="rest",
+    )
+
+    async def run() -> Json:
+        return await proxy_reply(asker, await asker.runtime.execute(call), file_links=asked.file_links)
+
+    return await once(asker, idempotency_key, asked.model_dump(), asker.runtime.catalog.settings.timeout, run)

@@ -1,0 +1,103 @@
+"""What the routes share: the types of their inputs, pages and times."""
+
+import math
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import Annotated, Any, Generic, TypeVar
+
+import msgspec
+from fastapi import Depends, Query
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+
+from toolcrib.server.errors import Refusal
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+def _split(values: list[str] | None) -> list[str] | None:
+    return [part for value in values or () for part in map(str.strip, value.split(",")) if part] or None
+
+
+Name = Annotated[str, StringConstraints(max_length=256, pattern=r"^[^\x00-\x1f]*$")]
+Url = Annotated[str, StringConstraints(max_length=2048, pattern=r"^[^\x00-\x1f]*$")]
+Commas = Annotated[
+    list[str] | None,
+    AfterValidator(_split),
+    Query(description="Joined with commas, or repeated.", max_length=10_000),
+]
+AsAgent = Annotated[str | None, Query(description="Act as this agent.")]
+AsUser = Annotated[str | None, Query(description="Act for this end user.")]
+
+
+class Strict(BaseModel):
+    """A field that we do not know may be a restriction, so it is refused and never ignored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Done(BaseModel):
+    success: bool = True
+    message: str = "Done."
+
+
+class Page(BaseModel, Generic[T]):
+    items: list[T]
+    next_cursor: str | None
+    current_page: int
+    total_pages: int
+    total_items: int
+
+
+def bad_cursor() -> Refusal:
+    return Refusal(400, "invalid_cursor", "The cursor is not one of ours. Pass `next_cursor` as it came.")
+
+
+class Paging:
+    """A cursor names the last item given, so that a change to the list repeats and skips no other."""
+
+    def __init__(self, limit: int | None, cursor: str | None) -> None:
+        self._limit = limit
+        self._after, self._number = "", 1
+        if cursor:
+            try:
+                place = msgspec.json.decode(urlsafe_b64decode(f"{cursor}=="), type=tuple[str, int])
+            except ValueError:
+                raise bad_cursor() from None
+            self._after, self._number = place
+
+    def page(self, items: Sequence[T], key: Callable[[T], str] | None, show: Callable[[T], U]) -> Page[U]:
+        """In the order of `key`, or with none in the order given."""
+        marks = [f"{index:012}" if key is None else key(item) for index, item in enumerate(items)]
+        order = sorted(range(len(items)), key=marks.__getitem__)
+        start = bisect_right(order, self._after, key=marks.__getitem__) if self._after else 0
+        size = self._limit or len(items) or 1
+        chosen = order[start : start + size]
+        following = (marks[chosen[-1]], self._number + 1) if start + size < len(items) else None
+        return Page[Any](
+            items=[show(items[index]) for index in chosen],
+            next_cursor=following and urlsafe_b64encode(msgspec.json.encode(following)).decode().rstrip("="),
+            current_page=self._number,
+            total_pages=math.ceil(len(items) / size),
+            total_items=len(items),
+        )
+
+
+async def _paging(
+    limit: Annotated[int | None, Query(ge=1, le=10**9, description="Without it, every match.")] = None,
+    cursor: Annotated[str | None, Query(description="`next_cursor` of the page before.")] = None,
+) -> Paging:
+    return Paging(limit, cursor)
+
+
+Paged = Annotated[Paging, Depends(_paging)]
+
+
+def newest_first(moment: float, id: str) -> str:
+    return f"{1e10 - moment:018.6f}{id}"
+
+
+def iso(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

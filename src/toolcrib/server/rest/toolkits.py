@@ -1,0 +1,142 @@
+"""Listing and reading toolkits."""
+
+from collections import Counter
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel
+
+from toolcrib.auth.configs import schemes_of
+from toolcrib.core.errors import NotFoundError
+from toolcrib.core.pins import LATEST
+from toolcrib.core.tool import Json
+from toolcrib.core.toolkit import Toolkit, scoped
+from toolcrib.server.asker import Asker, Asking
+from toolcrib.server.connect import FIELDS
+from toolcrib.server.rest.shapes import Page, Paged, iso
+from toolcrib.server.rest.tools import chosen_version
+
+router = APIRouter(tags=["toolkits"])
+
+
+class Meta(BaseModel):
+    description: str
+    logo: str = ""
+    categories: list[Json] = []
+    tools_count: int
+    triggers_count: int = 0
+    version: str
+    available_versions: list[str]
+    created_at: str
+    updated_at: str
+
+
+class ToolkitShown(BaseModel):
+    slug: str
+    name: str
+    enabled: bool = True
+    is_local_toolkit: bool = False
+    no_auth: bool
+    auth_schemes: list[str]
+    composio_managed_auth_schemes: list[str]
+    base_url: str
+    meta: Meta
+    auth_config_details: list[Json]
+
+
+def visible_toolkits(asker: Asker) -> list[tuple[Toolkit, int]]:
+    """Each with the number of its tools that the key may call. An agent sees none that it cannot use."""
+    catalog, caller = asker.runtime.catalog, asker.caller()
+    agent = asker.agent_of(caller)
+    counts = Counter(
+        scoped(tool.owner, tool.toolkit) for tool in catalog.view(agent, caller.user_id).values()
+    )
+    return [
+        (toolkit, counts[id])
+        for id, toolkit in catalog.toolkits.items()
+        if counts[id]
+        or (toolkit.base_url and toolkit.owner in (None, caller.user_id) and (not agent or id in agent.proxy))
+    ]
+
+
+def _fields(named: list[tuple[str, str, bool]]) -> Json:
+    fields = [
+        {"name": name, "displayName": label, "description": label, "type": "string"}
+        | {"required": True, "is_secret": is_secret}
+        for name, label, is_secret in named
+    ]
+    return {"required": fields, "optional": []}
+
+
+def _auth_details(scheme: str) -> Json:
+    application = [("client_id", "Client id", False), ("client_secret", "Client secret", True)]
+    fields = {
+        "auth_config_creation": _fields(application if scheme == "OAUTH2" else []),
+        "connected_account_initiation": _fields(FIELDS[scheme]),
+    }
+    return {"name": scheme.lower(), "mode": scheme, "fields": fields}
+
+
+def shown_toolkit(asker: Asker, toolkit: Toolkit, count: int) -> ToolkitShown:
+    """It blocks."""
+    versions = asker.services.published.versions(toolkit.id)
+    schemes = [] if toolkit.no_auth and not toolkit.security_schemes else schemes_of(toolkit)
+    meta = Meta(
+        description=toolkit.description,
+        tools_count=count,
+        version=toolkit.version,
+        available_versions=[version.version for version in versions if not version.withdrawn],
+        created_at=iso(versions[-1].created_at if versions else 0),
+        updated_at=iso(versions[0].created_at if versions else 0),
+    )
+    return ToolkitShown(
+        slug=toolkit.slug,
+        name=toolkit.name or toolkit.slug,
+        no_auth=toolkit.no_auth,
+        auth_schemes=schemes,
+        composio_managed_auth_schemes=schemes[:1],
+        base_url=toolkit.base_url or "",
+        meta=meta,
+        auth_config_details=[_auth_details(scheme) for scheme in schemes],
+    )
+
+
+@router.get("/toolkits")
+def list_toolkits(
+    asker: Asking,
+    paging: Paged,
+    search: Annotated[str, Query(description="Part of a name or a description.")] = "",
+    category: Annotated[
+        str | None, Query(description="Toolkits have no categories, so none matches.")
+    ] = None,
+    managed_by: Literal["all", "composio", "project"] = "all",
+) -> Page[ToolkitShown]:
+    """The toolkits that the key may use, in order of slug."""
+    found = [
+        (toolkit, count)
+        for toolkit, count in visible_toolkits(asker)
+        if not category and search.lower() in f"{toolkit.slug} {toolkit.name} {toolkit.description}".lower()
+    ]
+    return paging.page(
+        found, lambda pair: f"{pair[0].slug} {pair[0].id}", lambda pair: shown_toolkit(asker, *pair)
+    )
+
+
+@router.get("/toolkits/categories")
+async def list_categories(paging: Paged) -> Page[Json]:
+    """Always empty. It is here for Composio's clients."""
+    return paging.page(list[Json](), None, dict)
+
+
+@router.get("/toolkits/{slug}")
+def get_toolkit(asker: Asking, slug: str, version: str | None = None) -> ToolkitShown:
+    """One toolkit, with its versions and the ways to connect to it."""
+    for toolkit, count in sorted(visible_toolkits(asker), key=lambda pair: pair[0].owner is not None):
+        if toolkit.slug == slug.lower():
+            shown, version = shown_toolkit(asker, toolkit, count), chosen_version(version) or LATEST
+            if version != LATEST:
+                if version not in shown.meta.available_versions:
+                    raise NotFoundError(f"The toolkit {toolkit.slug} has no version {version[:40]!r}.")
+                shown.meta.version = version
+            return shown
+    raise NotFoundError(f"There is no toolkit {slug[:80]!r}.")

@@ -1,0 +1,180 @@
+"""Listing and reading tools."""
+
+import asyncio
+import re
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query
+from pydantic import BaseModel, Field
+from starlette.requests import Request
+
+from toolcrib.auth.configs import AuthConfigs
+from toolcrib.core.agent import Agent
+from toolcrib.core.pins import EVERY_TOOLKIT, LATEST, wanted_version
+from toolcrib.core.selection import Selection, names
+from toolcrib.core.tool import Json, Tool, hint_tags
+from toolcrib.core.toolkit import Toolkit, scoped
+from toolcrib.server.asker import Asker, Asking
+from toolcrib.server.rest.shapes import AsAgent, AsUser, Commas, Page, Paged
+
+router = APIRouter(tags=["tools"])
+
+NO_VERSION = "00000000_00"  # Composio's word for "none was chosen"
+_PIN = re.compile(r"toolkit_versions\[(.+)\]")
+
+
+class ToolkitName(BaseModel):
+    slug: str
+    name: str
+    logo: str = ""
+
+
+class ToolShown(BaseModel):
+    slug: str
+    name: str
+    description: str
+    input_parameters: Json
+    output_parameters: Json
+    toolkit: ToolkitName
+    version: str
+    available_versions: list[str]
+    tags: list[str]
+    scopes: list[str]
+    no_auth: bool
+    important: bool
+    is_pinned: bool = Field(description="Whether the agent or the server chooses its version.")
+    is_deprecated: bool
+    deprecated: Json
+
+
+def chosen_version(version: str | None) -> str | None:
+    return LATEST if version == NO_VERSION else version
+
+
+async def _pins(
+    request: Request,
+    toolkit_versions: Annotated[
+        str | None,
+        Query(description="One version for all. For one toolkit: `toolkit_versions[slug]=version`."),
+    ] = None,
+) -> dict[str, str]:
+    given = request.query_params.items()
+    pins = {found[1].lower(): version for name, version in given if (found := _PIN.fullmatch(name))}
+    # Composio's clients send `latest` when they were told nothing, and that must not undo an agent's pins.
+    return pins | (
+        {EVERY_TOOLKIT: toolkit_versions} if toolkit_versions and toolkit_versions != LATEST else {}
+    )
+
+
+Pins = Annotated[dict[str, str], Depends(_pins)]
+
+
+def _reply_schema(tool: Tool) -> Json:
+    """Composio's `output_parameters` describes the whole reply, where ours describes `data`."""
+    data = dict(tool.output_parameters)
+    definitions = {"$defs": data.pop("$defs")} if "$defs" in data else {}
+    file = data.get("properties", {}).get("result")
+    if isinstance(file, dict) and "content_base64" in file.get("properties", ()):
+        data["properties"] = data["properties"] | {"result": file | {"file_downloadable": True}}
+    properties = {"data": data, "error": {"type": ["string", "null"]}, "successful": {"type": "boolean"}}
+    return {"type": "object", "properties": properties, "required": ["data", "successful"], **definitions}
+
+
+def shown_tool(asker: Asker, tool: Tool, agent: Agent | None = None) -> ToolShown:
+    """It blocks. No field is ever null: one null fails the whole list in Composio's TypeScript client."""
+    id = scoped(tool.owner, tool.toolkit)
+    toolkit = asker.runtime.catalog.toolkits.get(id) or Toolkit(slug=tool.toolkit)
+    versions, name = asker.services.published.available(id), tool.name or tool.slug
+    deprecation: dict[str, Any] = {
+        "is_deprecated": tool.deprecated,
+        "displayName": name,
+        "version": tool.version,
+        "available_versions": versions,
+        "toolkit": {"logo": ""},
+    }
+    return ToolShown(
+        slug=tool.slug,
+        name=name,
+        description=tool.description,
+        input_parameters=tool.input_parameters,
+        output_parameters=_reply_schema(tool),
+        toolkit=ToolkitName(slug=toolkit.slug, name=toolkit.name or toolkit.slug),
+        version=tool.version,
+        available_versions=versions,
+        tags=[*tool.tags, *hint_tags(tool)],
+        scopes=list(tool.scopes),
+        no_auth=toolkit.no_auth,
+        important=tool.important,
+        is_pinned=wanted_version(tool.toolkit, None, {}, agent) != LATEST,
+        is_deprecated=tool.deprecated,
+        deprecated=deprecation,
+    )
+
+
+@router.get("/tools")
+async def list_tools(
+    asker: Asking,
+    paging: Paged,
+    pins: Pins,
+    tool_slugs: Commas = None,
+    toolkit_slug: Commas = None,
+    query: Annotated[str | None, Query(description="What is needed, in plain words.")] = None,
+    search: Annotated[str | None, Query(description="An older name for `query`.")] = None,
+    scopes: Commas = None,
+    tags: Commas = None,
+    auth_config_ids: Commas = None,
+    important: bool = False,
+    include_deprecated: bool = True,
+    for_model: Annotated[bool, Query(description="As a model is shown them: with `read_result`.")] = False,
+    discovery: Annotated[bool, Query(description="With `for_model`, the meta tools in their place.")] = False,
+    agent: AsAgent = None,
+    user_id: AsUser = None,
+) -> Page[ToolShown]:
+    """The tools that pass every filter given: in order of slug, or for a search the best first."""
+    caller = asker.caller(user_id, agent)
+    selection = Selection(
+        agent=caller.agent,
+        user_id=caller.user_id,
+        toolkit_versions=pins,
+        slugs=names(tool_slugs),
+        toolkits=names(toolkit_slug),
+        tags=names(tags),
+        scopes=names(scopes),
+        important=important,
+        include_deprecated=include_deprecated,
+        search=query or search or None,
+        for_model=for_model,
+        discovery=discovery,
+    )
+    tools = await asker.runtime.list_tools(selection)
+    if auth_config_ids:
+        configs = await asyncio.to_thread(AuthConfigs(asker.services.keeper).list)
+        toolkits = {config.toolkit for config in configs if config.id in auth_config_ids}
+        tools = [tool for tool in tools if scoped(tool.owner, tool.toolkit) in toolkits]
+    order = None if selection.search or for_model else lambda tool: tool.slug.lower()
+    acting = asker.agent_of(caller)
+    return await asyncio.to_thread(paging.page, tools, order, lambda tool: shown_tool(asker, tool, acting))
+
+
+@router.get("/tools/enum")
+async def list_tool_slugs(asker: Asking) -> list[str]:
+    """The slug of every tool that the key may call."""
+    caller = asker.caller()
+    tools = await asker.runtime.list_tools(Selection(agent=caller.agent, user_id=caller.user_id))
+    return [tool.slug for tool in tools]
+
+
+@router.get("/tools/{slug}")
+async def get_tool(
+    asker: Asking,
+    slug: str,
+    pins: Pins,
+    version: str | None = None,
+    agent: AsAgent = None,
+    user_id: AsUser = None,
+) -> ToolShown:
+    """One tool, with its schemas and versions."""
+    caller = asker.caller(user_id, agent)
+    selection = Selection(agent=caller.agent, user_id=caller.user_id, toolkit_versions=pins)
+    tool = await asker.runtime.get_tool(slug, chosen_version(version), selection)
+    return await asyncio.to_thread(shown_tool, asker, tool, asker.agent_of(caller))
