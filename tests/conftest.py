@@ -31,6 +31,20 @@ def upstream():
         yield running
 
 
+@pytest.fixture
+def workspace(tmp_path):
+    from support.workspace import Workspace
+
+    with Workspace(tmp_path / "workspace") as made:
+        yield made
+
+
+@pytest.fixture
+def shop(workspace, upstream):
+    """A workspace with the toolkit `shop`, whose base URL is the upstream."""
+    return workspace.write({"tools/shop.yaml": f"toolkits: {{shop: {{base_url: '{upstream.url}'}}}}"})
+
+
 @pytest.fixture(scope="session")
 def gitea():
     """One Gitea for many tests: each makes repositories and users of its own."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from toolcrib.cli.output import inert, json_option, one_line, pretty, print_json, say, table
+from toolcrib.cli.output import inert, json_option, one_line, print_json, say, table
 from toolcrib.cli.place import Place
 from toolcrib.core.errors import NotFoundError
 
@@ -111,7 +111,7 @@ def logs(
     if id:
         if (record := log.get(id)) is None:
             raise NotFoundError(f"The log has no call {id!r}. It may be older than log_retention_days.")
-        (print_json if as_json else lambda fields: say(pretty(fields)))(_parsed(record))
+        print_json(_parsed(record))
         return
     records = _records(
         log, since=moment(since) if since else None, successful=False if failed else None, **filters

@@ -97,8 +97,13 @@ class AsyncToolcrib:
         include_deprecated: bool = True,
         toolkit_versions: Versions = None,
         limit: int | None = None,
+        for_model: bool = False,
+        discovery: bool = False,
     ) -> list[Tool]:
-        """The tools that pass every filter given, in order of slug or, with `search`, best first."""
+        """The tools that pass every filter given, in order of slug or, with `search`, best first.
+
+        `for_model` adds `read_result` and, where the agent or `discovery` says so, gives the meta tools instead.
+        """
         selection = Selection(
             agent=agent,
             user_id=user_id,
@@ -111,6 +116,8 @@ class AsyncToolcrib:
             important=important,
             include_deprecated=include_deprecated,
             limit=limit,
+            for_model=for_model or discovery,
+            discovery=discovery,
         )
         return await self._runtime.list_tools(selection)
 
@@ -147,10 +154,15 @@ class AsyncToolcrib:
         connected_account_id: str | None = None,
         custom_auth_params: Mapping[str, Any] | None = None,
         custom_connection_data: Mapping[str, Any] | None = None,
+        capped: bool = False,
+        discovery: bool = False,
         dry_run: bool = False,
         on_progress: Callable[[str], None] | None = None,
     ) -> Result:
-        """Call a tool. A call that fails is a Result too, with `successful` false."""
+        """Call a tool. A call that fails is a Result too, with `successful` false.
+
+        `capped` says that a model reads the result, as `agent` does.
+        """
         call = Call(
             slug=slug,
             arguments=arguments,
@@ -162,6 +174,8 @@ class AsyncToolcrib:
             connected_account_id=connected_account_id,
             custom_auth_params=dict(custom_auth_params or {}) or None,
             custom_connection_data=dict(custom_connection_data or {}) or None,
+            capped=capped,
+            discovery=discovery,
             dry_run=dry_run,
             progress=None if on_progress is None else lambda text, *_: on_progress(text),
         )
@@ -221,6 +235,7 @@ class AsyncToolcrib:
 
     async def set_secret(
         self,
+        /,
         name: str,
         value: str | Mapping[str, str],
         type: str = "api-key",

@@ -41,6 +41,10 @@ class LoopThread:
             future.cancel()
             raise
 
+    async def awaited(self, work: Coroutine[Any, Any, R]) -> R:
+        """From another event loop, without holding it up."""
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
+
     def stop(self, last: Callable[[], Coroutine[Any, Any, None]]) -> None:
         done = asyncio.run_coroutine_threadsafe(last(), self._loop)
         done.add_done_callback(lambda _: self._loop.call_soon_threadsafe(self._loop.stop))
@@ -54,7 +58,7 @@ def _waiting(
 ) -> Callable[Concatenate["Toolcrib", P], R]:
     @wraps(method)
     def blocking(self: "Toolcrib", /, *args: P.args, **kwargs: P.kwargs) -> R:
-        return self._loop.wait(method(self._crib, *args, **kwargs))
+        return self.thread.wait(method(self.asynchronous, *args, **kwargs))
 
     return blocking
 
@@ -62,7 +66,7 @@ def _waiting(
 def _direct(method: Callable[Concatenate[AsyncToolcrib, P], R]) -> Callable[Concatenate["Toolcrib", P], R]:
     @wraps(method)
     def passing(self: "Toolcrib", /, *args: P.args, **kwargs: P.kwargs) -> R:
-        return method(self._crib, *args, **kwargs)
+        return method(self.asynchronous, *args, **kwargs)
 
     return passing
 
@@ -73,9 +77,9 @@ class Toolcrib:
     def __init__(
         self, workspace: str | os.PathLike[str] | None = None, *, toolkit_versions: Versions = None
     ) -> None:
-        self._crib = AsyncToolcrib(workspace, toolkit_versions=toolkit_versions)
-        self._loop = LoopThread()
-        self._close = weakref.finalize(self, self._loop.stop, self._crib.close)
+        self.asynchronous = AsyncToolcrib(workspace, toolkit_versions=toolkit_versions)
+        self.thread = LoopThread()
+        self._close = weakref.finalize(self, self.thread.stop, self.asynchronous.close)
 
     def __enter__(self) -> Self:
         return self

@@ -1,4 +1,7 @@
-"""shape: `postprocess`, then `mapping` or `template`. It is masked on both sides, or a template could disguise a secret."""
+"""shape: `postprocess`, then `mapping` or `template`.
+
+It is masked on both sides, or a template could disguise a secret.
+"""
 
 import asyncio
 from copy import deepcopy
@@ -25,10 +28,7 @@ def _variables(flight: Flight, value: Any) -> Json:
     else:
         raw = value if isinstance(value, str) else (flight.unshaped or b"").decode()
     status, headers = (reply.status, reply.headers) if reply else (200, {})
-    return {
-        "response": response_variables(status, headers, raw, value),
-        "args": flight.masker.data(flight.arguments),
-    }
+    return response_variables(status, headers, raw, value) | {"args": flight.masker.data(flight.arguments)}
 
 
 def _transform(flight: Flight, value: Any) -> Any:

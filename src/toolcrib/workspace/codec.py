@@ -21,7 +21,7 @@ IMPORTED_DESCRIPTION = "_openapi.json"
 
 
 def read_description(path: str, read: Callable[[str], bytes]) -> "Description":
-    """A toolkit's description. What `import` copied needs nothing outside its own folder, and may reach nothing there."""
+    """What `import` copied needs nothing outside its own folder, and may reach nothing there."""
     from toolcrib.openapi.description import load_description
 
     folder, name = posixpath.split(path)

@@ -74,10 +74,13 @@ def _warn_of_reach(toolkit: Toolkit, declared: Declared, found: Declarations) ->
     if closed := [
         origin for origin in origins_of(servers_of(toolkit.tools)) if origin not in toolkit.origins
     ]:
-        message = f"the description of {toolkit.slug} names {', '.join(closed)}, which stays closed. To allow it, add it to `origins`."
+        message = (
+            f"the description of {toolkit.slug} names {', '.join(closed)}, which stays closed. "
+            "To allow it, add it to `origins`."
+        )
         found.warnings.append(declared.place.problem(message, "origins"))
     if toolkit.tools and not toolkit.base_url:
-        message = f"the description of {toolkit.slug} names no server, so its tools cannot be called. Give it a `base_url`."
+        message = f"the description of {toolkit.slug} names no server to call. Give the toolkit a `base_url`."
         found.warnings.append(declared.place.problem(message))
 
 
@@ -153,7 +156,7 @@ def _placed(tool: Tool, declared: Declared, toolkit: Toolkit) -> tuple[Tool, tup
     """A tool written by hand with its servers filled in, and the origins that its author typed in full."""
     typed = origins_of(e.server for e in tool.api.values()) if declared.keys.get("api") else ()
     if toolkit.origins and (foreign := [origin for origin in typed if origin not in toolkit.origins]):
-        message = f"{tool.slug}: api: {foreign[0]} is not an origin of the toolkit {toolkit.slug}. Add it to `origins` there."
+        message = f"{tool.slug}: api: {foreign[0]} is not among the `origins` of the toolkit {toolkit.slug}. Add it."
         raise declared.place.error(message, "api")
     if declared.keys.get("api") and not toolkit.base_url and not all(e.server for e in tool.api.values()):
         message = (

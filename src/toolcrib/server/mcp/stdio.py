@@ -50,10 +50,12 @@ async def serve_stdio(runtime: Runtime, caller: Caller) -> None:
     server.add_notification_handler("notifications/initialized", types.NotificationParams, _pass_on_changes)
     following = asyncio.create_task(_follow_files(runtime))
     try:
-        async with stdio_server() as streams:
+        async with stdio_server() as (incoming, outgoing):
             with redirect_stdout(sys.stderr):
                 await server.run(
-                    *streams, server.create_initialization_options(NotificationOptions(tools_changed=True))
+                    incoming,
+                    outgoing,
+                    server.create_initialization_options(NotificationOptions(tools_changed=True)),
                 )
     finally:
         following.cancel()

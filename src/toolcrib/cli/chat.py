@@ -1,0 +1,112 @@
+"""`chat`."""
+
+import getpass
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from toolcrib.cli.approvals import describe
+from toolcrib.cli.call import show_status
+from toolcrib.cli.output import agent_option, one_line, say, user_option
+from toolcrib.cli.place import Place
+from toolcrib.core.errors import CallError, UsageError
+
+if TYPE_CHECKING:
+    from toolcrib.core.call import Result
+    from toolcrib.core.tool import Json
+
+MOST_ROUNDS = 20  # of tool calls, for one message
+
+
+def _ask(prompt: str) -> str | None:
+    """None at the end of the input."""
+    click.echo(prompt, nl=False)
+    line = sys.stdin.readline()
+    if not (line and sys.stdin.isatty()):
+        say(line.strip())
+    return line.strip() if line else None
+
+
+class _Chat:
+    def __init__(self, place: Place, agent: str | None, user: str | None, discovery: bool) -> None:
+        from toolcrib.crib.asynchronous import AsyncToolcrib
+        from toolcrib.providers.vendors import OpenAIChat
+
+        instructions = place.runtime.catalog.agent(agent, user).instructions if agent else ""
+        self._place, self.crib = place, AsyncToolcrib(place.root)
+        self._provider = OpenAIChat(
+            self.crib, agent=agent, user_id=user, discovery=discovery, on_progress=show_status
+        )
+        self._messages: list[Json] = [{"role": "system", "content": instructions}] if instructions else []
+        self.suggestions: list[str] = []
+
+    def _call(self, name: str, arguments: object) -> "Result":
+        async def once() -> "Result":
+            return await self._provider.call(name, arguments)
+
+        say(f"→ {name} {one_line(str(arguments), 200)}", fg="cyan")
+        result = self._place.run(once())
+        if result.code == "approval_required":
+            approvals, id = self._place.runtime.services.approvals, result.data["approval_id"]
+            describe(approvals.get(id))
+            if (answer := _ask("Approve this call? [y/N] ")) is not None:
+                approvals.decide(
+                    id, approve=answer.lower() in ("y", "yes"), by=f"{getpass.getuser()} (terminal)"
+                )
+                result = self._place.run(once())
+        say(f"← {one_line(result.to_text(), 200)}", fg="green" if result.successful else "red")
+        if result.successful and isinstance(offered := result.data.get("suggestions"), list):
+            self.suggestions = [str(text) for text in offered]
+        return result
+
+    async def _next_message(self) -> "Json":
+        from toolcrib.runners.model import complete
+
+        await self.crib.reload()
+        tools = await self._provider.tools()
+        return await complete(
+            self._place.runtime.services.http, self._messages, **({"tools": tools} if tools else {})
+        )
+
+    def answer(self, text: str) -> None:
+        self._messages.append({"role": "user", "content": text})
+        self.suggestions = []
+        for _ in range(MOST_ROUNDS):
+            message = self._place.run(self._next_message())
+            self._messages.append(message)
+            if message.get("content"):
+                say(str(message["content"]))
+            if not (calls := self._provider.calls_in(message)):
+                return
+            self._messages += self._provider.messages(
+                [(call, self._call(call.name, call.arguments)) for call in calls]
+            )
+        say(f"Stopped after {MOST_ROUNDS} rounds of tool calls.", err=True)
+
+
+@click.command()
+@agent_option
+@user_option
+@click.option("--discovery", is_flag=True, help="Give the model the meta tools in place of the list.")
+@click.pass_obj
+def chat(place: Place, agent: str | None, user: str | None, discovery: bool) -> None:
+    """Try an agent with the configured model. A number picks a suggestion, and /quit or Ctrl-D ends it."""
+    from toolcrib.runners.model import NO_MODEL
+
+    if not place.runtime.has_model:
+        raise UsageError(NO_MODEL)
+    talk = _Chat(place, agent, user, discovery)
+    try:
+        while (text := _ask("> ")) not in (None, "/quit"):
+            numbered = {str(number): suggestion for number, suggestion in enumerate(talk.suggestions, 1)}
+            if not text:
+                continue
+            try:
+                talk.answer(numbered.get(text, text))
+            except CallError as error:
+                say(f"error: {error}", err=True)
+            for number, suggestion in enumerate(talk.suggestions, 1):
+                say(f"  {number}. {suggestion}", dim=True)
+    finally:
+        place.run(talk.crib.close())

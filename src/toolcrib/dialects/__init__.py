@@ -1,0 +1,1 @@
+"""A tool's schema as each model vendor takes it. Pure."""
