@@ -10,10 +10,13 @@ if TYPE_CHECKING:
     from toolcrib.core.call import Result as Result
     from toolcrib.core.context import Context as Context
     from toolcrib.core.decorator import tool as tool
+    from toolcrib.core.errors import AuthenticationError as AuthenticationError
     from toolcrib.core.errors import CallError as CallError
     from toolcrib.core.errors import ConflictError as ConflictError
     from toolcrib.core.errors import DefinitionError as DefinitionError
+    from toolcrib.core.errors import ForbiddenError as ForbiddenError
     from toolcrib.core.errors import NotFoundError as NotFoundError
+    from toolcrib.core.errors import ServerError as ServerError
     from toolcrib.core.errors import StoreError as StoreError
     from toolcrib.core.errors import ToolcribError as ToolcribError
     from toolcrib.core.errors import UsageError as UsageError
@@ -22,17 +25,23 @@ if TYPE_CHECKING:
     from toolcrib.core.toolkit import Toolkit as Toolkit
     from toolcrib.crib.asynchronous import AsyncToolcrib as AsyncToolcrib
     from toolcrib.crib.blocking import Toolcrib as Toolcrib
+    from toolcrib.crib.modifiers import after_execute as after_execute
+    from toolcrib.crib.modifiers import before_execute as before_execute
+    from toolcrib.crib.modifiers import schema_modifier as schema_modifier
 
 # Names load on first use, so that `toolcrib --help` pays for none of them.
 _HOMES = {
     "AsyncToolcrib": "crib.asynchronous",
+    "AuthenticationError": "core.errors",
     "CallError": "core.errors",
     "ConflictError": "core.errors",
     "Content": "core.call",
     "Context": "core.context",
     "DefinitionError": "core.errors",
+    "ForbiddenError": "core.errors",
     "NotFoundError": "core.errors",
     "Result": "core.call",
+    "ServerError": "core.errors",
     "StoreError": "core.errors",
     "Tool": "core.tool",
     "Toolcrib": "crib.blocking",
@@ -40,6 +49,9 @@ _HOMES = {
     "Toolkit": "core.toolkit",
     "UsageError": "core.errors",
     "VersionRequiredError": "core.errors",
+    "after_execute": "crib.modifiers",
+    "before_execute": "crib.modifiers",
+    "schema_modifier": "crib.modifiers",
     "tool": "core.decorator",
 }
 if not TYPE_CHECKING:

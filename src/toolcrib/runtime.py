@@ -125,10 +125,15 @@ class Runtime:
 
         return compile_folder(*open_folder(self.workspace()), Cache(self.workspace()).prepared()).catalog
 
-    def sync(self, *, check: bool = False) -> "SyncReport":
+    def sync(self, *, check: bool = False, by: str | None = None) -> "SyncReport":
         from toolcrib.publishing.sync import sync
+        from toolcrib.store.audit import local_actor
 
         report, catalog = sync(self.workspace(), self.services.published, check=check)
+        if not check and (report.added or report.changed or report.removed or report.new_versions):
+            counts = {kind: len(getattr(report, kind)) for kind in ("added", "changed", "removed")}
+            versions = {toolkit: report.versions[toolkit] for toolkit in report.new_versions}
+            self.services.audit.add(by or local_actor(), "catalog.sync", None, counts | {"versions": versions})
         if self._runs_published:
             self.refresh()
         elif not check:

@@ -38,6 +38,8 @@ COMMANDS = {
     "secret": "secrets:secret",
     "connect": "secrets:connect",
     "accounts": "secrets:accounts",
+    "audit": "store:audit",
+    "store": "store:store",
 }
 
 

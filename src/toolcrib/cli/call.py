@@ -44,7 +44,7 @@ def print_result(result: "Result", as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("slug")
+@click.argument("slug", required=False)
 @click.option(
     "--args", "arguments", callback=read_arguments, metavar="JSON", help="Or @FILE, or - for stdin."
 )
@@ -56,13 +56,31 @@ def print_result(result: "Result", as_json: bool) -> None:
 @click.option("--account", "connected_account_id", help="The connected account to use, by its id.")
 @click.option("--version", help="The toolkit's version.")
 @click.option("--dry-run", is_flag=True, help="Show the request, with credentials masked, and send nothing.")
+@click.option(
+    "--batch",
+    type=click.File("rb"),
+    metavar="FILE.jsonl",
+    help='One call a line, as {"slug": ..., "arguments": ...}. After a SLUG, a line is just the arguments.',
+)
+@click.option("--concurrency", type=click.IntRange(1), default=16, show_default=True, help="For --batch.")
 @json_option
 @click.pass_context
-def call(ctx: click.Context, /, user: str | None, as_json: bool, **fields: Any) -> None:
+def call(
+    ctx: click.Context, /, user: str | None, as_json: bool, batch: Any, concurrency: int, **fields: Any
+) -> None:
     """Call a tool."""
     from toolcrib.core.call import Call
 
     place: Place = ctx.obj
+    if batch:
+        from toolcrib.cli.batch import run_batch
+
+        if fields["arguments"] is not None or fields["text"] is not None:
+            raise click.UsageError("With --batch, the arguments are in the file.")
+        slug = fields.pop("slug")
+        ctx.exit(0 if run_batch(place, batch, slug, concurrency, fields | {"user_id": user}) else 1)
+    if fields["slug"] is None:
+        raise click.UsageError("Name a tool, or give --batch FILE.jsonl.")
     result = place.run(
         place.runtime.execute(Call(user_id=user, via="command", progress=show_status, **fields))
     )

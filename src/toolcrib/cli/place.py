@@ -40,13 +40,9 @@ class Place:
         return self.runtime.catalog.toolkit(name, user_id)
 
     def audit(self, action: str, target: str | None = None, detail: Any = None) -> None:
-        import getpass
+        from toolcrib.store.audit import local_actor
 
-        try:
-            name = getpass.getuser()
-        except (KeyError, OSError):  # in a container, a user may have only a number
-            name = "someone"
-        self.runtime.services.audit.add(f"{name} (terminal)", action, target, detail)
+        self.runtime.services.audit.add(local_actor(), action, target, detail)
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         return self._runner.run(work)

@@ -106,6 +106,7 @@ def set_secret(
     fields[hidden] = _read_pairs() if hidden == "values" else _read(hidden.replace("_", " ").capitalize())
     value = parse_value(kind, fields)
     stored = place.keeper.secrets.set(name, value, owner=user, expires=expires, allow_private=True)
+    place.audit("secret.set", name, {"kind": stored.kind, "user_id": user})
     click.echo(f"Stored the {stored.title}.")
     if stored.warning:
         click.echo(f"warning: {stored.warning}", err=True)
@@ -129,6 +130,7 @@ def list_secrets(place: Place, user: str | None, as_json: bool) -> None:
 def delete_secret(place: Place, name: str, user: str | None) -> None:
     """Delete a secret and its tokens."""
     place.keeper.secrets.delete(name, user)
+    place.audit("secret.delete", name, {"user_id": user})
     click.echo(f"Deleted the secret {name}.")
 
 
@@ -137,6 +139,7 @@ def delete_secret(place: Place, name: str, user: str | None) -> None:
 def rotate_key(place: Place) -> None:
     """Encrypt everything under a new key."""
     click.echo(f"The new key is in use. Secrets encrypted anew: {place.keeper.vault.rotate()}.")
+    place.audit("secret.rotate")
 
 
 @secret.command("new-key")
@@ -153,6 +156,7 @@ def print_new_key() -> None:
 def reset_key(place: Place) -> None:
     """Start over after the key is lost. This deletes every secret."""
     click.echo(f"Secrets deleted: {place.keeper.vault.reset()}. Set them again, and run `toolcrib sync`.")
+    place.audit("secret.reset")
 
 
 @click.command()
@@ -186,6 +190,7 @@ def connect(
 
         value = key_for(toolkit, _read("Key or token"))
         account = place.keeper.accounts.connect(toolkit, user, value, alias=alias)
+    place.audit("account.create", account.id, {"toolkit": toolkit.id, "user_id": user})
     click.echo(f"Connected the {account.title}.")
 
 
@@ -210,6 +215,7 @@ def list_accounts(place: Place, user: str | None, as_json: bool) -> None:
 def disable(place: Place, id: str) -> None:
     """Stop using an account, and keep its credential."""
     click.echo(f"Disabled the {place.keeper.accounts.set_enabled(id, False).title}.")
+    place.audit("account.disable", id)
 
 
 @accounts.command()
@@ -218,6 +224,7 @@ def disable(place: Place, id: str) -> None:
 def enable(place: Place, id: str) -> None:
     """Use a disabled account again."""
     click.echo(f"Enabled the {place.keeper.accounts.set_enabled(id, True).title}.")
+    place.audit("account.enable", id)
 
 
 @accounts.command()
@@ -226,3 +233,4 @@ def enable(place: Place, id: str) -> None:
 def revoke(place: Place, id: str) -> None:
     """Erase an account's key and tokens."""
     click.echo(f"Revoked the {place.keeper.accounts.revoke(id).title}.")
+    place.audit("account.revoke", id)

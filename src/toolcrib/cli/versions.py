@@ -70,6 +70,7 @@ def versions(
         if not toolkit:
             raise click.UsageError("Name the TOOLKIT whose version this is.")
         published.withdraw(toolkit, version, withdrawn=bool(withdraw))
+        place.audit("version.withdraw" if withdraw else "version.restore", toolkit, version)
     found = published.store.versions(toolkit)
     if as_json:
         print_json(found)

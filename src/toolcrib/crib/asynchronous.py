@@ -3,8 +3,10 @@
 import asyncio
 import logging
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,28 +16,71 @@ from toolcrib.core.pins import as_pins
 from toolcrib.core.selection import Selection, names
 from toolcrib.core.tool import PROXY, Tool
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.crib.batch import Asked, in_order
+from toolcrib.crib.extras import Extras
+from toolcrib.crib.files import Files, Folder
+from toolcrib.crib.modifiers import Modifier, Names
 from toolcrib.runtime import Runtime
 
 if TYPE_CHECKING:
     from toolcrib.auth.secrets import Secret
+    from toolcrib.crib.records import LocalRecords
+    from toolcrib.crib.served import Served
     from toolcrib.publishing.sync import SyncReport
+    from toolcrib.remote.records import RemoteRecords
     from toolcrib.store.approvals import Approval
     from toolcrib.store.log_records import CallRecord
 
 logger = logging.getLogger("toolcrib")
 
-Names = str | Iterable[str] | None
 Versions = Mapping[str, str] | str | None
 
 
 class AsyncToolcrib:
-    """Tools in memory, or those of the workspace in a folder."""
+    """Tools in memory, those of the workspace in a folder, or those of the server at `url`.
+
+    A path given for a file argument is sent only from `upload_dirs`. With `download_dir`, files in results are
+    saved there. `timeout` (seconds) and `retries` are for each request to a server.
+    """
 
     def __init__(
-        self, workspace: str | os.PathLike[str] | None = None, *, toolkit_versions: Versions = None
+        self,
+        workspace: Folder | None = None,
+        *,
+        url: str | None = None,
+        api_key: str | None = None,
+        toolkit_versions: Versions = None,
+        modifiers: Iterable[Modifier] | None = None,
+        upload_dirs: Folder | Iterable[Folder] | None = None,
+        download_dir: Folder | None = None,
+        timeout: float = 300,
+        retries: int = 3,
     ) -> None:
-        self._runtime = Runtime(None if workspace is None else Path(workspace))
+        self._runtime: Runtime | Served
+        if url is None:
+            if api_key is not None or re.match("https?://", str(workspace)):
+                raise UsageError("Name a server with url= and its key with api_key=.")
+            self._runtime = Runtime(None if workspace is None else Path(workspace))
+        elif workspace is not None:
+            raise UsageError("Give a workspace or a url, not both.")
+        else:
+            from toolcrib.crib import served
+            from toolcrib.remote.client import Client
+
+            key = api_key or os.environ.get("TOOLCRIB_API_KEY")
+            self._runtime = served.Served(Client(url, key, timeout=timeout, retries=retries))
         self._pins = as_pins(toolkit_versions)
+        self._extras = Extras(self._runtime, modifiers, Files(upload_dirs, download_dir))
+
+    @cached_property
+    def _records(self) -> "LocalRecords | RemoteRecords":
+        if isinstance(self._runtime, Runtime):
+            from toolcrib.crib.records import LocalRecords
+
+            return LocalRecords(self._runtime)
+        from toolcrib.remote.records import RemoteRecords
+
+        return RemoteRecords(self._runtime.client)
 
     async def __aenter__(self) -> Self:
         return self
@@ -99,6 +144,7 @@ class AsyncToolcrib:
         limit: int | None = None,
         for_model: bool = False,
         discovery: bool = False,
+        modifiers: Iterable[Modifier] | None = None,
     ) -> list[Tool]:
         """The tools that pass every filter given, in order of slug or, with `search`, best first.
 
@@ -119,7 +165,7 @@ class AsyncToolcrib:
             for_model=for_model or discovery,
             discovery=discovery,
         )
-        return await self._runtime.list_tools(selection)
+        return await self._extras.shown(await self._runtime.list_tools(selection), modifiers)
 
     async def search_tools(
         self,
@@ -136,11 +182,19 @@ class AsyncToolcrib:
         return await self.list_tools(toolkit, agent=agent, user_id=user_id, search=query, limit=limit)
 
     async def get_tool(
-        self, slug: str, *, version: str | None = None, agent: str | None = None, user_id: str | None = None
+        self,
+        slug: str,
+        *,
+        version: str | None = None,
+        agent: str | None = None,
+        user_id: str | None = None,
+        modifiers: Iterable[Modifier] | None = None,
     ) -> Tool:
         """Raises NotFoundError."""
         selection = Selection(agent=agent, user_id=user_id, toolkit_versions=self._pins)
-        return await self._runtime.get_tool(slug, version, selection)
+        return (
+            await self._extras.shown([await self._runtime.get_tool(slug, version, selection)], modifiers)
+        )[0]
 
     async def execute(
         self,
@@ -158,10 +212,13 @@ class AsyncToolcrib:
         discovery: bool = False,
         dry_run: bool = False,
         on_progress: Callable[[str], None] | None = None,
+        modifiers: Iterable[Modifier] | None = None,
+        dangerously_skip_version_check: bool = False,
     ) -> Result:
         """Call a tool. A call that fails is a Result too, with `successful` false.
 
-        `capped` says that a model reads the result, as `agent` does.
+        `capped` says that a model reads the result, as `agent` does. With a server, it raises
+        VersionRequiredError unless something names a version or the check is skipped.
         """
         call = Call(
             slug=slug,
@@ -179,7 +236,24 @@ class AsyncToolcrib:
             dry_run=dry_run,
             progress=None if on_progress is None else lambda text, *_: on_progress(text),
         )
-        return await self._runtime.execute(call)
+        if not (dangerously_skip_version_check or isinstance(self._runtime, Runtime)):
+            await self._runtime.require_version(call)
+        return await self._extras.execute(call, modifiers)
+
+    async def execute_many(
+        self,
+        calls: Iterable[Asked],
+        concurrency: int = 16,
+        *,
+        on_result: Callable[[int, Result], None] | None = None,
+        **shared: Any,
+    ) -> list[Result]:
+        """Results in the order of the calls. One that fails, or is misspelt, spoils no other.
+
+        A call is `(slug, arguments)`, or a dict of `execute`'s parameters. `shared` are those for all of them.
+        `on_result` is told each call's position and result as it ends.
+        """
+        return await in_order(self.execute, calls, concurrency, shared, on_result)
 
     async def proxy(
         self,
@@ -245,70 +319,52 @@ class AsyncToolcrib:
         **fields: Any,
     ) -> "Secret":
         """Create or replace a secret. `fields` are the flags of `toolcrib secret set`, such as `header`."""
-        from toolcrib.auth.kinds import secret_value
-
-        parsed, services = secret_value(type, value, fields), self._runtime.services
-        return await asyncio.to_thread(
-            lambda: services.keeper.secrets.set(
-                name, parsed, owner=user_id, expires=expires, allow_private=True
-            )
-        )
+        return await self._records.set_secret(name, value, type, user_id, expires, fields)
 
     async def list_secrets(self, user_id: str | None = None) -> list["Secret"]:
         """Everyone's or one user's, without their values."""
-        services = self._runtime.services
-        return await asyncio.to_thread(
-            lambda: services.keeper.secrets.list(user_id, everyone=user_id is None)
-        )
+        return await self._records.list_secrets(user_id)
 
     async def delete_secret(self, name: str, user_id: str | None = None) -> None:
-        await asyncio.to_thread(lambda: self._runtime.services.keeper.secrets.delete(name, user_id))
+        await self._records.delete_secret(name, user_id)
 
     async def rotate_key(self) -> int:
         """Encrypt everything under a new key. Gives the number of secrets."""
-        return await asyncio.to_thread(lambda: self._runtime.services.vault.rotate())
+        return await self._records.rotate_key()
 
     async def connect_account(
         self, toolkit: str, user_id: str, key: str, *, alias: str | None = None
     ) -> "Secret":
         """Store a user's own key or token for a toolkit. OAuth takes `toolcrib connect`, or a server."""
-        from toolcrib.auth.schemes import key_for
-
-        found, services = self._runtime.catalog.toolkit(toolkit, user_id), self._runtime.services
-        return await asyncio.to_thread(
-            lambda: services.keeper.accounts.connect(found, user_id, key_for(found, key), alias=alias)
-        )
+        return await self._records.connect_account(toolkit, user_id, key, alias)
 
     async def list_accounts(self, user_id: str | None = None, toolkit: Names = None) -> list["Secret"]:
         """Connected accounts, newest first."""
-        wanted = {"user_ids": names(user_id) or None, "toolkits": names(toolkit) or None}
-        return await asyncio.to_thread(lambda: self._runtime.services.keeper.accounts.list(**wanted))
+        return await self._records.list_accounts(user_id, names(toolkit))
 
     async def set_account_enabled(self, id: str, enabled: bool) -> "Secret":
-        return await asyncio.to_thread(
-            lambda: self._runtime.services.keeper.accounts.set_enabled(id, enabled)
-        )
+        return await self._records.set_account_enabled(id, enabled)
 
     async def revoke_account(self, id: str) -> "Secret":
         """Erase its key and tokens."""
-        return await asyncio.to_thread(lambda: self._runtime.services.keeper.accounts.revoke(id))
+        return await self._records.revoke_account(id)
 
     async def list_approvals(self, status: str | None = "pending", *, limit: int = 100) -> list["Approval"]:
         """Calls that wait for a person, newest first."""
-        return await asyncio.to_thread(lambda: self._runtime.services.approvals.find(status, limit=limit))
+        return await self._records.list_approvals(status, limit)
 
     async def decide_approval(self, id: str, *, approve: bool, by: str) -> "Approval":
         """Record a person's decision. `by` names them in the log."""
-        return await asyncio.to_thread(
-            lambda: self._runtime.services.approvals.decide(id, approve=approve, by=by)
-        )
+        return await self._records.decide_approval(id, approve, by)
 
     async def sync(self, *, check: bool = False) -> "SyncReport":
         """Publish the workspace's files. Raises a DefinitionError that names every broken one."""
-        return await asyncio.to_thread(self._runtime.sync, check=check)
+        if isinstance(self._runtime, Runtime):
+            return await asyncio.to_thread(self._runtime.sync, check=check)
+        return await self._runtime.sync(check=check)
 
     async def reload(self) -> bool:
-        """Pick up changes to the workspace's files. Says whether there were any."""
+        """Pick up changes to the workspace's files. Says whether there were any. With a server, forget its schemas."""
         return await asyncio.to_thread(self._runtime.refresh)
 
     async def logs(
@@ -321,7 +377,4 @@ class AsyncToolcrib:
         limit: int = 50,
     ) -> list["CallRecord"]:
         """Recorded calls, newest first. `since` is in seconds since the epoch."""
-        services = self._runtime.services
-        return await asyncio.to_thread(
-            lambda: services.log.find(tool=tool, agent=agent, user_id=user_id, since=since, limit=limit)
-        )
+        return await self._records.logs(limit, tool=tool, agent=agent, user_id=user_id, since=since)

@@ -4,15 +4,16 @@ The loop is not the caller's, so these methods also work where a loop is running
 """
 
 import asyncio
-import os
 import threading
 import weakref
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from toolcrib.core.errors import UsageError
 from toolcrib.crib.asynchronous import AsyncToolcrib, Versions
+from toolcrib.crib.files import Folder
+from toolcrib.crib.modifiers import Modifier
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -72,12 +73,32 @@ def _direct(method: Callable[Concatenate[AsyncToolcrib, P], R]) -> Callable[Conc
 
 
 class Toolcrib:
-    """Tools in memory, or those of the workspace in a folder."""
+    __doc__ = AsyncToolcrib.__doc__
 
     def __init__(
-        self, workspace: str | os.PathLike[str] | None = None, *, toolkit_versions: Versions = None
+        self,
+        workspace: Folder | None = None,
+        *,
+        url: str | None = None,
+        api_key: str | None = None,
+        toolkit_versions: Versions = None,
+        modifiers: Iterable[Modifier] | None = None,
+        upload_dirs: Folder | Iterable[Folder] | None = None,
+        download_dir: Folder | None = None,
+        timeout: float = 300,
+        retries: int = 3,
     ) -> None:
-        self.asynchronous = AsyncToolcrib(workspace, toolkit_versions=toolkit_versions)
+        self.asynchronous = AsyncToolcrib(
+            workspace,
+            url=url,
+            api_key=api_key,
+            toolkit_versions=toolkit_versions,
+            modifiers=modifiers,
+            upload_dirs=upload_dirs,
+            download_dir=download_dir,
+            timeout=timeout,
+            retries=retries,
+        )
         self.thread = LoopThread()
         self._close = weakref.finalize(self, self.thread.stop, self.asynchronous.close)
 
@@ -96,6 +117,7 @@ class Toolcrib:
     list_tools = _waiting(AsyncToolcrib.list_tools)
     get_tool = _waiting(AsyncToolcrib.get_tool)
     execute = _waiting(AsyncToolcrib.execute)
+    execute_many = _waiting(AsyncToolcrib.execute_many)
     search_tools = _waiting(AsyncToolcrib.search_tools)
     proxy = _waiting(AsyncToolcrib.proxy)
     generate_inputs = _waiting(AsyncToolcrib.generate_inputs)

@@ -1,5 +1,6 @@
 """The audit trail: who changed what. It is only ever added to."""
 
+import getpass
 import time
 from typing import Any
 
@@ -18,6 +19,14 @@ class Change(Struct, frozen=True):
     action: str  # as in `key.create`
     target: str | None
     detail: Any
+
+
+def local_actor() -> str:
+    """Whoever runs this process."""
+    try:
+        return f"{getpass.getuser()} (local)"
+    except (KeyError, OSError):  # in a container, a user may have only a number
+        return "someone (local)"
 
 
 class Audit:

@@ -58,6 +58,7 @@ class AccountShown(BaseModel):
     status_reason: str | None
     user_id: str
     alias: str | None
+    kind: str = Field(description="The type of its secret.")
     is_disabled: bool
     created_at: str
     updated_at: str
@@ -95,6 +96,7 @@ def _shown(account: Secret, configs: dict[str | None, AuthConfig]) -> AccountSho
         status_reason=account.status_reason,
         user_id=account.owner or "",
         alias=account.alias,
+        kind=account.kind,
         is_disabled=account.status == "INACTIVE",
         created_at=iso(account.created_at),
         updated_at=iso(account.updated_at),

@@ -21,7 +21,7 @@ from toolcrib.server.rest.execute import Execution, run_tool
 
 # A fixed path comes before a pattern that would match it too.
 ROUTERS: tuple[str, ...] = ("proxy", "execute", "tools", "toolkits", "auth_configs", "accounts", "files")
-ROUTERS += ("agents", "publishing", "secrets", "keys", "records")
+ROUTERS += ("agents", "publishing", "secrets", "keys", "records", "approvals", "inputs")
 VERSIONS = ("v3.1", "v3")
 
 # FastAPI's own spans would carry whole addresses, and ours hold signed links and OAuth codes.

@@ -115,8 +115,5 @@ def sync_workspace(asker: Admin, asked: Sync) -> Json:
         raise UsageError(
             "This server has a shared store and no files. Run `toolcrib sync` where the files are."
         )
-    report = asker.runtime.sync(check=asked.check)
-    if not asked.check:
-        asker.audit("catalog.sync", "workspace", report.new_versions)
-    shown: Json = msgspec.to_builtins(report)
+    shown: Json = msgspec.to_builtins(asker.runtime.sync(check=asked.check, by=asker.actor))
     return shown

@@ -1,0 +1,1 @@
+"""A Toolcrib server, seen from a client."""

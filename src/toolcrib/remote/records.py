@@ -1,0 +1,83 @@
+"""What a server keeps: secrets, connected accounts, approvals and the log."""
+
+from collections.abc import Mapping
+from datetime import date, datetime
+from typing import Any
+
+import msgspec
+
+from toolcrib.auth.secrets import Secret
+from toolcrib.core.errors import UsageError
+from toolcrib.core.tool import Json
+from toolcrib.remote.client import Client, segment
+from toolcrib.store.approvals import Approval
+from toolcrib.store.log_records import CallRecord
+
+_ACCOUNTS = "/connected_accounts"
+
+
+def _account(shown: Json) -> Secret:
+    return Secret(
+        id=shown["id"],
+        name=shown["id"],
+        owner=shown["user_id"] or None,
+        kind=shown["kind"],
+        toolkit=shown["toolkit"]["slug"],
+        auth_config_id=shown["auth_config"]["id"] or None,
+        alias=shown["alias"],
+        status=shown["status"],
+        status_reason=shown["status_reason"],
+        created_at=datetime.fromisoformat(shown["created_at"]).timestamp(),
+        updated_at=datetime.fromisoformat(shown["updated_at"]).timestamp(),
+    )
+
+
+class RemoteRecords:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    async def set_secret(
+        self, name: str, value: Any, type: str, user_id: str | None, expires: str | date | None, fields: Json
+    ) -> Secret:
+        hidden = dict(value) if isinstance(value, Mapping) else value
+        asked = {"type": type, "value": hidden, "fields": fields, "user_id": user_id, "expires": expires}
+        return msgspec.convert(await self._client.ask("PUT", f"/secrets/{segment(name)}", asked), Secret)
+
+    async def list_secrets(self, user_id: str | None) -> list[Secret]:
+        return msgspec.convert(await self._client.pages("/secrets", user_id=user_id), list[Secret])
+
+    async def delete_secret(self, name: str, user_id: str | None) -> None:
+        await self._client.ask("DELETE", f"/secrets/{segment(name)}", user_id=user_id)
+
+    async def rotate_key(self) -> int:
+        raise UsageError("A server's encryption key is changed where it is kept: toolcrib secret rotate-key")
+
+    async def connect_account(self, toolkit: str, user_id: str, key: str, alias: str | None) -> Secret:
+        state = {"authScheme": "API_KEY", "val": {"api_key": key}}
+        asked = {"toolkit_slug": toolkit, "connection": {"user_id": user_id, "alias": alias, "state": state}}
+        return await self._get_account((await self._client.ask("POST", _ACCOUNTS, asked))["id"])
+
+    async def _get_account(self, id: str) -> Secret:
+        return _account(await self._client.ask("GET", f"{_ACCOUNTS}/{segment(id)}"))
+
+    async def list_accounts(self, user_id: str | None, toolkits: tuple[str, ...]) -> list[Secret]:
+        found = await self._client.pages(_ACCOUNTS, user_ids=user_id, toolkit_slugs=toolkits)
+        return [_account(shown) for shown in found]
+
+    async def set_account_enabled(self, id: str, enabled: bool) -> Secret:
+        await self._client.ask("PATCH", f"{_ACCOUNTS}/{segment(id)}/status", {"enabled": enabled})
+        return await self._get_account(id)
+
+    async def revoke_account(self, id: str) -> Secret:
+        return _account(await self._client.ask("POST", f"{_ACCOUNTS}/{segment(id)}/revoke"))
+
+    async def list_approvals(self, status: str | None, limit: int) -> list[Approval]:
+        found = await self._client.ask("GET", "/approvals", status=status or "all", limit=limit)
+        return msgspec.convert(found["items"], list[Approval])
+
+    async def decide_approval(self, id: str, approve: bool, by: str) -> Approval:
+        path = f"/approvals/{segment(id)}/{'approve' if approve else 'deny'}"
+        return msgspec.convert(await self._client.ask("POST", path, {"by": by}), Approval)
+
+    async def logs(self, limit: int, **wanted: Any) -> list[CallRecord]:
+        return msgspec.convert(await self._client.pages("/logs", limit, **wanted), list[CallRecord])
