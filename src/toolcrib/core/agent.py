@@ -60,6 +60,7 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
     description: str = ""
     instructions: str = ""
     tools: tuple[str, ...] = ()
+    users: tuple[str, ...] = ()  # who may sign in to it with an MCP client
     enabled: bool = True
     read_only: bool = False
     allowed_domains: tuple[str, ...] = ()
@@ -77,6 +78,9 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def id(self) -> str:
         return scoped(self.owner, self.slug)
+
+    def admits(self, person: str) -> bool:
+        return person == self.owner if self.owner else matches(self.users, person)
 
     def lists(self, tool: Tool, patterns: tuple[str, ...] | None = None) -> bool:
         """Whether the allowlist names the tool. A wildcard reaches no built-in and crosses no owner."""

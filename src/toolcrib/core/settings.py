@@ -38,5 +38,10 @@ class Settings:
     search_model: str | None = _setting(
         None, "An embedding model for search: a Hugging Face name, or a folder."
     )
+    sign_in_issuer: str | None = _setting(None, "An OpenID Connect provider's URL, in place of passwords.")
+    sign_in_secret: str = _setting("sign-in", "The `basic` secret with that provider's client id and secret.")
+    sign_in_members: tuple[str, ...] = _setting((), "Who may join through it uninvited. Wildcards work.")
+    sign_in_approvers: tuple[str, ...] = _setting((), "Who joins through it as an approver.")
+    sign_in_admins: tuple[str, ...] = _setting((), "Who joins through it as an admin.")
     outbound_proxy: str | None = _setting(None, "The URL of an HTTP proxy for every outbound request.")
     ca_bundle: str | None = _setting(None, "A PEM file of further certificate authorities to trust.")

@@ -152,6 +152,7 @@ class AgentFile(Keys):
     optional_tools: Texts = _key(
         "Further entries that need match no file, such as tools from `register`.", []
     )
+    users: Texts = _key("Who may sign in to it with an MCP client: user names, with wildcards.", [])
     enabled: bool = _key("False: no tools at all.", True)
     read_only: bool = _key("Offer only tools that change nothing.", False)
     allowed_domains: Texts = _key("For `http_request` and `ctx.http`. Empty allows none.", [])
