@@ -1,6 +1,6 @@
 """Toolkits and agents that arrive over HTTP. Each change is checked, stored and published in one transaction."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -126,8 +126,12 @@ class Portal:
         revision: int = 0,
         attachments: Mapping[str, bytes | None] | None = None,
         personal_secret: bool | None = None,
+        described_origins: Collection[str] = (),
     ) -> Saved:
-        """`file` is a tool file with this one toolkit. An attachment that is None is taken away."""
+        """`file` is a tool file with this one toolkit. An attachment that is None is taken away.
+
+        `described_origins` were copied from a description and not typed, so they are not granted as private.
+        """
         slug = slug.lower()
         file, id = _tool_file(slug, file), scoped(owner, slug)
         stored = self.documents.get("toolkit", id)
@@ -141,7 +145,7 @@ class Portal:
             personal_secret=draft.personal_secret if personal_secret is None else personal_secret,
         )
         fresh = {digest: given[name] or b"" for name, digest in hashes.items()}
-        return self._publish_toolkit(author, slug, owner, stored, draft, fresh)
+        return self._publish_toolkit(author, slug, owner, stored, draft, fresh, described_origins)
 
     def restore(self, author: Author, id: str, version: str, *, revision: int) -> Saved:
         """Publishes an earlier version's tools as the next version."""
@@ -219,6 +223,7 @@ class Portal:
         stored: Document | None,
         draft: Draft,
         fresh: dict[str, bytes],
+        described_origins: Collection[str] = (),
     ) -> Saved:
         id, revision, catalog = scoped(owner, slug), stored.revision if stored else 0, self._catalog()
         if draft.personal_secret and owner is None:
@@ -237,7 +242,7 @@ class Portal:
         for parent in compiled.parents:
             if is_entrusted(parent, catalog):
                 needs_admin(author, f"extend {parent.slug}, which carries an organization's secret or code")
-        known = catalog.toolkits[id].origins if id in catalog.toolkits else ()
+        known = [*described_origins, *(catalog.toolkits[id].origins if id in catalog.toolkits else ())]
         granted = granted_origins(
             author, stored.draft if stored else None, known, compiled.toolkit, allow_private=allows_private
         )

@@ -17,6 +17,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from toolcrib.core.agent import Agent
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.server.portal.forms import Form
 
 T = TypeVar("T")
 
@@ -102,6 +103,23 @@ def first_line(text: str, width: int = 160) -> str:
     return line if len(line) <= width else f"{line[: width - 1]}…"
 
 
+def request_text(request: dict[str, Any]) -> str:
+    lines = [f"{request['method']} {request['url']}", *(f"{k}: {v}" for k, v in request["headers"].items())]
+    return "\n".join([*lines, "", request["body"]] if request["body"] else lines)
+
+
+def door(via: str | None) -> str:
+    return {"mcp": "MCP", "rest": "REST", "cli": "Command"}.get(via or "", (via or "").capitalize())
+
+
+def paired(choices: Sequence[str]) -> list[tuple[str, str]]:
+    return [(choice, choice) for choice in choices]
+
+
+def given(field: str, form: Form) -> bool:
+    return bool(form[field]) or field in form.errors
+
+
 def _hue(name: str) -> int:
     return zlib.crc32(name.encode()) % 6
 
@@ -116,7 +134,7 @@ def templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = (url_of, shown, counted, size, duration, moment, ago, first_line)
+    filters = (url_of, shown, counted, size, duration, moment, ago, first_line, as_json, request_text, door, paired, given)
     environment.filters |= {function.__name__: function for function in filters}
     environment.filters |= {"hue": _hue, "number": "{:,}".format}
     environment.globals |= {"static_url": static_url, "reference": reference}

@@ -22,6 +22,7 @@ from toolcrib.runtime import Runtime
 from toolcrib.server.options import Options
 from toolcrib.server.portal.forms import Form
 from toolcrib.server.portal.rendering import templates
+from toolcrib.store.approvals import Approval
 
 T = TypeVar("T")
 
@@ -117,6 +118,18 @@ class Visit:
 
     def wait(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    def sees(self, approval: Approval) -> bool:
+        """One's own, and for an approver any of the organization's agents."""
+        return approval.user_id == self.me.name or (self.me.is_approver and "/" not in approval.agent)
+
+    def approvals(self, status: str | None) -> list[Approval]:
+        whose = None if self.me.is_approver else self.me.name
+        return list(filter(self.sees, self.services.approvals.find(status, user_id=whose, limit=500)))
+
+    @cached_property
+    def waiting(self) -> list[Approval]:
+        return self.approvals("pending")
 
     def audit(self, action: str, target: str, detail: Any = None) -> None:
         self.services.audit.add(self.me.name, action, target, detail)

@@ -1,0 +1,98 @@
+"""A tool's response transformation, with a preview on a real or a pasted reply."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from starlette.responses import Response
+
+from toolcrib.core.documents import parse_json
+from toolcrib.core.errors import CallError, DefinitionError
+from toolcrib.core.tool import Tool
+from toolcrib.server.portal.arguments import arguments_in, as_fields
+from toolcrib.server.portal.editing import SEEN, open_toolkit, stamp
+from toolcrib.server.portal.forms import FieldError, Form
+from toolcrib.server.portal.pages.tools import drop_if_idle, own_keys
+from toolcrib.server.portal.pages.trying import Trial, trial_of
+from toolcrib.server.portal.rendering import as_json
+from toolcrib.server.portal.routing import action, form_page
+from toolcrib.server.portal.visit import Visit
+from toolcrib.shaping.template import Template, response_variables
+
+
+@dataclass(frozen=True)
+class Preview:
+    text: str = ""
+    error: str = ""
+    before: int = 0  # bytes, as a model would be sent them
+    after: int = 0
+
+
+def _preview(form: Form, tool: Tool) -> Preview | None:
+    if not (form["sample"] and form["template"]):
+        return None
+    value: Any = form["sample"]
+    with suppress(ValueError):
+        value = parse_json(form["sample"])
+    before = len(value.encode() if isinstance(value, str) else msgspec.json.encode(value))
+    status = int(form["status"]) if re.fullmatch("[1-5][0-9][0-9]", form["status"]) else 200
+    try:
+        variables = response_variables(status, form.pairs("reply_headers", ":"), form["sample"], value)
+        text = Template(form.raw("template")).render(variables | {"args": arguments_in(form, tool)})
+    except (DefinitionError, CallError, FieldError) as error:
+        return Preview(error=str(error), before=before)
+    return Preview(text, before=before, after=len(text.encode()))
+
+
+def _latest_reply(visit: Visit, tool: Tool) -> str:
+    """From the visitor's own last call, where the log has all of it."""
+    for call in visit.services.log.find(tool=tool.slug, user_id=visit.me.name, successful=True, limit=1):
+        value = parse_json(call.reply or call.result or '""')
+        if not call.reply and isinstance(value, dict) and list(value) == ["result"]:
+            value = value["result"]
+        return "" if isinstance(value, str) else as_json(value)
+    return ""
+
+
+def _fetch(trial: Trial, form: Form) -> None:
+    result = trial.run(form)
+    replies = [each["reply"] for each in (result.steps or {}).get("exchanges", ()) if each["reply"]]
+    if not (replies or result.successful):
+        raise FieldError("sample", result.error or "There was no reply.")
+    reply = replies[-1] if replies else {"status": 200, "headers": {}, "body": result.data}
+    form.set("sample", reply["body"] if isinstance(reply["body"], str) else as_json(reply["body"]))
+    form.set("status", reply["status"])
+    form.set("reply_headers", "\n".join(f"{name}: {value}" for name, value in reply["headers"].items()))
+
+
+@form_page("/toolkits/{kit}/tools/{slug}/transformation")
+def transformation(visit: Visit, kit: str, slug: str) -> Response:
+    opened = open_toolkit(visit, kit)
+    tool = opened.tool(slug)
+    trial, part = trial_of(opened, tool), [tool.template, tool.mapping]
+    defaults = {"enabled": bool(tool.template), "template": tool.template, "status": 200, SEEN: stamp(part)}
+    sample = "" if visit.posted else _latest_reply(visit, tool)
+    form = visit.form(defaults | {"sample": sample} | as_fields(tool.args_fixture))
+    if visit.posted:
+        with form.attempt({"template": "template"}):
+            if form["do"] == "fetch":
+                _fetch(trial, form)
+            else:
+                with opened.editing("tool.transform", form, part) as edit:
+                    keys = own_keys(edit, tool)
+                    if form["enabled"]:
+                        keys.pop("mapping", None)
+                        keys["template"] = form.required("template") and form.raw("template")
+                    elif keys.pop("template", None) is None and tool.template:
+                        keys["template"] = None  # it was inherited
+                    drop_if_idle(edit, tool.slug)
+                return visit.redirect(visit.path, edit.notice)
+    preview = _preview(form, trial.tool)
+    return visit.page("tool_transform.html", opened=opened, tool=tool, form=form, preview=preview, **trial.values)
+
+
+@action("/toolkits/{kit}/tools/{slug}/preview")
+def live_preview(visit: Visit, kit: str, slug: str) -> Response:
+    return visit.page("preview.html", preview=_preview(visit.form(), open_toolkit(visit, kit).tool(slug)))

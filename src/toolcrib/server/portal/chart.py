@@ -1,0 +1,61 @@
+"""The geometry of the activity chart. Pure."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from toolcrib.store.log_records import Bucket
+
+
+@dataclass(frozen=True)
+class Bar:
+    """Lengths are percentages of the plot, so that it stretches with the page and its text does not."""
+
+    bucket: Bucket
+    left: float
+    width: float
+    calls: float
+    errors: float
+    median: float
+    slow: float
+
+
+@dataclass(frozen=True)
+class Chart:
+    bars: list[Bar]
+    most_calls: int
+    most_ms: float
+    calls: int
+    errors: int
+    typical_ms: float  # the median of the steps' medians, weighted by their calls
+    slowest_ms: float  # the worst step's 95th percentile
+
+
+def _round_up(value: float) -> int:
+    """To 2, 4 or 10 times a power of ten, whose half is round too."""
+    power = 10 ** math.floor(math.log10(max(value, 1)))
+    return int(next(step * power for step in (1, 2, 4, 10) if step * power >= max(value, 2)))
+
+
+def chart_of(buckets: Sequence[Bucket]) -> Chart:
+    calls, slowest = sum(bucket.calls for bucket in buckets), max(bucket.p95_ms for bucket in buckets)
+    most_calls, most_ms = _round_up(max(bucket.calls for bucket in buckets)), _round_up(slowest)
+    step, typical, counted = 100 / len(buckets), 0.0, 0
+    for bucket in sorted(buckets, key=lambda bucket: bucket.p50_ms):
+        if counted < calls / 2:
+            typical, counted = bucket.p50_ms, counted + bucket.calls
+
+    def height(value: float, most: float) -> float:
+        return round(max(100 * value / most, 1.5), 2) if value else 0
+
+    bars = [
+        Bar(
+            bucket,
+            round((index + 0.15) * step, 2),
+            round(0.7 * step, 2),
+            *(height(count, most_calls) for count in (bucket.calls, bucket.errors)),
+            *(height(milliseconds, most_ms) for milliseconds in (bucket.p50_ms, bucket.p95_ms)),
+        )
+        for index, bucket in enumerate(buckets)
+    ]
+    return Chart(bars, most_calls, most_ms, calls, sum(bucket.errors for bucket in buckets), typical, slowest)

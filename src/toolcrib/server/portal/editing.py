@@ -1,0 +1,145 @@
+"""Opening a toolkit for a visitor, and changing one part of it without losing another person's change."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from toolcrib.core.errors import NotFoundError
+from toolcrib.core.selection import Selection
+from toolcrib.core.tool import Json, Tool
+from toolcrib.core.toolkit import Toolkit, scoped
+from toolcrib.publishing.portal_trust import ForbiddenError, needs_admin
+from toolcrib.server.portal.forms import WHOLE_FORM, FieldError, Form
+from toolcrib.server.portal.rendering import url_of
+from toolcrib.server.portal.visit import Visit
+from toolcrib.store.documents import Document
+from toolcrib.workspace.folder import content_hash
+
+SEEN = "seen"  # the hidden field with the stamp of what the form was filled from
+
+
+def stamp(part: Any) -> str:
+    return content_hash(msgspec.json.encode(part, order="deterministic"))[:20]
+
+
+def refuse_overwriting(form: Form, part: Any, document: Document) -> None:
+    """Once warned, the visitor may send the same form again and overwrite knowingly."""
+    if form[SEEN] != stamp(part):
+        form.set(SEEN, stamp(part))
+        message = (
+            f"{document.updated_by} changed this while you were editing, so nothing was saved. What you typed "
+            "is still here. Open this page in a new tab to see their version, or save again to replace it."
+        )
+        raise FieldError(WHOLE_FORM, message, 409)
+
+
+def put(keys: Json, key: str, value: Any) -> None:
+    """What is empty is left out, so that an exported file holds only what was said."""
+    if value:
+        keys[key] = value
+    else:
+        keys.pop(key, None)
+
+
+@dataclass
+class Edit:
+    keys: Json  # the toolkit's
+    tools: Json
+    attachments: dict[str, bytes | None] = field(default_factory=dict)
+    personal_secret: bool | None = None
+    described_origins: set[str] = field(default_factory=set)  # nobody typed them, so they stay public
+    notice: str = ""  # once saved: the version, and any warning
+
+
+@dataclass(frozen=True)
+class Opened:
+    visit: Visit
+    toolkit: Toolkit
+    document: Document | None  # None where it comes from files
+    guard: str | None  # what this visitor would need an admin for
+
+    @property
+    def url(self) -> str:
+        return url_of(self.toolkit)
+
+    @property
+    def can_edit(self) -> bool:
+        return self.document is not None and self.guard is None
+
+    @property
+    def keys(self) -> Json:
+        return self.document.draft.file["toolkits"][self.toolkit.slug] if self.document else {}
+
+    @property
+    def written(self) -> Json:
+        """The tools that are written out, as opposed to imported."""
+        return self.document.draft.file.get("tools", {}) if self.document else {}
+
+    def tool(self, slug: str) -> Tool:
+        named = [tool for tool in self.toolkit.tools if tool.slug.lower() == slug.lower()]
+        if not named:
+            raise NotFoundError(f"The toolkit {self.toolkit.slug} has no tool {slug[:80]!r}.")
+        return min(named, key=lambda tool: tool.only_for or "")
+
+    def editable(self) -> Document:
+        if self.document is None:
+            raise ForbiddenError(f"This toolkit comes from files. Change it in {self.toolkit.source or 'them'}.")
+        needs_admin(self.visit.author, self.guard)
+        return self.document
+
+    @contextmanager
+    def editing(self, action: str, form: Form | None = None, part: Any = None) -> Iterator[Edit]:
+        """Publishes what the block leaves in the edit. `part` is what the form shows, as it is stored now."""
+        visit, document, slug = self.visit, self.editable(), self.toolkit.slug
+        if form:
+            refuse_overwriting(form, part, document)
+        edit = Edit(deepcopy(self.keys), deepcopy(self.written))
+        yield edit
+        saved = visit.site.portal.save_toolkit(
+            visit.author,
+            slug,
+            {"toolkits": {slug: edit.keys}, "tools": edit.tools},
+            owner=document.owner,
+            revision=document.revision,
+            attachments=edit.attachments,
+            personal_secret=edit.personal_secret,
+            described_origins=edit.described_origins,
+        )
+        visit.audit(action, saved.id, {"version": saved.version})
+        is_new = saved.version != self.toolkit.version
+        edit.notice = f"Published as version {saved.version}." if is_new else "Saved."
+        visit.runtime.refresh()
+
+
+def open_toolkit(visit: Visit, reference: str) -> Opened:
+    owner, slug = visit.named(reference)
+    toolkit = None if "/" in slug else visit.catalog.toolkits.get(scoped(owner, slug.lower()))
+    if toolkit is None:
+        raise NotFoundError(f"There is no toolkit {slug[:80]!r}.")
+    portal = visit.site.portal
+    document = portal.documents.get("toolkit", toolkit.id) if toolkit.in_portal else None
+    guard = document and not visit.me.is_admin and portal.toolkit_guard(document, visit.catalog)
+    return Opened(visit, toolkit, document, guard or None)
+
+
+def holds_words(query: str) -> Callable[..., bool]:
+    words = query.lower().split()
+    return lambda *texts: all(word in " ".join(texts).lower() for word in words)
+
+
+def searched(visit: Visit, tools: Sequence[Tool], query: str) -> Sequence[Tool]:
+    """Those that hold every word, the ones with them in the slug first. Failing that, the best by meaning."""
+    if not query:
+        return tools
+    holds = holds_words(query)
+    found = [tool for tool in tools if holds(tool.slug, tool.name, tool.description[:400], tool.url or "")]
+    if found:
+        return sorted(found, key=lambda tool: not holds(tool.slug))
+    among: Mapping[str, Tool] = {tool.slug: tool for tool in tools}
+    homes = tuple({tool.toolkit for tool in tools})
+    selection = Selection(user_id=visit.me.name, toolkits=homes, search=query, limit=20)
+    return [among[tool.slug] for tool in visit.wait(visit.runtime.list_tools(selection)) if tool.slug in among]

@@ -1,0 +1,157 @@
+"""Descriptions that were uploaded or fetched, kept for an hour while their operations are chosen."""
+
+import posixpath
+from collections.abc import Callable
+from contextlib import suppress
+from secrets import token_urlsafe
+
+import msgspec
+from msgspec import Struct
+
+from toolcrib.core.errors import DefinitionError, NotFoundError
+from toolcrib.core.tool import Tool
+from toolcrib.openapi.description import Description, load_description
+from toolcrib.publishing.portal_compiler import toolkit_path
+from toolcrib.server.portal.editing import Opened
+from toolcrib.server.portal.rendering import first_line
+from toolcrib.workspace.codec import IMPORTED_DESCRIPTION, read_description
+from toolcrib.workspace.operations import Operations, operations_of
+
+KEPT_SECONDS = 3600
+MOST_WARNINGS = 200
+
+Files = dict[str, bytes]
+
+
+class Operation(Struct, array_like=True):
+    source: int  # which of the descriptions
+    key: str  # "GET /path"
+    slug: str
+    description: str
+    url: str
+    parameters: list[str]
+    deprecated: bool
+    is_offered: bool  # whether it starts out ticked
+
+
+class Upload(Struct):
+    titles: list[str]
+    own: int | None  # the description that becomes the toolkit's own; the others' tools are written out
+    base_url: str
+    imported_from: str
+    operations: list[Operation]
+    warnings: list[str]
+
+
+def _reader(files: Files) -> Callable[[str], bytes]:
+    """A browser sends names without their folders, so a `$ref` finds its file by name."""
+    by_name = {posixpath.basename(name).lower(): content for name, content in files.items()}
+
+    def read(location: str) -> bytes:
+        content = files.get(location, by_name.get(posixpath.basename(location).lower()))
+        if content is None:
+            raise FileNotFoundError(2, "it was not among the files; pick it too")
+        return content
+
+    return read
+
+
+def descriptions_in(files: Files) -> list[Description]:
+    """Each file that is a description. Every other must be one that a description refers to."""
+    read, found, faults = _reader(files), list[Description](), {}
+    used: set[str] = set()
+
+    def noting(entry: str) -> Callable[[str], bytes]:
+        def noted(location: str) -> bytes:
+            used.update({posixpath.basename(location).lower()} - {entry.lower()})
+            return read(location)
+
+        return noted
+
+    for name in files:
+        try:
+            found.append(load_description(name, noting(name)))
+        except DefinitionError as error:
+            faults[name] = error
+    found = [each for each in found if each.file.lower() not in used] or found[:1]
+    for name, error in faults.items():
+        if name.lower() not in used or not found:
+            raise error
+    return found
+
+
+def copied(files: Files, slug: str) -> Description:
+    """From the files that `Description.export` gave."""
+    placed = {toolkit_path(slug, name): content for name, content in files.items()}
+
+    def read(location: str) -> bytes:
+        with suppress(KeyError):
+            return placed[location]
+        raise FileNotFoundError(2, "No such file")
+
+    return read_description(toolkit_path(slug, IMPORTED_DESCRIPTION), read)
+
+
+def _own(opened: Opened, all_operations: list[Operations]) -> int | None:
+    """The first, or where the toolkit has a description already, the one that is a new edition of it."""
+    known = opened.editable().draft.slugs
+    if not opened.keys.get("openapi"):
+        return 0
+    shares = [len(known.keys() & each.slugs.keys()) / max(1, min(len(known), len(each.slugs))) for each in all_operations]
+    return shares.index(max(shares)) if max(shares) > 0.5 else None
+
+
+def _operation(source: int, key: str, tool: Tool, is_offered: bool) -> Operation:
+    required = tool.input_parameters.get("required", ())
+    names = [name + "*" * (name in required) for name in tool.input_parameters.get("properties", {})]
+    return Operation(
+        source, key, tool.slug, first_line(tool.description), tool.url or "", names, tool.deprecated, is_offered
+    )
+
+
+def keep(opened: Opened, descriptions: list[Description], imported_from: str = "") -> str:
+    """The id under which this visitor finds them again."""
+    toolkit, locked = opened.toolkit, opened.editable().draft.slugs
+    imported = [operations_of(description, toolkit.slug, {}) for description in descriptions]
+    own = _own(opened, imported)
+    if own is not None and locked:
+        imported[own] = operations_of(descriptions[own], toolkit.slug, locked)
+    operations = [
+        _operation(source, key, tool, source != own or tool.slug.lower() not in toolkit.disabled)
+        for source, each in enumerate(imported)
+        for key, tool in zip(each.slugs, each.toolkit.tools, strict=True)
+    ]
+    if not operations:
+        raise DefinitionError("The description has no operation that can be a tool.")
+    warnings = [f"Left out: {problem.message}" for each in imported for problem in each.skipped]
+    warnings += [problem.message for each in imported for problem in each.mended]
+    titles = [description.title or description.file for description in descriptions]
+    upload = Upload(titles, own, opened.keys.get("base_url", ""), imported_from, operations, warnings[:MOST_WARNINGS])
+    id, tickets = token_urlsafe(12), opened.visit.services.tickets
+    copies = msgspec.msgpack.encode([description.export() for description in descriptions])
+    tickets.put("upload", _name(opened, id), msgspec.json.encode(upload), KEPT_SECONDS)
+    tickets.put("upload-files", _name(opened, id), copies, KEPT_SECONDS)
+    return id
+
+
+def _name(opened: Opened, id: str) -> str:
+    return f"{opened.visit.me.name} {opened.toolkit.id} {id}"
+
+
+def _kept(opened: Opened, kind: str, id: str) -> bytes:
+    if (stored := opened.visit.services.tickets.get(kind, _name(opened, id))) is None:
+        raise NotFoundError("This upload is over an hour old, or has been added already. Upload it again.")
+    return stored
+
+
+def kept_upload(opened: Opened, id: str) -> Upload:
+    return msgspec.json.decode(_kept(opened, "upload", id), type=Upload)
+
+
+def kept_files(opened: Opened, id: str) -> list[Files]:
+    return msgspec.msgpack.decode(_kept(opened, "upload-files", id), type=list[Files])
+
+
+def discard(opened: Opened, id: str) -> None:
+    for kind in ("upload", "upload-files"):
+        opened.visit.services.tickets.delete(kind, _name(opened, id))

@@ -1,0 +1,120 @@
+"""Asking an OpenID Connect provider who someone is."""
+
+import time
+from base64 import b64encode
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from authlib.common.errors import AuthlibBaseError
+from authlib.oauth2.rfc7636 import create_s256_code_challenge
+from authlib.oidc.core import CodeIDToken
+from joserfc import jwt
+from joserfc.errors import JoseError
+from joserfc.jwk import KeySet
+
+from toolcrib.auth.grants import add_query
+from toolcrib.core.addresses import Reach, origin_of
+from toolcrib.core.documents import parse_json
+from toolcrib.core.errors import CallError, UsageError
+from toolcrib.core.http import Request
+from toolcrib.core.tool import Json
+from toolcrib.runners.http import HttpClient
+
+REPLY_SECONDS = 15
+CLOCK_SKEW_SECONDS = 120
+# Only those with a public key: with any other, whoever knows the client's secret could sign.
+ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA", "Ed25519"]
+
+
+class ProviderError(UsageError):
+    """The provider cannot be reached, or its answer cannot be believed."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    subject: str  # with its issuer; the only thing about a person that never changes
+    name: str
+
+
+def identity_in(claims: Json) -> Identity:
+    """An address counts only once the provider has verified it."""
+    email = claims.get("email") if claims.get("email_verified") in (True, "true") else None
+    return Identity(f"{claims['iss']} {claims['sub']}", str(claims.get("preferred_username") or email or ""))
+
+
+def verified_claims(id_token: str, keys: Any, issuer: str, client_id: str, nonce: str) -> Json:
+    options = {"iss": {"essential": True, "value": issuer}, "aud": {"essential": True, "value": client_id}}
+    try:
+        token = jwt.decode(id_token, KeySet.import_key_set(keys), ALGORITHMS)
+        claims = CodeIDToken(token.claims, token.header, options, {"nonce": nonce, "client_id": client_id})
+        claims.validate(leeway=CLOCK_SKEW_SECONDS)
+    except (JoseError, AuthlibBaseError, ValueError, KeyError, TypeError) as error:
+        raise ProviderError(f"The provider's ID token cannot be believed ({str(error)[:200]}).") from None
+    return dict(claims)
+
+
+@dataclass(frozen=True)
+class OpenId:
+    http: HttpClient
+    issuer: str
+    client_id: str
+    client_secret: str
+    redirect_uri: str
+
+    async def start(self, state: str, nonce: str, verifier: str) -> str:
+        query = {
+            "response_type": "code",
+            "client_id": self.client_id,
+            "redirect_uri": self.redirect_uri,
+            "scope": "openid profile email",
+            "state": state,
+            "nonce": nonce,
+            "code_challenge": create_s256_code_challenge(verifier),
+            "code_challenge_method": "S256",
+        }
+        return add_query((await self._discover())["authorization_endpoint"], query)
+
+    async def finish(self, code: str, nonce: str, verifier: str) -> Identity:
+        provider = await self._discover()
+        form = {"grant_type": "authorization_code", "code": code, "redirect_uri": self.redirect_uri, "code_verifier": verifier}
+        headers = {"Content-Type": "application/x-www-form-urlencoded"}
+        if "client_secret_basic" in provider.get("token_endpoint_auth_methods_supported", ["client_secret_basic"]):
+            pair = f"{quote(self.client_id, safe='')}:{quote(self.client_secret, safe='')}"
+            headers["Authorization"] = f"Basic {b64encode(pair.encode()).decode()}"
+        else:
+            form |= {"client_id": self.client_id, "client_secret": self.client_secret}
+        tokens = await self._ask(Request("POST", provider["token_endpoint"], headers, urlencode(form).encode()))
+        keys = await self._ask(Request("GET", provider["jwks_uri"]))
+        claims = verified_claims(str(tokens.get("id_token")), keys, provider["issuer"], self.client_id, nonce)
+        if not identity_in(claims).name and isinstance(provider.get("userinfo_endpoint"), str):
+            bearer = {"Authorization": f"Bearer {tokens.get('access_token')}"}
+            more = await self._ask(Request("GET", provider["userinfo_endpoint"], bearer))
+            claims = more | claims if more.get("sub") == claims["sub"] else claims
+        return identity_in(claims)
+
+    async def _discover(self) -> Json:
+        issuer = self.issuer.rstrip("/")
+        provider = await self._ask(Request("GET", f"{issuer}/.well-known/openid-configuration"))
+        needed = ("issuer", "authorization_endpoint", "token_endpoint", "jwks_uri")
+        if not all(isinstance(provider.get(key), str) for key in needed):
+            raise ProviderError(f"{issuer} is not an OpenID Connect provider. Check sign_in_issuer.")
+        if provider["issuer"].rstrip("/") != issuer:
+            raise ProviderError(f"The provider calls itself {provider['issuer'][:200]}. Write that as sign_in_issuer.")
+        return provider
+
+    async def _ask(self, request: Request) -> Json:
+        """Only the origin that the owner typed may be private."""
+        try:
+            origin = origin_of(request.url)
+            reach = Reach((origin,), (origin_of(self.issuer),))
+            reply = await self.http.send(request, reach, deadline=time.monotonic() + REPLY_SECONDS, max_bytes=1 << 20)
+            answer = parse_json(reply.body)
+        except CallError as error:
+            raise ProviderError(f"The sign-in provider did not answer. {error}") from None
+        except ValueError:
+            raise ProviderError("The sign-in provider's answer cannot be read. Check sign_in_issuer.") from None
+        if not (reply.ok and isinstance(answer, dict)):
+            cause = str(answer.get("error", ""))[:100] if isinstance(answer, dict) else ""
+            raise ProviderError(f"The sign-in provider answered {reply.status} {cause}".strip() + ".")
+        return answer
