@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from textwrap import dedent
 
@@ -41,10 +42,10 @@ class Workspace(ExitStack):
         return self.enter_context(Toolcrib(self.root, **options))
 
     def run(self, *words, status=0, stdin=None):
-        """The command, in this process."""
-        done = CliRunner().invoke(
-            main, ["-w", str(self.root), *map(str, words)], stdin, catch_exceptions=False
-        )
+        """The command, in this process. It has a thread of its own, since the test's may run a loop."""
+        arguments = ["-w", str(self.root), *map(str, words)]
+        with ThreadPoolExecutor(1) as thread:
+            done = thread.submit(CliRunner().invoke, main, arguments, stdin, catch_exceptions=False).result()
         assert done.exit_code == status, done.output
         return done
 

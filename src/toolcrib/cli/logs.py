@@ -1,5 +1,6 @@
 """`logs` and `monitor`."""
 
+import codecs
 import csv
 import re
 import sys
@@ -119,7 +120,7 @@ def logs(
     if as_json:
         print_json([_parsed(record) for record in records])
     elif as_csv:
-        writer = csv.writer(click.get_text_stream("stdout", "utf-8"), lineterminator="\n")
+        writer = csv.writer(codecs.getwriter("utf-8")(sys.stdout.buffer))
         writer.writerow(CallRecord.__struct_fields__)
         writer.writerows(map(_cell, _fields(record).values()) for record in records)
     elif rows := [_row(record) for record in records]:

@@ -74,11 +74,12 @@ def _refusal(schema: Json) -> str | None:
 def _prepared(schema: Json) -> Json:
     """In the keywords that strict mode knows, where the meaning allows."""
     schema = dict(schema)
-    if branches := schema.pop("oneOf", None) or schema.pop("anyOf", None):
-        # Branches that only say which properties go together are checked by us, after the model.
-        if not all(branch.keys() <= {"required", "description", "title"} for branch in branches):
-            inherited = {"type": schema.pop("type")} if "type" in schema else {}
-            schema["anyOf"] = [branch if "$ref" in branch else inherited | branch for branch in branches]
+    unions = [schema.pop(key, ()) for key in ("oneOf", "anyOf")]
+    branches = unions[0] or unions[1]
+    # Branches that only say which properties go together are checked by us, after the model.
+    if not all(branch.keys() <= {"required", "description", "title"} for branch in branches):
+        inherited = {"type": schema.pop("type")} if "type" in schema else {}
+        schema["anyOf"] = [branch if "$ref" in branch else inherited | branch for branch in branches]
     values = schema.get("enum") or ([schema["const"]] if "const" in schema else [])
     if "type" not in schema and values and all(isinstance(value, str) for value in values):
         schema["type"] = "string"

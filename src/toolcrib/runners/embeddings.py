@@ -11,7 +11,7 @@ try:
     import numpy
     import onnxruntime
     from huggingface_hub import snapshot_download
-    from tokenizers import Tokenizer
+    from tokenizers import Tokenizer, Truncation
 except ImportError as error:
     raise UsageError("search_model needs an extra: pip install 'toolcrib[embeddings]'") from error
 
@@ -27,7 +27,7 @@ class Embedder:
             folder = Path(
                 name if is_local else snapshot_download(name, allow_patterns=[_TOKENIZER, _WEIGHTS])
             )
-            self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+            tokenizer = Tokenizer.from_file(folder / _TOKENIZER)
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1  # calls must go on while a catalog is indexed
             self._session = onnxruntime.InferenceSession(folder / _WEIGHTS, options)
@@ -36,8 +36,8 @@ class Embedder:
                 f"The search_model {name} cannot be loaded ({str(error)[:200]}). It needs {_TOKENIZER} and "
                 f"{_WEIGHTS}, as Xenova/all-MiniLM-L6-v2 has."
             ) from error
-        self._tokenizer.enable_truncation(MAX_TOKENS)
-        self._tokenizer.no_padding()
+        tokenizer.truncation, tokenizer.padding = Truncation(max_length=MAX_TOKENS), None
+        self._tokenizer = tokenizer.compile()
         self._inputs = [expected.name for expected in self._session.get_inputs()]
 
     def _vector(self, text: str) -> Any:
