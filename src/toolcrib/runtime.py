@@ -111,12 +111,13 @@ class Runtime:
         """Load the catalog again if what it came from has changed. It blocks. Calls in flight keep the old one."""
         if self.root is None:
             return False
-        if self._runs_published:
-            changed = self.services.published.store.generation() != self._generation
-        else:
-            changed = self._folder is None or self._folder.has_changed()
-        if changed:
-            self._swap(self._load())
+        with self._loading:  # or of two threads, the one with the older catalog could swap last
+            if self._runs_published:
+                changed = self.services.published.store.generation() != self._generation
+            else:
+                changed = self._folder is None or self._folder.has_changed()
+            if changed:
+                self._swap(self._load())
         return changed
 
     def compile(self) -> Catalog:

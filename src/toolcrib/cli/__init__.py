@@ -28,6 +28,7 @@ COMMANDS = {
     "sync": "syncing:sync",
     "test-tool": "testing:test_tool",
     "check": "check:check",
+    "export": "export:export",
     "diff": "versions:diff",
     "versions": "versions:versions",
     "schema": "syncing:schema",
@@ -38,6 +39,7 @@ COMMANDS = {
     "secret": "secrets:secret",
     "connect": "secrets:connect",
     "accounts": "secrets:accounts",
+    "member": "members:member",
     "audit": "store:audit",
     "store": "store:store",
 }

@@ -15,6 +15,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from toolcrib.auth.accounts import PENDING_SECONDS
 from toolcrib.auth.configs import AuthConfigs
 from toolcrib.auth.grants import add_query
+from toolcrib.auth.keeper import Keeper
 from toolcrib.auth.links import CONNECT, connect_url, read_link
 from toolcrib.auth.schemes import connection_value
 from toolcrib.auth.secrets import PENDING, Secret
@@ -60,6 +61,22 @@ def _cookie_name(state: str) -> str:
     return f"toolcrib_connect_{hashlib.sha256(state.encode(errors='replace')).hexdigest()[:16]}"
 
 
+def send_to_provider(keeper: Keeper, base_url: str, account: Secret, toolkit: Toolkit) -> Response:
+    """Only the browser that gets this answer can finish the flow."""
+    browser = token_urlsafe(32)
+    url = keeper.oauth.start(toolkit, account.id, base_url + CALLBACK_PATH, browser=browser)
+    response = RedirectResponse(url, 303)
+    response.set_cookie(
+        _cookie_name(dict(parse_qsl(urlsplit(url).query))["state"]),
+        browser,
+        max_age=PENDING_SECONDS,
+        path=urlsplit(base_url).path + CALLBACK_PATH,
+        secure=base_url.startswith("https:"),
+        httponly=True,
+    )
+    return response
+
+
 class ConnectPages:
     def __init__(self, runtime: Runtime, options: Options) -> None:
         self._runtime = runtime
@@ -97,7 +114,8 @@ class ConnectPages:
         try:
             account, scheme, toolkit = await asyncio.to_thread(self._pending, token)
             if scheme == "OAUTH2":
-                return await asyncio.to_thread(self._send_to_provider, request, account, toolkit)
+                base_url = self._options.base_url(request)
+                return await asyncio.to_thread(send_to_provider, self._keeper, base_url, account, toolkit)
         except UsageError as error:
             return _refused(error)
         typed = dict(parse_qsl((await read_body(request.receive, _MAX_FORM_BYTES)).decode(errors="replace")))
@@ -107,20 +125,6 @@ class ConnectPages:
         except UsageError as error:
             return self._form(account, scheme, toolkit, status=400, fault=str(error), typed=typed)
         return await self._ended(connected)
-
-    def _send_to_provider(self, request: Request, account: Secret, toolkit: Toolkit) -> Response:
-        base_url, browser = self._options.base_url(request), token_urlsafe(32)
-        url = self._keeper.oauth.start(toolkit, account.id, base_url + CALLBACK_PATH, browser=browser)
-        response = RedirectResponse(url, 303)
-        response.set_cookie(
-            _cookie_name(dict(parse_qsl(urlsplit(url).query))["state"]),
-            browser,
-            max_age=PENDING_SECONDS,
-            path=urlsplit(base_url).path + CALLBACK_PATH,
-            secure=base_url.startswith("https:"),
-            httponly=True,
-        )
-        return response
 
     async def callback(self, request: Request) -> Response:
         browser = request.cookies.get(_cookie_name(request.query_params.get("state", "")), "")

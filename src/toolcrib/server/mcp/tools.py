@@ -19,6 +19,7 @@ from toolcrib.runtime import Runtime
 from toolcrib.server.mcp import approving
 from toolcrib.server.mcp.progress import Reporter
 from toolcrib.server.mcp.wire import answered, listed
+from toolcrib.server.signin import eliciting
 
 Context = ServerRequestContext[Any, Any]
 
@@ -81,7 +82,13 @@ class _Tools:
     ) -> types.CallToolResult | types.InputRequiredResult:
         caller = self._caller_of(ctx)
         was_asked = params.input_responses and await approving.take_answers(self._runtime, caller, params)
+        was_sent = params.input_responses and await eliciting.await_connection(self._runtime, caller, params)
         result = await self._execute(ctx, caller, params)
+        if result.code == "not_connected":
+            offer = await eliciting.offer_link(ctx, self._runtime, caller, params.name, result, not was_sent)
+            if isinstance(offer, types.InputRequiredResult):
+                return offer
+            result = offer
         if result.code == "approval_required" and not was_asked:
             asked = await approving.ask(ctx, self._runtime, caller, result)
             if isinstance(asked, types.InputRequiredResult):

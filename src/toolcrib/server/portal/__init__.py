@@ -35,13 +35,14 @@ async def _static(request: Request) -> Response:
 
 
 def mount(app: FastAPI, runtime: Runtime, options: Options) -> None:
-    from toolcrib.server.signin import endpoints
+    from toolcrib.server.signin import connecting, endpoints
 
     for module in _MODULES:
         import_module(f"toolcrib.server.{module}")
     site, threads = Site(runtime, options), anyio.CapacityLimiter(THREADS)
     app.add_route("/static/{name}", _static)
     endpoints.mount(app, site)
+    connecting.prefer_personal_links(runtime.services)
     for page in PAGES:
         app.add_route(page.path, endpoint(page, site, threads), list(page.methods))
 

@@ -111,10 +111,10 @@ def arguments_in(form: Form, tool: Tool) -> Json:
     return further | {name: value for name, value in typed.items() if value is not None}
 
 
-def mark_faults(form: Form, tool: Tool, error: str) -> None:
+def mark_faults(form: Form, tool: Tool, faults: list[Json]) -> None:
     """Puts each of the validator's complaints beside the argument that it is about."""
-    complaints = error.partition(": ")[2] or error
-    for argument in arguments_of(tool):
-        pattern = rf"(?:^|[.;\n] *(?:- )?)[`'\"]?({re.escape(argument.name)}(?![\w-])[^\n;]*?)(?=\. |\.?$|[;\n])"
-        if found := re.search(pattern, complaints):
-            form.refuse(argument.field, found[1].removeprefix(f"{argument.name}: "))
+    fields = {argument.name: argument.field for argument in arguments_of(tool)}
+    for fault in faults:
+        name = re.split(r"[.\[]", fault["field"])[0]
+        if name in fields:
+            form.refuse(fields[name], f"{fault['field']}: {fault['message']}".removeprefix(f"{name}: "))

@@ -58,7 +58,7 @@ class Trial:
         )
         result = self.visit.wait(self.visit.runtime.execute(call))
         if result.code == "invalid_arguments":
-            mark_faults(form, self.tool, result.error or "")
+            mark_faults(form, self.tool, result.data.get("errors", []))
         return result
 
 

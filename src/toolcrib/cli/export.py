@@ -1,0 +1,35 @@
+"""`export`."""
+
+from pathlib import Path
+
+import click
+
+from toolcrib.cli.output import counted, json_option, print_json, say, warn
+from toolcrib.cli.place import Place
+
+
+@click.command()
+@click.argument("names", nargs=-1)
+@click.option("--to", "target", type=click.Path(file_okay=False, path_type=Path), help="Another workspace to write into.")
+@click.option("--user", help="This member's personal ones, in place of the organization's.")
+@click.option("--force", is_flag=True, help="Replace files that differ.")
+@json_option
+@click.pass_obj
+def export(
+    place: Place, /, names: tuple[str, ...], target: Path | None, user: str | None, force: bool, as_json: bool
+) -> None:
+    """Write the portal's toolkits and agents as files. Secrets stay in the store."""
+    from toolcrib.publishing.portal_export import export
+
+    root = place.runtime.workspace()
+    done = export(place.runtime.services.published, target or root, names, owner=user, force=force)
+    for warning in done.warnings:
+        warn(warning)
+    if as_json:
+        print_json(done)
+    elif not done.files:
+        say("The portal holds nothing to export.")
+    else:
+        say("\n".join(done.files))
+        say(f"Wrote {counted(len(done.toolkits), 'toolkit')} and {counted(len(done.agents), 'agent')}.")
+        say("From the next `toolcrib sync` on, the files are their author.")

@@ -1,0 +1,52 @@
+"""`member`: what an operator can do for the portal's people without signing in."""
+
+import click
+
+from toolcrib.cli.output import json_option, print_json, say, table
+from toolcrib.cli.place import Place
+
+_ACTOR = "command"
+
+
+@click.group()
+def member() -> None:
+    """List the portal's members, or make a sign-in link."""
+
+
+@member.command("list")
+@json_option
+@click.pass_obj
+def list_(place: Place, /, as_json: bool) -> None:
+    """List members."""
+    from toolcrib.auth.people import People
+
+    place.runtime.workspace()
+    rows = [
+        (person.name, person.role, "disabled" if not person.enabled else "active" if person.has_joined else "invited")
+        for person in People(place.runtime.services.database).all()
+    ]
+    if as_json:
+        print_json([dict(zip(("name", "role", "state"), row, strict=True)) for row in rows])
+    else:
+        say(table(("NAME", "ROLE", "STATE"), rows) if rows else "Nobody has joined. `toolcrib serve` prints a link.")
+
+
+@member.command()
+@click.argument("name")
+@click.option("--role", type=click.Choice(["member", "approver", "admin"]), help="Give this role, inviting them if need be.")
+@click.option("--url", default="http://127.0.0.1:8765", show_default=True, help="Where the portal is.")
+@click.pass_obj
+def link(place: Place, /, name: str, role: str | None, url: str) -> None:
+    """Print a one-time sign-in link, as for an admin who is locked out."""
+    from toolcrib.auth.people import People, user_name
+    from toolcrib.auth.sign_ins import SignIns
+
+    place.runtime.workspace()
+    services, name = place.runtime.services, user_name(name)
+    people = People(services.database)
+    with services.database.transaction():
+        if role:
+            people.change((people.find(name) or people.add(name)).name, role=role)
+        token = SignIns(services.database).link(people.change(people.get(name).name, enabled=True))
+        services.audit.add(_ACTOR, "member.link", name, {"role": role} if role else None)
+    say(f"{url.rstrip('/')}/welcome/{token}")

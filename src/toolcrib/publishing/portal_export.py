@@ -1,0 +1,83 @@
+"""`export`: the portal's toolkits and agents as files of a workspace."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from toolcrib.core.agent import is_wildcard
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.errors import ConflictError, NotFoundError, did_you_mean
+from toolcrib.publishing.portal_compiler import agent_path, toolkit_path
+from toolcrib.publishing.published import Published
+from toolcrib.store.documents import Document, Documents
+from toolcrib.workspace.folder import Folder
+from toolcrib.workspace.lock import Locked, read_lock, write_lock
+from toolcrib.workspace.writing import as_yaml
+
+
+class Exported(Struct, frozen=True):
+    toolkits: list[str]
+    agents: list[str]
+    files: list[str]
+    warnings: list[str]
+
+
+def _toolkit_files(document: Document, published: Published) -> dict[str, bytes]:
+    slug, draft = document.slug, document.draft
+    text = as_yaml({section: entries for section, entries in draft.file.items() if entries})
+    beside = {toolkit_path(slug, name): published.read_blob(digest) for name, digest in draft.attachments.items()}
+    return {toolkit_path(slug): text.encode()} | beside
+
+
+def _agent_file(document: Document, catalog: Catalog) -> bytes:
+    """With the tools that it has today: a file that names a missing one would stop `sync`."""
+    file = dict(document.draft.file)
+    if (agent := catalog.agents.get(document.id)) and isinstance(file.get("tools"), list):
+        has = catalog.within_reach(agent).keys() & {entry.lower() for entry in agent.tools}
+        file["tools"] = [entry for entry in file["tools"] if is_wildcard(entry) or entry.lower() in has]
+    return as_yaml(file).encode()
+
+
+def _warnings(document: Document, catalog: Catalog) -> list[str]:
+    toolkit, draft = catalog.toolkits.get(document.id), document.draft
+    found = [f"{document.slug} was personal. In files it is the organization's."] if document.owner else []
+    if draft.personal_secret:
+        found.append(f"{document.slug} names a personal secret. Set one of that name for the organization.")
+    if toolkit and toolkit.base_url and not any(toolkit.base_url.startswith(o) for o in draft.private_origins):
+        found.append(f"Check {toolkit.base_url} in {document.slug}: what a file types may be a private address.")
+    return found
+
+
+def export(
+    published: Published, root: Path, names: Collection[str] = (), *, owner: str | None = None, force: bool = False
+) -> Exported:
+    """All or nothing. Without `names`, it takes whatever files have not taken over yet."""
+    documents, catalog = Documents(published.store.database), (published.load(to_run=False) or (0, Catalog()))[1]
+    everything = [each for each in (*documents.all("toolkit"), *documents.all("agent")) if each.owner == owner]
+    known = {each.slug.lower() for each in everything}
+    for name in (name for name in names if name.lower() not in known):
+        raise NotFoundError(f"The portal has no toolkit or agent {name!r}.{did_you_mean(name, known)}")
+
+    def is_wanted(document: Document) -> bool:
+        live = (catalog.toolkits if document.kind == "toolkit" else catalog.agents).get(document.id)
+        return document.slug.lower() in map(str.lower, names) if names else live is None or live.in_portal
+
+    toolkits, agents = ([d for d in everything if d.kind == kind and is_wanted(d)] for kind in ("toolkit", "agent"))
+    files = {agent_path(agent.slug): _agent_file(agent, catalog) for agent in agents}
+    for toolkit in toolkits:
+        files |= _toolkit_files(toolkit, published)
+    folder = Folder(root)
+    for path, content in files.items():
+        if not force and folder.locate(path).exists() and folder.read(path) != content:
+            raise ConflictError(f"{path} is there already, and differs. Move it, or replace it with --force.")
+    lock = read_lock(folder)
+    for path, content in files.items():
+        folder.write(path, content)
+    # The lock file keeps each operation's slug and the toolkit's origins, as the portal did.
+    locked = {each.slug: Locked(slugs=each.draft.slugs, origins=each.draft.origins) for each in toolkits}
+    if locked:
+        write_lock(folder, replace(lock, toolkits=lock.toolkits | locked))
+    warnings = [warning for toolkit in toolkits for warning in _warnings(toolkit, catalog)]
+    return Exported([each.slug for each in toolkits], [each.slug for each in agents], sorted(files), warnings)
