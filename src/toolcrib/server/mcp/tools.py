@@ -19,7 +19,6 @@ from toolcrib.runtime import Runtime
 from toolcrib.server.mcp import approving
 from toolcrib.server.mcp.progress import Reporter
 from toolcrib.server.mcp.wire import answered, listed
-from toolcrib.server.signin import eliciting
 
 Context = ServerRequestContext[Any, Any]
 
@@ -82,10 +81,16 @@ class _Tools:
     ) -> types.CallToolResult | types.InputRequiredResult:
         caller = self._caller_of(ctx)
         was_asked = params.input_responses and await approving.take_answers(self._runtime, caller, params)
-        was_sent = params.input_responses and await eliciting.await_connection(self._runtime, caller, params)
+        was_sent = False
+        if params.input_responses:  # imported late, since stdio should not load the portal to start
+            from toolcrib.server.signin.eliciting import await_connection
+
+            was_sent = await await_connection(self._runtime, caller, params)
         result = await self._execute(ctx, caller, params)
         if result.code == "not_connected":
-            offer = await eliciting.offer_link(ctx, self._runtime, caller, params.name, result, not was_sent)
+            from toolcrib.server.signin.eliciting import offer_link
+
+            offer = await offer_link(ctx, self._runtime, caller, params.name, result, not was_sent)
             if isinstance(offer, types.InputRequiredResult):
                 return offer
             result = offer
