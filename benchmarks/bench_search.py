@@ -29,7 +29,10 @@ def filled(crib, definitions):
             slug += "_"
         names[slug.lower()] = definition["name"]
         schema = {**definition["parameters"], "type": "object"}
-        crib.register(Tool(slug=slug, description=definition["description"], input_parameters=schema), dict)
+        crib.register(
+            Tool(slug=slug, description=definition["description"], input_parameters=schema),
+            lambda **arguments: arguments,
+        )
     return names
 
 

@@ -35,9 +35,9 @@ def endpoint(model):
 
 def matches(value, accepted):
     """BFCL's rule: texts are compared without case, spaces and some punctuation."""
-    if isinstance(accepted, dict):
+    if isinstance(accepted, lambda **arguments: arguments):
         return (
-            isinstance(value, dict)
+            isinstance(value, lambda **arguments: arguments)
             and value.keys() <= accepted.keys()
             and all(
                 any(matches(value[name], choice) for choice in choices) if name in value else "" in choices
@@ -66,7 +66,7 @@ def measure():
             with Toolcrib() as crib:
                 crib.register(
                     Tool(slug=slug, description=tool["description"], input_parameters=tool["parameters"]),
-                    dict,
+                    lambda **arguments: arguments,
                 )
                 made = crib.generate_inputs(slug, item["query"])
             valid += made.successful

@@ -122,7 +122,8 @@ def test_register_cannot_take_a_files_slug(shop):
 
 def test_a_template_words_replies_and_errors_and_the_log_keeps_both(shop, upstream):
     template = (
-        "{% if response.status_code == 200 %}{{ response.json.order }}{% else %}Error: {{ response.raw_data }}{% endif %}"
+        "{% if response.status_code == 200 %}{{ response.json.order }}"
+        "{% else %}Error: {{ response.raw_data }}{% endif %}"
         " ({{ response.headers['CONTENT-type'] }}, {{ args.id | upper }})"
     )
     upstream.on("GET /a", {"order": 7})

@@ -1,15 +1,22 @@
 """What a session narrows its caller's tools to. It can never add one."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
-from toolcrib.core.tool import Tool, hint_tags
+from toolcrib.core.tool import PROXY, Json, Tool, hint_tags
 
 
-class Choice(Struct, frozen=True, omit_defaults=True):
+class Choice(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """Names in lower case. With `enable`, only those; and none of `disable`."""
 
     enable: tuple[str, ...] | None = None
     disable: tuple[str, ...] = ()
+
+    @classmethod
+    def only(cls, names: Iterable[str] | None) -> "Choice":
+        listed = [names] if isinstance(names, str) else names
+        return cls(None if listed is None else tuple(name.lower() for name in listed))
 
     def admits(self, *names: str) -> bool:
         is_enabled = self.enable is None or any(name in self.enable for name in names)
@@ -17,24 +24,45 @@ class Choice(Struct, frozen=True, omit_defaults=True):
 
 
 EVERYTHING = Choice()
+EVERY_TOOL = "*"  # in `Scope.preload`
 
 
-class Scope(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class OwnTool(Struct, frozen=True):
+    """A tool that the session's client runs itself. Search shows it, and we cannot call it."""
+
+    slug: str
+    description: str = ""
+    input_schema: Json = {}
+
+
+class Scope(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     toolkits: Choice = EVERYTHING
+    slugs: Choice = EVERYTHING
     tags: Choice = EVERYTHING
     tools: dict[str, Choice] = {}  # by toolkit
     toolkit_tags: dict[str, Choice] = {}  # by toolkit, in place of `tags`
     accounts: dict[str, str] = {}  # toolkit -> the connected account to use
+    meta: Choice = EVERYTHING  # among the meta tools by our names, and `proxy`
+    preload: tuple[str, ...] = ()  # slugs that are listed beside the meta tools
+    own_tools: tuple[OwnTool, ...] = ()
+    composio_names: bool = False  # for the meta tools
+
+    @classmethod
+    def of(
+        cls, toolkits: Iterable[str] | None, slugs: Iterable[str] | None, tags: Iterable[str] | None
+    ) -> "Scope":
+        return cls(toolkits=Choice.only(toolkits), slugs=Choice.only(slugs), tags=Choice.only(tags))
 
     def admits(self, tool: Tool) -> bool:
         tags = [tag.lower() for tag in (*tool.tags, *hint_tags(tool))]
         return (
             self.toolkits.admits(tool.toolkit)
+            and self.slugs.admits(tool.slug.lower())
             and self.tools.get(tool.toolkit, EVERYTHING).admits(tool.slug.lower())
             and self.toolkit_tags.get(tool.toolkit, self.tags).admits(*tags)
         )
 
     def has_whole(self, toolkit: str) -> bool:
         """A raw request could stand in for any tool of the toolkit, so it takes all of them."""
-        is_narrowed = toolkit in self.tools or self.toolkit_tags.get(toolkit, self.tags) != EVERYTHING
-        return self.toolkits.admits(toolkit) and not is_narrowed
+        choices = {self.slugs, self.tools.get(toolkit, EVERYTHING), self.toolkit_tags.get(toolkit, self.tags)}
+        return self.toolkits.admits(toolkit) and self.meta.admits(PROXY) and choices == {EVERYTHING}

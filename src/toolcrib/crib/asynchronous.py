@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 from toolcrib.core.call import Call, GeneratedInputs, Proxied, ProxyResult, Result
 from toolcrib.core.errors import UsageError
 from toolcrib.core.pins import as_pins
+from toolcrib.core.scope import Scope
 from toolcrib.core.selection import Selection, names
 from toolcrib.core.tool import PROXY, Tool
 from toolcrib.core.toolkit import Toolkit
@@ -20,6 +21,7 @@ from toolcrib.crib.batch import Asked, in_order
 from toolcrib.crib.extras import Extras
 from toolcrib.crib.files import Files, Folder
 from toolcrib.crib.modifiers import Modifier, Names
+from toolcrib.crib.sessions import Session
 from toolcrib.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -144,6 +146,7 @@ class AsyncToolcrib:
         limit: int | None = None,
         for_model: bool = False,
         discovery: bool = False,
+        within: Scope | None = None,
         modifiers: Iterable[Modifier] | None = None,
     ) -> list[Tool]:
         """The tools that pass every filter given, in order of slug or, with `search`, best first.
@@ -162,6 +165,7 @@ class AsyncToolcrib:
             important=important,
             include_deprecated=include_deprecated,
             limit=limit,
+            scope=within,
             for_model=for_model or discovery,
             discovery=discovery,
         )
@@ -210,6 +214,7 @@ class AsyncToolcrib:
         custom_connection_data: Mapping[str, Any] | None = None,
         capped: bool = False,
         discovery: bool = False,
+        within: Scope | None = None,
         dry_run: bool = False,
         on_progress: Callable[[str], None] | None = None,
         modifiers: Iterable[Modifier] | None = None,
@@ -231,6 +236,7 @@ class AsyncToolcrib:
             connected_account_id=connected_account_id,
             custom_auth_params=dict(custom_auth_params or {}) or None,
             custom_connection_data=dict(custom_connection_data or {}) or None,
+            scope=within,
             capped=capped,
             discovery=discovery,
             dry_run=dry_run,
@@ -242,6 +248,7 @@ class AsyncToolcrib:
 
     async def execute_many(
         self,
+        /,
         calls: Iterable[Asked],
         concurrency: int = 16,
         *,
@@ -306,6 +313,28 @@ class AsyncToolcrib:
         return await self._runtime.generate_inputs(
             slug, text, version, selection, description=custom_description, system_prompt=system_prompt
         )
+
+    def session(
+        self,
+        user_id: str | None = None,
+        *,
+        agent: str | None = None,
+        toolkits: Names = None,
+        tool_slugs: Names = None,
+        tags: Names = None,
+    ) -> "Session[AsyncToolcrib]":
+        """One user's view, narrowed to these toolkits, tools and tags. It is not awaited."""
+        return Session(self, user_id, agent, Scope.of(toolkits, tool_slugs, tags))
+
+    async def _session_url(self, user_id: str | None, agent: str | None, within: Scope) -> str:
+        if isinstance(self._runtime, Runtime):
+            raise UsageError("An MCP URL takes a server. On this machine, run `toolcrib mcp --discovery`.")
+        choices = {"toolkits": within.toolkits, "tool_slugs": within.slugs, "tags": within.tags}
+        asked = {name: {"enable": choice.enable} for name, choice in choices.items()}
+        made = await self._runtime.client.ask(
+            "POST", "/tool_router/session", {"user_id": user_id, "agent": agent, **asked}
+        )
+        return str(made["mcp"]["url"])
 
     async def set_secret(
         self,

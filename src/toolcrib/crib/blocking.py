@@ -11,9 +11,11 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from toolcrib.core.errors import UsageError
+from toolcrib.core.scope import Scope
 from toolcrib.crib.asynchronous import AsyncToolcrib, Versions
 from toolcrib.crib.files import Folder
-from toolcrib.crib.modifiers import Modifier
+from toolcrib.crib.modifiers import Modifier, Names
+from toolcrib.crib.sessions import Session
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -111,6 +113,18 @@ class Toolcrib:
     def close(self) -> None:
         """Write what is left of the log, and close connections. It also happens when the program ends."""
         self._close()
+
+    def session(
+        self,
+        user_id: str | None = None,
+        *,
+        agent: str | None = None,
+        toolkits: Names = None,
+        tool_slugs: Names = None,
+        tags: Names = None,
+    ) -> "Session[Toolcrib]":
+        """One user's view, narrowed to these toolkits, tools and tags."""
+        return Session(self, user_id, agent, Scope.of(toolkits, tool_slugs, tags))
 
     import_openapi = _waiting(AsyncToolcrib.import_openapi)
     register = _direct(AsyncToolcrib.register)

@@ -7,12 +7,26 @@ from msgspec.structs import replace
 from toolcrib.core.call import Call
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError
-from toolcrib.core.meta import DISCOVERY, READ_RESULT
+from toolcrib.core.meta import COMPOSIO, DISCOVERY, READ_RESULT
+from toolcrib.core.scope import EVERY_TOOL, Scope
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.pipeline.resolve import as_pinned
 from toolcrib.pipeline.services import Services
+
+
+async def _for_discovery(catalog: Catalog, services: Services, selection: Selection) -> list[Tool]:
+    scope, preloaded = selection.scope or Scope(), []
+    if scope.preload:
+        slugs = () if EVERY_TOOL in scope.preload else scope.preload
+        preloaded = await select(catalog, services, replace(selection, for_model=False, slugs=slugs))
+    meta = [
+        tool
+        for tool in (COMPOSIO if scope.composio_names else DISCOVERY)
+        if scope.meta.admits(tool.function or "")
+    ]
+    return [*meta, *preloaded, READ_RESULT]
 
 
 async def select(catalog: Catalog, services: Services, selection: Selection) -> list[Tool]:
@@ -21,7 +35,7 @@ async def select(catalog: Catalog, services: Services, selection: Selection) -> 
     if agent and not agent.enabled:
         return []
     if selection.for_model and (selection.discovery or (agent and agent.discovery)):
-        return [*DISCOVERY, READ_RESULT]
+        return await _for_discovery(catalog, services, selection)
     catalog = await as_pinned(catalog, services, selection.toolkit_versions, agent)
     view = catalog.view(agent, user_id)
     tools = selection.narrow(view.values())

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from toolcrib.core.call import Result
+from toolcrib.core.call import Call, Result
 from toolcrib.core.errors import CallError, NotFoundError, did_you_mean
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Json, Tool
@@ -25,6 +25,14 @@ def without_extras(value: Any, schema: Json) -> Any:
     return value
 
 
+def own_tools(call: Call) -> list[Tool]:
+    declared = call.scope.own_tools if call.scope else ()
+    return [
+        Tool(slug=t.slug, description=t.description, input_parameters=t.input_schema, toolkit="custom")
+        for t in declared
+    ]
+
+
 async def _visible(flight: Flight, search: str | None = None, limit: int | None = None) -> list[Tool]:
     call = flight.call
     selection = Selection(
@@ -35,7 +43,12 @@ async def _visible(flight: Flight, search: str | None = None, limit: int | None 
         search=search,
         limit=limit,
     )
-    return await select(flight.catalog, flight.services, selection)
+    tools, own = await select(flight.catalog, flight.services, selection), own_tools(call)
+    if own and search:
+        from toolcrib.search.tools import ToolIndex
+
+        return ToolIndex([*own, *tools]).rank(search, limit or len(own) + len(tools))
+    return [*tools, *own]
 
 
 async def _search_tools(flight: Flight) -> Json:
@@ -119,7 +132,7 @@ async def _connect_account(flight: Flight) -> Json:
     from toolcrib.auth.secrets import user_flag
 
     call, make_link = flight.call, flight.services.connect_link
-    usable = {tool.toolkit for tool in await _visible(flight)}
+    usable = {tool.toolkit for tool in await _visible(flight) if tool not in own_tools(call)}
     results: Json = {}
     for name in dict.fromkeys(name.lower() for name in flight.arguments["toolkits"]):
         if name not in usable:

@@ -110,7 +110,9 @@ def meta_tool(flight: Flight) -> Tool | None:
     call, agent = flight.call, flight.agent
     if (tool := META_TOOLS.get(call.slug.lower())) is None or (agent and not agent.enabled):
         return None
-    if call.parent and tool is not READ_RESULT:
+    if (call.parent and tool is not READ_RESULT) or (
+        call.scope and not call.scope.meta.admits(tool.function or "")
+    ):
         return None
     is_shown = not call.parent and (call.discovery or (agent and agent.discovery))
     return tool if is_shown or tool.slug.lower() not in flight.catalog.view(agent, call.user_id) else None

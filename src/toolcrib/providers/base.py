@@ -9,9 +9,12 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, overload
 from toolcrib.core.call import Result
 from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import UsageError, did_you_mean
+from toolcrib.core.scope import Scope
 from toolcrib.core.tool import Json
-from toolcrib.crib.asynchronous import AsyncToolcrib, Names
+from toolcrib.crib.asynchronous import AsyncToolcrib
 from toolcrib.crib.blocking import Toolcrib
+from toolcrib.crib.modifiers import Names
+from toolcrib.crib.sessions import Session
 from toolcrib.dialects.vendors import PORTABLE, Dialect, Exported, excess, export
 
 logger = logging.getLogger("toolcrib")
@@ -39,7 +42,7 @@ class Provider(ABC, Generic[Crib]):
 
     def __init__(
         self,
-        crib: Crib,
+        crib: Crib | Session[Crib],
         *,
         agent: str | None = None,
         user_id: str | None = None,
@@ -49,17 +52,16 @@ class Provider(ABC, Generic[Crib]):
         strict: bool = False,
         on_progress: Callable[[str], None] | None = None,
     ) -> None:
-        if discovery and (toolkit or tool_slugs):
-            raise UsageError(
-                "With discovery a model finds every tool of its agent. Narrow the agent instead."
-            )
         if strict and not self.dialect.has_strict:
             raise UsageError(f"{type(self).__name__} has no strict mode. OpenAI's providers do.")
-        self._crib: AsyncToolcrib = crib.asynchronous if isinstance(crib, Toolcrib) else crib
-        self._thread = crib.thread if isinstance(crib, Toolcrib) else None
-        self._owner: object = crib  # a Toolcrib closes once nothing holds it
-        self._caller: dict[str, Any] = {"agent": agent, "user_id": user_id, "discovery": discovery}
-        self._toolkit, self._slugs, self._strict, self._on_progress = toolkit, tool_slugs, strict, on_progress
+        if isinstance(crib, Session) and (agent or user_id or toolkit or tool_slugs):
+            raise UsageError("A session has its own agent, user and tools. Give those to `session`.")
+        scope = Scope.of(toolkit, tool_slugs, None)
+        session = crib if isinstance(crib, Session) else Session(crib, user_id, agent, scope)
+        self._session: Session[Any] = session
+        self._crib, self._thread = session.asynchronous, session.thread
+        self._caller: dict[str, Any] = session.caller | {"discovery": discovery or session is crib}
+        self._strict, self._on_progress = strict, on_progress
         self._shown: dict[str, Exported] | None = None
         self.notes: dict[str, list[str]] = {}  # by slug, what the vendor is not told of the tools last given
 
@@ -67,9 +69,7 @@ class Provider(ABC, Generic[Crib]):
         return self._thread.wait(work) if self._thread else work
 
     async def _show(self) -> dict[str, Exported]:
-        tools = await self._crib.list_tools(
-            self._toolkit, tool_slugs=self._slugs, for_model=True, **self._caller
-        )
+        tools = await self._crib.list_tools(for_model=True, **self._caller)
         self._shown = {tool.slug: export(tool, self.dialect, strict=self._strict) for tool in tools}
         self.notes = {slug: shown.notes for slug, shown in self._shown.items() if shown.notes}
         if refusal := excess(len(tools), self.dialect):

@@ -70,7 +70,7 @@ class OpenAIResponses(VendorProvider[Crib]):
     def messages(self, outcomes: Outcomes) -> list[Json]:
         def output(result: Result) -> Any:
             urls = [f"data:{image.mimetype};base64,{image.content_base64}" for image in _images(result)]
-            parts = [{"type": "input_image", "image_url": url} for url in urls]
+            parts: list[Json] = [{"type": "input_image", "image_url": url} for url in urls]
             return [{"type": "input_text", "text": result.to_text()}, *parts] if parts else result.to_text()
 
         return [
@@ -94,7 +94,7 @@ class Anthropic(VendorProvider[Crib]):
 
     def messages(self, outcomes: Outcomes) -> list[Json]:
         def block(call: ToolCall, result: Result) -> Json:
-            sources = [
+            sources: list[Json] = [
                 {"type": "base64", "media_type": i.mimetype, "data": i.content_base64}
                 for i in _images(result)
             ]
@@ -169,7 +169,7 @@ class Bedrock(VendorProvider[Crib]):
 
     def messages(self, outcomes: Outcomes) -> list[Json]:
         def block(call: ToolCall, result: Result) -> Json:
-            images = [
+            images: list[Json] = [
                 {
                     "image": {
                         "format": i.mimetype.removeprefix("image/"),

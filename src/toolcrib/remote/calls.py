@@ -89,6 +89,7 @@ class Calls:
             "custom_auth_params": call.custom_auth_params,
             "capped": call.capped,
             "discovery": call.discovery,
+            "within": call.scope and msgspec.json.encode(call.scope).decode(),
         }
         runs = "reading" if call.dry_run or (known and known.tool.read_only) else "acting"
         path = f"/tools/execute/{segment(call.slug)}"

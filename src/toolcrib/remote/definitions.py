@@ -5,6 +5,8 @@ import time
 from collections.abc import Mapping
 from functools import cached_property
 
+import msgspec
+
 from toolcrib.core.meta import META_TOOLS
 from toolcrib.core.pins import ENVIRONMENT_PREFIX, EVERY_TOOLKIT, LATEST, wanted_version
 from toolcrib.core.selection import Selection
@@ -14,11 +16,12 @@ from toolcrib.remote.client import Client, segment
 
 LATEST_SECONDS = 10.0  # how long we believe that we know which version is the latest
 MOST_REMEMBERED = 20_000
-_HINTS = {"readOnlyHint": "read_only", "destructiveHint": "destructive", "idempotentHint": "idempotent"}
+_HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint")
 
 
 def tool_of(shown: Json) -> Tool:
     reply = shown["output_parameters"]
+    read_only, destructive, idempotent = (hint in shown["tags"] for hint in _HINTS)
     return Tool(
         slug=shown["slug"],
         name=shown["name"],
@@ -31,7 +34,9 @@ def tool_of(shown: Json) -> Tool:
         scopes=tuple(shown["scopes"]),
         important=shown["important"],
         deprecated=shown["is_deprecated"],
-        **{field: tag in shown["tags"] for tag, field in _HINTS.items()},
+        read_only=read_only,
+        destructive=destructive,
+        idempotent=idempotent,
     )
 
 
@@ -111,6 +116,7 @@ class Definitions:
             include_deprecated=selection.include_deprecated,
             for_model=selection.for_model,
             discovery=selection.discovery,
+            within=selection.scope and msgspec.json.encode(selection.scope).decode(),
             **_asking(selection),
         )
         return [

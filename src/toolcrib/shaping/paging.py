@@ -13,7 +13,7 @@ _FRAME_BYTES = 160  # for the keys around the page
 
 
 def _items(items: list[Any], offset: int, room: int) -> list[Any]:
-    taken = []
+    taken: list[Any] = []
     for index in range(offset, len(items)):
         if (size := len(_encode(items[index])) + 1) > room:
             note = f"Select parts of it with a path that ends in [{index}]."

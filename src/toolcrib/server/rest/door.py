@@ -21,7 +21,7 @@ from toolcrib.server.rest.execute import Execution, run_tool
 
 # A fixed path comes before a pattern that would match it too.
 ROUTERS: tuple[str, ...] = ("proxy", "execute", "tools", "toolkits", "auth_configs", "accounts", "files")
-ROUTERS += ("agents", "publishing", "secrets", "keys", "records", "approvals", "inputs")
+ROUTERS += ("agents", "publishing", "secrets", "keys", "records", "approvals", "inputs", "sessions")
 VERSIONS = ("v3.1", "v3")
 
 # FastAPI's own spans would carry whole addresses, and ours hold signed links and OAuth codes.
@@ -45,6 +45,10 @@ class Envelope(BaseModel):
     error: Fault
 
 
+async def _leave_to_the_gate(_: object, error: Exception) -> Response:
+    raise error
+
+
 def _api() -> FastAPI:
     api = FastAPI(
         title="Toolcrib",
@@ -52,7 +56,7 @@ def _api() -> FastAPI:
         version=RELEASE,
         openapi_url=None,
         redirect_slashes=False,
-        exception_handlers=HANDLERS,
+        exception_handlers=HANDLERS | {Exception: _leave_to_the_gate},
         responses={"4XX": {"model": Envelope, "description": "The request was refused."}},
         generate_unique_id_function=lambda route: route.name,
         telemetry=NO_TELEMETRY,

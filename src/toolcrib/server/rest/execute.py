@@ -17,7 +17,7 @@ from toolcrib.core.tool import Json
 from toolcrib.server.asker import Asker, Asking
 from toolcrib.server.errors import Refusal
 from toolcrib.server.rest.idempotency import IdempotencyKey, once
-from toolcrib.server.rest.shapes import Name, Strict
+from toolcrib.server.rest.shapes import Name, Strict, scope_of
 from toolcrib.server.rest.tools import chosen_version
 from toolcrib.server.transfers import offer_download, with_uploads
 
@@ -47,6 +47,7 @@ class Execution(Calling):
     custom_auth_params: Json | None = Field(None, description="A credential for this call alone.")
     capped: bool = Field(False, description="A model reads the result, so cap it. An agent's always is.")
     discovery: bool = Field(False, description="The caller was shown the meta tools.")
+    within: str | None = Field(None, description="A session's scope as JSON, from our SDK. It only narrows.")
     allow_tracing: bool | None = Field(None, description="It has no effect.")
 
 
@@ -125,6 +126,7 @@ async def run_tool(asker: Asker, slug: str, asked: Execution, *, has_uploads: bo
         dry_run=asked.dry_run,
         capped=asked.capped,
         discovery=asked.discovery,
+        scope=scope_of(asked.within),
         via="rest",
     )
     return await reply_for(asker, await asker.runtime.execute(call), file_links=asked.file_links)

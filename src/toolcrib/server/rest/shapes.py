@@ -11,6 +11,8 @@ import msgspec
 from fastapi import Depends, Query
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
+from toolcrib.core.errors import UsageError
+from toolcrib.core.scope import Scope
 from toolcrib.server.errors import Refusal
 
 T = TypeVar("T")
@@ -26,7 +28,7 @@ Url = Annotated[str, StringConstraints(max_length=2048, pattern=r"^[^\x00-\x1f]*
 Commas = Annotated[
     list[str] | None,
     AfterValidator(_split),
-    Query(description="Joined with commas, or repeated.", max_length=10_000),
+    Query(description="Joined with commas, or repeated."),
 ]
 AsAgent = Annotated[str | None, Query(description="Act as this agent.")]
 AsUser = Annotated[str | None, Query(description="Act for this end user.")]
@@ -49,6 +51,13 @@ class Page(BaseModel, Generic[T]):
     current_page: int
     total_pages: int
     total_items: int
+
+
+def scope_of(within: str | None) -> Scope | None:
+    try:
+        return msgspec.json.decode(within, type=Scope) if within else None
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"`within` is no scope: {error}.") from None
 
 
 def bad_cursor() -> Refusal:

@@ -15,7 +15,7 @@ from toolcrib.core.selection import Selection, names
 from toolcrib.core.tool import Json, Tool, hint_tags
 from toolcrib.core.toolkit import Toolkit, scoped
 from toolcrib.server.asker import Asker, Asking
-from toolcrib.server.rest.shapes import AsAgent, AsUser, Commas, Page, Paged
+from toolcrib.server.rest.shapes import AsAgent, AsUser, Commas, Page, Paged, scope_of
 
 router = APIRouter(tags=["tools"])
 
@@ -127,6 +127,7 @@ async def list_tools(
     include_deprecated: bool = True,
     for_model: Annotated[bool, Query(description="As a model is shown them: with `read_result`.")] = False,
     discovery: Annotated[bool, Query(description="With `for_model`, the meta tools in their place.")] = False,
+    within: Annotated[str | None, Query(description="A session's scope as JSON, from our SDK.")] = None,
     agent: AsAgent = None,
     user_id: AsUser = None,
 ) -> Page[ToolShown]:
@@ -145,6 +146,7 @@ async def list_tools(
         search=query or search or None,
         for_model=for_model,
         discovery=discovery,
+        scope=scope_of(within),
     )
     tools = await asker.runtime.list_tools(selection)
     if auth_config_ids:
