@@ -14,7 +14,8 @@ from support.outside import missing
 
 
 class Postgres:
-    def __init__(self, port):
+    def __init__(self, port, start, stop):
+        self.start, self.stop = start, stop
         self.port = port
         self._numbers = itertools.count()
 
@@ -47,8 +48,13 @@ def postgres():
 
         run("initdb", "-U", "toolcrib", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
         options = f"-p {port} -h 127.0.0.1 -k {home} -c fsync=off"
-        run("pg_ctl", "-w", "-l", f"{home}/log", "-o", options, "start")
+        running = Postgres(
+            port,
+            start=lambda: run("pg_ctl", "-w", "-l", f"{home}/log", "-o", options, "start"),
+            stop=lambda: run("pg_ctl", "-m", "immediate", "stop"),
+        )
+        running.start()
         try:
-            yield Postgres(port)
+            yield running
         finally:
-            run("pg_ctl", "-m", "immediate", "stop")
+            running.stop()

@@ -1,6 +1,7 @@
 """`serve`."""
 
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from toolcrib.runtime import Runtime
 
 
-def _option(name: str, *names: str, **keys: Any) -> Any:
+def _option(name: str, *names: str, **keys: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Each can also be set in the environment, as containers like it."""
     variable = f"TOOLCRIB_{name.upper().replace('-', '_')}"
     return click.option(f"--{name}", *names, envvar=variable, show_envvar=True, show_default=True, **keys)
@@ -66,7 +67,7 @@ _FILE = click.Path(exists=True, dir_okay=False)
 @_option("json-logs", is_flag=True, help="Write the server's log as JSON lines.")
 @_option("log-calls", is_flag=True, help="Write a line there for every call.")
 @click.pass_obj
-def serve(place: "Place", public_url: str | None, **given: Any) -> None:
+def serve(place: "Place", /, public_url: str | None, **given: Any) -> None:
     """Serve the portal, REST at /api/v3.1 and MCP at /mcp."""
     from toolcrib.runtime import Runtime
     from toolcrib.server import portal, running

@@ -55,7 +55,7 @@ class _Decorator:
     ) -> Modifier: ...
     @overload
     def __call__(
-        self, *, tools: Names = None, toolkits: Names = None
+        self, /, *, tools: Names = None, toolkits: Names = None
     ) -> Callable[[Callable[..., Any]], Modifier]: ...
     def __call__(self, function: Any = None, /, *, tools: Names = None, toolkits: Names = None) -> Any:
         def modifier(function: Callable[..., Any]) -> Modifier:

@@ -5,7 +5,7 @@ import time
 
 import msgspec
 
-from toolcrib.core.errors import StoreError
+from toolcrib.core.errors import CallError, StoreError
 from toolcrib.pipeline.flight import Flight
 from toolcrib.store.log_records import CallRecord
 
@@ -57,6 +57,12 @@ def _row(flight: Flight) -> CallRecord:
         reply=_kept(flight.unshaped, limit),
         result=_kept(flight.encoded, limit),
     )
+
+
+def need_record(flight: Flight) -> None:
+    """While the log cannot be written, nothing runs that could change something."""
+    if (fault := flight.services.log.fault) and not flight.tool.read_only:
+        raise CallError(f"The call was not made, because it could not be recorded. {fault}", "store_error")
 
 
 def _observed(flight: Flight) -> CallRecord:

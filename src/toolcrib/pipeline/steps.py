@@ -22,7 +22,7 @@ from toolcrib.pipeline.cap import cap, conclude
 from toolcrib.pipeline.credentials import credentials
 from toolcrib.pipeline.flight import Flight
 from toolcrib.pipeline.rate import hold_to_rate
-from toolcrib.pipeline.record import record, record_soon
+from toolcrib.pipeline.record import need_record, record, record_soon
 from toolcrib.pipeline.resolve import meta_tool, resolve
 from toolcrib.pipeline.run import rehearse, run
 from toolcrib.pipeline.services import Services
@@ -42,6 +42,7 @@ async def _is_cleared(flight: Flight, proxied: Request | None) -> bool:
     if flight.call.dry_run:
         rehearse(flight, proxied)
         return False
+    need_record(flight)
     if (agent := flight.agent) and agent.require_approval:
         await approve(flight, agent, proxied)
     return True

@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from toolcrib.runtime import Runtime
 from toolcrib.server import connect, portal, transfers
 from toolcrib.server.errors import HANDLERS
-from toolcrib.server.gate import Gate
+from toolcrib.server.gate import Door, Gate
 from toolcrib.server.health import Health
 from toolcrib.server.mcp.http import McpDoor
 from toolcrib.server.metrics import Metrics
@@ -49,6 +49,6 @@ def create_app(runtime: Runtime, options: Options | None = None) -> FastAPI:
     connect.mount(app, runtime, options)
     transfers.mount(app, runtime)
     portal.mount(app, runtime, options)
-    doors = {"api": RestDoor(), "mcp": mcp, "metrics": metrics}
+    doors: dict[str, Door] = {"api": RestDoor(), "mcp": mcp, "metrics": metrics}
     app.add_middleware(Gate, runtime, options, doors)
     return app

@@ -39,8 +39,9 @@ class Health:
         # Anyone may ask, so the cause is left to the server's log.
         if self.closing.is_set():
             raise unavailable("closing", "The server is shutting down.")
-        if self._is_failing or time.monotonic() - self._heard_at > STALE_SECONDS:
-            raise unavailable("store_error", "The store cannot be read. The server's log has the cause.")
+        is_stale = time.monotonic() - self._heard_at > STALE_SECONDS
+        if self._is_failing or is_stale or self._runtime.services.log.fault:
+            raise unavailable("store_error", "The store cannot be used. The server's log has the cause.")
         return json_response({"status": "ready"})
 
     @asynccontextmanager

@@ -4,8 +4,10 @@ import asyncio
 import time
 
 from toolcrib.auth.keys import Key, Keys, looks_like_key
+from toolcrib.core.errors import StoreError
 
 FRESH_SECONDS = 1.0
+PATIENCE_SECONDS = 10
 
 
 class KeyCache:
@@ -25,4 +27,6 @@ class KeyCache:
                 return None
             loop = asyncio.get_running_loop()
             future = self._found[token] = loop.run_in_executor(None, self._keys.verify, token)
-        return future.result() if future.done() else await asyncio.shield(future)
+        if not future.done() and not (await asyncio.wait([future], timeout=PATIENCE_SECONDS))[0]:
+            raise StoreError(f"The store gave no answer within {PATIENCE_SECONDS} seconds.")
+        return future.result()

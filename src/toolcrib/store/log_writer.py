@@ -71,7 +71,7 @@ class LogWriter:
         self._urgent = threading.Event()  # and someone waits for it
         self._thread: threading.Thread | None = None
         self._closed = False
-        self._failing = False
+        self.fault: str | None = None  # why rows cannot be written, for as long as they cannot
         self._prune_at = 0.0
         self.dropped = 0  # rows lost to a full queue
 
@@ -90,7 +90,7 @@ class LogWriter:
         """Return once the row is committed. Calls that wait together share one commit."""
         if self._closed:
             raise StoreError("The log is closed.")
-        if len(self._queue) >= MAX_QUEUED and self._failing:
+        if len(self._queue) >= MAX_QUEUED and self.fault:
             self.dropped += 1
             raise StoreError(f"The store ({self._database.name}) has been refusing the log's rows.")
         waiter = asyncio.get_running_loop().create_future()
@@ -158,11 +158,11 @@ class LogWriter:
                 self.flush()
                 if time.monotonic() >= self._prune_at:
                     self.prune()
-                self._failing = False
+                self.fault = None
             except ToolcribError as error:
-                if not self._failing:
+                if not self.fault:
                     logger.warning("The log cannot be written and will keep trying. %s", error)
-                self._failing = True
+                self.fault = str(error)
                 self._wanted.set()
 
     def _write(self, records: list[CallRecord]) -> None:

@@ -60,13 +60,13 @@ def _naming_a_session(send: Send) -> Send:
     return sending
 
 
-def _message(body: bytes) -> tuple[Any, Any, dict[str, Any]]:
+def _message(body: bytes) -> tuple[dict[str, Any], Any, dict[str, Any]]:
     """The whole, its method and its parameters. Whatever is wrong with one, the SDK words the answer."""
     with suppress(ValueError):
         message = parse_json(body)
         if type(message) is dict and message.get("jsonrpc") == "2.0" and type(message.get("params")) is dict:
             return message, message.get("method"), message["params"]
-    return None, None, {}
+    return {}, None, {}
 
 
 async def _until_gone(receive: Receive) -> None:
@@ -117,14 +117,18 @@ class McpDoor:
         caller = scope[_CALLER] = await caller_at(asker, scope)
         version = headers.get(b"mcp-protocol-version", b"").decode("latin-1") or DEFAULT_NEGOTIATED_VERSION
         is_older, request = version in HANDSHAKE_PROTOCOL_VERSIONS, Request(scope)
-        message, method, params = _message(body) if scope["method"] == "POST" else (None, None, {})
+        message, method, params = _message(body)
 
         def name_of(request_id: object) -> str:
             return request_name(
                 caller.key_id, caller.agent, caller.user_id, headers.get(_SESSION), request_id
             )
 
-        if method == "tools/call" and type(id := message.get("id")) in (int, str):
+        if (
+            scope["method"] == "POST"
+            and method == "tools/call"
+            and type(id := message.get("id")) in (int, str)
+        ):
             connection = (
                 Connection.from_envelope(version, None, None) if is_older else _modern(message, request)
             )

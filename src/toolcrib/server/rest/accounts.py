@@ -90,6 +90,8 @@ def _configs(asker: Asker) -> dict[str | None, AuthConfig]:
 def _shown(account: Secret, configs: dict[str | None, AuthConfig]) -> AccountShown:
     config = configs.get(account.auth_config_id)
     scheme = config.scheme if config else scheme_of_kind(account.kind)
+    # Composio's TypeScript client warns of an active OAuth account that has no token.
+    withheld = {"access_token": "REDACTED"} if scheme == "OAUTH2" else {}
     return AccountShown(
         id=account.id,
         status=account.status,
@@ -107,7 +109,7 @@ def _shown(account: Secret, configs: dict[str | None, AuthConfig]) -> AccountSho
             "is_composio_managed": config.managed if config else True,
             "is_disabled": bool(config and not config.enabled),
         },
-        state={"authScheme": scheme, "val": {"status": account.status}},
+        state={"authScheme": scheme, "val": {"status": account.status} | withheld},
     )
 
 
@@ -152,7 +154,7 @@ def list_connected_accounts(
 ) -> Page[AccountShown]:
     """The accounts that pass every filter given."""
     asker.need_no_agent("manage connected accounts")
-    users = [user for wanted in user_ids or [None] if (user := asker.user(wanted))]
+    users = [user for wanted in user_ids or [""] if (user := asker.user(wanted))]
     found = asker.services.keeper.accounts.list(
         user_ids=users or None,
         toolkits=toolkit_slugs and [slug.lower() for slug in toolkit_slugs],
@@ -175,7 +177,7 @@ def create_connected_account(asker: Asking, asked: NewAccount) -> Initiated:
     given = state.get("val")
     with asker.services.database.transaction():
         account, scheme, toolkit = _begin(
-            asker, asked.auth_config and asked.auth_config.id, asked.toolkit_slug, asked.connection
+            asker, asked.auth_config.id if asked.auth_config else None, asked.toolkit_slug, asked.connection
         )
         if given and not (isinstance(given, dict) and given.keys() == {"status"}):
             keeper.accounts.activate(account.id, connection_value(toolkit, {"authScheme": scheme} | state))

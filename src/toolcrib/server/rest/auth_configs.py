@@ -20,8 +20,10 @@ class ToolkitSlug(Strict):
 
 
 class Unrestricted(Strict):
-    tool_access_config: Json | None = Field(None, description="It must be empty: an agent limits tools.")
-    restrict_to_following_tools: list[str] | None = Field(None, description="It must be empty.")
+    tool_access_config: Json | None = Field(
+        default=None, description="It must be empty: an agent limits tools."
+    )
+    restrict_to_following_tools: list[str] | None = Field(default=None, description="It must be empty.")
 
     def refuse_restrictions(self) -> None:
         if any((self.tool_access_config or {}).values()) or self.restrict_to_following_tools:
@@ -35,7 +37,7 @@ class Settings(Unrestricted):
     name: Name | None = None
     authScheme: Name | None = None
     credentials: Json | None = Field(
-        None, description="For OAUTH2: client_id, client_secret, scopes, authorize_url and token_url."
+        default=None, description="For OAUTH2: client_id, client_secret, scopes, authorize_url and token_url."
     )
 
 

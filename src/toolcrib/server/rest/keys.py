@@ -35,7 +35,7 @@ def list_keys(asker: Admin, paging: Paged) -> Page[Json]:
 def create_key(asker: Admin, asked: NewKey) -> Json:
     """The reply's `key` is shown this once."""
     agent = None if asked.agent is None else asker.runtime.catalog.agent(asked.agent, asked.user_id).id
-    key, token = asker.services.keys.create(**asked.model_dump() | {"agent": agent})
+    key, token = asker.services.keys.create(agent=agent, **asked.model_dump(exclude={"agent"}))
     asker.audit("key.create", key.id, key.rights)
     return _shown(key) | {"key": token}
 
