@@ -24,7 +24,7 @@ def filled(crib, definitions):
     """Registers each, and gives the name behind each slug."""
     names = {}
     for definition in definitions:
-        slug = "".join(c if c.isascii() and c.isalnum() else "_" for c in definition["name"])[:60]
+        slug = "".join(c if c.isascii() and c.isalnum() else "_" for c in definition["name"])[:55]
         while slug.lower() in names:
             slug += "_"
         names[slug.lower()] = definition["name"]

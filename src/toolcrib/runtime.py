@@ -134,7 +134,9 @@ class Runtime:
         if not check and (report.added or report.changed or report.removed or report.new_versions):
             counts = {kind: len(getattr(report, kind)) for kind in ("added", "changed", "removed")}
             versions = {toolkit: report.versions[toolkit] for toolkit in report.new_versions}
-            self.services.audit.add(by or local_actor(), "catalog.sync", None, counts | {"versions": versions})
+            self.services.audit.add(
+                by or local_actor(), "catalog.sync", None, counts | {"versions": versions}
+            )
         if self._runs_published:
             self.refresh()
         elif not check:

@@ -1,4 +1,3 @@
-# ruff: noqa: E501
 # Pasted text keeps its own line breaks.
 import pytest
 

@@ -41,7 +41,9 @@ def repeating(work, threads=6):
 
 def kill_under_load(root, upstream, env, times):
     """Writes go on while the server is killed. Those left without a reply are repeated on the next one."""
-    tool = f"{{description: Write., parameters: [{{name: n, type: integer}}], api: POST {upstream.url}/writes}}"
+    tool = (
+        f"{{description: Write., parameters: [{{name: n, type: integer}}], api: POST {upstream.url}/writes}}"
+    )
     write_files(root, {"tools/write.yaml": f"tools:\n  write: {tool}\n", "toolcrib.yaml": "timeout: 1\n"})
     command(root, "sync", env=env)
     key = command(root, "key", "create", "load", env=env).stdout.strip()
@@ -50,7 +52,9 @@ def kill_under_load(root, upstream, env, times):
     def write(client, number):
         try:
             headers = {"idempotency-key": str(number)}
-            reply = client.post("/tools/execute/write", json={"arguments": {"n": number}}, headers=headers).json()
+            reply = client.post(
+                "/tools/execute/write", json={"arguments": {"n": number}}, headers=headers
+            ).json()
             acknowledged.extend([reply["log_id"]] if reply.get("successful") else [])
         except httpx2.TransportError:
             unanswered.append(number)
@@ -87,7 +91,9 @@ def kill_during_sync(root, env, times, toolkits=30):
         """It comes back once the sync has begun to write to the store."""
         script = f"from support.crashes import announced_sync; announced_sync({str(root)!r})"
         paths = {"PYTHONPATH": os.pathsep.join(sys.path)}
-        process = subprocess.Popen([sys.executable, "-c", script], env=environment(paths | env), stdout=subprocess.PIPE)
+        process = subprocess.Popen(
+            [sys.executable, "-c", script], env=environment(paths | env), stdout=subprocess.PIPE
+        )
         process.stdout.readline()
         return process
 

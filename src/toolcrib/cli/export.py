@@ -10,7 +10,12 @@ from toolcrib.cli.place import Place
 
 @click.command()
 @click.argument("names", nargs=-1)
-@click.option("--to", "target", type=click.Path(file_okay=False, path_type=Path), help="Another workspace to write into.")
+@click.option(
+    "--to",
+    "target",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Another workspace to write into.",
+)
 @click.option("--user", help="This member's personal ones, in place of the organization's.")
 @click.option("--force", is_flag=True, help="Replace files that differ.")
 @json_option

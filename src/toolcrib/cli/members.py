@@ -22,18 +22,30 @@ def list_(place: Place, /, as_json: bool) -> None:
 
     place.runtime.workspace()
     rows = [
-        (person.name, person.role, "disabled" if not person.enabled else "active" if person.has_joined else "invited")
+        (
+            person.name,
+            person.role,
+            "disabled" if not person.enabled else "active" if person.has_joined else "invited",
+        )
         for person in People(place.runtime.services.database).all()
     ]
     if as_json:
         print_json([dict(zip(("name", "role", "state"), row, strict=True)) for row in rows])
     else:
-        say(table(("NAME", "ROLE", "STATE"), rows) if rows else "Nobody has joined. `toolcrib serve` prints a link.")
+        say(
+            table(("NAME", "ROLE", "STATE"), rows)
+            if rows
+            else "Nobody has joined. `toolcrib serve` prints a link."
+        )
 
 
 @member.command()
 @click.argument("name")
-@click.option("--role", type=click.Choice(["member", "approver", "admin"]), help="Give this role, inviting them if need be.")
+@click.option(
+    "--role",
+    type=click.Choice(["member", "approver", "admin"]),
+    help="Give this role, inviting them if need be.",
+)
 @click.option("--url", default="http://127.0.0.1:8765", show_default=True, help="Where the portal is.")
 @click.pass_obj
 def link(place: Place, /, name: str, role: str | None, url: str) -> None:

@@ -71,5 +71,8 @@ async def send_to_toolkit(flight: Flight, request: Request) -> Reply:
     if (access := flight.access) is None:  # a tape answers
         return await send(flight, request, Reach())
     return await _exchange(
-        flight, request, access.shown(request), lambda: access.send(with_trace(request), deadline=flight.deadline)
+        flight,
+        request,
+        access.shown(request),
+        lambda: access.send(with_trace(request), deadline=flight.deadline),
     )

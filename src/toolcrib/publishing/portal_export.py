@@ -27,7 +27,9 @@ class Exported(Struct, frozen=True):
 def _toolkit_files(document: Document, published: Published) -> dict[str, bytes]:
     slug, draft = document.slug, document.draft
     text = as_yaml({section: entries for section, entries in draft.file.items() if entries})
-    beside = {toolkit_path(slug, name): published.read_blob(digest) for name, digest in draft.attachments.items()}
+    beside = {
+        toolkit_path(slug, name): published.read_blob(digest) for name, digest in draft.attachments.items()
+    }
     return {toolkit_path(slug): text.encode()} | beside
 
 
@@ -45,17 +47,33 @@ def _warnings(document: Document, catalog: Catalog) -> list[str]:
     found = [f"{document.slug} was personal. In files it is the organization's."] if document.owner else []
     if draft.personal_secret:
         found.append(f"{document.slug} names a personal secret. Set one of that name for the organization.")
-    if toolkit and toolkit.base_url and not any(toolkit.base_url.startswith(o) for o in draft.private_origins):
-        found.append(f"Check {toolkit.base_url} in {document.slug}: what a file types may be a private address.")
+    if (
+        toolkit
+        and toolkit.base_url
+        and not any(toolkit.base_url.startswith(o) for o in draft.private_origins)
+    ):
+        found.append(
+            f"Check {toolkit.base_url} in {document.slug}: what a file types may be a private address."
+        )
     return found
 
 
 def export(
-    published: Published, root: Path, names: Collection[str] = (), *, owner: str | None = None, force: bool = False
+    published: Published,
+    root: Path,
+    names: Collection[str] = (),
+    *,
+    owner: str | None = None,
+    force: bool = False,
 ) -> Exported:
     """All or nothing. Without `names`, it takes whatever files have not taken over yet."""
-    documents, catalog = Documents(published.store.database), (published.load(to_run=False) or (0, Catalog()))[1]
-    everything = [each for each in (*documents.all("toolkit"), *documents.all("agent")) if each.owner == owner]
+    documents, catalog = (
+        Documents(published.store.database),
+        (published.load(to_run=False) or (0, Catalog()))[1],
+    )
+    everything = [
+        each for each in (*documents.all("toolkit"), *documents.all("agent")) if each.owner == owner
+    ]
     known = {each.slug.lower() for each in everything}
     for name in (name for name in names if name.lower() not in known):
         raise NotFoundError(f"The portal has no toolkit or agent {name!r}.{did_you_mean(name, known)}")
@@ -64,7 +82,9 @@ def export(
         live = (catalog.toolkits if document.kind == "toolkit" else catalog.agents).get(document.id)
         return document.slug.lower() in map(str.lower, names) if names else live is None or live.in_portal
 
-    toolkits, agents = ([d for d in everything if d.kind == kind and is_wanted(d)] for kind in ("toolkit", "agent"))
+    toolkits, agents = (
+        [d for d in everything if d.kind == kind and is_wanted(d)] for kind in ("toolkit", "agent")
+    )
     files = {agent_path(agent.slug): _agent_file(agent, catalog) for agent in agents}
     for toolkit in toolkits:
         files |= _toolkit_files(toolkit, published)

@@ -23,7 +23,9 @@ class _Inliner:
         if not isinstance(node, dict):
             return node
         if node.get("file_uploadable") is True:
-            return {"type": "string", "format": "binary"} | {k: node[k] for k in ("description",) if k in node}
+            return {"type": "string", "format": "binary"} | {
+                k: node[k] for k in ("description",) if k in node
+            }
         if not isinstance(reference := node.get("$ref"), str):
             return {key: self(value, within) for key, value in node.items()}
         name, beside = reference.rpartition("/")[2], {k: v for k, v in node.items() if k != "$ref"}
@@ -82,4 +84,6 @@ def request_keys(tool: Tool, base_url: str | None) -> Json:
     required = schema.get("required", [])
     rows = [_row(p, properties.get(p.argument, {}), p.argument in required) for p in endpoint.parameters]
     keys = {"api": _line(endpoint, base_url), "parameters": rows}
-    return keys | ({"request_body": _request_body(endpoint.body, properties, required)} if endpoint.body else {})
+    return keys | (
+        {"request_body": _request_body(endpoint.body, properties, required)} if endpoint.body else {}
+    )

@@ -4,16 +4,19 @@ from importlib import import_module
 
 import anyio
 from fastapi import FastAPI
+from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
 from toolcrib.auth.people import People
 from toolcrib.auth.sign_ins import SignIns
+from toolcrib.core.errors import NotFoundError
 from toolcrib.runtime import Runtime
 from toolcrib.server.options import Options
 from toolcrib.server.portal.rendering import MEDIA_TYPES, static_file
-from toolcrib.server.portal.routing import PAGES, endpoint
-from toolcrib.server.portal.visit import Site
+from toolcrib.server.portal.routing import PAGES, Page, endpoint
+from toolcrib.server.portal.visit import Site, Visit
 
 THREADS = 32  # its own, so that slow pages hold up no call
 # Importing one registers its pages. Where two paths could match, the earlier wins.
@@ -34,17 +37,37 @@ async def _static(request: Request) -> Response:
     return Response(static_file(name), headers=headers, media_type=MEDIA_TYPES[name])
 
 
+def load_pages() -> list[Page]:
+    for module in _MODULES:
+        import_module(f"toolcrib.server.{module}")
+    return PAGES
+
+
+def _nowhere(visit: Visit) -> Response:
+    raise NotFoundError("There is no page at this address.")
+
+
 def mount(app: FastAPI, runtime: Runtime, options: Options) -> None:
     from toolcrib.server.signin import connecting, endpoints
 
-    for module in _MODULES:
-        import_module(f"toolcrib.server.{module}")
     site, threads = Site(runtime, options), anyio.CapacityLimiter(THREADS)
     app.add_route("/static/{name}", _static)
     endpoints.mount(app, site)
     connecting.prefer_personal_links(runtime.services)
-    for page in PAGES:
+    for page in load_pages():
         app.add_route(page.path, endpoint(page, site, threads), list(page.methods))
+    for_programs, for_people = (
+        app.router.default,
+        endpoint(Page("", ("GET",), "anyone", _nowhere), site, threads),
+    )
+
+    async def not_found(scope: Scope, receive: Receive, send: Send) -> None:
+        is_browsing = scope.get("method") == "GET" and "text/html" in Headers(scope=scope).get("accept", "")
+        await (await for_people(Request(scope, receive)) if is_browsing else for_programs)(
+            scope, receive, send
+        )
+
+    app.router.default = not_found
 
 
 def welcome(runtime: Runtime, base_url: str) -> list[str]:
@@ -52,4 +75,7 @@ def welcome(runtime: Runtime, base_url: str) -> list[str]:
     database, settings = runtime.services.database, runtime.catalog.settings
     if People(database).admins() or (settings.sign_in_issuer and settings.sign_in_admins):
         return []
-    return ["Open this link to become the first admin. It works once:", f"  {base_url}/welcome/{SignIns(database).link(None)}"]
+    return [
+        "Open this link to become the first admin. It works once:",
+        f"  {base_url}/welcome/{SignIns(database).link(None)}",
+    ]

@@ -90,13 +90,18 @@ def arguments_of(tool: Tool) -> list[Argument]:
         return target | member if isinstance(target, dict) else member
 
     required = schema.get("required", ())
-    found = [Argument(name, resolved(member), name in required) for name, member in schema.get("properties", {}).items()]
+    found = [
+        Argument(name, resolved(member), name in required)
+        for name, member in schema.get("properties", {}).items()
+    ]
     return sorted(found, key=lambda argument: not argument.is_required)
 
 
 def is_open(tool: Tool) -> bool:
     schema = tool.input_parameters
-    return bool(schema.get("additionalProperties") or schema.keys() & {"allOf", "anyOf", "oneOf", "patternProperties"})
+    return bool(
+        schema.get("additionalProperties") or schema.keys() & {"allOf", "anyOf", "oneOf", "patternProperties"}
+    )
 
 
 def as_fields(values: Json | None) -> dict[str, str]:

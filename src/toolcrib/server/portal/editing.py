@@ -87,7 +87,9 @@ class Opened:
 
     def editable(self) -> Document:
         if self.document is None:
-            raise ForbiddenError(f"This toolkit comes from files. Change it in {self.toolkit.source or 'them'}.")
+            raise ForbiddenError(
+                f"This toolkit comes from files. Change it in {self.toolkit.source or 'them'}."
+            )
         needs_admin(self.visit.author, self.guard)
         return self.document
 
@@ -142,4 +144,6 @@ def searched(visit: Visit, tools: Sequence[Tool], query: str) -> Sequence[Tool]:
     among: Mapping[str, Tool] = {tool.slug: tool for tool in tools}
     homes = tuple({tool.toolkit for tool in tools})
     selection = Selection(user_id=visit.me.name, toolkits=homes, search=query, limit=20)
-    return [among[tool.slug] for tool in visit.wait(visit.runtime.list_tools(selection)) if tool.slug in among]
+    return [
+        among[tool.slug] for tool in visit.wait(visit.runtime.list_tools(selection)) if tool.slug in among
+    ]

@@ -76,11 +76,21 @@ def counted(number: int, noun: str) -> str:
 
 
 def size(count: float) -> str:
-    return f"{count:,.0f} B" if count < 1000 else f"{count / 1e3:,.1f} KB" if count < 1e6 else f"{count / 1e6:,.1f} MB"
+    return (
+        f"{count:,.0f} B"
+        if count < 1000
+        else f"{count / 1e3:,.1f} KB"
+        if count < 1e6
+        else f"{count / 1e6:,.1f} MB"
+    )
 
 
 def duration(milliseconds: float) -> str:
-    return f"{milliseconds / 1000:.1f} s" if milliseconds >= 1000 else f"{milliseconds:.{milliseconds < 10:d}f} ms"
+    return (
+        f"{milliseconds / 1000:.1f} s"
+        if milliseconds >= 1000
+        else f"{milliseconds:.{milliseconds < 10:d}f} ms"
+    )
 
 
 def moment(at: float, pattern: str = "%Y-%m-%d %H:%M:%S UTC") -> str:
@@ -134,7 +144,21 @@ def templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = (url_of, shown, counted, size, duration, moment, ago, first_line, as_json, request_text, door, paired, given)
+    filters = (
+        url_of,
+        shown,
+        counted,
+        size,
+        duration,
+        moment,
+        ago,
+        first_line,
+        as_json,
+        request_text,
+        door,
+        paired,
+        given,
+    )
     environment.filters |= {function.__name__: function for function in filters}
     environment.filters |= {"hue": _hue, "number": "{:,}".format}
     environment.globals |= {"static_url": static_url, "reference": reference}

@@ -27,7 +27,13 @@ Audience = Literal["anyone", "member", "admin"]
 
 SMALL_BODY_BYTES = 64 * 1024  # from someone who is not signed in
 MAX_FIELDS = 20_000
-_TITLES = {403: "Not allowed", 404: "Not found", 409: "Something changed", 413: "Too large", 503: "Unavailable"}
+_TITLES = {
+    403: "Not allowed",
+    404: "Not found",
+    409: "Something changed",
+    413: "Too large",
+    503: "Unavailable",
+}
 
 
 @dataclass(frozen=True)
@@ -66,13 +72,17 @@ def _failure(visit: Visit, error: ToolcribError) -> Response:
         status, visit.person = 503, None
     status = status or status_of(error)
     message = "The store cannot be used. The server's log says why." if status == 503 else str(error)
-    return visit.page("error.html", status=status, title=_TITLES.get(status, "That did not work"), message=message)
+    return visit.page(
+        "error.html", status=status, title=_TITLES.get(status, "That did not work"), message=message
+    )
 
 
 def _refuse_forgery(visit: Visit, sent: FormData) -> None:
     is_foreign = visit.request.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none")
     if is_foreign or not hmac.compare_digest(str(sent.get("csrf")).encode(), visit.csrf.encode()):
-        raise ForbiddenError("This form has expired, or came from another site. Go back, reload and try again.")
+        raise ForbiddenError(
+            "This form has expired, or came from another site. Go back, reload and try again."
+        )
 
 
 def _answer(page: Page, visit: Visit) -> Response:
@@ -84,7 +94,9 @@ def _answer(page: Page, visit: Visit) -> Response:
     return page.handler(visit, **visit.request.path_params)
 
 
-def endpoint(page: Page, site: Site, threads: anyio.CapacityLimiter) -> Callable[[Request], Awaitable[Response]]:
+def endpoint(
+    page: Page, site: Site, threads: anyio.CapacityLimiter
+) -> Callable[[Request], Awaitable[Response]]:
     async def serve(request: Request) -> Response:
         visit = Visit(site, request, None)
         try:

@@ -50,7 +50,10 @@ KINDS: dict[str, tuple[str, tuple[Field, ...]]] = {
     ),
     "client-credentials": ("Client credentials", _CLIENT),
     "key-value": ("Key/value pairs", (Field("values", "Pairs", "One KEY=value a line.", "secret-pairs"),)),
-    "oauth-app": ("OAuth application", (Field("authorize_url", "Authorization URL", control="url"), *_CLIENT)),
+    "oauth-app": (
+        "OAuth application",
+        (Field("authorize_url", "Authorization URL", control="url"), *_CLIENT),
+    ),
     "login": (
         "Login request",
         (
@@ -58,7 +61,12 @@ KINDS: dict[str, tuple[str, tuple[Field, ...]]] = {
             Field("method", "Method", control="choice", choices=("POST", "GET", "PUT")),
             Field("encoding", "Sent as", control="choice", choices=("json", "form")),
             Field("values", "What to send", "One name=value a line.", "secret-pairs"),
-            Field("token_path", "Where the token is", "In the reply, as data.token or header:X-Token.", required=False),
+            Field(
+                "token_path",
+                "Where the token is",
+                "In the reply, as data.token or header:X-Token.",
+                required=False,
+            ),
             Field("lifetime", "Seconds that it lasts", "An hour, unless given.", required=False),
             Field("header", "Header to put it in", "Authorization, unless given.", required=False),
         ),
@@ -74,7 +82,9 @@ def suggested_fields(suggestions: Iterable[Suggestion]) -> dict[str, str]:
     """What a description's security schemes say, as the form's first values."""
     fields: dict[str, str] = {}
     for kind, given in reversed(list(suggestions)):
-        fields = {name: value for name, value in fields.items() if not name.startswith(f"{kind}.")} | {"kind": kind}
+        fields = {name: value for name, value in fields.items() if not name.startswith(f"{kind}.")} | {
+            "kind": kind
+        }
         for name, value in given.items():
             if kind == "api-key" and name != "prefix":
                 fields |= {"api-key.sent_in": name, "api-key.sent_as": value}
@@ -119,7 +129,11 @@ class Typed:
 
     def store(self, visit: Visit) -> Secret:
         # An admin who types a private token URL allows it.
-        options: dict[str, Any] = {"owner": self.owner, "expires": self.expires, "allow_private": visit.me.is_admin}
+        options: dict[str, Any] = {
+            "owner": self.owner,
+            "expires": self.expires,
+            "allow_private": visit.me.is_admin,
+        }
         secret = visit.services.keeper.secrets.set(self.name, self.value, **options)
         visit.audit("secret.set", secret.title, {"kind": secret.kind})
         return secret

@@ -71,7 +71,8 @@ def request_fields(keys: Json) -> Json:
     line, parameters = keys.get("api") or "GET ", keys.get("parameters") or []
     method, _, url = (line if " " in line else f"GET {line}").partition(" ")
     fits_rows = isinstance(parameters, list) and all(
-        isinstance(row, dict) and isinstance(row.get("name"), str) and row.get("in") in PLACES for row in parameters
+        isinstance(row, dict) and isinstance(row.get("name"), str) and row.get("in") in PLACES
+        for row in parameters
     )
     rows = [_row(row) for row in parameters] if fits_rows else []
     return {f"row.{column}": [getattr(row, column) for row in rows] for column in Row._fields} | {
@@ -97,6 +98,10 @@ def request_in(form: Form, base_url: str | None) -> Json:
     if base_url and url.startswith(f"{base_url}/"):
         url = url.removeprefix(base_url)
     is_text = form["mode"] == "text"
-    parameters = _pasted(form, "parameters", "parameters") if is_text else list(map(_parameter, rows_in(form)))
+    parameters = (
+        _pasted(form, "parameters", "parameters") if is_text else list(map(_parameter, rows_in(form)))
+    )
     keys = {"api": f"{form['method'] or 'GET'} {url}", "parameters": parameters or []}
-    return keys | ({"request_body": _pasted(form, "request_body", "requestBody")} if form["request_body"] else {})
+    return keys | (
+        {"request_body": _pasted(form, "request_body", "requestBody")} if form["request_body"] else {}
+    )

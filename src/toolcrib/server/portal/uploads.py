@@ -97,7 +97,10 @@ def _own(opened: Opened, all_operations: list[Operations]) -> int | None:
     known = opened.editable().draft.slugs
     if not opened.keys.get("openapi"):
         return 0
-    shares = [len(known.keys() & each.slugs.keys()) / max(1, min(len(known), len(each.slugs))) for each in all_operations]
+    shares = [
+        len(known.keys() & each.slugs.keys()) / max(1, min(len(known), len(each.slugs)))
+        for each in all_operations
+    ]
     return shares.index(max(shares)) if max(shares) > 0.5 else None
 
 
@@ -105,7 +108,14 @@ def _operation(source: int, key: str, tool: Tool, is_offered: bool) -> Operation
     required = tool.input_parameters.get("required", ())
     names = [name + "*" * (name in required) for name in tool.input_parameters.get("properties", {})]
     return Operation(
-        source, key, tool.slug, first_line(tool.description), tool.url or "", names, tool.deprecated, is_offered
+        source,
+        key,
+        tool.slug,
+        first_line(tool.description),
+        tool.url or "",
+        names,
+        tool.deprecated,
+        is_offered,
     )
 
 
@@ -126,7 +136,9 @@ def keep(opened: Opened, descriptions: list[Description], imported_from: str = "
     warnings = [f"Left out: {problem.message}" for each in imported for problem in each.skipped]
     warnings += [problem.message for each in imported for problem in each.mended]
     titles = [description.title or description.file for description in descriptions]
-    upload = Upload(titles, own, opened.keys.get("base_url", ""), imported_from, operations, warnings[:MOST_WARNINGS])
+    upload = Upload(
+        titles, own, opened.keys.get("base_url", ""), imported_from, operations, warnings[:MOST_WARNINGS]
+    )
     id, tickets = token_urlsafe(12), opened.visit.services.tickets
     copies = msgspec.msgpack.encode([description.export() for description in descriptions])
     tickets.put("upload", _name(opened, id), msgspec.json.encode(upload), KEPT_SECONDS)

@@ -31,7 +31,9 @@ async def verify(runtime: Runtime, token: str, resource_url: str) -> Caller | No
     until, known = _known.get(runtime, (0.0, {}))
     if time.monotonic() >= until:
         _, known = _known[runtime] = (time.monotonic() + CACHE_SECONDS, {})
-    consent = known.get(token) or await asyncio.to_thread(Consents(runtime.services.database).by_access, token)
+    consent = known.get(token) or await asyncio.to_thread(
+        Consents(runtime.services.database).by_access, token
+    )
     if consent is None or consent.resource != resource_url:
         return None
     known[token] = consent

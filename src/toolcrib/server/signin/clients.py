@@ -109,5 +109,7 @@ class Clients:
         is_itself = reply.ok and reply.url in ("", url)  # a redirect could borrow another site's name
         if client := described_client(url, reply.body) if is_itself else None:
             stored = client.model_dump_json().encode()
-            await asyncio.to_thread(self._services.tickets.put, _CLIENT, digest(url), stored, DOCUMENT_SECONDS)
+            await asyncio.to_thread(
+                self._services.tickets.put, _CLIENT, digest(url), stored, DOCUMENT_SECONDS
+            )
         return client

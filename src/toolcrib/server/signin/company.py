@@ -35,12 +35,18 @@ def _provider(visit: Visit) -> OpenId:
     settings, stored = visit.catalog.settings, visit.services.keeper.secrets
     if not settings.sign_in_issuer:
         raise NotFoundError("This server uses passwords. For company sign-in, set sign_in_issuer.")
-    found = [secret for secret in stored.find(named(None, settings.sign_in_secret)) if secret.status == "ACTIVE"]
+    found = [
+        secret for secret in stored.find(named(None, settings.sign_in_secret)) if secret.status == "ACTIVE"
+    ]
     match stored.open(found[0]) if found else None:
         case Basic(username=id, password=secret) | OAuthClient(client_id=id, client_secret=secret):
-            return OpenId(visit.services.http, settings.sign_in_issuer, id, secret, f"{visit.base_url}/sign-in/callback")
+            return OpenId(
+                visit.services.http, settings.sign_in_issuer, id, secret, f"{visit.base_url}/sign-in/callback"
+            )
     command = f"toolcrib secret set {settings.sign_in_secret} --type basic --username CLIENT_ID"
-    raise UsageError(f"Company sign-in lacks its client secret, or that has expired. An operator sets it: {command}")
+    raise UsageError(
+        f"Company sign-in lacks its client secret, or that has expired. An operator sets it: {command}"
+    )
 
 
 def _proofs(visit: Visit, state: str) -> tuple[str, str]:
@@ -64,7 +70,9 @@ def _person(visit: Visit, identity: Identity, link: str) -> Person:
     known = people.with_subject(identity.subject)
     if link and (holder := visit.site.sign_ins.invited(link)):
         if known and holder.name not in (None, known.name):
-            raise ForbiddenError(f"You are a member already, as {known.name}. This link is for {holder.name}.")
+            raise ForbiddenError(
+                f"You are a member already, as {known.name}. This link is for {holder.name}."
+            )
         if holder.name or known or NAME.fullmatch(name):
             joined = visit.site.sign_ins.accept(link, known.name if known else name, subject=identity.subject)
             if joined:
@@ -76,9 +84,13 @@ def _person(visit: Visit, identity: Identity, link: str) -> Person:
     if known:
         raise ForbiddenError("Your account here is disabled. Ask an admin.")
     if not NAME.fullmatch(name):
-        raise ForbiddenError("Your provider gave no user name or verified address that can be used. Ask for an invitation.")
+        raise ForbiddenError(
+            "Your provider gave no user name or verified address that can be used. Ask for an invitation."
+        )
     if people.find(name):
-        raise ForbiddenError(f"There is a member called {name} already. If that is you, ask an admin for a sign-in link.")
+        raise ForbiddenError(
+            f"There is a member called {name} already. If that is you, ask an admin for a sign-in link."
+        )
     if (role := _first_role(name, visit.catalog.settings)) is None:
         raise ForbiddenError(f"{name} is not a member here. Ask an admin for an invitation.")
     with visit.services.database.transaction():
@@ -106,7 +118,11 @@ def finish(visit: Visit) -> Response:
     if flow is None or flow.browser != digest(visit.cookie):
         raise ForbiddenError("This sign-in has expired, or began in another browser. Sign in again.")
     if not (code := visit.request.query_params.get("code")):
-        raise ForbiddenError(f"Your provider declined the sign-in ({visit.query('error')[:100] or 'no code'}).")
+        raise ForbiddenError(
+            f"Your provider declined the sign-in ({visit.query('error')[:100] or 'no code'})."
+        )
     identity = visit.wait(_provider(visit).finish(code, *_proofs(visit, state)))
     link = visit.request.cookies.get(LINK_COOKIE, "")
-    return admitted(visit, _person(visit, identity, link if digest(link) == flow.link else ""), flow.destination)
+    return admitted(
+        visit, _person(visit, identity, link if digest(link) == flow.link else ""), flow.destination
+    )

@@ -71,7 +71,9 @@ def _connect(visit: Visit, toolkit: Toolkit) -> Response:
     if visit.posted:
         with form.attempt(otherwise=fields[0][0] if fields else ""):
             if not fields:
-                account = keeper.accounts.begin(toolkit, visit.me.name, callback_url=f"{visit.base_url}/accounts")
+                account = keeper.accounts.begin(
+                    toolkit, visit.me.name, callback_url=f"{visit.base_url}/accounts"
+                )
                 return send_to_provider(keeper, visit.base_url, account, toolkit)
             typed = {name: form.raw(name) for name, _, _ in fields}
             value = connection_value(toolkit, {"authScheme": scheme, "val": typed})
@@ -92,5 +94,7 @@ def connect_by_link(visit: Visit, id: str) -> Response:
     if wanted is None or (toolkit := visit.catalog.toolkits.get(wanted.toolkit)) is None:
         raise NotFoundError("This link has expired. Connect under Your account, or have the agent try again.")
     if wanted.person != visit.me.name:
-        raise ForbiddenError(f"This link was made for someone else, and you are signed in as {visit.me.name}.")
+        raise ForbiddenError(
+            f"This link was made for someone else, and you are signed in as {visit.me.name}."
+        )
     return _connect(visit, toolkit)

@@ -67,7 +67,9 @@ def consent(visit: Visit, id: str) -> Response:
             raise NotFoundError(_OVER)
         is_allowed = visit.form()["do"] == "allow"
         answer = {"code": _code(visit, asked, agent)} if agent and is_allowed else {"error": "access_denied"}
-        return visit.redirect(construct_redirect_uri(str(address), **answer, state=asked.params.state, iss=visit.base_url))
+        return visit.redirect(
+            construct_redirect_uri(str(address), **answer, state=asked.params.state, iss=visit.base_url)
+        )
     is_web = address.scheme in ("http", "https")
     return visit.page(
         "consent.html",

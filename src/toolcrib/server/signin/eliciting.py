@@ -49,7 +49,12 @@ def _toolkit(runtime: Runtime, caller: Caller, slug: str, result: Result) -> Too
 
 
 async def offer_link(
-    ctx: ServerRequestContext[Any, Any], runtime: Runtime, caller: Caller, slug: str, result: Result, may_ask: bool
+    ctx: ServerRequestContext[Any, Any],
+    runtime: Runtime,
+    caller: Caller,
+    slug: str,
+    result: Result,
+    may_ask: bool,
 ) -> types.InputRequiredResult | Result:
     """The question to return, or the failed result with the link in its text."""
     asker, toolkit = ASKER.get(None), _toolkit(runtime, caller, slug, result)

@@ -24,7 +24,19 @@ from toolcrib.runners.http import HttpClient
 REPLY_SECONDS = 15
 CLOCK_SKEW_SECONDS = 120
 # Only those with a public key: with any other, whoever knows the client's secret could sign.
-ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA", "Ed25519"]
+ALGORITHMS = [
+    "RS256",
+    "RS384",
+    "RS512",
+    "PS256",
+    "PS384",
+    "PS512",
+    "ES256",
+    "ES384",
+    "ES512",
+    "EdDSA",
+    "Ed25519",
+]
 
 
 class ProviderError(UsageError):
@@ -77,14 +89,23 @@ class OpenId:
 
     async def finish(self, code: str, nonce: str, verifier: str) -> Identity:
         provider = await self._discover()
-        form = {"grant_type": "authorization_code", "code": code, "redirect_uri": self.redirect_uri, "code_verifier": verifier}
+        form = {
+            "grant_type": "authorization_code",
+            "code": code,
+            "redirect_uri": self.redirect_uri,
+            "code_verifier": verifier,
+        }
         headers = {"Content-Type": "application/x-www-form-urlencoded"}
-        if "client_secret_basic" in provider.get("token_endpoint_auth_methods_supported", ["client_secret_basic"]):
+        if "client_secret_basic" in provider.get(
+            "token_endpoint_auth_methods_supported", ["client_secret_basic"]
+        ):
             pair = f"{quote(self.client_id, safe='')}:{quote(self.client_secret, safe='')}"
             headers["Authorization"] = f"Basic {b64encode(pair.encode()).decode()}"
         else:
             form |= {"client_id": self.client_id, "client_secret": self.client_secret}
-        tokens = await self._ask(Request("POST", provider["token_endpoint"], headers, urlencode(form).encode()))
+        tokens = await self._ask(
+            Request("POST", provider["token_endpoint"], headers, urlencode(form).encode())
+        )
         keys = await self._ask(Request("GET", provider["jwks_uri"]))
         claims = verified_claims(str(tokens.get("id_token")), keys, provider["issuer"], self.client_id, nonce)
         if not identity_in(claims).name and isinstance(provider.get("userinfo_endpoint"), str):
@@ -100,7 +121,9 @@ class OpenId:
         if not all(isinstance(provider.get(key), str) for key in needed):
             raise ProviderError(f"{issuer} is not an OpenID Connect provider. Check sign_in_issuer.")
         if provider["issuer"].rstrip("/") != issuer:
-            raise ProviderError(f"The provider calls itself {provider['issuer'][:200]}. Write that as sign_in_issuer.")
+            raise ProviderError(
+                f"The provider calls itself {provider['issuer'][:200]}. Write that as sign_in_issuer."
+            )
         return provider
 
     async def _ask(self, request: Request) -> Json:
@@ -108,12 +131,16 @@ class OpenId:
         try:
             origin = origin_of(request.url)
             reach = Reach((origin,), (origin_of(self.issuer),))
-            reply = await self.http.send(request, reach, deadline=time.monotonic() + REPLY_SECONDS, max_bytes=1 << 20)
+            reply = await self.http.send(
+                request, reach, deadline=time.monotonic() + REPLY_SECONDS, max_bytes=1 << 20
+            )
             answer = parse_json(reply.body)
         except CallError as error:
             raise ProviderError(f"The sign-in provider did not answer. {error}") from None
         except ValueError:
-            raise ProviderError("The sign-in provider's answer cannot be read. Check sign_in_issuer.") from None
+            raise ProviderError(
+                "The sign-in provider's answer cannot be read. Check sign_in_issuer."
+            ) from None
         if not (reply.ok and isinstance(answer, dict)):
             cause = str(answer.get("error", ""))[:100] if isinstance(answer, dict) else ""
             raise ProviderError(f"The sign-in provider answered {reply.status} {cause}".strip() + ".")

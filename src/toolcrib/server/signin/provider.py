@@ -169,7 +169,9 @@ class Provider(OAuthAuthorizationServerProvider[Code, RefreshToken, AccessToken]
         if consent is None:
             return None
         until = int(consent.access_until or time.time())
-        return AccessToken(token=token, client_id=consent.client_id, scopes=[], expires_at=until, subject=consent.id)
+        return AccessToken(
+            token=token, client_id=consent.client_id, scopes=[], expires_at=until, subject=consent.id
+        )
 
     async def revoke_token(self, token: AccessToken | RefreshToken) -> None:
         await asyncio.to_thread(lambda: self._site.consents.revoke(id=token.subject or ""))

@@ -17,7 +17,9 @@ def accounts(visit: Visit) -> Response:
     me, toolkits = visit.me.name, visit.catalog.toolkits
     mine = [each for each in visit.services.keeper.accounts.list(user_ids=[me]) if each.status not in PENDING]
     active = {account.toolkit for account in mine if account.status == "ACTIVE"}
-    wanting = [kit for kit in toolkits.values() if kit.per_user and kit.owner in (None, me) and kit.id not in active]
+    wanting = [
+        kit for kit in toolkits.values() if kit.per_user and kit.owner in (None, me) and kit.id not in active
+    ]
     rows = [(account, toolkits.get(account.toolkit or "")) for account in mine]
     just_connected = next((each for each in mine if each.id == visit.query("connected_account_id")), None)
     return visit.page("accounts.html", rows=rows, wanting=wanting, just_connected=just_connected)
@@ -62,5 +64,7 @@ def password(visit: Visit) -> Response:
                 hashed = hash_password(form.raw("password"))
             visit.sign_in(visit.site.people.change(visit.me.name, password=hashed, sign_out=True))
             visit.audit("member.password", visit.me.name)
-            return visit.redirect("/password", "Your password is changed, and your other browsers are signed out.")
+            return visit.redirect(
+                "/password", "Your password is changed, and your other browsers are signed out."
+            )
     return visit.page("password.html", form=form, shortest=SHORTEST_PASSWORD)

@@ -71,4 +71,6 @@ def call_steps(visit: Visit, id: str) -> Response:
     texts = {name: getattr(call, name) for name in ("arguments", "request", "reply", "result")}
     steps = {name: parse_json(text) for name, text in texts.items() if text and not is_private}
     is_linked = toolkit and not is_private and any(tool.slug == call.tool for tool in toolkit.tools)
-    return visit.page("call.html", call=call, steps=steps, is_private=is_private, toolkit=toolkit if is_linked else None)
+    return visit.page(
+        "call.html", call=call, steps=steps, is_private=is_private, toolkit=toolkit if is_linked else None
+    )

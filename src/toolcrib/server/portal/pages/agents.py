@@ -78,7 +78,9 @@ def _entries(visit: Visit, form: Form, owner: str | None) -> list[Entry]:
     reach, entries = visit.catalog.within_reach(blank), []
     for text in dict.fromkeys(form.all("tools")):
         named = [tool for tool in (reach.get(text.lower()),) if tool]
-        named = [tool for tool in reach.values() if blank.lists(tool, (text,))] if is_wildcard(text) else named
+        named = (
+            [tool for tool in reach.values() if blank.lists(tool, (text,))] if is_wildcard(text) else named
+        )
         entries.append(Entry(text, len(named), token_cost(named), text in approving))
     return entries
 
@@ -119,7 +121,11 @@ def _file_in(visit: Visit, form: Form, earlier: Json, is_personal: bool) -> Json
     for key in _TEXTS:
         put(file, key, form[key])
     file["tools"] = listed
-    put(file, "require_approval", [*(e for e in form.all("approve") if e in listed), *form.words("approve_also")])
+    put(
+        file,
+        "require_approval",
+        [*(e for e in form.all("approve") if e in listed), *form.words("approve_also")],
+    )
     put(file, "users", form.words("users"))
     put(file, "max_output_bytes", form.number("max_output_bytes"))
     for key in _SWITCHES:
@@ -146,7 +152,9 @@ def agents(visit: Visit) -> Response:
     shown = [agent for agent in seen if agent.owner == owner and holds(agent.slug, agent.description)]
     page = paged(sorted(shown, key=lambda agent: agent.slug.lower()), visit.query("page"))
     rows = [(agent, *cost_of(agent, visit.catalog)) for agent in page.items]
-    return visit.page("agents.html", page=page, rows=rows, owners=[a.owner for a in seen], advised=ADVISED_TOOLS)
+    return visit.page(
+        "agents.html", page=page, rows=rows, owners=[a.owner for a in seen], advised=ADVISED_TOOLS
+    )
 
 
 @view("/new/agent/offer")
@@ -161,7 +169,9 @@ def new_agent(visit: Visit) -> Response:
     if visit.posted:
         with form.attempt(_FIELDS | _PHRASES):
             slug = slug_of(form.required("name"), "-", 64)
-            saved = visit.site.portal.save_agent(visit.author, slug, _file_in(visit, form, {}, bool(owner)), owner=owner)
+            saved = visit.site.portal.save_agent(
+                visit.author, slug, _file_in(visit, form, {}, bool(owner)), owner=owner
+            )
             visit.audit("agent.create", saved.id)
             notice = " ".join(["Created.", *(warning.message for warning in saved.warnings)])
             return visit.redirect(f"/agents/{reference(owner, slug)}", notice)
@@ -173,7 +183,9 @@ def edit_agent(visit: Visit, name: str) -> Response:
     opened = open_agent(visit, name)
     agent, document = opened.agent, opened.document
     if not (opened.can_edit or visit.posted):
-        page = paged(searched(visit, list(visit.catalog.view(agent).values()), visit.query("q")), visit.query("page"))
+        page = paged(
+            searched(visit, list(visit.catalog.view(agent).values()), visit.query("q")), visit.query("page")
+        )
         return visit.page("agent_tools.html", opened=opened, page=page, cost=cost_of(agent, visit.catalog))
     if document is None:
         raise ForbiddenError(f"This agent comes from files. Change it in {agent.source}.")
@@ -184,10 +196,16 @@ def edit_agent(visit: Visit, name: str) -> Response:
         with form.attempt(_FIELDS | _PHRASES):
             refuse_overwriting(form, file, document)
             saved = visit.site.portal.save_agent(
-                visit.author, agent.slug, _file_in(visit, form, file, bool(agent.owner)), owner=agent.owner, revision=document.revision
+                visit.author,
+                agent.slug,
+                _file_in(visit, form, file, bool(agent.owner)),
+                owner=agent.owner,
+                revision=document.revision,
             )
             visit.audit("agent.change", saved.id)
-            return visit.redirect(visit.path, " ".join(["Saved.", *(each.message for each in saved.warnings)]))
+            return visit.redirect(
+                visit.path, " ".join(["Saved.", *(each.message for each in saved.warnings)])
+            )
     return _editor(visit, form, agent.owner, opened)
 
 

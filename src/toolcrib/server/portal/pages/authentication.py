@@ -22,7 +22,9 @@ def _attach(edit: Edit, name: str, owner: str | None, value: Value | None) -> No
     edit.keys |= {"oauth": name, "per_user": True} if isinstance(value, OAuthApp) else {"secret": name}
     # Pairs go nowhere by themselves, so each becomes a header unless the headers say otherwise.
     if isinstance(value, KeyValue) and not any("${secret." in text for text in edit.keys["headers"].values()):
-        edit.keys["headers"] |= {key: f"${{secret.{key}}}" for key in value.values if FIELD_NAME.fullmatch(key)}
+        edit.keys["headers"] |= {
+            key: f"${{secret.{key}}}" for key in value.values if FIELD_NAME.fullmatch(key)
+        }
 
 
 def _save(opened: Opened, form: Form, part: object, offered: dict[str, Secret]) -> Response:

@@ -52,8 +52,12 @@ def sign_in(visit: Visit) -> Response:
     if visit.posted and not visit.catalog.settings.sign_in_issuer:
         with form.attempt():
             name, message = form.required("name").lower(), "The user name or the password is wrong."
-            return admitted(visit, check_password(visit, name, form.raw("password"), "password", message), destination)
-    return visit.page("sign_in.html", form=form, destination=destination, has_admin=bool(visit.site.people.admins()))
+            return admitted(
+                visit, check_password(visit, name, form.raw("password"), "password", message), destination
+            )
+    return visit.page(
+        "sign_in.html", form=form, destination=destination, has_admin=bool(visit.site.people.admins())
+    )
 
 
 @form_page("/welcome/{token}", "anyone")

@@ -24,9 +24,16 @@ def mcp_url(visit: Visit, agent: Agent) -> str:
 def _snippets(visit: Visit, agent: Agent, key: str) -> dict[str, str]:
     url, bearer = mcp_url(visit, agent), f"Bearer {key}"
     server = {"type": "http", "url": url, "headers": {"Authorization": bearer}}
-    python = ["from toolcrib import Toolcrib", "", f'with Toolcrib(url="{visit.base_url}", api_key="{key}") as crib:']
+    python = [
+        "from toolcrib import Toolcrib",
+        "",
+        f'with Toolcrib(url="{visit.base_url}", api_key="{key}") as crib:',
+    ]
     python += ["    for tool in crib.list_tools():", "        print(tool.slug)"]
-    tools = sorted(visit.catalog.view(agent).values(), key=lambda tool: (not tool.read_only, len(tool.input_parameters.get("required", ()))))
+    tools = sorted(
+        visit.catalog.view(agent).values(),
+        key=lambda tool: (not tool.read_only, len(tool.input_parameters.get("required", ()))),
+    )
     for tool in [tool for tool in tools[:1] if tool.read_only]:
         arguments = tool.args_fixture or dict.fromkeys(tool.input_parameters.get("required", ()), "...")
         python += [f'    result = crib.execute("{tool.slug}", {arguments!r}, version="{tool.version}")']

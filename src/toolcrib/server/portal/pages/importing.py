@@ -58,7 +58,9 @@ def _given(opened: Opened, form: Form) -> tuple[list[Description], str]:
         raise FieldError("files", "Choose a file, or give a URL.")
     origin = typed_origin(visit, form["url"], "url")
     with blaming("url"):
-        fetched = visit.wait(read_source(form["url"], {}, visit.services.http, allow_private=visit.me.is_admin))
+        fetched = visit.wait(
+            read_source(form["url"], {}, visit.services.http, allow_private=visit.me.is_admin)
+        )
     return [fetched], origin + urlsplit(form["url"]).path.replace(" ", "%20")
 
 
@@ -80,7 +82,9 @@ def _server(upload: Upload) -> str:
     return urljoin(upload.imported_from, server or "/").rstrip("/") if upload.imported_from else server
 
 
-def _take_as_own(opened: Opened, edit: Edit, files: Files, operations: dict[str, str], chosen: set[str]) -> None:
+def _take_as_own(
+    opened: Opened, edit: Edit, files: Files, operations: dict[str, str], chosen: set[str]
+) -> None:
     """`operations` maps each to its slug."""
     edit.attachments |= dict.fromkeys(name for name in opened.editable().draft.attachments if name[0] == "_")
     edit.attachments |= files
@@ -95,7 +99,9 @@ def _take_as_own(opened: Opened, edit: Edit, files: Files, operations: dict[str,
             del edit.tools[slug]  # the edits of a tool that is gone
 
 
-def _write_out(opened: Opened, edit: Edit, files: Files, chosen: set[str], taken: set[str], keys: Json) -> None:
+def _write_out(
+    opened: Opened, edit: Edit, files: Files, chosen: set[str], taken: set[str], keys: Json
+) -> None:
     """A toolkit has one description. Operations of any other become tools as if written by hand."""
     found = operations_of(uploads.copied(files, opened.toolkit.slug), opened.toolkit.slug, {})
     base_url = edit.keys.get("base_url") or opened.toolkit.base_url
@@ -105,13 +111,19 @@ def _write_out(opened: Opened, edit: Edit, files: Files, chosen: set[str], taken
     for key, tool in zip(found.slugs, placed, strict=True):
         if key not in chosen:
             continue
-        slug = next(s for n in range(1, 10_000) if (s := f"{tool.slug[:59]}_{n}" if n > 1 else tool.slug).lower() not in taken)
+        slug = next(
+            s
+            for n in range(1, 10_000)
+            if (s := f"{tool.slug[:59]}_{n}" if n > 1 else tool.slug).lower() not in taken
+        )
         taken.add(slug.lower())
         written = request_keys(tool, edit.keys.get("base_url"))
         edit.tools[slug] = {"description": tool.description, **written}
         put(edit.tools[slug], "tags", list(tool.tags))
         put(edit.tools[slug], "deprecated", tool.deprecated)
-        further = [o for o in origins_of(servers_of([tool])) if o not in origins_of([edit.keys.get("base_url")])]
+        further = [
+            o for o in origins_of(servers_of([tool])) if o not in origins_of([edit.keys.get("base_url")])
+        ]
         if further := [origin for origin in further if origin not in edit.keys.get("origins", ())]:
             _widen(opened, edit, further)
 
@@ -120,7 +132,9 @@ def _widen(opened: Opened, edit: Edit, origins: list[str]) -> None:
     for origin in set(origins) - set(opened.toolkit.origins):
         # A description grants no private address, and leads no credential to a new place.
         if address_kind(host_of(origin)) == "private" or not opened.toolkit.no_auth:
-            message = f"A description names {origin}. To allow that, first add it under Settings, Further origins."
+            message = (
+                f"A description names {origin}. To allow that, first add it under Settings, Further origins."
+            )
             raise FieldError(WHOLE_FORM, message)
     edit.keys["origins"] = [*edit.keys.get("origins", ()), *origins]
     edit.described_origins.update(origins)

@@ -43,7 +43,11 @@ def _changeable(visit: Visit, reference: str) -> Secret:
 
 @view("/secrets")
 def secrets(visit: Visit) -> Response:
-    seen, owner, holds = visible_secrets(visit), visit.owner(visit.query("place")), holds_words(visit.query("q"))
+    seen, owner, holds = (
+        visible_secrets(visit),
+        visit.owner(visit.query("place")),
+        holds_words(visit.query("q")),
+    )
     page = paged([each for each in seen if each.owner == owner and holds(each.name)], visit.query("page"))
     rows = [(secret, kind_label(secret.kind), _users(visit, secret)) for secret in page.items]
     return visit.page("secrets.html", page=page, rows=rows, owners=[secret.owner for secret in seen])

@@ -16,7 +16,11 @@ from toolcrib.server.portal.routing import action, form_page, view
 from toolcrib.server.portal.visit import Visit
 
 _SETTINGS = ("name", "description", "logo", "base_url", "origins")
-_FIELDS = {key: key for key in _SETTINGS} | {"slug": "name", " already": "name", "private address": "base_url"}
+_FIELDS = {key: key for key in _SETTINGS} | {
+    "slug": "name",
+    " already": "name",
+    "private address": "base_url",
+}
 _LOGOS = {
     ".png": rb"\x89PNG",
     ".jpg": rb"\xff\xd8\xff",

@@ -58,13 +58,17 @@ def _reach(opened: Opened, edit: Edit, line: str) -> None:
     if not is_absolute(url) and not toolkit.base_url and url.startswith("/"):
         raise FieldError("url", "Write the whole URL, or give the toolkit a base URL under Settings.")
     for origin in origins_of([url]):
-        if origin in toolkit.origins and (origin in edit.keys.get("origins", ()) or edit.keys.get("base_url")):
+        if origin in toolkit.origins and (
+            origin in edit.keys.get("origins", ()) or edit.keys.get("base_url")
+        ):
             continue
         if origin not in toolkit.origins and toolkit.origins and not toolkit.no_auth:
             message = f"The toolkit's credential would go to {origin}. To allow that, add it under Settings."
             raise FieldError("url", message)
         if toolkit.base_url:
-            edit.keys["origins"] = list(dict.fromkeys([*edit.keys.get("origins", ()), *toolkit.origins, origin]))
+            edit.keys["origins"] = list(
+                dict.fromkeys([*edit.keys.get("origins", ()), *toolkit.origins, origin])
+            )
         else:
             edit.keys["base_url"] = origin
 
@@ -98,7 +102,11 @@ def _save(opened: Opened, form: Form, tool: Tool | None, shown: Form) -> Respons
             keys |= {"read_only": form["effect"] == "reads"} if form["effect"] else {}
         if form["constant_headers"]:
             edit.keys["headers"] = edit.keys.get("headers", {}) | form.pairs("constant_headers", ":")
-        put(keys, "timeout", form.number("timeout") if form["timeout"] != shown["timeout"] else keys.get("timeout"))
+        put(
+            keys,
+            "timeout",
+            form.number("timeout") if form["timeout"] != shown["timeout"] else keys.get("timeout"),
+        )
         if tool and slug != tool.slug:
             edit.tools[slug] = edit.tools.pop(tool.slug)
             if slug.lower() != tool.slug.lower():

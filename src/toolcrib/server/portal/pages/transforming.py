@@ -90,7 +90,9 @@ def transformation(visit: Visit, kit: str, slug: str) -> Response:
                     drop_if_idle(edit, tool.slug)
                 return visit.redirect(visit.path, edit.notice)
     preview = _preview(form, trial.tool)
-    return visit.page("tool_transform.html", opened=opened, tool=tool, form=form, preview=preview, **trial.values)
+    return visit.page(
+        "tool_transform.html", opened=opened, tool=tool, form=form, preview=preview, **trial.values
+    )
 
 
 @action("/toolkits/{kit}/tools/{slug}/preview")

@@ -74,14 +74,20 @@ def trial_of(opened: Opened, tool: Tool) -> Trial:
     seen = catalog.view(None, me.name).get(key)
     if tool.owner and seen and seen.owner is None:
         raise ForbiddenError(f"The organization now has a tool {tool.slug} too. Rename yours to call it.")
-    is_direct = tool.toolkit != BUILTIN_TOOLKIT and not tool.only_for and (me.is_admin or not is_entrusted(tool, catalog))
+    is_direct = (
+        tool.toolkit != BUILTIN_TOOLKIT
+        and not tool.only_for
+        and (me.is_admin or not is_entrusted(tool, catalog))
+    )
     fallback = None if is_direct else next(iter(agents), None)
     agent = next((agent for agent in agents if agent.id == visit.query("agent")), fallback)
     return Trial(visit, catalog.view(agent)[key] if agent else as_shown(tool, None), agents, is_direct, agent)
 
 
 def _fill_from_words(trial: Trial, form: Form) -> None:
-    asking = trial.visit.runtime.generate_inputs(trial.tool.slug, form.required("words"), None, trial.selection())
+    asking = trial.visit.runtime.generate_inputs(
+        trial.tool.slug, form.required("words"), None, trial.selection()
+    )
     written = trial.visit.wait(asking)
     if not written.successful:
         raise FieldError("words", written.error or "The model gave no arguments.")

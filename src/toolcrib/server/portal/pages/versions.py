@@ -57,7 +57,11 @@ def differences(visit: Visit, kit: str, version: str) -> Response:
     names = [each.version for each in history]
     if version not in names:
         raise NotFoundError(f"The toolkit {opened.toolkit.slug} has no version {version[:40]!r}.")
-    since = visit.query("since") if visit.query("since") in names else next(iter(names[names.index(version) + 1 :]), "")
+    since = (
+        visit.query("since")
+        if visit.query("since") in names
+        else next(iter(names[names.index(version) + 1 :]), "")
+    )
     new = published.toolkit(id, version, to_run=False)
     old = published.toolkit(id, since, to_run=False) if since else Toolkit(slug=new.slug)
     key = ("portal differences", id, since, version)
@@ -85,7 +89,9 @@ def restore(visit: Visit, kit: str, version: str) -> Response:
     document, seen = opened.editable(), visit.form().number("revision")
     saved = visit.site.portal.restore(visit.author, document.id, version, revision=seen or -1)
     visit.audit("toolkit.restore", saved.id, {"from": version, "version": saved.version})
-    return visit.redirect(f"{opened.url}/versions", f"The tools of {version} are back, as version {saved.version}.")
+    return visit.redirect(
+        f"{opened.url}/versions", f"The tools of {version} are back, as version {saved.version}."
+    )
 
 
 @action("/toolkits/{kit}/versions/{version}/withdraw")
@@ -93,6 +99,8 @@ def withdraw(visit: Visit, kit: str, version: str) -> Response:
     opened, is_withdrawn = open_toolkit(visit, kit), not visit.form()["undo"]
     needs_admin(visit.author, None if opened.can_edit else "withdraw a version of this toolkit")
     visit.services.published.withdraw(opened.toolkit.id, version, withdrawn=is_withdrawn)
-    visit.audit("toolkit.withdraw" if is_withdrawn else "toolkit.reinstate", opened.toolkit.id, {"version": version})
+    visit.audit(
+        "toolkit.withdraw" if is_withdrawn else "toolkit.reinstate", opened.toolkit.id, {"version": version}
+    )
     state = "withdrawn. Calls pinned to it now fail" if is_withdrawn else "available again"
     return visit.redirect(f"{opened.url}/versions", f"{version} is {state}.")
