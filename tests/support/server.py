@@ -81,7 +81,11 @@ class Server:
         """An HTTP client at /api/v3.1, with this key or a new one. It closes with the server."""
         headers = {"x-api-key": key or self.key(**keys)}
         client = httpx2.Client(base_url=f"{self.url}/api/v3.1", headers=headers, timeout=60, trust_env=False)
-        return self._stack.enter_context(client)
+        return self.closing(client)
+
+    def closing(self, client):
+        self._stack.callback(client.close)
+        return client
 
 
 @contextmanager
