@@ -1,17 +1,12 @@
 """Our own OpenAPI description: a fuzzer's input, and a toolkit like any other."""
 
 import json
-import shutil
 import subprocess
-from pathlib import Path
 
 from support.depot import running_depot
-from support.outside import missing
+from support.outside import program
 from support.server import environment, write_files
 from toolcrib import Toolcrib
-
-# It holds jsonschema-rs to an older release than ours, so it has an environment of its own.
-SCHEMATHESIS = Path(__file__).resolve().parents[2] / ".venv-schemathesis" / "bin" / "schemathesis"
 
 
 def test_toolcrib_imports_its_own_description_and_calls_itself(depot, monkeypatch, caplog):
@@ -27,9 +22,7 @@ def test_toolcrib_imports_its_own_description_and_calls_itself(depot, monkeypatc
 
 
 def test_schemathesis_finds_no_server_error(tmp_path, upstream):
-    program = (
-        shutil.which(SCHEMATHESIS) or shutil.which("schemathesis") or missing(f"{SCHEMATHESIS} is absent")
-    )
+    schemathesis = program("schemathesis")
     # Whatever address the fuzzer invents, a request for it goes to the scripted API on loopback.
     root = write_files(tmp_path / "depot", {"toolcrib.yaml": f"outbound_proxy: {upstream.url}\n"})
     with running_depot(root) as server:
@@ -52,7 +45,7 @@ def test_schemathesis_finds_no_server_error(tmp_path, upstream):
         ]
         flags += ["--phases", "examples,coverage,fuzzing", "--max-examples", "10", "--seed", "1"]
         done = subprocess.run(
-            [program, "run", "openapi.json", *flags],
+            [schemathesis, "run", "openapi.json", *flags],
             cwd=tmp_path,
             env=environment(),
             capture_output=True,
