@@ -34,6 +34,7 @@ PING_SECONDS = 15
 WATCH_AFTER_SECONDS = 0.05  # a call that ends sooner pays nothing for being cancellable
 _CALLER = "toolcrib.caller"
 _SESSION = b"mcp-session-id"
+_TAKES_URLS = b"-url"  # ends the session's name where the client said that it can open a link for its user
 
 
 def _caller_of(ctx: ServerRequestContext[Any, Any]) -> Caller:
@@ -49,12 +50,16 @@ async def _promise_list_changes(ctx: ServerRequestContext[Any, Any], call_next: 
     return result
 
 
-def _naming_a_session(send: Send) -> Send:
+def _naming_a_session(send: Send, params: dict[str, Any]) -> Send:
     """Nothing is kept under the name. It tells one client's request ids from another's, and makes clients listen."""
+    name = token_hex(16).encode()
+    match params:
+        case {"capabilities": {"elicitation": {"url": dict()}}}:
+            name += _TAKES_URLS
 
     def sending(message: Message) -> Awaitable[None]:
         if message["type"] == "http.response.start" and message["status"] == 200:
-            message = {**message, "headers": [*message["headers"], (_SESSION, token_hex(16).encode())]}
+            message = {**message, "headers": [*message["headers"], (_SESSION, name)]}
         return send(message)
 
     return sending
@@ -129,9 +134,7 @@ class McpDoor:
             and method == "tools/call"
             and type(id := message.get("id")) in (int, str)
         ):
-            connection = (
-                Connection.from_envelope(version, None, None) if is_older else _modern(message, request)
-            )
+            connection = _older(version, headers) if is_older else _modern(message, request)
             if connection:
                 meta = params.get("_meta")
                 exchange = Exchange(
@@ -147,7 +150,7 @@ class McpDoor:
             return
         if is_older and method == "notifications/cancelled":
             await self._cancellations.cancel(name_of(params.get("requestId")))
-        sending = _naming_a_session(send) if method == "initialize" else send
+        sending = _naming_a_session(send, params) if method == "initialize" else send
         await self._manager.handle_request(scope, replay(body, receive), sending)
 
     async def _call(
@@ -225,6 +228,11 @@ async def _keep_alive(exchange: Exchange) -> None:
     while True:
         await asyncio.sleep(PING_SECONDS)
         await exchange.ping()
+
+
+def _older(version: str, headers: dict[bytes, bytes]) -> Connection:
+    takes_urls = headers.get(_SESSION, b"").endswith(_TAKES_URLS)
+    return Connection.from_envelope(version, None, {"elicitation": {"url": {}}} if takes_urls else None)
 
 
 def _modern(message: dict[str, Any], request: Request) -> Connection | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from mcp import types
 from mcp.server.context import ServerRequestContext
+from mcp.shared.exceptions import UrlElicitationRequiredError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from msgspec.structs import replace
 
@@ -63,12 +64,15 @@ async def offer_link(
     if (id := await asyncio.to_thread(new_link, runtime.services, toolkit, caller.user_id)) is None:
         return result
     url, offered = link_url(asker.base_url, id), ctx.session.client_capabilities
-    takes_urls = offered and offered.elicitation and offered.elicitation.url is not None
-    if may_ask and takes_urls and ctx.protocol_version in MODERN_PROTOCOL_VERSIONS:
-        question = types.ElicitRequestURLParams(message=f"Connect your {toolkit.name} account.", url=url)
-        return types.InputRequiredResult(input_requests={_PREFIX + id: types.ElicitRequest(params=question)})
+    request = f"Connect your {toolkit.name} account."
     error = (
         f"The user has no {toolkit.name} account connected, so nothing was sent. "
         f"Give them this link, and repeat the call once they have connected: {url}"
     )
-    return replace(result, error=error, data={"connect_url": url})
+    if not (may_ask and offered and offered.elicitation and offered.elicitation.url is not None):
+        return replace(result, error=error, data={"connect_url": url})
+    if ctx.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+        asked = types.ElicitRequestURLParams(message=request, url=url, elicitation_id=id)
+        raise UrlElicitationRequiredError([asked], error)
+    question = types.ElicitRequest(params=types.ElicitRequestURLParams(message=request, url=url))
+    return types.InputRequiredResult(input_requests={_PREFIX + id: question})

@@ -24,16 +24,7 @@ from toolcrib.runners.http import HttpClient
 REPLY_SECONDS = 15
 CLOCK_SKEW_SECONDS = 120
 # Only those with a public key: with any other, whoever knows the client's secret could sign.
-ALGORITHMS = [
-    "RS256",
-    "RS384",
-    "RS512",
-    "PS256",
-    "PS384",
-    "PS512",
-    "ES256",
-    "ES384",
-    "ES512",
+ALGORITHMS = [f"{kind}{bits}" for kind in ("RS", "PS", "ES") for bits in (256, 384, 512)] + [
     "EdDSA",
     "Ed25519",
 ]
@@ -56,7 +47,9 @@ def identity_in(claims: Json) -> Identity:
 
 
 def verified_claims(id_token: str, keys: Any, issuer: str, client_id: str, nonce: str) -> Json:
-    options = {"iss": {"essential": True, "value": issuer}, "aud": {"essential": True, "value": client_id}}
+    options: dict[str, Any] = {
+        name: {"essential": True, "value": value} for name, value in (("iss", issuer), ("aud", client_id))
+    }
     try:
         token = jwt.decode(id_token, KeySet.import_key_set(keys), ALGORITHMS)
         claims = CodeIDToken(token.claims, token.header, options, {"nonce": nonce, "client_id": client_id})
