@@ -13,6 +13,7 @@ from toolcrib.core.call import Call, GeneratedInputs, Result
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, ConflictError, DefinitionError, UsageError
 from toolcrib.core.selection import Selection
+from toolcrib.core.settings import Settings
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.pipeline.listing import select
@@ -26,7 +27,9 @@ from toolcrib.workspace.folder import LOCK_FILE, Folder
 
 if TYPE_CHECKING:
     from toolcrib.publishing.importing import ImportReport
+    from toolcrib.publishing.mcp_listing import Lister
     from toolcrib.publishing.sync import SyncReport
+    from toolcrib.workspace.compiler import Compiled, ListServers
 
 logger = logging.getLogger("toolcrib")
 
@@ -120,17 +123,34 @@ class Runtime:
                 self._swap(self._load())
         return changed
 
-    def compile(self) -> Catalog:
-        """The files as they are. Raises a DefinitionError that names every broken one."""
+    def lister(self, settings: Settings) -> "Lister":
+        from toolcrib.publishing.mcp_listing import Lister
+
+        return Lister(self.services.database, self.services.vault, settings, self.root)
+
+    def _list_servers(self, again: bool) -> "ListServers":
+        return lambda folder, settings, found: self.lister(settings).stage(folder, found, again=again)
+
+    def compile(self, *, relist: bool = False) -> "Compiled":
+        """The files as they are, with `relist` as a sync would see them. A DefinitionError names each broken one."""
         from toolcrib.workspace.compiler import compile_folder, open_folder
 
-        return compile_folder(*open_folder(self.workspace()), Cache(self.workspace()).prepared()).catalog
+        cache = Cache(self.workspace()).prepared()
+        return compile_folder(
+            *open_folder(self.workspace()), cache, self._list_servers(again=True) if relist else None
+        )
 
-    def sync(self, *, check: bool = False, by: str | None = None) -> "SyncReport":
+    def sync(self, *, check: bool = False, by: str | None = None, relist: bool = True) -> "SyncReport":
+        """Without `relist`, only MCP servers that are new are asked for their tools.
+
+        So a server's changes arrive when someone asks for a sync, and never with a restart or an import.
+        """
         from toolcrib.publishing.sync import sync
         from toolcrib.store.audit import local_actor
 
-        report, catalog = sync(self.workspace(), self.services.published, check=check)
+        report, catalog = sync(
+            self.workspace(), self.services.published, check=check, list_servers=self._list_servers(relist)
+        )
         if not check and (report.added or report.changed or report.removed or report.new_versions):
             counts = {kind: len(getattr(report, kind)) for kind in ("added", "changed", "removed")}
             versions = {toolkit: report.versions[toolkit] for toolkit in report.new_versions}
@@ -163,18 +183,32 @@ class Runtime:
     ) -> "ImportReport":
         from toolcrib.publishing.importing import import_description
 
-        report = await import_description(source, name, given, self.root)
+        return await self._adopt(await import_description(source, name, given, self.root), publish)
+
+    async def import_mcp(self, name: str, given: Json, *, publish: bool = True) -> "ImportReport":
+        from toolcrib.publishing.mcp_import import import_server
+        from toolcrib.workspace.compiler import open_folder
+
+        def read() -> "ImportReport":
+            folder, settings = open_folder(self.root) if self.root else (None, Settings())
+            return import_server(name, given, folder, self.lister(settings))
+
+        return await self._adopt(await asyncio.to_thread(read), publish)
+
+    async def _adopt(self, report: "ImportReport", publish: bool) -> "ImportReport":
         if self.root is None:
             self._swap((self._base or Catalog()).replacing([report.toolkit]))
             return report
-        synced = await asyncio.to_thread(self.sync, check=not publish)
+        synced = await asyncio.to_thread(self.sync, check=not publish, relist=False)
         await asyncio.to_thread(self.refresh)
         fresh = [
             warning
             for warning in synced.warnings
             if warning.message not in {p.message for p in report.skipped}
         ]
-        return replace(report, toolkit=self.catalog.toolkit(name), warnings=[*report.warnings, *fresh])
+        return replace(
+            report, toolkit=self.catalog.toolkit(report.toolkit.slug), warnings=[*report.warnings, *fresh]
+        )
 
     async def list_tools(self, selection: Selection) -> list[Tool]:
         return await select(self.catalog, self.services, selection)

@@ -12,7 +12,7 @@ from toolcrib.auth.keeper import Keeper
 from toolcrib.core.addresses import Reach, origin_of
 from toolcrib.core.call import Call
 from toolcrib.core.errors import CallError
-from toolcrib.core.http import Reply, Request
+from toolcrib.core.http import Listener, Reply, Request
 from toolcrib.core.masking import Masker
 from toolcrib.core.toolkit import Toolkit
 
@@ -49,7 +49,14 @@ class Access:
         """The request as a dry run, a recording or the log may show it."""
         return self._credential.shown(self._addressed(request))
 
-    async def send(self, request: Request, *, deadline: float, repeatable: bool | None = None) -> Reply:
+    async def send(
+        self,
+        request: Request,
+        *,
+        deadline: float,
+        repeatable: bool | None = None,
+        listener: Listener | None = None,
+    ) -> Reply:
         """The reply is not yet masked. After a 401, a token is renewed and tried once."""
         request = self._addressed(request)
         for renewed in (False, True):
@@ -59,6 +66,7 @@ class Access:
                 deadline=deadline,
                 repeatable=repeatable,
                 masker=self.masker,
+                listener=listener,
             )
             if reply.status != 401 or renewed or self._credential.token is None:
                 break
@@ -78,6 +86,16 @@ class Access:
             single = None if is_pairs else credential.pairs.get("value")
             found[name] = dict(credential.pairs) if single is None else single
         return found
+
+    def filled(self, templates: dict[str, str]) -> dict[str, str]:
+        """The environment of a command. What it refers to is masked from here on."""
+
+        def look_up(reference: re.Match[str]) -> str:
+            value = self._referenced(self._credential, reference[2], bool(reference[1]))
+            self.masker = self.masker.joined(Masker(with_bare_tokens([value])))
+            return value
+
+        return {name: _REFERENCE.sub(look_up, template) for name, template in templates.items()}
 
     def _addressed(self, request: Request) -> Request:
         url = request.url
@@ -134,7 +152,7 @@ class Access:
             if name not in credential.pairs:
                 remedy = credential.source.remedy if credential.source else "name one under `secret:`"
                 message = (
-                    f"A header of {slug} needs the key {name}, which its secret lacks. Mend it: {remedy}"
+                    f"The toolkit {slug} needs the key {name}, which its secret lacks. Mend it: {remedy}"
                 )
                 raise CallError(message, "credential")
             return credential.pairs[name]

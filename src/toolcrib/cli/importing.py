@@ -22,6 +22,11 @@ def _headers(ctx: click.Context, parameter: click.Parameter, lines: tuple[str, .
     return {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
 
 
+def _variables(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    split = (pair.partition("=") for pair in pairs)
+    return {name: value if has_value else f"${{{name}}}" for name, has_value, value in split}
+
+
 def toolkit_options(command: F) -> F:
     """The flags that become a toolkit's keys."""
     options = [
@@ -70,9 +75,18 @@ def _advise_secret(report: "ImportReport") -> None:
 
 
 @click.command("import")
-@click.argument("source", metavar="SPEC")
+@click.argument("source", metavar="SPEC", nargs=-1, required=True)
 @click.option("--name", required=True, help="The toolkit's slug, which also starts each tool's.")
 @toolkit_options
+@click.option("--mcp", is_flag=True, help="SPEC is an MCP server: its URL, or the command that starts it.")
+@click.option(
+    "--env",
+    multiple=True,
+    callback=_variables,
+    metavar="NAME=VALUE",
+    help="A variable for that command. NAME alone passes on ours.",
+)
+@click.option("--trust-hints", is_flag=True, help="Believe that server about which tools are read-only.")
 @click.option(
     "--no-sync", is_flag=True, help="Write the files and publish nothing, so that `diff` can judge."
 )
@@ -80,10 +94,29 @@ def _advise_secret(report: "ImportReport") -> None:
 @json_option
 @click.pass_obj
 def import_(
-    place: Place, /, source: str, name: str, no_sync: bool, verbose: bool, as_json: bool, **keys: Any
+    place: Place,
+    /,
+    source: tuple[str, ...],
+    name: str,
+    mcp: bool,
+    no_sync: bool,
+    verbose: bool,
+    as_json: bool,
+    **keys: Any,
 ) -> None:
-    """Make a toolkit of an OpenAPI or Swagger file or URL."""
-    report = place.run(place.runtime.import_openapi(source, name, keys, publish=not no_sync))
+    """Make a toolkit of an OpenAPI or Swagger file or URL, or of an MCP server."""
+    server = {key: keys.pop(key) for key in ("env", "trust_hints")}
+    if mcp:
+        from toolcrib.publishing.mcp_import import server_keys
+
+        importing = place.runtime.import_mcp(
+            name, keys | {"mcp": server_keys(source) | server}, publish=not no_sync
+        )
+    elif len(source) > 1 or any(server.values()):
+        raise click.UsageError("Give one SPEC. A command, --env and --trust-hints go with --mcp.")
+    else:
+        importing = place.runtime.import_openapi(source[0], name, keys, publish=not no_sync)
+    report = place.run(importing)
     toolkit = report.toolkit
     if as_json:
         notes = {kind: list(map(str, getattr(report, kind))) for kind in ("mended", "skipped", "warnings")}

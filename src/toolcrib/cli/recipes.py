@@ -29,7 +29,7 @@ def export(place: Place, agent: str, output: Path | None, force: bool) -> None:
 
     from toolcrib.workspace.recipes import pack
 
-    packed, manifest = pack(place.root, place.runtime.compile(), agent)
+    packed, manifest = pack(place.root, place.runtime.compile().catalog, agent)
     output = output or Path(f"{agent}.recipe.zip")
     if output.exists() and not force:
         raise ConflictError(f"{output} is there already. Pass --force to replace it.")

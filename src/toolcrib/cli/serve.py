@@ -39,7 +39,7 @@ def _publish(runtime: "Runtime") -> None:
         runtime.refresh()
         return
     try:
-        warnings = [str(warning) for warning in runtime.sync().warnings]
+        warnings = [str(warning) for warning in runtime.sync(relist=False).warnings]
     except DefinitionError as error:
         if not runtime.services.published.store.generation():
             raise

@@ -100,6 +100,7 @@ def _facts(tool: "Tool") -> dict[str, str]:
         "replaces": ", ".join(source.replaces) if source else "",
         "extends": ", ".join(tool.extends),
         "requests": ", ".join(f"{endpoint.method} {endpoint.url}" for endpoint in tool.api.values()),
+        "mcp tool": tool.mcp or "",
         "code": ", ".join(filter(None, (tool.preprocess, tool.function, tool.handler, tool.postprocess))),
         "fixed": ", ".join(tool.fixed),
         "marked": ", ".join(flag.replace("_", "-") for flag in _FLAGS if getattr(tool, flag)),

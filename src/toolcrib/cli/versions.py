@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from toolcrib.cli.output import counted, json_option, print_json, say, table
+from toolcrib.cli.output import counted, json_option, print_json, say, table, warn
 from toolcrib.cli.place import Place
 from toolcrib.core.errors import NotFoundError, did_you_mean
 
@@ -34,7 +34,10 @@ def diff(ctx: click.Context, toolkit: str | None, old: str | None, new: str | No
     from toolcrib.openapi.changes import compare
 
     runtime, toolkit = ctx.obj.runtime, toolkit and toolkit.lower()
-    files = Catalog() if new else runtime.compile()
+    compiled = None if new else runtime.compile(relist=True)
+    files = compiled.catalog if compiled else Catalog()
+    for problem in compiled.warnings if compiled else ():
+        warn(problem)
     published = runtime.services.published
     serving = (published.load(to_run=False) or (0, Catalog()))[1]
     if toolkit and not old and toolkit not in (known := files.toolkits.keys() | serving.toolkits.keys()):

@@ -1,5 +1,6 @@
 """One execution, and its outcome."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -88,6 +89,16 @@ class Content(Struct, frozen=True, omit_defaults=True):
     mimetype: str
     content_base64: str
     name: str = ""
+
+    @classmethod
+    def of_text(cls, text: str, mimetype: str | None = None, name: str = "") -> "Content":
+        return cls("file", mimetype or "text/plain", b64encode(text.encode(errors="replace")).decode(), name)
+
+    @property
+    def text(self) -> str | None:
+        """What a model would read of it, if it is a text file."""
+        is_text = self.mimetype.startswith("text/") or self.mimetype == "application/json"
+        return b64decode(self.content_base64).decode(errors="replace") if is_text else None
 
 
 class Result(Struct, frozen=True):

@@ -1,8 +1,13 @@
 """A request and its reply, as data."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "QUERY", "TRACE"})
+
+# Hears a reply's status and headers with each piece of its body, as that arrives.
+Listener = Callable[[int, dict[str, str], bytes], None]
 
 
 class Request(Struct, frozen=True):

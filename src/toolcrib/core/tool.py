@@ -86,6 +86,7 @@ class Tool(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     api: dict[str, Endpoint] = {}
     paginate: Pagination | None = None
+    mcp: str | None = None  # its name on the toolkit's MCP server
     # Code is named `path/in/workspace.py:function`, or `package.module:function` for built-ins.
     function: str | None = None  # takes the arguments as keywords
     handler: str | None = None

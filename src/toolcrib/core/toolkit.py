@@ -10,6 +10,15 @@ def scoped(owner: str | None, name: str) -> str:
     return name if owner is None else f"{owner}/{name}"
 
 
+class McpServer(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Either a URL, or a command to start."""
+
+    url: str | None = None
+    command: tuple[str, ...] = ()
+    env: dict[str, str] = {}  # `${NAME}` is filled in at call time
+    cwd: str | None = None
+
+
 class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     slug: str
     name: str = ""
@@ -20,6 +29,7 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     version: str = ""
 
     base_url: str | None = None
+    mcp: McpServer | None = None
     origins: tuple[str, ...] = ()  # every origin that it may reach
     private_origins: tuple[str, ...] = ()  # those of them that may be loopback or private
 

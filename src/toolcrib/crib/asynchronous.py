@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from toolcrib.auth.secrets import Secret
     from toolcrib.crib.records import LocalRecords
     from toolcrib.crib.served import Served
+    from toolcrib.publishing.importing import ImportReport
     from toolcrib.publishing.sync import SyncReport
     from toolcrib.remote.records import RemoteRecords
     from toolcrib.store.approvals import Approval
@@ -36,6 +37,14 @@ if TYPE_CHECKING:
 logger = logging.getLogger("toolcrib")
 
 Versions = Mapping[str, str] | str | None
+
+
+def _reported(report: "ImportReport") -> Toolkit:
+    for problem in report.mended:
+        logger.info("Mended: %s", problem)
+    for problem in (*report.skipped, *report.warnings):
+        logger.warning("%s", problem)
+    return report.toolkit
 
 
 class AsyncToolcrib:
@@ -110,12 +119,24 @@ class AsyncToolcrib:
             "headers": dict(headers or {}),
             "secret": secret,
         }
-        report = await self._runtime.import_openapi(os.fspath(path_or_url), name, keys)
-        for problem in report.mended:
-            logger.info("Mended: %s", problem)
-        for problem in (*report.skipped, *report.warnings):
-            logger.warning("%s", problem)
-        return report.toolkit
+        return _reported(await self._runtime.import_openapi(os.fspath(path_or_url), name, keys))
+
+    async def import_mcp(
+        self,
+        url_or_command: str | Sequence[str],
+        name: str,
+        *,
+        headers: Mapping[str, str] | None = None,
+        secret: str | None = None,
+        env: Mapping[str, str] | None = None,
+        trust_hints: bool = False,
+    ) -> Toolkit:
+        """Make a toolkit of another MCP server. A Toolcrib server takes only a URL."""
+        from toolcrib.publishing.mcp_import import server_keys
+
+        server = server_keys(url_or_command) | {"env": dict(env or {}), "trust_hints": trust_hints}
+        keys = {"mcp": server, "headers": dict(headers or {}), "secret": secret}
+        return _reported(await self._runtime.import_mcp(name, keys))
 
     def register(
         self,

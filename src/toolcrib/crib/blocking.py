@@ -127,6 +127,7 @@ class Toolcrib:
         return Session(self, user_id, agent, Scope.of(toolkits, tool_slugs, tags))
 
     import_openapi = _waiting(AsyncToolcrib.import_openapi)
+    import_mcp = _waiting(AsyncToolcrib.import_mcp)
     register = _direct(AsyncToolcrib.register)
     list_tools = _waiting(AsyncToolcrib.list_tools)
     get_tool = _waiting(AsyncToolcrib.get_tool)

@@ -97,6 +97,12 @@ class Served:
         self._definitions.forget()
         return await import_openapi(self.client, source, name, given)
 
+    async def import_mcp(self, name: str, given: Json) -> "ImportReport":
+        from toolcrib.remote.publishing import import_mcp
+
+        self._definitions.forget()
+        return await import_mcp(self.client, name, given)
+
     async def sync(self, *, check: bool) -> "SyncReport":
         from toolcrib.remote.publishing import sync
 

@@ -35,10 +35,14 @@ def upper_snake(words: str) -> str:
     return re.sub(r"[^A-Z0-9]+", "_", _WORD_BREAK.sub("_", _unaccented(words)).upper()).strip("_")
 
 
+def slug_prefix(toolkit: str) -> str:
+    prefix = re.sub(r"[^A-Z0-9]+", "_", _unaccented(toolkit).upper()).strip("_")
+    return prefix if prefix[:1].isalpha() else f"_{prefix}"
+
+
 def assign_slugs(toolkit: str, operations: Mapping[str, str], locked: Mapping[str, str]) -> dict[str, str]:
     """A unique slug for each operation key, given its id. One that was given before is kept."""
-    prefix = re.sub(r"[^A-Z0-9]+", "_", _unaccented(toolkit).upper()).strip("_")
-    prefix = prefix if prefix[:1].isalpha() else f"_{prefix}"
+    prefix = slug_prefix(toolkit)
     wanted = {key: f"{prefix}_{_operation_name(key, name)}" for key, name in operations.items()}
     slugs: dict[str, str] = {}
     taken: set[str] = set()

@@ -30,6 +30,8 @@ def portable(schema: Any) -> Any:
             out[exclusive] = out.pop(inclusive)
     if isinstance(out.get("examples"), dict):
         out["examples"] = [e.get("value", e) if isinstance(e, dict) else e for e in out["examples"].values()]
+    if isinstance(out.get("items"), list):  # a tuple, before 2020-12
+        out["prefixItems"], out["items"] = out["items"], out.pop("additionalItems", True)
     _gather_required(out)
     for key, value in out.items():
         if key in _MAPS and isinstance(value, dict):

@@ -37,7 +37,8 @@ def _is_needed(flight: Flight, agent: Agent, proxied: Request | None) -> bool:
 def _fingerprint(flight: Flight, agent: Agent, proxied: Request | None) -> str:
     call, tool = flight.call, flight.tool
     # Content that no sync has numbered has no version to stand for it.
-    what = (tool.slug, tool.owner, tool.version, tool.api, flight.toolkit.files, proxied or flight.arguments)
+    runs = (tool.api, tool.mcp, flight.toolkit.files)
+    what = (tool.slug, tool.owner, tool.version, runs, proxied or flight.arguments)
     who = (agent.id, call.user_id, flight.account_id, call.custom_auth_params, call.custom_connection_data)
     return hashlib.sha256(msgspec.json.encode((what, who), order="sorted")).hexdigest()
 

@@ -12,6 +12,7 @@ from toolcrib.shaping.cap import cap as cap_data
 from toolcrib.shaping.cap import cap_text
 
 INCOMPLETE = "_incomplete"
+FILES = "_files"
 _encode = msgspec.json.Encoder().encode
 
 
@@ -54,12 +55,26 @@ def _cut(flight: Flight, limit: int) -> None:
     flight.encoded = _encode(flight.data)
 
 
+def _left_by_text_files(flight: Flight, limit: int) -> int:
+    """A model reads text files too. Long ones move into `data`, where they are cut and kept like the rest."""
+    texts = {file: text for file in flight.content if (text := file.text) is not None}
+    if (size := sum(len(text.encode()) for text in texts.values())) <= limit // 2:
+        return limit - size
+    files = [{"name": file.name, "mimetype": file.mimetype, "text": text} for file, text in texts.items()]
+    flight.data = Result(True, flight.data, content=flight.content).without_file_data().data | {FILES: files}
+    flight.content = tuple(file for file in flight.content if file not in texts)
+    flight.encoded = _encode(flight.data)
+    return limit
+
+
 async def cap(flight: Flight) -> None:
     if (limit := output_limit(flight)) is None:
         return
     if flight.error:
         flight.error = cap_text(flight.error, limit // 2)
         limit -= len(flight.error.encode(errors="replace")) + 1
+    if flight.content:
+        limit = _left_by_text_files(flight, limit)
     if len(flight.encoded) <= limit:
         return
     summary = Result(True, flight.data, content=flight.content).without_file_data().data

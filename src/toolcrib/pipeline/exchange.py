@@ -36,7 +36,7 @@ def shown(flight: Flight, request: Request) -> Request:
     return flight.access.shown(request) if flight.access else request
 
 
-async def _exchange(
+async def exchange(
     flight: Flight, request: Request, logged: Request, transmit: Callable[[], Awaitable[Reply]]
 ) -> Reply:
     tape, position = flight.call.tape, len(flight.exchanges)
@@ -58,7 +58,7 @@ async def _exchange(
 async def send(flight: Flight, request: Request, reach: Reach) -> Reply:
     """With no credential."""
     http = flight.services.http
-    return await _exchange(
+    return await exchange(
         flight,
         request,
         request,
@@ -70,7 +70,7 @@ async def send_to_toolkit(flight: Flight, request: Request) -> Reply:
     await credentials(flight)
     if (access := flight.access) is None:  # a tape answers
         return await send(flight, request, Reach())
-    return await _exchange(
+    return await exchange(
         flight,
         request,
         access.shown(request),

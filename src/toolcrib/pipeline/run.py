@@ -14,6 +14,7 @@ from toolcrib.openapi.request import build_request
 from toolcrib.pipeline.code import call_function, call_hook, take_returned
 from toolcrib.pipeline.exchange import no_server, send_to_toolkit, shown
 from toolcrib.pipeline.flight import Flight
+from toolcrib.pipeline.mcp import mcp_request, run_mcp
 from toolcrib.pipeline.pages import read_pages
 from toolcrib.pipeline.trace import shown_request
 
@@ -86,6 +87,8 @@ def _announce(flight: Flight) -> None:
 def rehearse(flight: Flight, proxied: Request | None) -> None:
     """A dry run is the real path, stopped before anything is sent."""
     requests = [proxied] if proxied else [_request(flight, endpoint) for endpoint in flight.tool.api.values()]
+    if flight.tool.mcp:
+        requests = [mcp_request(flight)]
     flight.value = {
         "dry_run": True,
         "arguments": flight.arguments,
@@ -101,6 +104,9 @@ async def run(flight: Flight) -> None:
     if tool.function:
         take_returned(flight, await call_function(flight, tool.function))
         return
-    flight.value = await _ask_all(flight)
+    if tool.mcp:
+        await run_mcp(flight, tool.mcp)
+    else:
+        flight.value = await _ask_all(flight)
     if tool.handler:
         take_returned(flight, await call_hook(flight, tool.handler, flight.value, deepcopy(flight.arguments)))

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from toolcrib.auth.keys import Keys
     from toolcrib.auth.vault import Vault
     from toolcrib.publishing.published import Published
+    from toolcrib.runners.mcp_servers import McpServers
     from toolcrib.store.approvals import Approvals
     from toolcrib.store.audit import Audit
     from toolcrib.store.database import Database
@@ -79,6 +80,12 @@ class Services:
         return HttpClient(self._settings())
 
     @_Once
+    def mcp_servers(self) -> "McpServers":
+        from toolcrib.runners.mcp_servers import McpServers
+
+        return McpServers()
+
+    @_Once
     def log(self) -> "CallLog":
         from toolcrib.store.log import CallLog
 
@@ -134,6 +141,8 @@ class Services:
         return Published(Catalogs(self.database), self.vault)
 
     async def close(self) -> None:
+        if self.has("mcp_servers"):
+            await self.mcp_servers.close()
         if self.has("keeper"):
             await self.keeper.close()
         if self.has("http"):

@@ -39,20 +39,30 @@ class ImportReport(Struct, frozen=True):
     warnings: list[Problem]
 
 
-def import_keys(source: str, name: str, given: Json) -> Json:
+def checked_keys(name: str, given: Json) -> Json:
     """The toolkit's keys, as the owner typed them."""
     if not TOOLKIT_SLUG.fullmatch(name) or name.lower() == BUILTIN_TOOLKIT:
         raise UsageError(
             f"{name!r} cannot name a toolkit. Use a letter, then up to 39 letters, digits, _ and -."
         )
     keys = {key: value for key, value in given.items() if value}
+    if "mcp" in keys:
+        keys["mcp"] = {key: value for key, value in keys["mcp"].items() if value}
     try:
-        if is_absolute(source):
-            # A query or a password may be a credential, and the toolkit file goes into git.
-            keys["imported_from"] = origin_of(source) + urlsplit(source).path.replace(" ", "%20")
         return checked(ToolkitKeys, keys, Place("")).model_dump(exclude_unset=True)
-    except (DefinitionError, ValueError) as error:
+    except DefinitionError as error:
         raise UsageError(str(error)) from error
+
+
+def import_keys(source: str, name: str, given: Json) -> Json:
+    if not is_absolute(source):
+        return checked_keys(name, given)
+    try:
+        # A query or a password may be a credential, and the toolkit file goes into git.
+        address = origin_of(source) + urlsplit(source).path.replace(" ", "%20")
+    except ValueError as error:
+        raise UsageError(str(error)) from error
+    return checked_keys(name, given | {"imported_from": address})
 
 
 def _file_reader(entry: Path) -> Callable[[str], bytes]:
@@ -101,7 +111,8 @@ def with_origins(keys: Json, operations: Operations) -> Json:
     return keys | {"origins": list(origins_of(servers_of(with_servers(operations.toolkit.tools, keys))))}
 
 
-def declared_toolkit(folder: Folder, slug: str) -> Declared | None:
+def declared_toolkit(folder: Folder, slug: str, kind: str = "openapi") -> Declared | None:
+    """The toolkit that is being imported again, if any. `kind` is the key that must name its tools."""
     documents = [path for path in folder.paths if not path.endswith(".py")]
     found = read_layers(Sources(documents, folder.read))
     declared = next((toolkit for toolkit in merge_declarations(found) if toolkit.slug == slug), None)
@@ -109,9 +120,13 @@ def declared_toolkit(folder: Folder, slug: str) -> Declared | None:
         raise DefinitionError(
             *found.problems or [Problem(f"does not declare {slug}. Move it.", f"tools/{slug}/{slug}.yaml")]
         )
-    if declared and posixpath.basename(declared.keys.get("openapi") or "") != IMPORTED_DESCRIPTION:
-        message = f"the toolkit {slug} was not made by `import`. Choose another --name, or give it `openapi: _openapi.json`."
-        raise declared.place.error(message)
+    if declared and not (origin := declared.keys.get(kind)):
+        raise declared.place.error(
+            f"there is a toolkit {slug} already, with no `{kind}`. Choose another --name."
+        )
+    if declared and kind == "openapi" and posixpath.basename(origin or "") != IMPORTED_DESCRIPTION:
+        advice = f"Choose another --name, or give it `openapi: {IMPORTED_DESCRIPTION}`."
+        raise declared.place.error(f"the toolkit {slug} was not made by `import`. {advice}")
     return declared
 
 
@@ -124,23 +139,29 @@ def write_toolkit(
     shutil.rmtree(folder.locate(f"{home}/_openapi.refs"), ignore_errors=True)
     for name, content in copies.items():
         folder.write(f"{home}/{name}", content)
+    first = {} if declared else {"openapi": IMPORTED_DESCRIPTION}
+    return write_declaration(folder, slug, first | keys, declared, "the _openapi files")
+
+
+def write_declaration(
+    folder: Folder, slug: str, keys: Json, declared: Declared | None, copies: str
+) -> list[Problem]:
+    """Writes the toolkit file, unless there is one. Gives warnings."""
     if declared:
         kept = [key for key, value in keys.items() if key != "origins" and declared.keys.get(key) != value]
         return [
             declared.place.problem(f"{key} stays as this file has it. To change it, edit it here.", key)
             for key in kept
         ]
-    file = f"{home}/{slug}.yaml"
-    comment = "# Yours to edit. Importing again rewrites only the _openapi files beside this one.\n"
-    folder.write(
-        file, (comment + as_yaml({"toolkits": {slug: {"openapi": IMPORTED_DESCRIPTION, **keys}}})).encode()
-    )
+    file = f"tools/{slug}/{slug}.yaml"
+    comment = f"# Yours to edit. Importing again rewrites only {copies} beside this one.\n"
+    folder.write(file, (comment + as_yaml({"toolkits": {slug: keys}})).encode())
     return [
         Problem(
-            f"the header {name} looks like a credential, and is saved as plain text. Write ${{NAME}} in its place.",
+            f"{name} looks like a credential, and is saved as plain text. Write ${{NAME}} in its place.",
             file,
         )
-        for name, value in keys.get("headers", {}).items()
+        for name, value in (keys.get("headers", {}) | keys.get("mcp", {}).get("env", {})).items()
         if "${" not in value and re.search("(?i)auth|key|token|secret|cookie", name)
     ]
 

@@ -17,7 +17,7 @@ from toolcrib.workspace.declarations import CODE_KEYS
 from toolcrib.workspace.toolkits import LOGO_ENDINGS
 
 _ENVIRONMENT = re.compile(r"\$\{(?!secret\.)")
-_DESCRIPTION_FILE = re.compile(r"_[\w-]+(\.refs/[\w-]+)?\.(json|ya?ml)", re.ASCII)
+_DESCRIPTION_FILE = re.compile(r"_[\w-]+(\.refs/[\w-]+|\.mcp)?\.(json|ya?ml)", re.ASCII)
 # These only narrow what an agent may do. Any other key, also one added later, takes an admin.
 MEMBERS_AGENT_KEYS = frozenset(
     {
@@ -46,6 +46,10 @@ def refuse_what_only_files_may_hold(draft: Draft) -> None:
             )
     if (keys.get("mcp") or {}).keys() & {"command", "env", "cwd"}:
         raise DefinitionError("mcp: only files may name a command to start. Give the server's URL.")
+    if "list_as" in (keys.get("mcp") or {}):
+        raise DefinitionError(
+            "mcp: only files may name `list_as`. Here the tools are read with your own account."
+        )
     for slug, tool in draft.file.get("tools", {}).items():
         if used := [key for key in (*CODE_KEYS, "secrets") if tool.get(key)]:
             raise DefinitionError(f"{slug}: {used[0]}: Python and its secrets belong in workspace files.")
@@ -67,7 +71,7 @@ def is_entrusted(tool: Tool, catalog: Catalog) -> bool:
         runs_code(tool)
         or bool((toolkit.secret or toolkit.oauth) and not toolkit.per_user)
         or any(map(_ENVIRONMENT.search, toolkit.headers.values()))
-        or not tool.api  # such as a program that we start
+        or bool(toolkit.mcp and toolkit.mcp.command)
     )
 
 
@@ -115,6 +119,17 @@ def agent_guards(agent: Agent, file: Json, catalog: Catalog) -> Iterator[str]:
     for tool in catalog.within_reach(agent).values():
         if agent.lists(tool) and is_entrusted(tool, catalog):
             yield f"write an agent with {tool.slug}, which carries an organization's secret or code"
+
+
+def reliance_on(agent: Agent, catalog: Catalog) -> str | None:
+    """Why a member may write an agent like this one, but not change one that an admin wrote."""
+    if agent.owner is not None:
+        return None
+    if agent.require_approval:
+        return "change an agent whose approvals an admin set"
+    if any(catalog.toolkit_of(tool).per_user for tool in catalog.view(agent).values()):
+        return "change an admin's agent that acts with each person's own account"
+    return None
 
 
 def members_entries(agent: Agent, catalog: Catalog) -> tuple[str, ...]:

@@ -26,6 +26,8 @@ class _Manifest(Struct):
 
 
 def _runs_code(toolkit: Toolkit) -> bool:
+    if toolkit.mcp and toolkit.mcp.command:
+        return True
     return any(tool.function or tool.handler or tool.preprocess or tool.postprocess for tool in toolkit.tools)
 
 

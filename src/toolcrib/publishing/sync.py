@@ -20,7 +20,7 @@ from toolcrib.publishing.published import Published
 from toolcrib.store.catalogs import Version
 from toolcrib.workspace.cache import Cache
 from toolcrib.workspace.codec import with_version
-from toolcrib.workspace.compiler import DRAFT, Compiled, compile_folder, open_folder
+from toolcrib.workspace.compiler import DRAFT, Compiled, ListServers, compile_folder, open_folder
 from toolcrib.workspace.folder import Folder
 from toolcrib.workspace.lock import FORMAT, Lock, LockFile, read_lock, write_lock
 
@@ -112,10 +112,12 @@ def _workspace_id(lock: LockFile, published: Published, folder: Folder) -> str:
     return lock.workspace or owner or uuid.uuid4().hex
 
 
-def sync(root: Path, published: Published, *, check: bool = False) -> tuple[SyncReport, Catalog]:
+def sync(
+    root: Path, published: Published, *, check: bool = False, list_servers: ListServers | None = None
+) -> tuple[SyncReport, Catalog]:
     """The report, and the catalog of the files. With `check`, nothing is published and the lock file stays."""
     cache, (folder, settings) = Cache(root), open_folder(root)
-    compiled = compile_folder(folder, settings, cache.prepared())
+    compiled = compile_folder(folder, settings, cache.prepared(), list_servers)
     old_lock, database = read_lock(folder), published.store.database
     with database.transaction() as connection:
         database.lock(connection, "publish")
@@ -129,6 +131,7 @@ def sync(root: Path, published: Published, *, check: bool = False) -> tuple[Sync
             published.save(whole)
             published.store.belong_to(lock.workspace)
     if not check:
+        folder.write_staged()
         if lock != old_lock:
             write_lock(folder, lock)
         cache.save(plan.catalog, folder)

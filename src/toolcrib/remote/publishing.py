@@ -7,7 +7,7 @@ from toolcrib.core.selection import Selection
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.publishing.importing import ImportReport, import_keys, read_source
+from toolcrib.publishing.importing import ImportReport, checked_keys, import_keys, read_source
 from toolcrib.publishing.sync import SyncReport
 from toolcrib.remote.client import Client, segment
 from toolcrib.remote.definitions import Definitions
@@ -23,6 +23,14 @@ async def import_openapi(client: Client, source: str, name: str, given: Json) ->
         await http.close()
     documents = {path: msgspec.json.decode(content) for path, content in description.export().items()}
     asked = {"toolkit": keys, "openapi": documents.pop(next(iter(documents))), "referenced": documents}
+    return await _save(client, name, asked)
+
+
+async def import_mcp(client: Client, name: str, given: Json) -> ImportReport:
+    return await _save(client, name, {"toolkit": checked_keys(name, given)})
+
+
+async def _save(client: Client, name: str, asked: Json) -> ImportReport:
     saved = await client.ask("PUT", f"/toolkits/{segment(name)}", asked)
     shown = saved["toolkit"]
     toolkit = Toolkit(
@@ -31,7 +39,7 @@ async def import_openapi(client: Client, source: str, name: str, given: Json) ->
         description=shown["meta"]["description"],
         version=shown["meta"]["version"],
         base_url=shown["base_url"] or None,
-        secret=keys.get("secret"),
+        secret=asked["toolkit"].get("secret"),
         in_portal=True,
         tools=tuple(await Definitions(client).list(Selection(toolkits=(shown["slug"],)))),
     )

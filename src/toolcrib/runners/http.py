@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from toolcrib.core.addresses import Reach, address_kind, host_of, split_origin
 from toolcrib.core.errors import CallError
-from toolcrib.core.http import SAFE_METHODS, Reply, Request
+from toolcrib.core.http import SAFE_METHODS, Listener, Reply, Request
 from toolcrib.core.masking import Masker
 from toolcrib.core.settings import Settings
 from toolcrib.runners.http_faults import MAY_HAVE_ACTED, Fault, refusal
@@ -38,6 +38,7 @@ class HttpClient:
         repeatable: bool | None = None,
         masker: Masker | None = None,
         max_bytes: int | None = None,
+        listener: Listener | None = None,
     ) -> Reply:
         """The reply, whatever its status, after redirects and retries. `deadline` is on `time.monotonic()`.
 
@@ -59,7 +60,9 @@ class HttpClient:
             async with asyncio.timeout(seconds):
                 for _ in range(MAX_REDIRECTS + 1):
                     pool = self._pool(origin, rule == "private", repeatable)
-                    reply = await self._attempts(pool, request, origin, target, repeatable, deadline, limit)
+                    reply = await self._attempts(
+                        pool, request, origin, target, repeatable, deadline, limit, listener
+                    )
                     if reply.status not in REDIRECTS:
                         return reply
                     answered = True
@@ -93,11 +96,12 @@ class HttpClient:
         repeatable: bool,
         deadline: float,
         limit: int,
+        listener: Listener | None,
     ) -> Reply:
         retries = stale = 0
         while True:
             try:
-                reply = await pool.exchange(request, origin, target, limit)
+                reply = await pool.exchange(request, origin, target, limit, listener)
             except Fault as fault:
                 if not fault.passing or (fault.sent and not repeatable):
                     raise

@@ -12,7 +12,7 @@ from yarl import URL
 
 from toolcrib.core.addresses import AddressKind, address_kind, host_of, may_connect
 from toolcrib.core.errors import CallError
-from toolcrib.core.http import SAFE_METHODS, Reply, Request
+from toolcrib.core.http import SAFE_METHODS, Listener, Reply, Request
 from toolcrib.core.release import RELEASE
 from toolcrib.core.settings import Settings
 from toolcrib.runners.http_faults import Fault, refusal, too_large
@@ -101,7 +101,9 @@ class Pool:
             if not may_connect(str(address[0]), private=self._private):
                 raise refusal(origin, address_kind(str(address[0])))
 
-    async def exchange(self, request: Request, origin: str, target: str, limit: int) -> Reply:
+    async def exchange(
+        self, request: Request, origin: str, target: str, limit: int, listener: Listener | None
+    ) -> Reply:
         if self._proxy:
             await self._check_name(origin)
         opened = self._opened
@@ -117,7 +119,7 @@ class Pool:
                 skip_auto_headers=("Content-Type",) if bare_write else None,
             )
             try:
-                body = await _read(response, origin, limit)
+                body = await _read(response, origin, limit, listener)
             except BaseException:
                 response.close()
                 raise
@@ -148,7 +150,9 @@ class Pool:
         await self._session.close()
 
 
-async def _read(response: aiohttp.ClientResponse, origin: str, limit: int) -> bytes:
+async def _read(
+    response: aiohttp.ClientResponse, origin: str, limit: int, listener: Listener | None
+) -> bytes:
     content = response.content
     if not content.at_eof() and not content.is_eof() and (response.content_length or 0) > limit:
         raise too_large(origin, limit)
@@ -159,6 +163,8 @@ async def _read(response: aiohttp.ClientResponse, origin: str, limit: int) -> by
         if size > limit:
             raise too_large(origin, limit)
         pieces.append(piece)
+        if listener:
+            listener(response.status, _headers(response), piece)
         if content.at_eof():
             break
     return b"".join(pieces)

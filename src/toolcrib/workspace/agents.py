@@ -29,7 +29,7 @@ def _check_entries(
         else:
             matched = entry.lower() in reach
         # What a broken file declares cannot be known, and a pinned version may still have the tool.
-        if not matched and entry.lower() not in found.broken:
+        if not matched and not found.excuses(entry):
             advice = did_you_mean(entry, [tool.slug for tool in reach.values()])
             notes = found.warnings if agent.toolkit_versions else found.problems
             notes.append(declared.place.problem(f"{key}: {entry!r} matches no tool.{advice}", key, index))
@@ -44,7 +44,7 @@ def _check_guarded(agent: Agent, declared: Declared, reach: dict[str, Tool], fou
         else set()
     )
     for index, entry in enumerate(agent.require_approval):
-        if entry.lower() not in found.broken and not any(matches((entry,), slug) for slug in known):
+        if not found.excuses(entry) and not any(matches((entry,), slug) for slug in known):
             message = f"require_approval: {entry!r} matches no tool.{did_you_mean(entry, known)}"
             found.problems.append(declared.place.problem(message, "require_approval", index))
     if agent.fixed and agent.proxy:

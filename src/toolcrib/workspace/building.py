@@ -60,7 +60,7 @@ def _request(parent: Built, keys: Json) -> tuple[Json, Json]:
         {"api": None} if "function" in keys else {}
     )
     tool = parent.tool
-    if not given and tool.input_parameters:
+    if not given and (tool.input_parameters or tool.mcp):
         return {}, parent.request_keys
     if parent.request_keys or not tool.input_parameters or "api" in given:
         inherited = parent.request_keys or {"parameters": tool.input_parameters or None}
@@ -85,7 +85,7 @@ def _hints(tool: Tool, keys: Json) -> Json:
     if any(keys.get(key) for key in ("api", "function", "handler")):
         methods = {endpoint.method for endpoint in tool.api.values()}
         # Code can do anything, so only its author can say that it changes nothing.
-        plain = not (tool.function or tool.handler)
+        plain = not (tool.function or tool.handler or tool.mcp)
         hints = {
             "read_only": plain and methods <= SAFE_METHODS,
             "destructive": not plain or bool(methods & {"PUT", "PATCH", "DELETE"}),
@@ -138,7 +138,7 @@ def _check(tool: Tool, declared: Declared) -> None:
             raise DefinitionError("template: use a mapping or a template, not both")
         if tool.paginate and len(tool.api) != 1:
             raise DefinitionError("paginate: it needs an `api` with one request")
-        if keys.get("enabled", True) and not (tool.api or tool.function or tool.handler):
+        if keys.get("enabled", True) and not (tool.api or tool.mcp or tool.function or tool.handler):
             raise DefinitionError("nothing says how it runs. Give it `api`, `handler` or `extends`")
         if not isinstance(tool.mapping, str | dict | None):
             raise DefinitionError(
@@ -178,6 +178,8 @@ def _changes(base: Tool, keys: Json) -> Json:
         "function": "handler",
     }
     changes = {rivals[key]: None for key in rivals if keys.get(key)} | changes
+    if keys.get("api") or keys.get("function"):
+        changes["mcp"] = None
     if (
         any(keys.get(key) for key in (*rivals, "postprocess"))
         or keys.get("toolkit", base.toolkit) != base.toolkit

@@ -1,6 +1,7 @@
 """From files to a catalog, all or nothing."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,9 @@ from toolcrib.workspace.toolkits import finish_toolkit, merge_declarations, star
 
 ADVISED_WRITTEN_TOOLS = 80
 DRAFT = "draft"  # the version of content that no sync has numbered
+
+# Stages in the folder what its MCP servers list today. Compiling itself uses no network.
+ListServers = Callable[[Folder, Settings, Declarations], None]
 
 _IMPLICIT = {
     DEFAULT_TOOLKIT: Toolkit(
@@ -100,10 +104,14 @@ def open_folder(root: Path) -> tuple[Folder, Settings]:
     return folder, settings
 
 
-def compile_folder(folder: Folder, settings: Settings, cache: Path | None = None) -> Compiled:
+def compile_folder(
+    folder: Folder, settings: Settings, cache: Path | None = None, list_servers: ListServers | None = None
+) -> Compiled:
     """Raises a DefinitionError that names every broken file."""
     sources = Sources(folder.paths, folder.read)
     found = read_layers(sources)
+    if list_servers and any(toolkit.keys.get("mcp") for toolkit in found.toolkits):
+        list_servers(folder, settings, found)
     compiled = compile_declarations(found, sources, read_lock(folder).toolkits, settings, cache)
     for declared in found.agents:
         check_agent(compiled.catalog.agents[declared.slug], declared, compiled.catalog, found)

@@ -47,6 +47,13 @@ class Declarations:
     # Slugs in lower case that broken files declare: what refers to them gets no second error.
     broken: set[str] = field(default_factory=set)
 
+    # How the slugs start, in lower case, of MCP servers whose tools are not known yet.
+    unlisted: tuple[str, ...] = ()
+
+    def excuses(self, slug: str) -> bool:
+        """Whether its absence has been reported already."""
+        return slug.lower() in self.broken or slug.lower().startswith(self.unlisted)
+
     @contextmanager
     def collecting(self, *slugs: str) -> Iterator[None]:
         """Note a DefinitionError and go on, so that one run names every broken file."""

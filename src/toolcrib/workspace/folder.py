@@ -77,6 +77,7 @@ class Folder:
         self._root, self._shared = str(root), str(root / Path(shared).expanduser())
         self.paths = sorted(path for top in _WATCHED for path in _walk(self._locate(top), top, frozenset()))
         self._stamps = {path: self._stamp(path) for path in (SETTINGS_FILE, LOCK_FILE, *self.paths)}
+        self._staged: dict[str, bytes] = {}
         self.also_read: list[str] = []  # files outside the layers, such as a description kept elsewhere
 
     def _locate(self, path: str) -> str:
@@ -105,7 +106,16 @@ class Folder:
 
     def read(self, path: str) -> bytes:
         self.watch([path])
-        return self.locate(path).read_bytes()
+        return self._staged[path] if path in self._staged else self.locate(path).read_bytes()
+
+    def stage(self, path: str, content: bytes) -> None:
+        """It is read as if it were written, which only `write_staged` does."""
+        self._staged[path] = content
+
+    def write_staged(self) -> None:
+        for path, content in self._staged.items():
+            if not self.exists(path) or self.locate(path).read_bytes() != content:
+                self.write(path, content)
 
     def write(self, path: str, content: bytes) -> None:
         write_whole(self.locate(path), content)

@@ -1,9 +1,22 @@
 """The keys of tool files and agent files. The published JSON Schemas are made from these models."""
 
+import os
 import re
-from typing import Annotated, Any, Literal
+import shlex
+from string import punctuation
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import quote
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    WithJsonSchema,
+    model_validator,
+)
 
 from toolcrib.core.addresses import origin_of
 from toolcrib.core.agent import parse_rate
@@ -29,6 +42,16 @@ def _url(value: str) -> str:
         raise ValueError("expected an http:// or https:// URL with no user, password, query or space")
     origin_of(value)
     return value.rstrip("/")
+
+
+def _mcp_url(value: str) -> str:
+    """It stays as it was typed, with its query and its last slash."""
+    _url(value.partition("?")[0])
+    return quote(value.strip(), safe=punctuation)
+
+
+def _words(value: Any) -> Any:
+    return shlex.split(value, posix=os.name != "nt") if isinstance(value, str) else value
 
 
 def _headers(headers: dict[str, str]) -> dict[str, str]:
@@ -113,12 +136,32 @@ class ToolKeys(Keys):
     timeout: float | None = _key("Seconds that a call may take.", gt=0, le=3600)
 
 
+class McpKeys(Keys):
+    url: Annotated[str, AfterValidator(_mcp_url)] | None = _key("The server's streamable HTTP endpoint.")
+    command: Annotated[Texts, BeforeValidator(_words)] = _key("A program to start, with its arguments.", [])
+    env: Annotated[dict[str, Text], BeforeValidator(_mapped)] = _key(
+        "The command's environment. `${NAME}` and `${secret.KEY}` are filled in, and masked.", {}
+    )
+    cwd: str | None = _key("Where the command runs, relative to the workspace.")
+    trust_hints: bool = _key("Believe what it says about which tools are read-only or destructive.", False)
+    list_as: Text | None = _key("The user whose account reads the list of tools, with `per_user`.")
+
+    @model_validator(mode="after")
+    def _has_one_way(self) -> Self:
+        if bool(self.url) == bool(self.command):
+            raise ValueError("give either `url` or `command`")
+        if self.url and (self.env or self.cwd):
+            raise ValueError("`env` and `cwd` are for a command. A URL takes the toolkit's `headers`")
+        return self
+
+
 class ToolkitKeys(Keys):
     name: Text | None = _key("A title for people.")
     description: Text | None = _key("What the toolkit is for.")
     logo: str | None = _key("A PNG, JPEG, GIF, WebP or SVG file, relative to this one.")
     base_url: Url | None = _key("Where requests go. It replaces every server that the description names.")
     openapi: str | None = _key("A description, relative to this file: one tool an operation.")
+    mcp: McpKeys | None = _key("An MCP server, whose tools are read at `sync`.")
     imported_from: Url | None = _key(
         "The URL that the description came from. Relative servers resolve against it."
     )

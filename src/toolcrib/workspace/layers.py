@@ -55,7 +55,7 @@ class Layers:
         )
         if stack:
             return stack[-1]
-        if name.lower() in self._found.broken:
+        if self._found.excuses(name):
             raise DefinitionError()
         others = [stack[0].slug for slug, stack in self._stacks.items() if slug != declared.slug.lower()]
         where = " in a lower layer" if same_slug else ""

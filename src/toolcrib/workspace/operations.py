@@ -1,4 +1,4 @@
-"""The tools that a toolkit's description gives, narrowed by `include` and `exclude`."""
+"""The tools that a toolkit's description or MCP server gives, narrowed by `include` and `exclude`."""
 
 import re
 from collections.abc import Mapping
@@ -8,15 +8,18 @@ import msgspec
 from msgspec import Struct
 
 from toolcrib.core.agent import matches
+from toolcrib.core.documents import parse_document
 from toolcrib.core.errors import DefinitionError, Problem, did_you_mean
 from toolcrib.core.release import RELEASE
-from toolcrib.core.tool import Tool
+from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.openapi.description import Description
 from toolcrib.openapi.importer import import_tools
+from toolcrib.openapi.loose import mapping, text
+from toolcrib.openapi.mcp_tools import listed_tools
 from toolcrib.workspace.codec import decode_toolkit, encode_toolkit, read_description
 from toolcrib.workspace.declarations import Declarations, Declared
-from toolcrib.workspace.folder import content_hash, write_whole
+from toolcrib.workspace.folder import beside, content_hash, write_whole
 from toolcrib.workspace.sources import Sources
 
 
@@ -46,6 +49,24 @@ def operations_of(description: Description, slug: str, locked: Mapping[str, str]
     )
     mended = list(dict.fromkeys([*description.warnings, *imported.warnings]))
     return Operations(toolkit, imported.slugs, imported.skipped, mended)
+
+
+def listing_name(slug: str) -> str:
+    return f"_{slug}.mcp.json"
+
+
+def listing_path(toolkit: Declared) -> str:
+    """The file that holds what the toolkit's MCP server last listed."""
+    return beside(toolkit.place.file, listing_name(toolkit.slug))
+
+
+def operations_listed(
+    content: bytes, path: str, slug: str, keys: Json, locked: Mapping[str, str]
+) -> Operations:
+    listing = parse_document(content, path)
+    tools, skipped = listed_tools(listing, slug, locked, trust_hints=keys["mcp"].get("trust_hints", False))
+    toolkit = Toolkit(slug=slug, name=text(mapping(listing).get("name")), tools=tuple(tools))
+    return Operations(toolkit, {tool.mcp or "": tool.slug for tool in tools}, skipped, [])
 
 
 def _from_cache(file: Path, locked: Mapping[str, str], sources: Sources) -> Operations | None:

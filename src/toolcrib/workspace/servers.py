@@ -65,6 +65,7 @@ def origins_of(urls: Iterable[str | None]) -> tuple[str, ...]:
 
 def reach_of(keys: Json, further: Iterable[str] = ()) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """A toolkit's origins, and those of them that may be private."""
-    origins = origins_of([keys.get("base_url"), *keys.get("origins", ()), *further])
-    typed = origins_of([keys.get("base_url"), keys.get("imported_from")])
+    own = [keys.get("base_url"), (keys.get("mcp") or {}).get("url")]
+    origins = origins_of([*own, *keys.get("origins", ()), *further])
+    typed = origins_of([*own, keys.get("imported_from")])
     return origins, tuple(origin for origin in origins if keys.get("allow_private") or origin in typed)

@@ -7,14 +7,21 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from toolcrib.core.errors import did_you_mean
+from toolcrib.core.errors import DefinitionError, did_you_mean
 from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, Tool
-from toolcrib.core.toolkit import Toolkit
+from toolcrib.core.toolkit import McpServer, Toolkit
+from toolcrib.openapi.names import slug_prefix
 from toolcrib.workspace.building import merged
 from toolcrib.workspace.declarations import CODE_KEYS, Declarations, Declared, load_module
 from toolcrib.workspace.layers import in_layer_order, warn_of_twins
 from toolcrib.workspace.lock import Locked
-from toolcrib.workspace.operations import chosen_slugs, read_operations
+from toolcrib.workspace.operations import (
+    Operations,
+    chosen_slugs,
+    listing_path,
+    operations_listed,
+    read_operations,
+)
 from toolcrib.workspace.servers import origins_of, reach_of, servers_of, with_servers
 from toolcrib.workspace.sources import Sources
 
@@ -36,9 +43,18 @@ def merge_declarations(found: Declarations) -> list[Declared]:
         for declared in stack:
             keys = merged(keys, declared.keys)
         # Its imported tools belong to the layer that named the description.
-        home = next((declared for declared in reversed(stack) if "openapi" in declared.keys), stack[-1])
+        home = next(
+            (declared for declared in reversed(stack) if declared.keys.keys() & {"openapi", "mcp"}), stack[-1]
+        )
         toolkits.append(replace_field(home, keys=keys))
     return toolkits
+
+
+def _mcp_server(keys: Json) -> McpServer | None:
+    if not (mcp := keys.get("mcp")):
+        return None
+    command = tuple(mcp.get("command", ()))
+    return McpServer(url=mcp.get("url"), command=command, env=mcp.get("env", {}), cwd=mcp.get("cwd"))
 
 
 def configured(described: Toolkit, keys: Json, further_origins: tuple[str, ...] = ()) -> Toolkit:
@@ -50,6 +66,7 @@ def configured(described: Toolkit, keys: Json, further_origins: tuple[str, ...] 
         name=keys.get("name") or described.name or described.slug,
         description=keys.get("description") or described.description,
         base_url=next(iter(servers_of(tools)), keys.get("base_url")),
+        mcp=_mcp_server(keys),
         origins=origins,
         private_origins=private_origins,
         secret=keys.get("secret"),
@@ -79,9 +96,23 @@ def _warn_of_reach(toolkit: Toolkit, declared: Declared, found: Declarations) ->
             "To allow it, add it to `origins`."
         )
         found.warnings.append(declared.place.problem(message, "origins"))
-    if toolkit.tools and not toolkit.base_url:
+    if toolkit.tools and not (toolkit.base_url or toolkit.mcp):
         message = f"the description of {toolkit.slug} names no server to call. Give the toolkit a `base_url`."
         found.warnings.append(declared.place.problem(message))
+
+
+def _listed(declared: Declared, locked: Locked, sources: Sources, found: Declarations) -> Operations | None:
+    """None where the MCP server has never answered. That must not hold up the other toolkits."""
+    if declared.keys.get("openapi"):
+        raise declared.place.error("mcp: a toolkit takes `openapi` or `mcp`, not both.", "mcp")
+    try:
+        content = sources.read(path := listing_path(declared))
+    except DefinitionError:
+        message = f"{declared.slug} offers none of its MCP server's tools until they have been read."
+        found.warnings.append(declared.place.problem(message, "mcp"))
+        found.unlisted += (f"{slug_prefix(declared.slug)}_".lower(),)
+        return None
+    return operations_listed(content, path, declared.slug, declared.keys, locked.slugs)
 
 
 def start_toolkit(
@@ -92,8 +123,12 @@ def start_toolkit(
     if slug == BUILTIN_TOOLKIT:
         raise declared.place.error(f"the toolkit name {slug} is taken by the built-in tools.")
     described, chosen, slugs, remembered = Toolkit(slug=slug), set[str](), dict[str, str](), tuple[str, ...]()
-    if keys.get("openapi"):
+    operations = None
+    if keys.get("mcp"):
+        operations = _listed(declared, locked, sources, found)
+    elif keys.get("openapi"):
         operations = read_operations(slug, keys["openapi"], locked.slugs, sources, cache)
+    if operations:
         described, chosen, slugs = (
             operations.toolkit,
             chosen_slugs(operations, declared, found),
@@ -154,6 +189,9 @@ def _knowledge_files(tool: Tool, declared: Declared, sources: Sources) -> set[st
 
 def _placed(tool: Tool, declared: Declared, toolkit: Toolkit) -> tuple[Tool, tuple[str, ...]]:
     """A tool written by hand with its servers filled in, and the origins that its author typed in full."""
+    if tool.mcp and not toolkit.mcp:
+        message = f"{tool.slug}: toolkit: it extends a tool of an MCP server, so it belongs in that toolkit."
+        raise declared.place.error(message, "toolkit")
     typed = origins_of(e.server for e in tool.api.values()) if declared.keys.get("api") else ()
     if toolkit.origins and (foreign := [origin for origin in typed if origin not in toolkit.origins]):
         message = f"{tool.slug}: api: {foreign[0]} is not among the `origins` of the toolkit {toolkit.slug}. Add it."

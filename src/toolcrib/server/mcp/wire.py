@@ -1,6 +1,5 @@
 """Tools and results as MCP spells them."""
 
-from base64 import b64decode
 from urllib.parse import quote
 
 from mcp import types
@@ -32,8 +31,7 @@ def _block(content: Content) -> types.ContentBlock:
     if content.type == "audio":
         return types.AudioContent(data=data, mime_type=mime_type)
     uri = f"toolcrib://files/{quote(content.name or 'file', safe='')}"
-    if mime_type.startswith("text/") or mime_type == "application/json":
-        text = b64decode(data).decode(errors="replace")
+    if (text := content.text) is not None:
         return types.EmbeddedResource(
             resource=types.TextResourceContents(uri=uri, mime_type=mime_type, text=text)
         )

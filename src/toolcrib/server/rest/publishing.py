@@ -7,9 +7,10 @@ import msgspec
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
-from toolcrib.core.errors import UsageError
+from toolcrib.core.errors import CallError, UsageError
 from toolcrib.core.tool import Json
 from toolcrib.openapi.bundle import ENTRY
+from toolcrib.publishing.mcp_import import read_portal_tools
 from toolcrib.publishing.portal import Author, Portal
 from toolcrib.publishing.portal_trust import toolkit_keys
 from toolcrib.server.asker import Admin, Asker
@@ -53,7 +54,10 @@ def _published(asker: Asker, action: str, target: str, detail: object = None) ->
 
 @router.put("/toolkits/{slug}")
 def save_toolkit(asker: Admin, slug: str, asked: ToolkitChange) -> ToolkitSaved:
-    """Make or change a toolkit, and publish it. Python and `${ENV}` cannot arrive this way."""
+    """Make or change a toolkit, and publish it. Python and `${ENV}` cannot arrive this way.
+
+    An MCP server's tools are read anew each time.
+    """
     (portal, author), slug = _portal(asker), slug.lower()
     stored = portal.documents.get("toolkit", slug)
     keys = (toolkit_keys(stored.draft) if stored else {}) | asked.toolkit
@@ -74,6 +78,14 @@ def save_toolkit(asker: Admin, slug: str, asked: ToolkitChange) -> ToolkitSaved:
         author, slug, file, revision=stored.revision if stored else 0, attachments=attachments
     )
     _published(asker, "toolkit.save", slug, saved.version)
+    catalog = asker.runtime.catalog
+    if keys.get("mcp"):
+        try:
+            lister = asker.runtime.lister(catalog.settings)
+            saved = read_portal_tools(portal, lister, author, catalog.toolkit(slug), catalog)
+        except CallError as error:
+            raise UsageError(f"{slug} is saved, but its tools could not be read. {error}") from error
+        _published(asker, "toolkit.save", slug, saved.version)
     toolkit = asker.runtime.catalog.toolkit(slug)
     return ToolkitSaved(
         toolkit=shown_toolkit(asker, toolkit, len(toolkit.tools)), warnings=list(map(str, saved.warnings))

@@ -102,13 +102,9 @@ async def create_session(asker: Asking, asked: NewSession) -> Json:
     # A misspelt name in `disable` would leave open what it was meant to close.
     visible = await _tools(asker, caller, for_model=False)
     toolkits, slugs = {tool.toolkit for tool in visible}, {tool.slug.lower() for tool in visible}
-    for known, names in (
-        (toolkits, [*(asked.toolkits.enable or ()), *(asked.toolkits.disable or ()), *asked.tools]),
-        (
-            slugs,
-            [slug for names in (*asked.tools.values(), asked.tool_slugs) for slug in names.disable or ()],
-        ),
-    ):
+    named = [*(asked.toolkits.enable or ()), *(asked.toolkits.disable or ()), *asked.tools]
+    disabled = [slug for choice in (*asked.tools.values(), asked.tool_slugs) for slug in choice.disable or ()]
+    for known, names in ((toolkits, named), (slugs, disabled)):
         if unknown := [name for name in names if name.lower() not in known]:
             raise NotFoundError(f"This key has no toolkit or tool {unknown[0]!r}.")
     session = Session(
