@@ -7,7 +7,7 @@ import pytest
 
 from support.node import NODE_FOLDER, node_with
 from support.relay import relay
-from support.server import environment, running_server, write_files
+from support.server import environment, eventually, running_server, write_files
 
 PACKAGE = "@modelcontextprotocol/conformance"
 HERE = Path(__file__).parent / "conformance"
@@ -22,6 +22,10 @@ def url(tmp_path_factory):
         running_server(root, env={"CONFORMANCE_WORKSPACE": str(root)}) as server,
         relay([server.url], {"x-api-key": server.key()}) as front,
     ):
+        # The suite allows a change 1.5 seconds, which loading the code for it must not use up.
+        rest = server.rest()
+        assert rest.post("/tools/execute/test_trigger_tool_change").json()["successful"]
+        eventually(lambda: rest.get("/tools/added1").is_success)
         yield f"{front}/mcp"
 
 

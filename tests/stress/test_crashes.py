@@ -25,8 +25,8 @@ def test_a_killed_sync_leaves_the_catalog_wholly_old_or_wholly_new(tmp_path, sto
     assert [list(editions.values()) for editions in found] == [[30]] * 3
 
 
-def test_a_server_recovers_when_postgresql_does(tmp_path, env_for):
-    with start_postgres() as postgres, running_depot(tmp_path, env=env_for(postgres)) as server:
+def test_a_server_recovers_when_postgresql_does(tmp_path):
+    with start_postgres() as postgres, running_depot(tmp_path, env=postgres.new_environment()) as server:
         server.command("sync")
         rest, outcomes, acknowledged = server.rest(), Counter(), []
         eventually(lambda: rest.get("/tools/createOrder").is_success)

@@ -119,8 +119,10 @@ def test_workers(tmp_path, upstream, store_env):
         counted = 'toolcrib_call_duration_seconds_count{outcome="ok",toolkit="quick",via="rest"} 60.0'
         assert counted in rest.get(f"{server.url}/metrics").text
         eventually(lambda: len(rest.get("/logs?limit=100").json()["items"]) == 60)
-    assert not is_listening(server.url)
-    assert "Traceback" not in server.output
+        server.process.terminate()
+        server.process.wait(30)
+        assert not is_listening(server.url)
+        assert "Traceback" not in server.output
 
 
 def _bomb():

@@ -22,8 +22,8 @@ ORDER = {"arguments": {"id": 7}}
 
 
 @pytest.fixture(scope="module")
-def running_pair(tmp_path_factory, postgres, env_for):
-    env, empty = env_for(postgres), tmp_path_factory.mktemp("empty")
+def running_pair(tmp_path_factory, postgres):
+    env, empty = postgres.new_environment(), tmp_path_factory.mktemp("empty")
     with serve() as upstream:
         root = write_depot(tmp_path_factory.mktemp("depot"), upstream, env)
         command(root, "sync", env=env)
@@ -140,7 +140,7 @@ def test_files_and_kept_results_cross_over(pair):
 
     one, two = pair.clients(agent="support")
     handle = re.search(r"res_\w+", one.post("/tools/execute/getStock").text)[0]
-    asked = {"arguments": {"handle": handle, "select": "items[-1].sku"}}
+    asked = {"arguments": {"handle": handle, "path": "items[-1].sku"}}
     assert "A-1999" in two.post("/tools/execute/read_result", json=asked).text
 
 

@@ -28,6 +28,13 @@ class Postgres:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
 
+    def new_environment(self):
+        """What puts a command or a server on an empty database."""
+        return {
+            "TOOLCRIB_DATABASE_URL": self.new_database(),
+            "TOOLCRIB_SECRET_KEY": "a-key-that-all-the-servers-share",
+        }
+
 
 @contextmanager
 def postgres():

@@ -16,6 +16,7 @@ from toolcrib.server.mcp.http import McpDoor
 from toolcrib.server.metrics import Metrics
 from toolcrib.server.options import MAX_UPLOAD_BYTES, Options
 from toolcrib.server.rest.door import NO_TELEMETRY, RestDoor
+from toolcrib.server.tracing import export_spans
 
 # Threads mostly wait, for the store or in a tool's code, so their number need not follow the cores.
 THREADS = 40
@@ -25,6 +26,7 @@ def create_app(runtime: Runtime, options: Options | None = None) -> FastAPI:
     """The application owns the runtime from here on, and closes it at the end."""
     options = options or Options()
     runtime.services.in_flight = {}
+    end_spans = export_spans()
     health, metrics = Health(runtime), Metrics(runtime)
     mcp = McpDoor(runtime, health.closing)
 
@@ -37,6 +39,7 @@ def create_app(runtime: Runtime, options: Options | None = None) -> FastAPI:
                 yield
         finally:
             await runtime.close()
+            end_spans()  # here, since a process that a signal ends runs no exit handlers
 
     app = FastAPI(
         lifespan=lifespan,

@@ -60,9 +60,7 @@ def check_tls(options: Options) -> None:
 
 def _application(runtime: Runtime, options: Options) -> "FastAPI":
     from toolcrib.server.app import create_app
-    from toolcrib.server.tracing import export_spans
 
-    export_spans()
     app = create_app(runtime, options)
     # What start-up made lives as long as the process: the collector need not look at it again.
     gc.collect()

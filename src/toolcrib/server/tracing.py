@@ -1,6 +1,7 @@
 """Sending spans to the collector that OpenTelemetry's own environment variables name."""
 
 import os
+from collections.abc import Callable
 
 from toolcrib.core.errors import UsageError
 from toolcrib.core.release import RELEASE
@@ -8,10 +9,10 @@ from toolcrib.core.release import RELEASE
 _ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 
 
-def export_spans() -> None:
-    """With no collector named, nothing is set up and nothing is sent."""
+def export_spans() -> Callable[[], None]:
+    """Gives the function that sends the last ones. With no collector named, nothing is set up or sent."""
     if not any(map(os.environ.get, _ENDPOINTS)):
-        return
+        return lambda: None
     from opentelemetry import trace
 
     try:
@@ -25,3 +26,4 @@ def export_spans() -> None:
     provider = TracerProvider(resource=Resource.create({"service.name": name, "service.version": RELEASE}))
     provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
     trace.set_tracer_provider(provider)
+    return provider.shutdown

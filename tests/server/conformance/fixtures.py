@@ -60,7 +60,8 @@ async def test_tool_with_progress(ctx: Context) -> str:
 def test_trigger_tool_change() -> str:
     """Publishes one more tool, as the workspace's owner would."""
     root = Path(os.environ["CONFORMANCE_WORKSPACE"])
-    (root / "tools" / "added.yaml").write_text("tools: {added: {extends: test_simple_text}}")
+    slug = f"added{len(list(root.glob('tools/*')))}"
+    (root / "tools" / f"{slug}.yaml").write_text(f"tools: {{{slug}: {{extends: test_simple_text}}}}")
     with Toolcrib(root) as crib:
         crib.sync()
     return "Published."
