@@ -1,20 +1,16 @@
-"""CPU of one call in process, with validation and the log on; the median of three rounds."""
+"""CPU of one call in process, with validation and the log on; the median of five rounds."""
 
-from statistics import median
-
-from harness import HERE, Figure, probe, upstream
-
-SIDES = ("aiohttp", "fastmcp", "toolcrib")
+from harness import SHOP, Figure, medians, probe, upstream
 
 
 def measure():
     with upstream() as url:
         for method, target in (("GET", 5), ("POST", None)):
-            rounds = [
-                {side: probe(side, "call", HERE / "shop.yaml", url, method) for side in SIDES}
-                for _ in range(3)
-            ]
-            cost = {side: median(entry[side] for entry in rounds) for side in SIDES}
-            for side in SIDES:
-                yield Figure(f"{method}, {side}", cost[side], "µs")
-            yield Figure(f"{method}, times cheaper", cost["fastmcp"] / cost["toolcrib"], "x", at_least=target)
+            asked = ("call", SHOP, url, method)
+            ours = {"toolcrib": asked, "toolcrib with a secret": (*asked, "shop-key")}
+            probes = {side: (side, *asked) for side in ("aiohttp", "fastmcp")}
+            cost = medians(probe, probes | {name: ("toolcrib", *words) for name, words in ours.items()})
+            for name, spent in cost.items():
+                yield Figure(f"{method}, {name}", spent, "µs")
+            for name in ours:
+                yield Figure(f"{method}, {name}, times cheaper", cost["fastmcp"] / cost[name], "x", target)

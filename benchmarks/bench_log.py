@@ -1,71 +1,78 @@
-"""The log at a million rows: what a row costs to write, and how long the monitor's questions take.
-
-python benchmarks/bench_log.py [ROWS] [TOOLS]
-"""
+"""A log of a million calls: what a row costs to write, and the seconds that `monitor` and Activity take."""
 
 import random
-import sys
 import tempfile
 import time
+from contextlib import closing
 
-from toolcrib.store.database import Database
+from harness import Figure, medians
+
+from support.portal import first_admin
+from support.postgres import postgres
+from support.server import running_server
 from toolcrib.store.log import CallLog, CallRecord, new_log_id
 
-SPAN = 28 * 86400
-BATCH = 1000
+ROWS, TOOLS, USERS = 1_000_000, 50, 500
+SPAN = 23 * 3600  # all within the day that both show by default
 
 
-def fill(log, rows, tools, start):
-    chance, spent = random.Random(0), 0.0
-    for first in range(0, rows, BATCH):
+def fill(log):
+    """Gives the CPU seconds spent in the log."""
+    chance, start, spent = random.Random(0), time.time() - SPAN, 0.0
+    for first in range(0, ROWS, 1000):
         records = [
             CallRecord(
                 id=new_log_id(),
-                at=start + SPAN * number / rows,
-                tool=f"SHOP_TOOL_{chance.randrange(tools)}",
+                at=start + SPAN * number / ROWS,
+                tool=f"SHOP_TOOL_{chance.randrange(TOOLS)}",
                 toolkit="shop",
                 version="20260101_00",
                 agent="support",
-                user_id=f"user-{chance.randrange(500)}",
+                user_id=f"user-{chance.randrange(USERS)}",
                 via="rest",
                 successful=chance.random() > 0.03,
                 status=200,
                 duration_ms=chance.lognormvariate(3, 1),
                 output_bytes=200,
                 arguments='{"id":7}',
-                reply="x" * 200,
+                result=f'"{"x" * 198}"',
             )
-            for number in range(first, first + BATCH)
+            for number in range(first, first + 1000)
         ]
         began = time.process_time()
         for record in records:
             log.add(record)
         log.flush()
         spent += time.process_time() - began
-    return spent / rows
+    return spent
 
 
-def main(rows=1_000_000, tools=50):
-    with tempfile.TemporaryDirectory() as folder:
-        database = Database(f"sqlite:///{folder}/store.db")
-        log, start = CallLog(database, 30), time.time() - SPAN
-        print(f"{rows:,} rows of {tools} tools: {fill(log, rows, tools, start) * 1e6:.1f} µs of CPU a row")
+def seconds(ask):
+    began = time.monotonic()
+    ask()
+    return time.monotonic() - began
+
+
+def on(store, env):
+    with tempfile.TemporaryDirectory() as root, running_server(root, env=env) as server:
+        with server.database() as database, closing(CallLog(database)) as log:
+            yield Figure(f"{store}, CPU to write a row", fill(log) / ROWS * 1e6, "µs")
+            assert sum(stats.calls for stats in log.stats()) == ROWS
+        admin = first_admin(server)
         questions = {
-            "find": log.find,
-            "find, a user with no calls": lambda: log.find(user_id="nobody"),
-            "find, one tool's errors": lambda: log.find(tool="SHOP_TOOL_1", successful=False),
-            "stats, last hour": lambda: log.stats(time.time() - 3600),
-            "stats, everything": lambda: log.stats(start),
-            "series, 112 steps": lambda: log.series(start, 6 * 3600),
-            "series, one user": lambda: log.series(start, 6 * 3600, user_id="user-1"),
+            "monitor, from start to exit": lambda: server.command("monitor", "--once"),
+            "Activity": lambda: admin.open("/activity").ok(),
+            "Activity, 30 days": lambda: admin.open("/activity", period="month").ok(),
+            "Activity, a user with no calls": lambda: admin.open("/activity", user="nobody").ok(),
+            "Activity, one tool's errors": lambda: admin.open(
+                "/activity", tool="SHOP_TOOL_1", outcome="failed"
+            ).ok(),
         }
-        for name, ask in questions.items():
-            began = time.perf_counter()
-            ask()
-            print(f"{name:30}{(time.perf_counter() - began) * 1000:7.0f} ms")
-        log.close()
-        database.close()
+        for name, taken in medians(seconds, {name: [ask] for name, ask in questions.items()}).items():
+            yield Figure(f"{store}, {name}", taken, "s", at_most=1)
 
 
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+def measure():
+    yield from on("SQLite", {})
+    with postgres() as running:
+        yield from on("PostgreSQL", running.new_environment())

@@ -8,10 +8,12 @@ import tarfile
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 HERE = Path(__file__).resolve().parent
 PEER_PYTHON = HERE.parent / ".venv-bench" / "bin" / "python"
 TOOLCRIB = Path(sys.executable).with_name("toolcrib")
+SHOP = HERE / "shop.yaml"
 STRIPE = HERE.parents[1] / "shared" / "specs" / "stripe" / "spec3.yaml"
 GITHUB_RELEASE = "24.0.0"
 ENVIRONMENT = {
@@ -34,12 +36,15 @@ class Figure:
 
     @property
     def is_met(self):
-        return (self.at_least or 0) <= self.value <= (self.at_most or self.value)
+        is_too_low = self.at_least is not None and self.value < self.at_least
+        return not is_too_low and (self.at_most is None or self.value <= self.at_most)
 
     def __str__(self):
-        target = f"at least {self.at_least}" if self.at_least else self.at_most and f"at most {self.at_most}"
+        bounds = {"at least": self.at_least, "at most": self.at_most}
+        target = ", ".join(f"{words} {bound}" for words, bound in bounds.items() if bound is not None)
         verdict = f"  {'met' if self.is_met else 'MISSED'}: {target}" if target else ""
-        return f"{self.label:<48}{self.value:>10.2f} {self.unit}{verdict}"
+        value = f"{self.value:,}" if isinstance(self.value, int) else f"{self.value:,.2f}"
+        return f"{self.label:<56}{value:>10} {self.unit}{verdict}"
 
 
 def command(side, *arguments):
@@ -53,14 +58,28 @@ def probe(side, *arguments):
     return json.loads(done.stdout)
 
 
+def medians(take, sides, rounds=5):
+    """For each side, the median of `take(*its arguments)`. They take turns, so that all meet the same noise."""
+    taken = [{name: take(*arguments) for name, arguments in sides.items()} for _ in range(rounds)]
+    return {name: median(entry[name] for entry in taken) for name in sides}
+
+
+@contextmanager
+def serving(side, *arguments):
+    """A probe that listens. Yields its URL and its process id."""
+    how = {"env": ENVIRONMENT, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command(side, *arguments), **how) as server:
+        try:
+            yield server.stdout.readline().strip(), server.pid
+        finally:
+            server.terminate()
+
+
 @contextmanager
 def upstream():
     """A small API in another process, so that its work is counted for nobody."""
-    with subprocess.Popen(command("aiohttp", "serve"), stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.terminate()
+    with serving("aiohttp", "upstream") as (url, _):
+        yield url
 
 
 def github():

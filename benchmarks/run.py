@@ -4,9 +4,12 @@ import importlib
 import sys
 from pathlib import Path
 
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent / "tests"))  # for `support`, which starts servers and databases
+
 
 def main(names):
-    known = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
+    known = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
     if unknown := [name for name in names if name not in known]:
         print(f"No benchmark is named {unknown[0]}. Choose from: {', '.join(known)}.", file=sys.stderr)
         return 2

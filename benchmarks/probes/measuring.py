@@ -31,6 +31,11 @@ def peak_megabytes():
     )
 
 
+def allow_many_sockets():
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 4096), hard))
+
+
 def main(functions):
     result = functions[sys.argv[1]](*sys.argv[2:])
     print(json.dumps(asyncio.run(result) if inspect.iscoroutine(result) else result))

@@ -3,21 +3,44 @@
 import asyncio
 
 from aiohttp import ClientSession, web
-from measuring import ORDER, cpu_per_call, main
+from measuring import ORDER, allow_many_sockets, cpu_per_call, main
 
 
-async def serve():
+async def listen(*routes):
+    application = web.Application()
+    application.add_routes(routes)
+    runner = web.AppRunner(application, access_log=None)
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", 0, backlog=2048).start()
+    print(f"http://127.0.0.1:{runner.addresses[0][1]}", flush=True)
+    await asyncio.Event().wait()
+
+
+async def upstream():
     async def order(request):
         await request.read()
         return web.json_response({"id": 7, "state": "paid", **ORDER})
 
-    application = web.Application()
-    application.add_routes([web.get("/orders/{id}", order), web.post("/orders", order)])
-    runner = web.AppRunner(application, access_log=None)
-    await runner.setup()
-    await web.TCPSite(runner, "127.0.0.1", 0).start()
-    print(f"http://127.0.0.1:{runner.addresses[0][1]}", flush=True)
-    await asyncio.Event().wait()
+    async def slow_order(request):
+        await asyncio.sleep(1)
+        return await order(request)
+
+    allow_many_sockets()
+    await listen(
+        web.get("/orders/{id}", order), web.post("/orders", order), web.get("/slow/orders/{id}", slow_order)
+    )
+
+
+async def relay(url):
+    """The least that a server can do for a call: no key, no validation, no log."""
+    async with ClientSession() as session:
+
+        async def execute(request):
+            arguments = (await request.json())["arguments"]
+            async with session.get(f"{url}/orders/{arguments.pop('id')}", params=arguments) as reply:
+                return web.json_response({"data": await reply.json()})
+
+        await listen(web.post("/{path:.*}", execute))
 
 
 async def call(_description, url, method):

@@ -1,8 +1,10 @@
 import json
+import socket
 import time
 from pathlib import Path
 
 import httpx2
+import uvicorn
 import yaml
 from fastmcp import FastMCP
 from measuring import CALLS, NOWHERE, cpu_per_call, main, peak_megabytes
@@ -30,6 +32,14 @@ async def load(description, warm_up):
     start = time.process_time()
     tools = await server_for(description, NOWHERE).list_tools()
     return {"seconds": time.process_time() - start, "tools": len(tools), "megabytes": peak_megabytes()}
+
+
+def http(description, url):
+    """Its cheapest way to serve: no sessions, plain JSON replies and no access log."""
+    listener = socket.create_server(("127.0.0.1", 0))
+    application = server_for(description, url).http_app(stateless_http=True, json_response=True)
+    print(f"http://127.0.0.1:{listener.getsockname()[1]}", flush=True)
+    uvicorn.Server(uvicorn.Config(application, access_log=False, log_level="error")).run([listener])
 
 
 def stdio(description):

@@ -6,17 +6,28 @@ from measuring import CALLS, NOWHERE, cpu_per_call, main, peak_megabytes
 from toolcrib import AsyncToolcrib, Toolcrib
 
 
-async def call(description, url, method):
+async def call(description, url, method, secret=None):
     slug = "SHOP_GET_ORDER" if method == "GET" else "SHOP_CREATE_ORDER"
     with tempfile.TemporaryDirectory() as folder:  # a workspace, so that the log goes to disk
         async with AsyncToolcrib(folder) as crib:
-            await crib.import_openapi(description, name="shop", base_url=url)
+            if secret:
+                await crib.set_secret(secret, "a-key-for-the-shop", header="X-Key")
+            await crib.import_openapi(description, name="shop", base_url=url, secret=secret)
 
             async def once():
                 result = await crib.execute(slug, CALLS[method])
                 assert result.data["id"] == 7 and result.log_id
 
             return await cpu_per_call(once)
+
+
+async def call_among(folder):
+    async with AsyncToolcrib(folder) as crib:
+
+        async def once():
+            assert (await crib.execute("SHOP_GET_ORDER", CALLS["GET"])).data["id"] == 7
+
+        return await cpu_per_call(once)
 
 
 def load(description, warm_up):
