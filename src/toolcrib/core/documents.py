@@ -17,7 +17,7 @@ MAX_DEPTH = 200
 TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_OPENS_AS_JSON = re.compile(r'\s*(\{\s*["}/]|\[\s*["{\[\]])')
+_OPENS_AS_JSON = re.compile(r'\s*(\{\s*["}/]|\[\s*(["\[\]]|\{\s*["}/]))')
 _OPENS_AS_MARKUP = re.compile(r"\s*<[!?A-Za-z]")
 _HTML = re.compile(r"<(!doctype html|html|head|body|h1|title|div|script)\b", re.IGNORECASE)
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[\[\]{},]')
