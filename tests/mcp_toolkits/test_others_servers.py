@@ -1,10 +1,7 @@
 """Two servers that we did not write, behind our allowlists, credentials and log."""
 
 import base64
-import subprocess
 import sys
-from contextlib import contextmanager
-from pathlib import Path
 
 import httpx2
 import pytest
@@ -12,21 +9,11 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from support.node import NODE_FOLDER, node_with
-from support.server import environment, running_server
+from support.notes import notes_server
+from support.server import running_server
 from toolcrib import Toolcrib
 
 EVERYTHING = "@modelcontextprotocol/server-everything"
-QUIET = {"FASTMCP_CHECK_FOR_UPDATES": "off", "FASTMCP_TELEMETRY_MODE": "off"}
-
-
-@contextmanager
-def notes_server(port=0):
-    words = [sys.executable, Path(__file__).with_name("notes_server.py"), str(port)]
-    with subprocess.Popen(words, env=environment(QUIET), stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process.stdout.readline().strip()
-        finally:
-            process.kill()
 
 
 @pytest.fixture(scope="module")
