@@ -7,9 +7,11 @@ FILES = {
     "tools/filed/filed.yaml": """
 toolkits:
   filed: {name: Filed, base_url: "https://filed.example"}
+  own: {base_url: "https://own.example", per_user: true}
   vaulted: {base_url: "https://vaulted.example", secret: vaulted}
 tools:
   filedList: {toolkit: filed, description: List things., api: GET /things}
+  ownList: {toolkit: own, description: List my things., api: GET /things}
   vaultedList: {toolkit: vaulted, description: List guarded things., api: GET /things}
 """,
     "agents/clerk/agent.yaml": "tools: [filedList]",
@@ -26,6 +28,11 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def admin(server):
     return first_admin(server)
+
+
+@pytest.fixture(scope="session")
+def colleague(admin):
+    return admin.invite("colleague")
 
 
 @pytest.fixture

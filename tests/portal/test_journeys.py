@@ -13,11 +13,9 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from playwright.sync_api import expect
 
-from support.portal import PASSWORD, chromium, welcome_link
+from support.portal import PASSWORD, chromium, follow, press, welcome_link
 from support.server import running_server
 from support.upstream import Answer
-
-expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
@@ -34,14 +32,6 @@ def page(tmp_path):
         press(page, "Create the admin")
         yield page
         assert faults == []
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
 
 
 def create_toolkit(page, name):

@@ -63,11 +63,13 @@ def fill(server, upstream, text):
     client = admin.http.post(
         "/oauth/register", json={"client_name": text, "redirect_uris": ["http://127.0.0.1/cb"]}
     )
-    asking = f"client_id={client.json()['client_id']}&response_type=code&code_challenge=x&resource={server.url}/mcp/scribe"
+    asking = f"client_id={client.json()['client_id']}&response_type=code&code_challenge=x"
+    asking += f"&resource={server.url}/mcp/scribe"
     versions = re.findall(r"/toolkits/shop/versions/\w+", admin.open("/toolkits/shop/versions").html)
     link = welcome_link(admin.open("/members").submit(name="bo").text)
     paths += [f"/oauth/authorize?{asking}", link, versions[0], versions[2], f"/toolkits/shop?q={text}"]
-    paths += [f"/toolkits/shop{part}" for part in ("", "/import", "/new-tool", "/versions", "/mcp")]
+    paths += [f"/toolkits/shop{part}" for part in ("", "/import", "/new-tool", "/versions")]
+    paths.append(f"{admin.toolkit()}/mcp")
     paths += [
         f"/toolkits/{kit}/{part}" for kit in ("shop", "notes") for part in ("authentication", "settings")
     ]

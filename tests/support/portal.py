@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from html.parser import HTMLParser
 
 import httpx2
+from playwright.sync_api import expect, sync_playwright
 
 from support.outside import program
 
@@ -14,7 +15,7 @@ PASSWORD = "correct horse battery"
 QUIET_CHROMIUM = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync", "--no-proxy-server"),
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 
 _numbers = itertools.count(1)
@@ -22,10 +23,6 @@ _numbers = itertools.count(1)
 
 def unique(word):
     return f"{word}{next(_numbers)}"
-
-
-def chromium_options():
-    return {"executable_path": program("chromium"), "args": QUIET_CHROMIUM}
 
 
 class _Forms(HTMLParser):
@@ -75,17 +72,33 @@ class Page:
         self.forms, self.invalid = parsed.forms, parsed.invalid
         self.text = " ".join(html.unescape(re.sub(r"<[^>]*>", " ", self.html)).split())
 
+    @property
+    def blocks(self):
+        return [html.unescape(text) for text in re.findall(r"<pre[^>]*>(.*?)</pre>", self.html, re.DOTALL)]
+
+    @property
+    def key(self):
+        """The one that an agent's page has just made."""
+        return re.search(r"Bearer ([\w-]+)", self.text)[1]
+
     def fields(self, action=None):
         return next(fields for url, fields in self.forms if action is None or (url or "").endswith(action))
 
     def value(self, name):
         return self.fields()[name][0]
 
-    def submit(self, changes=None, *, action=None, files=None, **more):
+    def submit(self, changes=None, *, action=None, files=None, follow=True, **more):
         """Sends the first form, or the one whose action ends so, with these fields changed."""
         url, fields = next(form for form in self.forms if action is None or (form[0] or "").endswith(action))
         data = {name: value for name, value in (fields | (changes or {}) | more).items() if value is not None}
-        return Page(self._person, self._person.http.post(url or self.response.url, data=data, files=files))
+        sent = self._person.http.post(
+            url or self.response.url, data=data, files=files, follow_redirects=follow
+        )
+        return Page(self._person, sent)
+
+    def leave(self, **fields):
+        """Where the first form leads, on another site."""
+        return self.submit(follow=False, **fields).response.headers["location"]
 
     def ok(self):
         assert self.status == 200, (self.status, self.text)
@@ -96,7 +109,7 @@ class Person:
     def __init__(self, server, name=""):
         self.server, self.name = server, name
         self.http = httpx2.Client(base_url=server.url, follow_redirects=True, timeout=60, trust_env=False)
-        server._stack.callback(self.http.close)
+        server.closing(self.http)
 
     def open(self, path, **query):
         return Page(self, self.http.get(path, params=query or None))
@@ -144,12 +157,19 @@ def first_admin(server, name="ada"):
     return admin
 
 
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+
+
 @contextmanager
 def chromium():
-    from playwright.sync_api import sync_playwright
-
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(**chromium_options())
+        browser = playwright.chromium.launch(executable_path=program("chromium"), args=QUIET_CHROMIUM)
         try:
             yield browser
         finally:

@@ -22,6 +22,7 @@ from toolcrib.publishing.portal_trust import (
     guard_of,
     is_entrusted,
     needs_admin,
+    reliance_on,
     runs_code,
     toolkit_keys,
 )
@@ -114,7 +115,8 @@ class Portal:
         agent = compile_agent(document.slug, document.owner, document.draft)[0]
         if not document.draft.by_admin:  # it has lost whatever a member may not give
             agent = catalog.agents.get(document.id, agent)
-        return next(agent_guards(agent, document.draft.file, catalog), None)
+        relied_on = reliance_on(agent, catalog) if document.draft.by_admin else None
+        return next(agent_guards(agent, document.draft.file, catalog), relied_on)
 
     def save_toolkit(
         self,
@@ -173,7 +175,7 @@ class Portal:
                 is_namesake = other.slug.lower() == slug.lower() and other.owner in (None, owner)
                 if is_namesake and (stored is None or (other.id == id and not other.in_portal)):
                     raise ConflictError(f"There is an agent called {slug} already. Choose another name.")
-            needs_admin(author, stored and self.agent_guard(stored, catalog))
+            needs_admin(author, self.agent_guard(stored, catalog) if stored else None)
             needs_admin(author, next(agent_guards(agent, draft.file, catalog), None))
             self.documents.put("agent", id, owner, draft, revision + 1, author.name)
             self._publish(catalog)
@@ -228,7 +230,7 @@ class Portal:
         id, revision, catalog = scoped(owner, slug), stored.revision if stored else 0, self._catalog()
         if draft.personal_secret and owner is None:
             raise UsageError("A personal secret serves only a personal toolkit.")
-        needs_admin(author, stored and self.toolkit_guard(stored, catalog))
+        needs_admin(author, self.toolkit_guard(stored, catalog) if stored else None)
         wanted = Document(
             kind="toolkit", id=id, owner=owner, revision=0, updated_at=0, updated_by=None, draft=draft
         )

@@ -20,13 +20,11 @@ from toolcrib.server.portal.visit import Site, Visit
 
 THREADS = 32  # its own, so that slow pages hold up no call
 # Importing one registers its pages. Where two paths could match, the earlier wins.
-_MODULES = (
-    *("portal.pages.entrance", "portal.pages.members", "portal.pages.toolkits", "portal.pages.importing"),
-    *("portal.pages.tools", "portal.pages.trying", "portal.pages.transforming", "portal.pages.versions"),
-    *("portal.pages.secrets", "portal.pages.authentication", "portal.pages.accounts", "portal.pages.agents"),
-    *("portal.pages.handing_out", "portal.pages.activity", "portal.pages.approvals"),
-    *("signin.company", "signin.consent", "signin.connecting"),
-)
+_MODULES = {
+    "portal.pages": "entrance members toolkits importing mcp_server tools trying transforming versions "
+    "secrets authentication accounts agents handing_out activity approvals",
+    "signin": "company consent connecting",
+}
 
 
 async def _static(request: Request) -> Response:
@@ -38,8 +36,9 @@ async def _static(request: Request) -> Response:
 
 
 def load_pages() -> list[Page]:
-    for module in _MODULES:
-        import_module(f"toolcrib.server.{module}")
+    for package, modules in _MODULES.items():
+        for module in modules.split():
+            import_module(f"toolcrib.server.{package}.{module}")
     return PAGES
 
 

@@ -87,7 +87,7 @@ def arguments_of(tool: Tool) -> list[Argument]:
     def resolved(member: Any) -> Json:
         member = member if isinstance(member, dict) else {}
         target = schema.get("$defs", {}).get(str(member.get("$ref", "")).rpartition("/")[2])
-        return target | member if isinstance(target, dict) else member
+        return {**target, **member} if isinstance(target, dict) else {**member}
 
     required = schema.get("required", ())
     found = [

@@ -31,7 +31,7 @@ def refuse_overwriting(form: Form, part: Any, document: Document) -> None:
     if form[SEEN] != stamp(part):
         form.set(SEEN, stamp(part))
         message = (
-            f"{document.updated_by} changed this while you were editing, so nothing was saved. What you typed "
+            f"While you were editing, {document.updated_by} changed this, so nothing was saved. What you typed "
             "is still here. Open this page in a new tab to see their version, or save again to replace it."
         )
         raise FieldError(WHOLE_FORM, message, 409)

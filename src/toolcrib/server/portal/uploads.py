@@ -74,9 +74,9 @@ def descriptions_in(files: Files) -> list[Description]:
         except DefinitionError as error:
             faults[name] = error
     found = [each for each in found if each.file.lower() not in used] or found[:1]
-    for name, error in faults.items():
+    for name, fault in faults.items():
         if name.lower() not in used or not found:
-            raise error
+            raise fault
     return found
 
 

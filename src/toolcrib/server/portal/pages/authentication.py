@@ -5,6 +5,7 @@ from starlette.responses import Response
 from toolcrib.auth.kinds import FIELD_NAME, KeyValue, OAuthApp, Value
 from toolcrib.auth.schemes import suggestions
 from toolcrib.auth.secrets import Secret
+from toolcrib.core.tool import Json
 from toolcrib.publishing.portal_trust import needs_admin
 from toolcrib.server.portal.editing import SEEN, Edit, Opened, open_toolkit, put, stamp
 from toolcrib.server.portal.forms import FieldError, Form, blaming
@@ -73,5 +74,5 @@ def authentication(visit: Visit, kit: str) -> Response:
     if visit.posted:
         with form.attempt({"headers": "headers", "A personal secret": "secret_place"}):
             return _save(opened, form, part, offered)
-    values = {"offered": offered, "attached": attached, "secret_name": name, "kinds": KINDS}
+    values: Json = {"offered": offered, "attached": attached, "secret_name": name, "kinds": KINDS}
     return visit.page("authentication.html", opened=opened, form=form, **values)

@@ -74,8 +74,10 @@ def join(visit: Visit, token: str) -> Response:
             if (person := visit.site.sign_ins.accept(token, name, password=password)) is None:
                 raise NotFoundError(SPENT_LINK)
             return admitted(visit, person, "/")
-    values = {"form": form, "name": holder.name, "token": token, "shortest": SHORTEST_PASSWORD}
-    return visit.page("welcome.html", leaves=bool(visit.catalog.settings.sign_in_issuer), **values)
+    leaves = bool(visit.catalog.settings.sign_in_issuer)
+    return visit.page(
+        "welcome.html", leaves=leaves, form=form, name=holder.name, token=token, shortest=SHORTEST_PASSWORD
+    )
 
 
 @action("/sign-out")

@@ -199,5 +199,11 @@ def choose(visit: Visit, kit: str, id: str) -> Response:
                 return _add(opened, form, id, upload, kept)
     page = paged(matching, form["page"])
     rows = [(index, operations[index], bool(kept >> index & 1)) for index in page.items]
-    values = {"page": page, "rows": rows, "kept": f"{kept:x}", "count": kept.bit_count(), "server": server}
+    values: Json = {
+        "page": page,
+        "rows": rows,
+        "kept": f"{kept:x}",
+        "count": kept.bit_count(),
+        "server": server,
+    }
     return visit.page("import_choose.html", opened=opened, form=form, upload=upload, **values)

@@ -39,8 +39,6 @@ def _leave_out(opened: Opened, edit: Edit, slug: str) -> None:
             edit.keys["include"].remove(operation)
         else:
             edit.keys.setdefault("exclude", []).append(operation)
-    if not operations and edit.keys.get("mcp") and slug not in opened.written:
-        edit.keys.setdefault("exclude", []).append(slug)
 
 
 def _request_of(opened: Opened, tool: Tool) -> Json | None:
@@ -164,11 +162,11 @@ def definition(visit: Visit, kit: str, slug: str) -> Response:
         return visit.page("tool_definition.html", opened=opened, tool=tool)
     opened.editable()
     written, request = opened.written.get(tool.slug), _request_of(opened, tool)
-    effects = {True: "reads", False: "writes"}
+    effects = {True: "reads", False: "writes", None: ""}
     defaults = {
         "slug": tool.slug,
         "description": tool.description,
-        "effect": effects.get((written or {}).get("read_only"), ""),  # type: ignore[arg-type]
+        "effect": effects[(written or {}).get("read_only")],
         "timeout": tool.timeout and f"{tool.timeout:g}",
         SEEN: stamp(written),
     }

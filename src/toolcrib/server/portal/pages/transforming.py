@@ -10,7 +10,8 @@ from starlette.responses import Response
 
 from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError, DefinitionError
-from toolcrib.core.tool import Tool
+from toolcrib.core.tool import Json, Tool
+from toolcrib.openapi.mcp_tools import value_of
 from toolcrib.server.portal.arguments import arguments_in, as_fields
 from toolcrib.server.portal.editing import SEEN, open_toolkit, stamp
 from toolcrib.server.portal.forms import FieldError, Form
@@ -20,6 +21,10 @@ from toolcrib.server.portal.rendering import as_json
 from toolcrib.server.portal.routing import action, form_page
 from toolcrib.server.portal.visit import Visit
 from toolcrib.shaping.template import Template, response_variables
+
+# A template that is switched off is no part of the tool, but waits in the editor to be switched on again.
+SET_ASIDE_SECONDS = 365 * 86400
+_SET_ASIDE = "template"
 
 
 @dataclass(frozen=True)
@@ -61,8 +66,9 @@ def _fetch(trial: Trial, form: Form) -> None:
     replies = [each["reply"] for each in (result.steps or {}).get("exchanges", ()) if each["reply"]]
     if not (replies or result.successful):
         raise FieldError("sample", result.error or "There was no reply.")
-    reply = replies[-1] if replies else {"status": 200, "headers": {}, "body": result.data}
-    form.set("sample", reply["body"] if isinstance(reply["body"], str) else as_json(reply["body"]))
+    reply: Json = replies[-1] if replies else {"status": 200, "headers": {}, "body": result.data}
+    body = value_of(reply["body"]) if replies and trial.tool.mcp else reply["body"]
+    form.set("sample", body if isinstance(body, str) else as_json(body))
     form.set("status", reply["status"])
     form.set("reply_headers", "\n".join(f"{name}: {value}" for name, value in reply["headers"].items()))
 
@@ -72,7 +78,9 @@ def transformation(visit: Visit, kit: str, slug: str) -> Response:
     opened = open_toolkit(visit, kit)
     tool = opened.tool(slug)
     trial, part = trial_of(opened, tool), [tool.template, tool.mapping]
-    defaults = {"enabled": bool(tool.template), "template": tool.template, "status": 200, SEEN: stamp(part)}
+    tickets, name = visit.services.tickets, f"{opened.toolkit.id} {tool.slug}"
+    template = tool.template or (tickets.get(_SET_ASIDE, name) or b"").decode()
+    defaults = {"enabled": bool(tool.template), "template": template, "status": 200, SEEN: stamp(part)}
     sample = "" if visit.posted else _latest_reply(visit, tool)
     form = visit.form(defaults | {"sample": sample} | as_fields(tool.args_fixture))
     if visit.posted:
@@ -88,6 +96,7 @@ def transformation(visit: Visit, kit: str, slug: str) -> Response:
                     elif keys.pop("template", None) is None and tool.template:
                         keys["template"] = None  # it was inherited
                     drop_if_idle(edit, tool.slug)
+                tickets.put(_SET_ASIDE, name, form.raw("template").encode(), SET_ASIDE_SECONDS)
                 return visit.redirect(visit.path, edit.notice)
     preview = _preview(form, trial.tool)
     return visit.page(

@@ -8,7 +8,7 @@ from toolcrib.core.agent import Agent
 from toolcrib.core.call import Call, Result
 from toolcrib.core.fixed import as_shown
 from toolcrib.core.selection import Selection
-from toolcrib.core.tool import BUILTIN_TOOLKIT, Tool
+from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, Tool
 from toolcrib.publishing.portal_trust import ForbiddenError, is_entrusted
 from toolcrib.server.portal.arguments import arguments_in, arguments_of, as_fields, is_open, mark_faults
 from toolcrib.server.portal.editing import Opened, open_toolkit
@@ -37,7 +37,7 @@ class Trial:
         return self.is_direct or self.agent is not None
 
     @property
-    def values(self) -> dict[str, object]:
+    def values(self) -> Json:
         return {"trial": self, "arguments": arguments_of(self.tool), "is_open": is_open(self.tool)}
 
     def selection(self) -> Selection:
