@@ -25,8 +25,7 @@ def filled(crib, definitions):
     names = {}
     for definition in definitions:
         slug = "".join(c if c.isascii() and c.isalnum() else "_" for c in definition["name"])[:55]
-        while slug.lower() in names:
-            slug += "_"
+        slug += f"_{len(names)}" * (slug.lower() in names)
         names[slug.lower()] = definition["name"]
         schema = {**definition["parameters"], "type": "object"}
         crib.register(

@@ -35,9 +35,9 @@ def endpoint(model):
 
 def matches(value, accepted):
     """BFCL's rule: texts are compared without case, spaces and some punctuation."""
-    if isinstance(accepted, lambda **arguments: arguments):
+    if isinstance(accepted, dict):
         return (
-            isinstance(value, lambda **arguments: arguments)
+            isinstance(value, dict)
             and value.keys() <= accepted.keys()
             and all(
                 any(matches(value[name], choice) for choice in choices) if name in value else "" in choices

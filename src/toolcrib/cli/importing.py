@@ -104,7 +104,10 @@ def import_(
     as_json: bool,
     **keys: Any,
 ) -> None:
-    """Make a toolkit of an OpenAPI or Swagger file or URL, or of an MCP server."""
+    """Make a toolkit of an API description or an MCP server.
+
+    SPEC is an OpenAPI or Swagger file, or its URL.
+    """
     server = {key: keys.pop(key) for key in ("env", "trust_hints")}
     if mcp:
         from toolcrib.publishing.mcp_import import server_keys

@@ -91,7 +91,7 @@ def _print(trial: _Trial) -> None:
 
     def step(label: str, value: Any, lead: str = "") -> None:
         text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
-        say(f"  {label:<10} {lead}{cap_text(text, SHOWN_BYTES)}")
+        say(f"  {label:<10} {lead}{cap_text(text, SHOWN_BYTES)}".rstrip())
 
     colours = {"passed": "green", "failed": "red", "skipped": "yellow"}
     say(f"{trial.outcome:<8} {trial.slug}", fg=colours[trial.outcome])

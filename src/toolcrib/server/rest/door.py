@@ -49,7 +49,7 @@ async def _leave_to_the_gate(_: object, error: Exception) -> Response:
     raise error
 
 
-def _api() -> FastAPI:
+def rest_api() -> FastAPI:
     api = FastAPI(
         title="Toolcrib",
         description="Tools for LLM agents: list them, run them, and manage what they run with.",
@@ -82,7 +82,7 @@ def _api() -> FastAPI:
 
 class RestDoor:
     def __init__(self) -> None:
-        self._api = _api()
+        self._api = rest_api()
 
     async def __call__(
         self,

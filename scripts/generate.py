@@ -1,0 +1,90 @@
+"""Writes the files that are made from the code: the references under docs/, schemas/ and the public surface."""
+
+import json
+import re
+from pathlib import Path
+
+import click
+
+from surface import commands, surface
+from toolcrib.workspace.scaffold import file_schema
+
+ROOT = Path(__file__).resolve().parents[1]
+MARK = "<!-- Made by scripts/generate.py. -->"
+ENVIRONMENT = {
+    "WORKSPACE": "The workspace, in place of the current folder.",
+    "DATABASE_URL": "A PostgreSQL URL, in place of the embedded store.",
+    "SECRET_KEY": "The encryption key, in place of the generated file. During a rotation: `NEW,OLD`.",
+    "API_KEY": "The key that `Toolcrib(url=...)` uses when it is given none.",
+    "TOOLKIT_VERSION_<TOOLKIT>": "The version of a toolkit, where neither the call nor its agent names one.",
+    "LLM_BASE_URL": "An OpenAI-compatible endpoint, for plain words and `chat`.",
+    "LLM_MODEL": "The model there.",
+    "LLM_API_KEY": "Its key, if it takes one.",
+    "SEARCH_MODEL": "In place of the setting `search_model`.",
+}
+
+
+def table(head, rows):
+    lines = [head, ["---"] * len(head), *rows]
+    return "\n".join(f"| {' | '.join(cell.replace('|', '&#124;') for cell in line)} |" for line in lines)
+
+
+def command_section(command, context):
+    usage = " ".join([context.command_path, *command.collect_usage_pieces(context)]).replace(" [OPTIONS]", "")
+    records = [
+        option.get_help_record(context) for option in command.params if isinstance(option, click.Option)
+    ]
+    rows = [(f"`{flags}`", " ".join(text.split())) for flags, text in records]
+    about = re.sub(r"(?m)^ +", "", command.help or "").replace("\b\n", "").strip()
+    parts = [f"## {context.command_path}", f"    {usage}", about, rows and table(("Option", "Meaning"), rows)]
+    return "\n\n".join(filter(None, parts))
+
+
+def keys_table(schema):
+    def row(name, key):
+        default = key.get("default")
+        shown = "" if default in (None, [], {}) else f"`{json.dumps(default)}`"
+        return f"`{name}`", key.get("description", ""), shown
+
+    keys = {name: key for name, key in schema["properties"].items() if name != "$schema"}
+    return table(("Key", "Meaning", "Default"), [row(*pair) for pair in keys.items()])
+
+
+def page(title, *parts):
+    return "\n\n".join((f"# {title}", MARK, *parts)) + "\n"
+
+
+def generated():
+    schemas = {kind: file_schema(kind) for kind in ("tool", "agent", "settings")}
+    inner = schemas["tool"]["$defs"]
+    sections = {
+        "Settings: `toolcrib.yaml`": schemas["settings"],
+        "A toolkit": inner["ToolkitKeys"],
+        "A toolkit's `mcp`": inner["McpKeys"],
+        "A tool": inner["ToolKeys"],
+        "A tool's `paginate`": inner["PaginateKeys"],
+        "An agent": schemas["agent"],
+    }
+    variables = [(f"`TOOLCRIB_{name}`", meaning) for name, meaning in ENVIRONMENT.items()]
+    return {
+        "docs/commands.md": page(
+            "Commands",
+            "Exit status: 0 done, 1 the call or check failed, 2 wrong use.",
+            *(command_section(*pair) for pair in commands()),
+        ),
+        "docs/settings.md": page(
+            "Settings and file keys",
+            *(f"## {title}\n\n{keys_table(schema)}" for title, schema in sections.items()),
+            f"## Environment\n\n{table(('Variable', 'Meaning'), variables)}",
+            "Most flags of `serve` can be given as variables too. [Commands](commands.md) names them.",
+        ),
+        **{f"schemas/{kind}.json": json.dumps(schema, indent=2) + "\n" for kind, schema in schemas.items()},
+    }
+
+
+if __name__ == "__main__":
+    for path, content in generated().items():
+        (ROOT / path).parent.mkdir(exist_ok=True)
+        (ROOT / path).write_text(content, encoding="utf-8")
+    record = ROOT / "tests/release/surface.txt"
+    record.write_text("".join(f"{line}\n" for line in sorted({*record.read_text().splitlines(), *surface()})))

@@ -1,0 +1,2 @@
+log_retention_days: 36500
+approval_minutes: 50000000

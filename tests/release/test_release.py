@@ -1,0 +1,68 @@
+"""What was released stays: the public surface, and all that a release stored."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.server import running_server
+from surface import surface
+from toolcrib import Toolcrib
+from toolcrib.auth.people import People
+from toolcrib.core.release import RELEASE
+
+HERE = Path(__file__).parent
+STORED = sorted((HERE / "stored").iterdir())
+CLOSED = "http://127.0.0.1:8750"  # where the sample's shop was
+
+
+def test_nothing_public_is_gone_or_unrecorded():
+    recorded, current = set((HERE / "surface.txt").read_text().splitlines()), surface()
+    assert sorted(recorded - current) == [], "Programs may depend on these."
+    assert sorted(current - recorded) == [], "Run scripts/generate.py."
+
+
+def test_this_release_has_its_sample():
+    assert RELEASE in [sample.name for sample in STORED]
+
+
+@pytest.fixture(params=STORED, ids=lambda sample: sample.name)
+def facts(request, workspace, upstream):
+    """Opens the sample in `workspace`, with the upstream as its shop."""
+    shutil.copytree(request.param / "workspace", workspace.root, dirs_exist_ok=True)
+    shutil.copytree(request.param / "state", workspace.root / ".toolcrib")
+    (workspace.root / ".toolcrib/secret.key").chmod(0o600)
+    for toolkit in (workspace.root / "tools").rglob("*.yaml"):
+        toolkit.write_text(toolkit.read_text().replace(CLOSED, upstream.url))
+    return json.loads((request.param / "facts.json").read_text())
+
+
+def test_its_files_keep_their_versions_and_recordings(facts, workspace):
+    assert workspace.json("sync", "--locked")["versions"] == facts["versions"]
+    assert {trial["outcome"] for trial in workspace.json("test-tool", "--replay", "--exact")} == {"passed"}
+    workspace.run("recipe", "import", workspace.root / "vouchers.recipe.zip", "--name", "copy", "--yes")
+
+
+def test_its_secrets_versions_approvals_and_log_open(facts, workspace, upstream):
+    with Toolcrib(workspace.root) as crib:
+        assert [row.id for row in crib.logs()] == facts["log_ids"]
+        assert crib.execute("edition").data == {"result": 2}
+        assert crib.execute("edition", version=facts["first_version"]).data == {"result": 1}
+        assert crib.execute("backwards").data == {
+            name: value[::-1] for name, value in facts["secrets"].items()
+        }
+        assert crib.execute("whoami", user_id="user-1").successful
+        assert upstream.seen[-1].headers["authorization"] == "Bearer token-of-user-1"
+        assert crib.decide_approval(facts["approval"], approve=True, by="approver").tool == "cancelOrder"
+        assert crib.rotate_key() == facts["secret_count"]
+
+
+def test_its_keys_members_and_portal_documents_open(facts, workspace):
+    with running_server(workspace.root) as server:
+        rest = server.rest(facts["key"])
+        assert {tool["slug"] for tool in rest.get("/tools").json()["items"]} == {"price_with_tax", "ping"}
+        assert rest.post("/tools/execute/price_with_tax", json={"arguments": {"net": 1}}).json()["successful"]
+        with server.database() as database:
+            assert People(database).with_password("admin", facts["password"]).is_admin
+    assert "agent.save" in {row["action"] for row in workspace.json("audit")}
