@@ -68,6 +68,9 @@ class Credential(Struct, frozen=True, kw_only=True):
 
     def shown(self, request: Request) -> Request:
         """The same for a dry run or the log. Values are hidden by their place, so short ones are too."""
+        if not (self.query or self.cookies or self.body):  # as on most calls
+            headers = merge_headers(request.headers, dict.fromkeys(self.headers, MASK))
+            return Request(request.method, request.url, headers, request.body)
         hidden = Credential(
             headers=dict.fromkeys(self.headers, MASK),
             query=dict.fromkeys(self.query, MASK),

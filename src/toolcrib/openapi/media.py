@@ -36,6 +36,7 @@ def kind_of(media_type: str) -> BodyKind:
     return "text" if name.startswith("text/") or name.endswith(_TEXT) else "binary"
 
 
+@lru_cache(maxsize=256)
 def charset_of(media_type: str) -> str | None:
     found = re.search(r"""charset\s*=\s*["']?([\w.:-]{1,40})""", media_type, re.IGNORECASE)
     return found[1] if found else None

@@ -1,27 +1,35 @@
-"""One exchange over aiohttp, with its unsafe defaults turned off and the address checked at the socket."""
+"""One exchange over aiohttp's connector, with the address checked at the socket.
+
+Not over its `ClientSession`, which costs as much again. All that it adds (redirects, cookies, quoting, sending
+a request again) is unsafe here or done elsewhere.
+"""
 
 import asyncio
 import os
 import socket
 import ssl
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import aiohttp
+from aiohttp.connector import Connection
+from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from toolcrib.core.addresses import AddressKind, address_kind, host_of, may_connect
 from toolcrib.core.errors import CallError
-from toolcrib.core.http import SAFE_METHODS, Listener, Reply, Request
+from toolcrib.core.http import Listener, Reply, Request
 from toolcrib.core.release import RELEASE
 from toolcrib.core.settings import Settings
-from toolcrib.runners.http_faults import Fault, refusal, too_large
+from toolcrib.runners.http_faults import Fault, refusal
+from toolcrib.runners.http_wire import head_of, header_lines, read_body, read_head
 
 MAX_HEADER_BYTES = 65536
 CONNECT_SECONDS = 10
 # A write that meets a connection just closed by the server cannot be sent again. Common servers keep
 # an idle connection for two seconds or more, so writes use none that has idled for over one.
 IDLE_SECONDS = {True: 30.0, False: 1.0}
+_PATIENCE = aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS)
 
 
 class _Refused(OSError):
@@ -29,21 +37,6 @@ class _Refused(OSError):
         # One text for all, or aiohttp merges the errors of a name's addresses into a plain OSError.
         super().__init__("address refused")
         self.kind = kind
-
-
-class _Dropped(Exception):
-    """Not one of aiohttp's errors, on which it would send a PUT or DELETE again by itself."""
-
-
-async def _no_resend(
-    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
-) -> aiohttp.ClientResponse:
-    try:
-        return await send(request)
-    except aiohttp.ClientConnectorError:
-        raise
-    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError, aiohttp.ClientConnectionResetError):
-        raise _Dropped from None
 
 
 @lru_cache(maxsize=8)
@@ -59,6 +52,30 @@ def _trusting(ca_bundle: str) -> ssl.SSLContext:
     return context
 
 
+class _Route:
+    """What is the same for every request to an origin."""
+
+    def __init__(self, origin: str, proxy: str | None) -> None:
+        # Through a proxy, plain http names the whole address, and https goes through a tunnel.
+        self.prefix = origin if proxy and origin.startswith("http:") else ""
+        self.request = aiohttp.ClientRequest(
+            "GET",
+            URL(origin, encoded=True),
+            headers={"User-Agent": f"toolcrib/{RELEASE}"},
+            proxy=URL(proxy) if proxy else None,
+            loop=asyncio.get_running_loop(),
+        )
+
+    @cached_property
+    def headers(self) -> dict[str, str]:
+        """Read after connecting, which adds the proxy's credential where the proxy reads the request."""
+        return header_lines(self.request.headers)
+
+    def head(self, request: Request, target: str) -> bytes:
+        path = target.partition("#")[0]
+        return head_of(request, f"{self.prefix}/{path.removeprefix('/')}", self.headers)
+
+
 class Pool:
     """The connections made under one address rule. A pooled one is not checked again, so rules never mix."""
 
@@ -66,21 +83,12 @@ class Pool:
         self._private = private
         self._proxy = settings.outbound_proxy
         self._opened = 0
-        connector = aiohttp.TCPConnector(
+        self._route = lru_cache(maxsize=1024)(partial(_Route, proxy=self._proxy))
+        self._connector = aiohttp.TCPConnector(
             limit=0,
             keepalive_timeout=IDLE_SECONDS[repeatable],
             socket_factory=self._open_socket,
             ssl=_trusting(settings.ca_bundle) if settings.ca_bundle else True,
-        )
-        self._session = aiohttp.ClientSession(
-            connector=connector,
-            cookie_jar=aiohttp.DummyCookieJar(),
-            headers={"User-Agent": f"toolcrib/{RELEASE}"},
-            timeout=aiohttp.ClientTimeout(total=None, sock_connect=CONNECT_SECONDS),
-            middlewares=(_no_resend,),
-            max_line_size=MAX_HEADER_BYTES,
-            max_field_size=MAX_HEADER_BYTES,
-            proxy=self._proxy,
         )
 
     def _open_socket(self, info: Any) -> socket.socket:
@@ -101,83 +109,65 @@ class Pool:
             if not may_connect(str(address[0]), private=self._private):
                 raise refusal(origin, address_kind(str(address[0])))
 
-    async def exchange(
-        self, request: Request, origin: str, target: str, limit: int, listener: Listener | None
-    ) -> Reply:
+    async def _connect(self, origin: str) -> tuple[_Route, Connection]:
         if self._proxy:
             await self._check_name(origin)
-        opened = self._opened
-        url = origin + target
-        bare_write = not request.body and request.method not in SAFE_METHODS
         try:
-            response = await self._session.request(
-                request.method,
-                URL(url, encoded=True),
-                headers=request.headers,
-                data=request.body,
-                allow_redirects=False,
-                skip_auto_headers=("Content-Type",) if bare_write else None,
-            )
-            try:
-                body = await _read(response, origin, limit, listener)
-            except BaseException:
-                response.close()
-                raise
-            response.release()
-        except _Dropped:
-            raise Fault("closed the connection without a reply", stale=opened == self._opened) from None
+            route = self._route(origin)
+            return route, await self._connector.connect(route.request, [], _PATIENCE)
         except aiohttp.ClientConnectorError as error:
             if isinstance(error.os_error, _Refused):
                 raise refusal(origin, error.os_error.kind) from None
             raise _connect_fault(error) from None
-        except aiohttp.ConnectionTimeoutError:
+        except TimeoutError:
             raise Fault(f"accepted no connection within {CONNECT_SECONDS} seconds", sent=False) from None
         except aiohttp.ClientHttpProxyError as error:
             reason = f"is refused by the outbound proxy (status {error.status})"
             raise Fault(reason, sent=False, passing=False) from None
-        except aiohttp.InvalidURL:
+        except (ValueError, AssertionError):  # a URL with no host, or with no port that it can guess
             raise Fault("cannot be called: check outbound_proxy", sent=False, passing=False) from None
-        except aiohttp.ClientResponseError:
-            raise Fault("sent a reply that is not valid HTTP", passing=False) from None
-        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
-            raise Fault("sent a reply that broke off or cannot be decoded") from None
-        except ValueError:
-            message = "The method or a header holds a character that HTTP forbids. Nothing was sent."
-            raise CallError(message, "invalid_arguments") from None
-        return Reply(response.status, _headers(response), body, url)
+        except (aiohttp.ClientError, OSError):
+            raise Fault("cannot be reached (the connection broke off)", sent=False) from None
+
+    async def exchange(
+        self, request: Request, origin: str, target: str, limit: int, listener: Listener | None
+    ) -> Reply:
+        opened = self._opened
+        route, connection = await self._connect(origin)
+        protocol, transport, has_replied = connection.protocol, connection.transport, False
+        try:
+            if protocol is None or transport is None or transport.is_closing():
+                raise Fault("closed the connection at once", sent=False)
+            head = route.head(request, target)
+            protocol.set_response_params(
+                skip_payload=request.method == "HEAD",
+                read_until_eof=True,
+                max_line_size=MAX_HEADER_BYTES,
+                max_field_size=MAX_HEADER_BYTES,
+            )
+            transport.write(head + request.body if request.body else head)
+            status, headers, content = await read_head(protocol)
+            has_replied = True
+            body = await read_body(status, headers, content, origin, limit, listener)
+        except BaseException as error:
+            if protocol is not None:
+                protocol.abort()
+            connection.close()
+            if not isinstance(error, aiohttp.ClientError | HttpProcessingError | OSError):
+                raise
+            if has_replied:
+                raise Fault("sent a reply that broke off or cannot be decoded") from None
+            if isinstance(error, HttpProcessingError):
+                raise Fault("sent a reply that is not valid HTTP", passing=False) from None
+            raise Fault("closed the connection without a reply", stale=opened == self._opened) from None
+        if request.body and protocol.is_connected() and transport.get_write_buffer_size():
+            protocol.force_close()  # it answered before it had the whole request
+            protocol.abort()
+        connection.release()
+        return Reply(status, headers, body, origin + target)
 
     async def close(self) -> None:
-        await self._session.close()
-
-
-async def _read(
-    response: aiohttp.ClientResponse, origin: str, limit: int, listener: Listener | None
-) -> bytes:
-    content = response.content
-    if not content.at_eof() and not content.is_eof() and (response.content_length or 0) > limit:
-        raise too_large(origin, limit)
-    # Piece by piece, because `read()` lifts aiohttp's bound on how much it decompresses at once.
-    pieces, size = [], 0
-    while piece := await content.readany():
-        size += len(piece)
-        if size > limit:
-            raise too_large(origin, limit)
-        pieces.append(piece)
-        if listener:
-            listener(response.status, _headers(response), piece)
-        if content.at_eof():
-            break
-    return b"".join(pieces)
-
-
-def _headers(response: aiohttp.ClientResponse) -> dict[str, str]:
-    headers: dict[str, str] = {}
-    for name, value in response.headers.items():
-        name = name.lower()
-        if not value.isascii():
-            value = value.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
-        headers[name] = f"{headers[name]}, {value}" if name in headers else value
-    return headers
+        await self._connector.close()
 
 
 def _connect_fault(error: aiohttp.ClientConnectorError) -> Fault:

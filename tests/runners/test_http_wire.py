@@ -1,0 +1,128 @@
+"""The bytes that go out, and each way in which a reply can be framed."""
+
+import asyncio
+import gzip
+from contextlib import suppress
+
+import pytest
+
+from support.sockets import OK, client, raw_server
+from toolcrib.core.errors import CallError
+
+pytestmark = pytest.mark.anyio
+
+ZIPPED = gzip.compress(b"ok")
+
+
+def saying(reply, *, then_close=False):
+    async def behave(writer, _):
+        writer.write(reply)
+        if then_close:
+            writer.close()
+
+    return behave
+
+
+@pytest.mark.parametrize(
+    ("method", "reply", "body"),
+    [
+        ("GET", b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\no\r\n1\r\nk\r\n0\r\n\r\n", b"ok"),
+        ("GET", b"HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 100 Continue\r\n\r\n" + OK, b"ok"),
+        ("GET", b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 22\r\n\r\n" + ZIPPED, b"ok"),
+        ("GET", b"HTTP/1.1 204 No Content\r\n\r\n", b""),
+        ("HEAD", b"HTTP/1.1 200 OK\r\nContent-Length: 99999999999\r\n\r\n", b""),
+    ],
+)
+async def test_a_connection_serves_the_next_request(method, reply, body):
+    turns = []
+
+    async def behave(writer, nth):
+        turns.append(nth)
+        writer.write(reply)
+
+    async with raw_server(behave) as (url, _), client() as send:
+        assert [(await send(method, url)).body for _ in range(2)] == [body, body]
+    assert turns == [0, 1]
+
+
+async def test_a_reply_may_end_with_its_connection():
+    async with (
+        raw_server(saying(b"HTTP/1.0 200 OK\r\n\r\nok", then_close=True)) as (url, _),
+        client() as send,
+    ):
+        assert [(await send("GET", url)).body for _ in range(2)] == [b"ok", b"ok"]
+
+
+async def test_a_reply_that_nobody_asked_for_reaches_no_later_call():
+    async with raw_server(saying(OK + OK.replace(b"ok", b"no"))) as (url, _), client() as send:
+        assert [(await send("GET", url)).body for _ in range(2)] == [b"ok", b"ok"]
+
+
+async def test_a_late_reply_reaches_no_later_call():
+    async def behave(writer, _):
+        is_first = len(heads) == 1
+        await asyncio.sleep(0.3 * is_first)
+        writer.write(OK.replace(b"ok", b"no") if is_first else OK)
+
+    async with raw_server(behave) as (url, heads), client() as send:
+        call = asyncio.create_task(send("GET", url))
+        while not heads:
+            await asyncio.sleep(0.01)
+        call.cancel()
+        with suppress(asyncio.CancelledError):
+            await call
+        assert (await send("GET", url)).body == b"ok"
+
+
+async def test_an_answer_before_the_whole_body_is_sent_ends_the_connection():
+    async def behave(writer, _):
+        writer.write(OK)
+        await asyncio.sleep(60)
+
+    async with raw_server(behave) as (url, _), client() as send:
+        assert [(await send("PUT", url, body=bytes(30_000_000))).body for _ in range(2)] == [b"ok", b"ok"]
+
+
+async def test_no_header_says_where_a_request_ends(upstream):
+    headers = {"content-length": "1", "Transfer-Encoding": "chunked", "accept": "text/csv"}
+    async with client() as send:
+        await send("POST", f"{upstream.url}?a=1#part", headers=headers, body=b"whole")
+    (seen,) = upstream.seen
+    assert (seen.path, seen.raw_query, seen.body) == ("/", "a=1", b"whole")
+    assert (seen.headers["accept"], seen.headers["host"]) == (
+        "text/csv",
+        upstream.url.removeprefix("http://"),
+    )
+    assert "transfer-encoding" not in seen.headers
+
+
+@pytest.mark.parametrize(
+    ("method", "headers"),
+    [("GET /x", {}), ("GET", {"a: b\r\nc": "d"}), ("GET", {"a": "\0"}), ("GET", {"a": "\ud800"})],
+)
+async def test_what_http_cannot_carry_is_not_sent(method, headers, upstream):
+    async with client() as send:
+        with pytest.raises(CallError, match="Nothing was sent"):
+            await send(method, upstream.url, headers=headers)
+    assert not upstream.seen
+
+
+async def test_a_proxy_gets_its_credential_and_its_refusal_is_named(upstream):
+    async with (
+        raw_server(saying(b"HTTP/1.1 407 No\r\nContent-Length: 0\r\n\r\n")) as (url, heads),
+        client(outbound_proxy=url.replace("//", "//ann:pass@")) as send,
+    ):
+        assert (await send("GET", f"{upstream.url}/a")).status == 407
+        with pytest.raises(CallError, match="refused by the outbound proxy"):
+            await send("GET", upstream.url.replace("http", "https"))
+    assert [head.split()[:2] for head in heads] == [
+        ["GET", f"{upstream.url}/a"],
+        ["CONNECT", upstream.url.removeprefix("http://")],
+    ]
+    assert all("Proxy-Authorization: Basic YW5uOnBhc3M=" in head for head in heads)
+
+
+async def test_a_proxy_that_is_no_url_is_named(upstream):
+    async with client(outbound_proxy="proxy") as send:
+        with pytest.raises(CallError, match="check outbound_proxy"):
+            await send("GET", upstream.url)
