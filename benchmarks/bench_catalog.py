@@ -1,9 +1,9 @@
-"""CPU of a call among 50,000 tools and among 50, in process and over REST; the median of five rounds."""
+"""CPU of a call among 50,000 tools and among 50, in process and over REST."""
 
 import json
 from contextlib import ExitStack
 
-from harness import Figure, medians, probe, upstream
+from harness import Figure, cpu_per_call, medians, upstream
 from probes.measuring import NOWHERE
 from traffic import calls_per_cpu_second, over_rest, resident_megabytes, shop_server
 
@@ -32,14 +32,14 @@ def measure():
         for count in COUNTS:
             server, key = stack.enter_context(shop_server(url, other_toolkits(count - 2)))
             assert len(server.rest(key).get("/tools/enum").json()) == count
-            in_process[count] = ("toolcrib", "call_among", server.root)
+            in_process[count] = (1000, "toolcrib", "call_among", server.root)
             served[count] = (server.process.pid, over_rest(server.url, key), 3000)
         costs = {
             "over REST": {count: 1e6 / rate for count, rate in medians(calls_per_cpu_second, served).items()},
-            "in process": medians(probe, in_process),
+            "in process": cpu_per_call(in_process),
         }
         yield Figure(f"a server's memory, {count:,} tools", resident_megabytes(server.process.pid), "MB")
     for way, cost in costs.items():
         for count in COUNTS:
-            yield Figure(f"{way}, {count:,} tools", cost[count], "µs")
+            yield Figure(f"{way}, {count:,} tools", round(cost[count]), "µs")
         yield Figure(f"{way}, 50,000 / 50", cost[50_000] / cost[50], "x", at_most=1.2)

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tarfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -62,6 +62,26 @@ def medians(take, sides, rounds=5):
     """For each side, the median of `take(*its arguments)`. They take turns, so that all meet the same noise."""
     taken = [{name: take(*arguments) for name, arguments in sides.items()} for _ in range(rounds)]
     return {name: median(entry[name] for entry in taken) for name in sides}
+
+
+def cpu_per_call(sides):
+    """Each side is a count of calls and a probe's arguments. The probes stay up, and take short turns."""
+
+    def take(process, count):
+        print(count, file=process.stdin, flush=True)
+        return float(process.stdout.readline())
+
+    how = {"env": ENVIRONMENT, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with ExitStack() as stack:
+        turns = {
+            name: (stack.enter_context(subprocess.Popen(command(*arguments), **how)), count)
+            for name, (count, *arguments) in sides.items()
+        }
+        assert all(process.stdout.readline() == "ready\n" for process, _ in turns.values())
+        costs = medians(take, turns, rounds=9)
+        for process, _ in turns.values():
+            process.communicate()
+    return costs
 
 
 @contextmanager

@@ -13,16 +13,17 @@ CALLS = {"GET": {"id": 7, "expand": "lines"}, "POST": ORDER}
 NOWHERE = "http://127.0.0.1:9"
 
 
-async def cpu_per_call(call, count=2000):
-    """Microseconds of this process's CPU, all threads, for each of many calls in a row."""
+async def cpu_per_call(call):
+    """For each count on stdin, makes that many calls in a row and prints each one's microseconds of CPU."""
     for _ in range(100):
         await call()
-    await asyncio.sleep(0.5)
-    start = time.process_time()
-    for _ in range(count):
-        await call()
-    await asyncio.sleep(0.5)  # work that was put off, such as writing the log, counts too
-    return (time.process_time() - start) / count * 1e6
+    print("ready", flush=True)
+    for count in map(int, sys.stdin):
+        start = time.process_time()  # of all threads
+        for _ in range(count):
+            await call()
+        await asyncio.sleep(0.25)  # work that was put off, such as writing the log, counts too
+        print((time.process_time() - start) / count * 1e6, flush=True)
 
 
 def peak_megabytes():

@@ -51,7 +51,7 @@ async def call(_description, url, method):
             async with session.request(method, url + path, json=body) as reply:
                 assert (await reply.json())["id"] == 7
 
-        return await cpu_per_call(once)
+        await cpu_per_call(once)
 
 
 main(globals())

@@ -24,7 +24,7 @@ async def call(description, url, method):
         # Straight to the server: its in-memory client would add the cost of the protocol.
         assert (await server.call_tool(name, CALLS[method])).structured_content["id"] == 7
 
-    return await cpu_per_call(once)
+    await cpu_per_call(once)
 
 
 async def load(description, warm_up):

@@ -18,7 +18,7 @@ async def call(description, url, method, secret=None):
                 result = await crib.execute(slug, CALLS[method])
                 assert result.data["id"] == 7 and result.log_id
 
-            return await cpu_per_call(once)
+            await cpu_per_call(once)
 
 
 async def call_among(folder):
@@ -27,7 +27,7 @@ async def call_among(folder):
         async def once():
             assert (await crib.execute("SHOP_GET_ORDER", CALLS["GET"])).data["id"] == 7
 
-        return await cpu_per_call(once)
+        await cpu_per_call(once)
 
 
 def load(description, warm_up):
