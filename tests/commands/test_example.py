@@ -8,6 +8,7 @@ import zipfile
 import anyio
 import pytest
 
+from support.server import command
 from support.upstream import Answer
 from support.workspace import Workspace
 from toolcrib.example.shop import PORT, open_shop
@@ -143,11 +144,28 @@ def test_a_recipe_asks_first_names_what_is_missing_and_overwrites_nothing(exampl
 
 
 @pytest.mark.parametrize(
-    "name", ["../x", "agent/../../x", "/x", "agent/a\\..\\x", "agent/C:x", "tools/x.py", "agent/CON"]
+    "name",
+    [
+        "../x",
+        "agent/../../x",
+        "/x",
+        "agent/a\\..\\x",
+        "agent/C:x",
+        "tools/x.py",
+        "agent/CON",
+        "agent/tools",
+        "agent/AGENT.yaml",
+    ],
 )
 def test_a_recipe_cannot_write_outside_its_folder(recipe, tmp_path, name):
     with zipfile.ZipFile(recipe, "a") as archive:
         archive.writestr(name, "x")
     other = Workspace(tmp_path / "other")
-    other.run("recipe", "import", recipe, "--yes", status=1)
+    assert "Make a recipe with" in other.run("recipe", "import", recipe, "--yes", status=1).stderr
     assert other.files() == {} and not (tmp_path / "x").exists()
+
+
+def test_a_narrow_output_encoding_is_no_crash(workspace):
+    workspace.tools(greet={"description": "Tokyo, 東京", "api": "GET https://example.test/"})
+    printed = command(workspace.root, "list", env={"PYTHONIOENCODING": "cp1252"})
+    assert "Tokyo, \\u6771\\u4eac" in printed.stdout

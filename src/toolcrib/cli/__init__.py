@@ -1,6 +1,8 @@
 """The `toolcrib` command. A command's module is loaded when it is named, and loads its libraries when it runs."""
 
+import io
 import logging
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -86,6 +88,8 @@ class _Commands(click.Group):
 @click.pass_context
 def main(ctx: click.Context, workspace: Path) -> None:
     """Turn APIs and Python functions into tools for LLM agents."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe's encoding lacks most scripts
+        sys.stdout.reconfigure(errors="backslashreplace")
     logger, notices = logging.getLogger("toolcrib"), Notices(logging.WARNING)
     logger.addHandler(notices)
     ctx.call_on_close(lambda: logger.removeHandler(notices))

@@ -30,6 +30,8 @@ def split_line(line: Any) -> tuple[str, str, str]:
     ):
         advice = did_you_mean(method, sorted(name.upper() for name in METHODS))
         raise DefinitionError(f"api: {brief(method, 20)} is not an HTTP method.{advice}")
+    if not target.isprintable():
+        raise DefinitionError(f"api: the address holds a character that cannot be seen: {target[:80]!a}")
     if "${" in target:
         raise DefinitionError(
             "api: ${...} is filled in only in a toolkit's `headers`. Use a secret for a key."

@@ -6,7 +6,7 @@ import stat
 import zipfile
 import zlib
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
 
 import msgspec
@@ -130,6 +130,9 @@ def read_recipe(path: Path) -> Recipe:
                     raise refusal(f"{entry.filename[:200]!r} {fault}")
                 if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     raise refusal(f"{entry.filename!r} is packed in a way whose size cannot be bounded")
+            paths = [PurePosixPath(entry.filename.lower()) for entry in entries if not entry.is_dir()]
+            if len(set(paths) - {folder for path in paths for folder in path.parents}) < len(paths):
+                raise refusal("It uses one name for two files, or for a file and a folder")
             files = {e.filename: archive.open(e).read(e.file_size + 1) for e in entries if not e.is_dir()}
             manifest = msgspec.convert(parse_document(files.pop(_MANIFEST), f"{path}: {_MANIFEST}"), Manifest)
         except KeyError:
