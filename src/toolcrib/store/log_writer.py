@@ -87,7 +87,7 @@ class LogWriter:
             self._wake()
 
     async def add_durably(self, record: CallRecord) -> None:
-        """Return once the row is committed. Calls that wait together share one commit."""
+        """Return once the row is on the disk. Calls that wait together share one commit."""
         if self._closed:
             raise StoreError("The log is closed.")
         if len(self._queue) >= MAX_QUEUED and self.fault:
@@ -109,7 +109,7 @@ class LogWriter:
             failure = None
             try:
                 if records:
-                    self._write(records)
+                    self._write(records, fsync=bool(waiters))
             except Exception as error:
                 self._queue.extendleft(reversed(records))
                 failure = StoreError(str(error))
@@ -165,16 +165,16 @@ class LogWriter:
                 self.fault = str(error)
                 self._wanted.set()
 
-    def _write(self, records: list[CallRecord]) -> None:
+    def _write(self, records: list[CallRecord], fsync: bool) -> None:
         try:
-            self._insert_all(records)
+            self._insert_all(records, fsync)
         except (StoreError, ValueError):
             storable = [_storable(record) for record in records]
             if storable == records:
                 raise
-            self._insert_all(storable)
+            self._insert_all(storable, fsync)
 
-    def _insert_all(self, records: list[CallRecord]) -> None:
+    def _insert_all(self, records: list[CallRecord], fsync: bool) -> None:
         columns = dict(
             zip(CallRecord.__struct_fields__, zip(*map(astuple, records), strict=True), strict=True)
         )
@@ -186,7 +186,7 @@ class LogWriter:
         values = tuple(chain.from_iterable(zip(*columns.values(), strict=True)))
         placeholder = "?" if self._database.is_sqlite else "%s"
         done = 0
-        with self._database.transaction(fsync=False) as connection:
+        with self._database.transaction(fsync=fsync) as connection:
             for rows in _STATEMENT_ROWS:
                 step = rows * len(columns)
                 while len(values) - done >= step:
