@@ -231,3 +231,4 @@ def test_long_lists_are_paged_and_searchable(admin):
     assert "1–50 of 70" in page.text
     assert "51–70 of 70" in admin.open(kit, page=2).text
     assert re.findall(r"_THING\d+ ", admin.open(kit, q="thing117").text) == ["_THING117 "]
+    assert "_THING117 " in admin.open(kit, q="listing thing117 please").text.partition("GET")[2][:40]

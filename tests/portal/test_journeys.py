@@ -36,7 +36,8 @@ def page(tmp_path):
 
 def create_toolkit(page, name):
     follow(page, "Create a toolkit")
-    page.get_by_label("Name", exact=True).fill(name)
+    expect(page.get_by_label("Name", exact=True)).to_be_focused()
+    page.keyboard.type(name)
     press(page, "Create toolkit")
     expect(page.get_by_role("heading", name="No tools yet")).to_be_visible()
 

@@ -1,6 +1,6 @@
 """Opening a toolkit for a visitor, and changing one part of it without losing another person's change."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -9,7 +9,6 @@ from typing import Any
 import msgspec
 
 from toolcrib.core.errors import NotFoundError
-from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit, scoped
 from toolcrib.publishing.portal_trust import ForbiddenError, needs_admin
@@ -126,24 +125,3 @@ def open_toolkit(visit: Visit, reference: str) -> Opened:
     document = portal.documents.get("toolkit", toolkit.id) if toolkit.in_portal else None
     guard = document and not visit.me.is_admin and portal.toolkit_guard(document, visit.catalog)
     return Opened(visit, toolkit, document, guard or None)
-
-
-def holds_words(query: str) -> Callable[..., bool]:
-    words = query.lower().split()
-    return lambda *texts: all(word in " ".join(texts).lower() for word in words)
-
-
-def searched(visit: Visit, tools: Sequence[Tool], query: str) -> Sequence[Tool]:
-    """Those that hold every word, the ones with them in the slug first. Failing that, the best by meaning."""
-    if not query:
-        return tools
-    holds = holds_words(query)
-    found = [tool for tool in tools if holds(tool.slug, tool.name, tool.description[:400], tool.url or "")]
-    if found:
-        return sorted(found, key=lambda tool: not holds(tool.slug))
-    among: Mapping[str, Tool] = {tool.slug: tool for tool in tools}
-    homes = tuple({tool.toolkit for tool in tools})
-    selection = Selection(user_id=visit.me.name, toolkits=homes, search=query, limit=20)
-    return [
-        among[tool.slug] for tool in visit.wait(visit.runtime.list_tools(selection)) if tool.slug in among
-    ]

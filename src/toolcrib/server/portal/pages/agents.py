@@ -11,7 +11,8 @@ from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import scoped
 from toolcrib.publishing.portal_trust import ForbiddenError, is_entrusted, needs_admin
 from toolcrib.publishing.sync import token_cost
-from toolcrib.server.portal.editing import SEEN, holds_words, put, refuse_overwriting, searched, stamp
+from toolcrib.server.portal.editing import SEEN, put, refuse_overwriting, stamp
+from toolcrib.server.portal.finding import holds_words, searched
 from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.pages.toolkits import slug_of
 from toolcrib.server.portal.rendering import paged, reference, url_of
@@ -90,7 +91,7 @@ def _offer(visit: Visit, owner: str | None) -> Json:
     catalog, home = visit.catalog, visit.query("toolkit")
     reach = catalog.within_reach(Agent(slug="", owner=owner)).values()
     tools = sorted((tool for tool in reach if home in ("", tool.toolkit)), key=lambda tool: tool.slug.lower())
-    page = paged(searched(visit, tools, visit.query("q")), visit.query("page"), 25)
+    page = paged(searched(tools, visit.query("q")), visit.query("page"), 25)
 
     def is_withheld(tool: Tool) -> bool:
         return not visit.me.is_admin and is_entrusted(tool, catalog)
@@ -184,7 +185,7 @@ def edit_agent(visit: Visit, name: str) -> Response:
     agent, document = opened.agent, opened.document
     if not (opened.can_edit or visit.posted):
         page = paged(
-            searched(visit, list(visit.catalog.view(agent).values()), visit.query("q")), visit.query("page")
+            searched(list(visit.catalog.view(agent).values()), visit.query("q")), visit.query("page")
         )
         return visit.page("agent_tools.html", opened=opened, page=page, cost=cost_of(agent, visit.catalog))
     if document is None:

@@ -14,7 +14,8 @@ from toolcrib.publishing.importing import read_source
 from toolcrib.publishing.portal_trust import needs_admin
 from toolcrib.publishing.written import request_keys
 from toolcrib.server.portal import uploads
-from toolcrib.server.portal.editing import Edit, Opened, holds_words, open_toolkit, put
+from toolcrib.server.portal.editing import Edit, Opened, open_toolkit, put
+from toolcrib.server.portal.finding import holds_words
 from toolcrib.server.portal.forms import WHOLE_FORM, FieldError, Form, blaming
 from toolcrib.server.portal.rendering import counted, paged
 from toolcrib.server.portal.routing import form_page

@@ -6,7 +6,7 @@ from toolcrib.auth.secrets import Secret
 from toolcrib.core.errors import NotFoundError
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.publishing.portal_trust import needs_admin
-from toolcrib.server.portal.editing import holds_words
+from toolcrib.server.portal.finding import holds_words
 from toolcrib.server.portal.rendering import paged
 from toolcrib.server.portal.routing import action, form_page, view
 from toolcrib.server.portal.secret_form import KINDS, kind_label, secret_in

@@ -9,7 +9,8 @@ from starlette.responses import Response
 
 from toolcrib.core.errors import NotFoundError
 from toolcrib.core.tool import BUILTIN_TOOLKIT
-from toolcrib.server.portal.editing import SEEN, Edit, holds_words, open_toolkit, put, searched, stamp
+from toolcrib.server.portal.editing import SEEN, Edit, open_toolkit, put, stamp
+from toolcrib.server.portal.finding import holds_words, searched
 from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.rendering import paged, reference
 from toolcrib.server.portal.routing import action, form_page, view
@@ -85,7 +86,7 @@ def new_toolkit(visit: Visit) -> Response:
 def toolkit(visit: Visit, kit: str) -> Response:
     opened = open_toolkit(visit, kit)
     tools = sorted((tool for tool in opened.toolkit.tools if not tool.only_for), key=lambda t: t.slug.lower())
-    page = paged(searched(visit, tools, visit.query("q")), visit.query("page"))
+    page = paged(searched(tools, visit.query("q")), visit.query("page"))
     is_shadowing = not opened.document and visit.site.portal.documents.get("toolkit", opened.toolkit.id)
     return visit.page("toolkit.html", opened=opened, page=page, is_shadowing=is_shadowing)
 

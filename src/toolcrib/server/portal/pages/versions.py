@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from difflib import unified_diff
-from itertools import islice
+from itertools import groupby, islice
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from starlette.responses import Response
 
 from toolcrib.core.errors import NotFoundError
-from toolcrib.core.tool import Tool
+from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.openapi.changes import compare
+from toolcrib.openapi.changes import Change, compare
 from toolcrib.publishing.portal_trust import needs_admin
-from toolcrib.server.portal.editing import open_toolkit
+from toolcrib.server.portal.editing import Opened, open_toolkit
 from toolcrib.server.portal.rendering import paged
 from toolcrib.server.portal.routing import action, view
 from toolcrib.server.portal.visit import Visit
@@ -23,8 +24,9 @@ _MOST_LINES = 60
 
 def _text(tool: Tool) -> list[str]:
     requests = [f"{endpoint.method} {endpoint.url}" for endpoint in tool.api.values()]
-    parts = {"description": tool.description, "api": requests, "parameters": tool.input_parameters}
-    return as_yaml(parts | {"template": tool.template, "mapping": tool.mapping}).splitlines()
+    parts: Json = {"description": tool.description, "api": requests, "parameters": tool.input_parameters}
+    parts |= {"template": tool.template, "mapping": tool.mapping}
+    return as_yaml({name: part for name, part in parts.items() if part}).splitlines()
 
 
 def _lines(old: Tool | None, new: Tool | None) -> Iterator[str]:
@@ -33,12 +35,46 @@ def _lines(old: Tool | None, new: Tool | None) -> Iterator[str]:
 
 
 def _differing(old: Toolkit, new: Toolkit) -> tuple[list[Tool], list[Tool]]:
-    """Without the tools that are plainly the same, whose output schemas would be built only to be compared."""
+    """Without what is plainly the same. Building an output schema means reading the whole description."""
     if old.files.get(old.openapi or "") != new.files.get(new.openapi or ""):
         return list(old.tools), list(new.tools)
-    earlier = {tool.slug: replace(tool, version=new.version) for tool in old.tools}
-    same = {tool.slug for tool in new.tools if earlier.get(tool.slug) == tool}
-    return [t for t in old.tools if t.slug not in same], [t for t in new.tools if t.slug not in same]
+    before = {tool.slug: replace(tool, version=new.version) for tool in old.tools}
+    after = {tool.slug: tool for tool in new.tools}
+    for slug in before.keys() & after.keys():
+        if before[slug] == after[slug]:
+            del before[slug], after[slug]
+        elif before[slug].deferred_output == after[slug].deferred_output:
+            before[slug], after[slug] = (
+                replace(side[slug], deferred_output=None) for side in (before, after)
+            )
+    return list(before.values()), list(after.values())
+
+
+class _Changed(NamedTuple):
+    slug: str
+    changes: list[Change]
+    old: Tool | None
+    new: Tool | None
+
+
+def _changed_tools(old: Toolkit, new: Toolkit) -> list[_Changed]:
+    """Those with a breaking change first."""
+    earlier, later = _differing(old, new)
+    before, after = ({tool.slug: tool for tool in tools} for tools in (earlier, later))
+    # Editing an imported tool makes it extend itself, which is no news.
+    changes = [change for change in compare(earlier, later) if change.message != "extends changed"]
+    found = [
+        _Changed(slug, list(own), before.get(slug), after.get(slug))
+        for slug, own in groupby(changes, lambda change: change.slug)
+    ]
+    return sorted(found, key=lambda each: not each.changes[0].breaking)
+
+
+def _as_of(opened: Opened, version: str) -> Toolkit:
+    toolkit = opened.toolkit
+    if not version:
+        return Toolkit(slug=toolkit.slug)
+    return opened.visit.services.published.toolkit(toolkit.id, version, to_run=False)
 
 
 @view("/toolkits/{kit}/versions")
@@ -62,15 +98,9 @@ def differences(visit: Visit, kit: str, version: str) -> Response:
         if visit.query("since") in names
         else next(iter(names[names.index(version) + 1 :]), "")
     )
-    new = published.toolkit(id, version, to_run=False)
-    old = published.toolkit(id, since, to_run=False) if since else Toolkit(slug=new.slug)
-    key = ("portal differences", id, since, version)
-    if (changes := visit.catalog.memo.get(key)) is None:  # versions never change
-        changes = visit.catalog.memo[key] = {}
-        for change in compare(*_differing(old, new)):
-            changes.setdefault(change.slug, []).append(change)
-    page = paged(sorted(changes, key=lambda slug: not changes[slug][0].breaking), visit.query("page"), 25)
-    before, after = ({tool.slug: tool for tool in each.tools} for each in (old, new))
+    if (key := ("portal differences", id, since, version)) not in visit.catalog.memo:  # versions never change
+        visit.catalog.memo[key] = _changed_tools(_as_of(opened, since), _as_of(opened, version))
+    page = paged(visit.catalog.memo[key], visit.query("page"), 25)
     return visit.page(
         "version.html",
         opened=opened,
@@ -78,7 +108,7 @@ def differences(visit: Visit, kit: str, version: str) -> Response:
         since=since,
         names=names,
         page=page,
-        rows=[(slug, changes[slug], list(_lines(before.get(slug), after.get(slug)))) for slug in page.items],
+        rows=[(each.slug, each.changes, list(_lines(each.old, each.new))) for each in page.items],
         can_restore=opened.can_edit and visit.site.portal.documents.get("edition", f"{id}@{version}"),
     )
 

@@ -171,6 +171,12 @@ for (const form of all("[data-picker]")) {
   update();
 }
 
+// On a narrow screen each cell carries its column's heading.
+for (const cell of all("td")) {
+  const heading = cell.closest("table").rows[0].cells[cell.cellIndex];
+  if (!one(".unseen", heading)) cell.dataset.label = heading.textContent;
+}
+
 const fault = one("[aria-invalid]");
 if (fault) fault.focus();
 else if (matchMedia("(max-width: 68rem)").matches) one("[data-result]")?.scrollIntoView();
