@@ -1,6 +1,5 @@
 """Who is asking, and what their key lets them do. Every keyed route starts from an `Asker`."""
 
-import asyncio
 from contextvars import ContextVar
 from typing import Annotated, Any
 
@@ -75,9 +74,6 @@ class Asker:
     def audit(self, action: str, target: str, detail: Any = None) -> None:
         """It blocks."""
         self.services.audit.add(self.actor, action, target, detail)
-
-    async def audited(self, action: str, target: str, detail: Any = None) -> None:
-        await asyncio.to_thread(self.audit, action, target, detail)
 
 
 ASKER: ContextVar[Asker] = ContextVar("asker")  # the gate sets it for the request's task
