@@ -111,8 +111,15 @@ class Access:
         return Request(request.method, url, merge_headers(request.headers, self._plain), request.body)
 
     def _adopt(self, credential: Credential) -> None:
-        """Fill in the toolkit's headers. Those with a reference become part of the credential."""
+        self._credential = credential
+        if credential.masker is not self.masker:
+            self.masker = self.masker.joined(credential.masker)
         self._plain: dict[str, str] = {}
+        if self._toolkit.headers:
+            self._fill_headers(credential)
+
+    def _fill_headers(self, credential: Credential) -> None:
+        """Those with a reference become part of the credential."""
         filled: dict[str, str] = {}
         values: list[str] = []
         brought = bool(self._call.custom_auth_params or self._call.custom_connection_data)
@@ -137,12 +144,8 @@ class Access:
             if not skipped:
                 filled[name] = _REFERENCE.sub(look_up, template)
         if filled:
-            credential = msgspec.structs.replace(
-                credential, headers=merge_headers(credential.headers, filled)
-            )
-        self._credential = credential
-        if credential.masker is not self.masker:
-            self.masker = self.masker.joined(credential.masker)
+            headers = merge_headers(credential.headers, filled)
+            self._credential = msgspec.structs.replace(credential, headers=headers)
         if values:
             self.masker = self.masker.joined(Masker(with_bare_tokens(values)))
 

@@ -83,7 +83,9 @@ class Credential(Struct, frozen=True, kw_only=True):
 def merge_headers(headers: Mapping[str, str], winners: Mapping[str, str]) -> dict[str, str]:
     if not headers:
         return dict(winners)
-    taken = {name.lower() for name in winners}
+    taken = set(map(str.lower, winners))
+    if taken.isdisjoint(map(str.lower, headers)):
+        return {**headers, **winners}
     return {**{name: value for name, value in headers.items() if name.lower() not in taken}, **winners}
 
 

@@ -28,6 +28,7 @@ CACHE_SECONDS = 1.0
 NO_CREDENTIAL = Credential()
 
 _Chosen = tuple[Secret, Value, Credential]
+_EXCHANGED = (ClientCredentials, Login, OAuthGrant)  # for a token
 _STATES = {"INACTIVE": "is disabled", "REVOKED": "was revoked", "EXPIRED": "has expired", "FAILED": "failed"}
 
 
@@ -159,7 +160,7 @@ class Keeper:
         secret, value, credential = chosen
         if secret.expires_at is not None and secret.expires_at <= time.time():
             raise _unusable(msgspec.structs.replace(secret, status="EXPIRED"))
-        if dry_run or not isinstance(value, ClientCredentials | Login | OAuthGrant):
+        if dry_run or not isinstance(value, _EXCHANGED):
             return credential
         try:
             token = await self._tokens.get(

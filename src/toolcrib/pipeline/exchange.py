@@ -67,7 +67,8 @@ async def send(flight: Flight, request: Request, reach: Reach) -> Reply:
 
 
 async def send_to_toolkit(flight: Flight, request: Request) -> Reply:
-    await credentials(flight)
+    if flight.access is None:
+        await credentials(flight)
     if (access := flight.access) is None:  # a tape answers
         return await send(flight, request, Reach())
     return await exchange(

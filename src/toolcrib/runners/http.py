@@ -11,6 +11,7 @@ from toolcrib.core.errors import CallError
 from toolcrib.core.http import SAFE_METHODS, Listener, Reply, Request
 from toolcrib.core.masking import Masker
 from toolcrib.core.settings import Settings
+from toolcrib.runners.deadlines import Deadlines
 from toolcrib.runners.http_faults import MAY_HAVE_ACTED, Fault, refusal
 from toolcrib.runners.http_redirects import MAX_REDIRECTS, REDIRECTS, follow
 
@@ -28,6 +29,7 @@ class HttpClient:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._pools: dict[tuple[asyncio.AbstractEventLoop, bool, bool], Pool] = {}
+        self._deadlines: dict[asyncio.AbstractEventLoop, Deadlines] = {}
 
     async def send(
         self,
@@ -55,11 +57,13 @@ class HttpClient:
         if seconds <= 0:
             raise CallError(f"The call's time ran out before the request to {origin} was sent.", "timeout")
 
-        answered = False
+        answered, loop = False, asyncio.get_running_loop()
+        if (deadlines := self._deadlines.get(loop)) is None:
+            deadlines = self._deadlines[loop] = Deadlines(loop)
         try:
-            async with asyncio.timeout(seconds):
+            with deadlines.at(deadline):
                 for _ in range(MAX_REDIRECTS + 1):
-                    pool = self._pool(origin, rule == "private", repeatable)
+                    pool = self._pool(loop, origin, rule == "private", repeatable)
                     reply = await self._attempts(
                         pool, request, origin, target, repeatable, deadline, limit, listener
                     )
@@ -126,11 +130,11 @@ class HttpClient:
         await asyncio.sleep(seconds)
         return True
 
-    def _pool(self, origin: str, private: bool, repeatable: bool) -> "Pool":
+    def _pool(self, loop: asyncio.AbstractEventLoop, origin: str, private: bool, repeatable: bool) -> "Pool":
         kind = address_kind(host_of(origin))
         if kind == "closed" or (kind == "private" and not private):
             raise refusal(origin, kind)
-        key = (asyncio.get_running_loop(), private, repeatable)
+        key = (loop, private, repeatable)
         pool = self._pools.get(key)
         if pool is None:
             from toolcrib.runners.http_pool import Pool  # listing tools never pays for aiohttp
