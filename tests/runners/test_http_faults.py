@@ -1,17 +1,13 @@
 import asyncio
-import datetime
 import gzip
 import ssl
 import time
 import tracemalloc
-from ipaddress import ip_address
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from support.sockets import OK, client, raw_server
+from support.tls import write_certificate
 from support.upstream import Answer
 from toolcrib.core.errors import CallError
 
@@ -181,17 +177,7 @@ async def test_the_outbound_proxy_carries_requests_under_the_same_rules(upstream
 
 
 async def test_a_private_authority_is_trusted_only_when_set(tmp_path):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name = x509.Name.from_rfc4514_string("CN=test")
-    day = datetime.timedelta(days=1)
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem, file = serialization.Encoding.PEM, tmp_path / "ca.pem"
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    file.write_bytes(certificate.public_bytes(pem) + private)
+    file = write_certificate(tmp_path / "ca.pem")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(file)
 

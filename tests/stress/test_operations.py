@@ -1,22 +1,18 @@
 """Spans, logs, metrics, TLS, and moving the store."""
 
-import datetime
-import ipaddress
 import json
 import socket
 import ssl
 
 import httpx2
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from prometheus_client.parser import text_string_to_metric_families
 
 from support.crashes import repeating
 from support.depot import SECRET, running_depot
 from support.server import command, running_server
+from support.tls import write_certificate
 
 ORDER = {"arguments": {"id": 7}}
 TRACE, PARENT = "4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"
@@ -63,17 +59,7 @@ def test_spans_logs_and_metrics(tmp_path, upstream):
 
 
 def test_tls_and_a_public_url(tmp_path):
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=test")
-    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(1)
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(
-            x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]), False
-        )
-        .sign(key, hashes.SHA256())
-    )
-    form = (serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    (file := tmp_path / "tls.pem").write_bytes(certificate.public_bytes(form[0]) + key.private_bytes(*form))
+    file = write_certificate(tmp_path / "tls.pem")
     trust = ssl.create_default_context(cafile=file)
     flags = ("--tls-certificate", file, "--public-url", "https://tools.example/", "--allowed-host", "inner")
     with running_server(tmp_path, *flags, verify=trust) as server:

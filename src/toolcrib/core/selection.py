@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from toolcrib.core.call import Call
 from toolcrib.core.scope import Scope
 from toolcrib.core.tool import Tool, hint_tags
 
@@ -28,6 +29,11 @@ class Selection(Struct, frozen=True, kw_only=True):
     scope: Scope | None = None
     for_model: bool = False  # with `read_result`; with discovery, the meta tools in place of the list
     discovery: bool = False  # also where the agent does not ask for it
+
+    @classmethod
+    def of(cls, call: Call) -> "Selection":
+        """The tools as whoever makes this call sees them."""
+        return cls(agent=call.agent, user_id=call.user_id, toolkit_versions=call.toolkit_versions)
 
     def narrow(self, tools: Iterable[Tool]) -> list[Tool]:
         """By every filter but `search` and `limit`."""

@@ -41,9 +41,8 @@ class Extras:
         return self._execute(call, self._modifiers + checked(more))
 
     async def _execute(self, call: Call, modifiers: tuple[Modifier, ...]) -> Result:
-        selection = Selection(agent=call.agent, user_id=call.user_id, toolkit_versions=call.toolkit_versions)
         try:
-            tool = await self._backend.get_tool(call.slug, call.version, selection)
+            tool = await self._backend.get_tool(call.slug, call.version, Selection.of(call))
         except NotFoundError:  # a meta tool, or one that the pipeline will refuse in its own words
             return await self._backend.execute(call)
         try:

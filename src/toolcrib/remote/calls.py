@@ -22,10 +22,6 @@ _FAILURES = get_args(Failure)
 _OUTCOME = ("successful", "error", "log_id", "code")
 
 
-def selection_of(call: Call) -> Selection:
-    return Selection(agent=call.agent, user_id=call.user_id, toolkit_versions=call.toolkit_versions)
-
-
 def _common(call: Call) -> Json:
     names = ("user_id", "agent", "connected_account_id", "custom_connection_data", "dry_run")
     return {name: value for name in names if (value := getattr(call, name))} | {"file_links": False}
@@ -52,7 +48,7 @@ class Calls:
 
     async def _known(self, call: Call, *, afresh: bool = False) -> Known | None:
         """None for a tool that the server does not show. It words that refusal itself, and records it."""
-        selection = selection_of(call)
+        selection = Selection.of(call)
         if not afresh and (known := self._definitions.recall(call.slug, call.version, selection)):
             return known
         try:

@@ -20,8 +20,10 @@ from toolcrib.server.errors import HANDLERS, Refusal, json_response
 from toolcrib.server.rest.execute import Execution, run_tool
 
 # A fixed path comes before a pattern that would match it too.
-ROUTERS: tuple[str, ...] = ("proxy", "execute", "tools", "toolkits", "auth_configs", "accounts", "files")
-ROUTERS += ("agents", "publishing", "secrets", "keys", "records", "approvals", "inputs", "sessions")
+ROUTERS = (
+    *("proxy", "execute", "tools", "toolkits", "auth_configs", "accounts", "files", "agents"),
+    *("publishing", "secrets", "keys", "records", "approvals", "inputs", "sessions"),
+)
 VERSIONS = ("v3.1", "v3")
 
 # FastAPI's own spans would carry whole addresses, and ours hold signed links and OAuth codes.
