@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from support.node import NODE_FOLDER, node_with
 from support.portal import Person, chromium, first_admin, welcome_link
@@ -167,3 +168,19 @@ def test_the_policy_is_strict(site):
     assert "form-action 'self'" in policy
     assert not re.search(r"unsafe|\*|https?:|data:", policy)
     assert headers["cache-control"] == "no-store"
+
+
+def test_by_keyboard_the_theme_stays_and_deleting_asks_first(site):
+    pages = site[1](color_scheme="light")
+    next(pages)
+    page = next(pages)
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Skip to the content")).to_be_focused()
+    page.get_by_role("button", name="Switch between light and dark").press("Enter")
+    page.goto("/secrets/shop")
+    assert page.evaluate("getComputedStyle(document.documentElement).colorScheme") == "dark"
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    page.get_by_role("button", name="Delete").press("Enter")
+    assert page.goto("/secrets/shop").status == 200
+    assert asked[0].startswith("Delete this secret?")

@@ -6,6 +6,7 @@ import pytest
 
 from support.portal import unique
 from support.server import eventually
+from support.signin import PlainClient
 from toolcrib.server.portal import load_pages
 
 
@@ -22,6 +23,8 @@ def test_no_route_reaches_anothers_personal_things(server, admin, colleague, ups
     own_key, call = agent.submit().key, re.search(r"log_\w+", admin.open(tool).submit().html)[0]
     assert upstream.seen.pop().headers["authorization"] == "Bearer diary-token-1"
     assert server.rest(own_key).post(f"/tools/execute/{last(tool)}", json={}).json()["successful"]
+    client = PlainClient(server, last(kit))
+    assert not client.call({"access_token": own_key}, last(tool)).json()["result"]["isError"]
     upstream.seen.clear()
 
     for name in (last(kit), f"~{last(kit)}", f"ada%2F{last(kit)}", f"~ada%2F{last(kit)}"):

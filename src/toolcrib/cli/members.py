@@ -5,8 +5,6 @@ import click
 from toolcrib.cli.output import json_option, print_json, say, table
 from toolcrib.cli.place import Place
 
-_ACTOR = "command"
-
 
 @click.group()
 def member() -> None:
@@ -46,12 +44,19 @@ def list_(place: Place, /, as_json: bool) -> None:
     type=click.Choice(["member", "approver", "admin"]),
     help="Give this role, inviting them if need be.",
 )
-@click.option("--url", default="http://127.0.0.1:8765", show_default=True, help="Where the portal is.")
+@click.option(
+    "--url",
+    envvar="TOOLCRIB_PUBLIC_URL",
+    default="http://127.0.0.1:8765",
+    show_default=True,
+    help="Where the portal is.",
+)
 @click.pass_obj
 def link(place: Place, /, name: str, role: str | None, url: str) -> None:
     """Print a one-time sign-in link, as for an admin who is locked out."""
     from toolcrib.auth.people import People, user_name
     from toolcrib.auth.sign_ins import SignIns
+    from toolcrib.store.audit import local_actor
 
     place.runtime.workspace()
     services, name = place.runtime.services, user_name(name)
@@ -60,5 +65,5 @@ def link(place: Place, /, name: str, role: str | None, url: str) -> None:
         if role:
             people.change((people.find(name) or people.add(name)).name, role=role)
         token = SignIns(services.database).link(people.change(people.get(name).name, enabled=True))
-        services.audit.add(_ACTOR, "member.link", name, {"role": role} if role else None)
+        services.audit.add(local_actor(), "member.link", name, {"role": role} if role else None)
     say(f"{url.rstrip('/')}/welcome/{token}")

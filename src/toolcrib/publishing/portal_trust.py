@@ -8,8 +8,7 @@ from msgspec import Struct
 from toolcrib.core.addresses import address_kind, host_of
 from toolcrib.core.agent import Agent, is_wildcard
 from toolcrib.core.catalog import Catalog
-from toolcrib.core.errors import DefinitionError
-from toolcrib.core.errors import ForbiddenError as ForbiddenError
+from toolcrib.core.errors import DefinitionError, ForbiddenError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.store.documents import Draft

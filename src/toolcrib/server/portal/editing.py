@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from toolcrib.core.errors import NotFoundError
+from toolcrib.core.errors import ForbiddenError, NotFoundError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit, scoped
-from toolcrib.publishing.portal_trust import ForbiddenError, needs_admin
+from toolcrib.publishing.portal_trust import needs_admin
 from toolcrib.server.portal.forms import WHOLE_FORM, FieldError, Form
 from toolcrib.server.portal.rendering import url_of
 from toolcrib.server.portal.visit import Visit

@@ -12,10 +12,10 @@ from toolcrib.core.errors import (
     CallError,
     ConflictError,
     DefinitionError,
+    ForbiddenError,
     ToolcribError,
     UsageError,
 )
-from toolcrib.publishing.portal_trust import ForbiddenError
 
 WHOLE_FORM = ""
 

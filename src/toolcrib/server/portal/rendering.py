@@ -76,21 +76,15 @@ def counted(number: int, noun: str) -> str:
 
 
 def size(count: float) -> str:
-    return (
-        f"{count:,.0f} B"
-        if count < 1000
-        else f"{count / 1e3:,.1f} KB"
-        if count < 1e6
-        else f"{count / 1e6:,.1f} MB"
-    )
+    if count < 1000:
+        return f"{count:,.0f} B"
+    return f"{count / 1e3:,.1f} KB" if count < 1e6 else f"{count / 1e6:,.1f} MB"
 
 
 def duration(milliseconds: float) -> str:
-    return (
-        f"{milliseconds / 1000:.1f} s"
-        if milliseconds >= 1000
-        else f"{milliseconds:.{milliseconds < 10:d}f} ms"
-    )
+    if milliseconds >= 1000:
+        return f"{milliseconds / 1000:.1f} s"
+    return f"{milliseconds:.1f} ms" if milliseconds < 10 else f"{milliseconds:.0f} ms"
 
 
 def moment(at: float, pattern: str = "%Y-%m-%d %H:%M:%S UTC") -> str:
@@ -119,7 +113,7 @@ def request_text(request: dict[str, Any]) -> str:
 
 
 def door(via: str | None) -> str:
-    return {"mcp": "MCP", "rest": "REST", "cli": "Command"}.get(via or "", (via or "").capitalize())
+    return {"mcp": "MCP", "rest": "REST"}.get(via or "", (via or "").capitalize())
 
 
 def paired(choices: Sequence[str]) -> list[tuple[str, str]]:

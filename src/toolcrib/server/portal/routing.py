@@ -12,8 +12,7 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import Response
 
-from toolcrib.core.errors import NotFoundError, StoreError, ToolcribError
-from toolcrib.publishing.portal_trust import ForbiddenError
+from toolcrib.core.errors import ForbiddenError, NotFoundError, StoreError, ToolcribError
 from toolcrib.server.bodies import read_body, replay
 from toolcrib.server.errors import Refusal
 from toolcrib.server.options import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
@@ -98,7 +97,7 @@ def endpoint(
     page: Page, site: Site, threads: anyio.CapacityLimiter
 ) -> Callable[[Request], Awaitable[Response]]:
     async def serve(request: Request) -> Response:
-        visit = Visit(site, request, None)
+        visit = Visit(site, request)
         try:
             person = await anyio.to_thread.run_sync(lambda: visit.person, limiter=threads)
             if person is None and page.audience != "anyone":

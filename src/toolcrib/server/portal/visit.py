@@ -16,8 +16,8 @@ from toolcrib.auth.consents import Consents
 from toolcrib.auth.people import People, Person
 from toolcrib.auth.sign_ins import SIGN_IN_SECONDS, SignIns, digest
 from toolcrib.core.catalog import Catalog
+from toolcrib.core.errors import ForbiddenError
 from toolcrib.publishing.portal import Author, Portal
-from toolcrib.publishing.portal_trust import ForbiddenError
 from toolcrib.runtime import Runtime
 from toolcrib.server.options import Options
 from toolcrib.server.portal.forms import Form
@@ -55,12 +55,12 @@ def local_path(path: str) -> str:
 class Visit:
     """Pages run in threads, so they may block."""
 
-    def __init__(self, site: Site, request: Request, sent: FormData | None) -> None:
+    def __init__(self, site: Site, request: Request) -> None:
         self.site = site
         self.runtime = site.runtime
         self.services = site.runtime.services
         self.request = request
-        self.sent = sent
+        self.sent: FormData | None = None
         self.base_url = site.options.base_url(request)
         self._loop = asyncio.get_running_loop()
         self._is_secure = self.base_url.startswith("https:")

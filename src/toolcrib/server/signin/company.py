@@ -12,9 +12,8 @@ from toolcrib.auth.people import NAME, Person, Role
 from toolcrib.auth.secrets import named
 from toolcrib.auth.sign_ins import digest
 from toolcrib.core.agent import matches
-from toolcrib.core.errors import NotFoundError, UsageError
+from toolcrib.core.errors import ForbiddenError, NotFoundError, UsageError
 from toolcrib.core.settings import Settings
-from toolcrib.publishing.portal_trust import ForbiddenError
 from toolcrib.server.portal.pages.entrance import SPENT_LINK, admitted
 from toolcrib.server.portal.routing import form_page, view
 from toolcrib.server.portal.visit import Visit

@@ -11,10 +11,9 @@ from toolcrib.auth.configs import schemes_of
 from toolcrib.auth.people import People
 from toolcrib.auth.schemes import connection_value
 from toolcrib.core.call import Call
-from toolcrib.core.errors import NotFoundError
+from toolcrib.core.errors import ForbiddenError, NotFoundError
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.pipeline.services import Services
-from toolcrib.publishing.portal_trust import ForbiddenError
 from toolcrib.server.asker import ASKER
 from toolcrib.server.connect import FIELDS, send_to_provider
 from toolcrib.server.portal.editing import open_toolkit

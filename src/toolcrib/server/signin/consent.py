@@ -9,9 +9,8 @@ from starlette.responses import Response
 from toolcrib.auth.consents import new_consent_id
 from toolcrib.auth.sign_ins import digest
 from toolcrib.core.agent import Agent
-from toolcrib.core.errors import NotFoundError
+from toolcrib.core.errors import ForbiddenError, NotFoundError
 from toolcrib.core.toolkit import scoped
-from toolcrib.publishing.portal_trust import ForbiddenError
 from toolcrib.server.portal.routing import form_page
 from toolcrib.server.portal.visit import Visit
 from toolcrib.server.signin.clients import LOOPBACK

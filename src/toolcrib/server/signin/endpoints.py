@@ -77,7 +77,7 @@ async def _revoke(site: Site, request: Request, base_url: str) -> Response:
 
 
 async def _authorize(site: Site, request: Request) -> Response:
-    visit, browser = Visit(site, request, None), request.cookies.get(BROWSER_COOKIE) or token_urlsafe(32)
+    visit, browser = Visit(site, request), request.cookies.get(BROWSER_COOKIE) or token_urlsafe(32)
     response = await AuthorizationHandler(Provider(site, visit.base_url, browser=browser)).handle(request)
     location = response.headers.get("location")
     if location is None:  # the client or its address is unknown, so nobody is sent there

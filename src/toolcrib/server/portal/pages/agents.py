@@ -6,10 +6,10 @@ from starlette.responses import Response
 
 from toolcrib.core.agent import Agent, is_wildcard
 from toolcrib.core.catalog import Catalog
-from toolcrib.core.errors import NotFoundError
+from toolcrib.core.errors import ForbiddenError, NotFoundError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import scoped
-from toolcrib.publishing.portal_trust import ForbiddenError, is_entrusted, needs_admin
+from toolcrib.publishing.portal_trust import is_entrusted, needs_admin
 from toolcrib.publishing.sync import token_cost
 from toolcrib.server.portal.editing import SEEN, put, refuse_overwriting, stamp
 from toolcrib.server.portal.finding import holds_words, searched

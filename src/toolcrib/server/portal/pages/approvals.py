@@ -3,8 +3,7 @@
 from starlette.responses import Response
 
 from toolcrib.core.documents import parse_json
-from toolcrib.core.errors import NotFoundError
-from toolcrib.publishing.portal_trust import ForbiddenError
+from toolcrib.core.errors import ForbiddenError, NotFoundError
 from toolcrib.server.portal.rendering import paged
 from toolcrib.server.portal.routing import action, view
 from toolcrib.server.portal.visit import Visit

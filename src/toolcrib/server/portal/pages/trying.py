@@ -6,10 +6,11 @@ from starlette.responses import Response
 
 from toolcrib.core.agent import Agent
 from toolcrib.core.call import Call, Result
+from toolcrib.core.errors import ForbiddenError
 from toolcrib.core.fixed import as_shown
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, Tool
-from toolcrib.publishing.portal_trust import ForbiddenError, is_entrusted
+from toolcrib.publishing.portal_trust import is_entrusted
 from toolcrib.server.portal.arguments import arguments_in, arguments_of, as_fields, is_open, mark_faults
 from toolcrib.server.portal.editing import Opened, open_toolkit
 from toolcrib.server.portal.forms import FieldError, Form
