@@ -9,11 +9,12 @@ from harness import Figure, medians
 
 from support.portal import first_admin
 from support.postgres import postgres
-from support.server import running_server
+from support.server import running_server, write_files
 from toolcrib.store.log import CallLog, CallRecord, new_log_id
 
 ROWS, TOOLS, USERS = 1_000_000, 50, 500
 SPAN = 23 * 3600  # all within the day that both show by default
+FILES = {"tools/ping.yaml": "tools: {ping: {description: Ask., api: GET http://127.0.0.1:9/}}"}
 
 
 def fill(log):
@@ -54,7 +55,7 @@ def seconds(ask):
 
 
 def on(store, env):
-    with tempfile.TemporaryDirectory() as root, running_server(root, env=env) as server:
+    with tempfile.TemporaryDirectory() as root, running_server(write_files(root, FILES), env=env) as server:
         with server.database() as database, closing(CallLog(database)) as log:
             yield Figure(f"{store}, CPU to write a row", fill(log) / ROWS * 1e6, "µs")
             assert sum(stats.calls for stats in log.stats()) == ROWS

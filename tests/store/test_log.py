@@ -2,6 +2,7 @@ import asyncio
 import subprocess
 import sys
 import time
+from random import Random
 
 import pytest
 from sqlalchemy import text
@@ -75,11 +76,17 @@ def test_stats_and_series(log):
 
 
 def test_beyond_the_exact_range_counts_stay_exact(log, monkeypatch):
-    monkeypatch.setattr("toolcrib.store.log.EXACT_ROWS", 1000)
-    for n in range(3000):
-        log.add(record(duration_ms=n))
-    (stats,) = log.stats(0)
-    assert (stats.calls, stats.p50_ms) == (3000, pytest.approx(1500, abs=300))
+    monkeypatch.setattr("toolcrib.store.log.EXACT_ROWS", 500)
+    monkeypatch.setattr("toolcrib.store.log_writer.random", Random(0).random)
+    start = time.time() - 1
+    for n in range(6000):
+        log.add(record(duration_ms=n, successful=n % 10 > 0, output_bytes=80))
+    log.add(record(tool="rare", duration_ms=7, output_bytes=9))
+    common, rare = log.stats(0)
+    (step,) = log.series(start, 3600, tool="a")
+    for summary in (common, step):
+        assert (summary.calls, summary.errors, summary.p50_ms) == (6000, 600, pytest.approx(3000, abs=500))
+    assert (common.mean_output_bytes, rare) == (80, ToolStats("rare", 1, 0, 7, 7, 9))
 
 
 def test_text_that_a_database_refuses_spoils_no_row(log):

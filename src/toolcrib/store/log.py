@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -11,17 +12,16 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 from toolcrib.core.errors import StoreError, UsageError
 from toolcrib.store.log_records import Bucket, CallRecord, ToolStats, new_log_id
 from toolcrib.store.log_writer import LogWriter
-from toolcrib.store.tables import calls
+from toolcrib.store.tables import FAILED, SAMPLED, SAMPLED_SHARE, calls
 
 __all__ = ["Bucket", "CallLog", "CallRecord", "ToolStats", "new_log_id"]
 
-# Counts are always exact. Percentiles are too up to this many calls, and beyond it come from a sample.
-EXACT_ROWS = 50_000
+# Counts are always exact. Percentiles and sizes are too up to this many calls, and then come from a sample.
+EXACT_ROWS = 20_000
 SMALLEST_SAMPLE = 100
 MAX_BUCKETS = 1000
 
 _FIELDS = [calls.c[name] for name in CallRecord.__struct_fields__]
-_ERRORS = func.count().filter(~calls.c.successful)
 
 
 def _matching(**wanted: Any) -> list[ColumnElement[bool]]:
@@ -37,6 +37,19 @@ def _percentiles(durations: list[float]) -> tuple[float, float]:
 def _share(count: int, total: int) -> float:
     """How much of a group to read for its percentiles."""
     return max(EXACT_ROWS / total, SMALLEST_SAMPLE / count)
+
+
+def _drawn(share: float) -> list[ColumnElement[bool]]:
+    return [calls.c.lot < share, SAMPLED] if share <= SAMPLED_SHARE else [calls.c.lot < share]
+
+
+def _counts(connection: Connection, window: list[ColumnElement[bool]]) -> dict[str, int]:
+    """By tool. Stepping from one tool to the next in the index costs half of what GROUP BY does."""
+    tools = select(func.min(calls.c.tool).label("name")).cte("tools", recursive=True)
+    following = select(func.min(calls.c.tool)).where(calls.c.tool > tools.c.name).scalar_subquery()
+    tools = tools.union_all(select(following).where(tools.c.name.is_not(None)))
+    counted = select(func.count()).where(calls.c.tool == tools.c.name, *window).scalar_subquery()
+    return {tool: count for tool, count in connection.execute(select(tools.c.name, counted)) if count}
 
 
 class CallLog(LogWriter):
@@ -74,17 +87,25 @@ class CallLog(LogWriter):
     ) -> list[ToolStats]:
         """One row a tool, the busiest first."""
         window = [calls.c.at >= self._kept_since(since), *_matching(agent=agent, user_id=user_id)]
-        totals = select(calls.c.tool, func.count(), _ERRORS, func.avg(calls.c.output_bytes))
-        sample = select(calls.c.duration_ms).where(
-            *window, calls.c.tool == bindparam("tool"), calls.c.lot < bindparam("share")
-        )
+        failures = select(calls.c.tool, func.count()).where(*window, FAILED).group_by(calls.c.tool)
+        measures = select(calls.c.tool, calls.c.duration_ms, calls.c.output_bytes).where(*window)
+        samples: dict[str, Any] = defaultdict(list)
         found = []
         with self._reading() as connection:
-            groups = connection.execute(totals.where(*window).group_by(calls.c.tool)).all()
-            total = sum(group[1] for group in groups)
-            for tool, count, errors, size in groups:
-                durations = connection.scalars(sample, {"tool": tool, "share": _share(count, total)}).all()
-                found.append(ToolStats(tool, count, errors, *_percentiles(list(durations)), float(size)))
+            counts, errors = _counts(connection, window), dict(connection.execute(failures).all())
+            total = sum(counts.values())
+            common = EXACT_ROWS / max(total, 1)
+            for row in connection.execute(measures.where(*_drawn(common))).all():
+                samples[row[0]].append(row)
+            for tool, count in counts.items():
+                sample = samples[tool]
+                if common < min(share := _share(count, total), 1):  # too rare for the common sample
+                    sample = connection.execute(
+                        measures.where(calls.c.tool == tool, calls.c.lot < share)
+                    ).all()
+                size = sum(row[2] for row in sample) / max(len(sample), 1)
+                p50, p95 = _percentiles([row[1] for row in sample])
+                found.append(ToolStats(tool, count, errors.get(tool, 0), p50, p95, size))
         return sorted(found, key=lambda stats: (-stats.calls, stats.tool))
 
     def series(
@@ -112,17 +133,17 @@ class CallLog(LogWriter):
             calls.c.at < bindparam("end"),
             *_matching(tool=tool, agent=agent, user_id=user_id, successful=successful),
         ]
-        totals = select(func.count(), _ERRORS).where(*within)
-        sample = select(calls.c.duration_ms).where(*within, calls.c.lot < bindparam("share"))
+        counting, sample = select(func.count()).where(*within), select(calls.c.duration_ms).where(*within)
         found = []
         with self._reading() as connection:
-            groups = [connection.execute(totals, span).one() for span in spans]
-            total = sum(group[0] for group in groups)
-            for start, span, (count, errors) in zip(starts, spans, groups, strict=True):
-                durations = (
-                    connection.scalars(sample, {**span, "share": _share(count, total)}) if count else ()
-                )
-                found.append(Bucket(start, count, errors, *_percentiles(list(durations))))
+            counts = [connection.execute(counting, span).scalar_one() for span in spans]
+            total = sum(counts)
+            for start, span, count in zip(starts, spans, counts, strict=True):
+                errors, durations = 0, []
+                if count:
+                    errors = connection.execute(counting.where(FAILED), span).scalar_one()
+                    durations = list(connection.scalars(sample.where(*_drawn(_share(count, total))), span))
+                found.append(Bucket(start, count, errors, *_percentiles(durations)))
         return found
 
     def _kept_since(self, since: float | None) -> float:

@@ -11,9 +11,10 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    literal_column,
 )
 
-REVISION = "0003"  # the newest migration
+REVISION = "0004"  # the newest migration
 
 metadata = MetaData()
 
@@ -117,6 +118,18 @@ calls = Table(
     Index(
         "calls_by_tool", "tool", "at", "agent", "user_id", "successful", "lot", "duration_ms", "output_bytes"
     ),
+)
+# A query gets one of these small indexes only if it holds the same condition, with no parameter in it.
+SAMPLED_SHARE = 0.125
+FAILED, SAMPLED = ~calls.c.successful, calls.c.lot < literal_column(str(SAMPLED_SHARE))
+_FILTERS = calls.c["at", "tool", "agent", "user_id", "successful"]
+Index("calls_failed", *_FILTERS, sqlite_where=FAILED, postgresql_where=FAILED)
+Index(
+    "calls_sampled",
+    *_FILTERS,
+    *calls.c["lot", "duration_ms", "output_bytes"],
+    sqlite_where=SAMPLED,
+    postgresql_where=SAMPLED,
 )
 
 # A row with an owner is that user's. One with a toolkit too is a connected account, named by its id.
