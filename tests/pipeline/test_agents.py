@@ -115,3 +115,10 @@ def test_knowledge_is_ranked_and_names_its_sources(workspace):
         workspace.crib().execute("searchFaq", {"query": 'when do "refunds" (arrive) OR *'}).data["passages"]
     )
     assert (found[0]["source"], found[0]["heading"]) == ("faq/returns.md", "Refunds")
+
+
+@pytest.mark.parametrize("saved", ["# Cities\rZürich has a lake.\r", "# Cities\r\nZu\u0308rich has a lake."])
+def test_knowledge_is_found_however_it_was_saved(workspace, saved):
+    workspace.write({"knowledge/towns/a.md": saved.encode()}).tools(ask={"extends": "get_knowledge"})
+    [passage] = workspace.crib().execute("ask", {"query": "zürich"}).data["passages"]
+    assert passage["heading"] == "Cities"

@@ -1,6 +1,7 @@
 """`call --batch`: one call a line in, one result a line out, in the same order."""
 
 import sys
+from json import JSONDecodeError
 from typing import IO, Any
 
 import click
@@ -16,8 +17,12 @@ _KEYS = ("slug", "arguments", "text", "user_id", "agent", "version", "connected_
 def _call_in(line: str, slug: str | None) -> dict[str, Any]:
     from toolcrib.core.documents import parse_json
 
-    if not isinstance(given := parse_json(line), dict):
-        raise ValueError("a line is one JSON object")
+    if not line.lstrip().startswith("{"):
+        raise ValueError("each line is one whole JSON object, with no comments and no list around them")
+    try:
+        given: dict[str, Any] = parse_json(line)
+    except JSONDecodeError as error:
+        raise ValueError(f"not valid JSON at column {error.colno}: {error.msg}") from None
     if slug:
         return {"slug": slug, "arguments": given}
     if unknown := [key for key in given if key not in _KEYS]:

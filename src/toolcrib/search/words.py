@@ -1,6 +1,7 @@
 """Turns text and identifiers into the words that are searched."""
 
 import re
+from unicodedata import normalize
 
 _BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # Scripts that leave no space between words are searched a character at a time.
@@ -23,4 +24,5 @@ def spaced(identifier: str) -> str:
 
 def words(text: str) -> list[str]:
     """In lower case, with `camelCase` and `snake_case` split and stop words left out."""
+    text = normalize("NFKC", text)  # an accent that is a character of its own would end a word
     return [word for word in _WORD.findall(_BOUNDARY.sub(" ", text).lower()) if word not in STOP_WORDS]
