@@ -130,6 +130,12 @@ def test_a_bad_file_is_refused(key, value):
         request(tool, {"f": {"content_base64": "aGk=", key: value}})
 
 
+@pytest.mark.parametrize("kind", ["string", "array"])
+def test_a_multipart_body_that_is_no_object_can_still_be_sent(kind):
+    [tool] = imported(posting({"type": kind}, "multipart/form-data")).tools
+    assert b'name="title"' in request(tool, {"body": {"title": "Tea"}}).body
+
+
 def test_a_new_operation_renames_no_other():
     same = {"get": {"operationId": "listHTTPThings"}}
     first = imported({"/b": same, "/c": same, "/users/{id}": {"get": {}}}).slugs

@@ -20,7 +20,7 @@ class Payload(NamedTuple):
     media_type: str
     kind: BodyKind
     raw: Any  # its schema, unconverted
-    encoding: dict[str, Encoding] = {}  # noqa: RUF012
+    encoding: dict[str, Encoding] = {}
 
 
 def swagger_body(parameters: list[Json], consumes: Any, mends: Mends) -> Json:
@@ -141,6 +141,9 @@ def _offer(media_type: str, media: Json, converter: Converter) -> Payload:
     if kind == "multipart" and is_binary(flat):
         converter.mends.note("A multipart body that is one nameless file is sent as the part `file`")
         raw = {"type": "object", "properties": {"file": raw}, "required": ["file"]}
+    elif kind == "multipart" and flat.get("type") in ("string", "array", "integer", "number", "boolean"):
+        converter.mends.note("A multipart body whose schema names no parts takes any")
+        raw = {"type": "object"}
     if kind not in ("form", "multipart"):
         return Payload(media_type, kind, raw)
     encodings = {name: _encoding(mapping(entry)) for name, entry in mapping(media.get("encoding")).items()}
