@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, literal_column, select
 
 from toolcrib.core.errors import StoreError, UsageError
 from toolcrib.store.log_records import Bucket, CallRecord, ToolStats, new_log_id
@@ -87,7 +87,8 @@ class CallLog(LogWriter):
     ) -> list[ToolStats]:
         """One row a tool, the busiest first."""
         window = [calls.c.at >= self._kept_since(since), *_matching(agent=agent, user_id=user_id)]
-        failures = select(calls.c.tool, func.count()).where(*window, FAILED).group_by(calls.c.tool)
+        name = calls.c.tool.concat(literal_column("''"))  # or SQLite reads a whole index to save sorting
+        failures = select(name, func.count()).where(*window, FAILED).group_by(name)
         measures = select(calls.c.tool, calls.c.duration_ms, calls.c.output_bytes).where(*window)
         samples: dict[str, Any] = defaultdict(list)
         found = []
