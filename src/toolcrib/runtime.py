@@ -106,7 +106,13 @@ class Runtime:
                 raise
             logger.warning("%s\nUntil that is mended, the last published catalog is used.", error)
             return published
-        if not is_empty:
+        if unread := [
+            kit.slug for kit in catalog.toolkits.values() if kit.mcp and not (kit.tools or kit.disabled)
+        ]:
+            logger.warning(
+                "To read the tools of the MCP server of %s, run `toolcrib sync`.", ", ".join(unread)
+            )
+        elif not is_empty:
             cache.save(catalog, self._folder)
         return catalog
 

@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import sys
+import time
 from pathlib import Path
 
 
@@ -28,7 +29,11 @@ def called(name, arguments):
         return {"content": [{"type": "resource", "resource": file} for file in files]}
     if name == "nonsense":
         return {"content": "not a list"}
-    return text(json.dumps({"pid": os.getpid(), "env": dict(os.environ), "arguments": arguments}))
+    return text(
+        json.dumps(
+            {"pid": os.getpid(), "parent": os.getppid(), "env": dict(os.environ), "arguments": arguments}
+        )
+    )
 
 
 for line in sys.stdin:
@@ -51,3 +56,6 @@ for line in sys.stdin:
     else:
         answer = {"error": {"code": -32601, "message": "Method not found"}}
     print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], **answer}), flush=True)
+
+if os.environ.get("MODE") == "lingering":
+    time.sleep(60)

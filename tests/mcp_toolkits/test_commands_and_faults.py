@@ -2,6 +2,7 @@
 
 import base64
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -56,6 +57,18 @@ def test_a_command_gets_only_its_environment_and_is_restarted_and_ended(kit):
         third = crib.execute("KIT_ABOUT").data["pid"]
         assert len({first["pid"], second, third}) == 3
     assert not is_running(third)
+
+
+@pytest.mark.anyio
+async def test_sigterm_ends_a_command_that_outlives_its_input(kit):
+    async with declare(kit, {"command": SCRIPTED, "env": {"MODE": "lingering"}}).mcp() as client:
+        about = (await client.call_tool("KIT_ABOUT", {})).structured_content
+        os.kill(about["parent"], signal.SIGTERM)
+        eventually(lambda: not is_running(about["pid"]), 20)
+
+
+def test_a_server_that_was_never_read_is_pointed_out(workspace):
+    assert "run `toolcrib sync`" in declare(workspace, {"command": SCRIPTED}).run("list").stderr
 
 
 def test_a_command_is_not_started_to_list_or_rehearse(kit):

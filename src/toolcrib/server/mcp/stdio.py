@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
+import signal
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
 from mcp import types
@@ -41,6 +42,19 @@ async def _pass_on_changes(ctx: ServerRequestContext[Any, Any], _: object) -> No
     ctx.lifespan_context.subscribe(tell)
 
 
+async def _close_on_sigterm(runtime: Runtime) -> None:
+    """Clients end their servers so. The log's last rows, and the commands that we started, must not be left behind."""
+    loop, asked = asyncio.get_running_loop(), asyncio.Event()
+    with suppress(NotImplementedError, RuntimeError):  # Windows has no such signal, nor has a thread
+        loop.add_signal_handler(signal.SIGTERM, asked.set)
+        try:
+            await asked.wait()
+            await runtime.close()
+        finally:
+            loop.remove_signal_handler(signal.SIGTERM)
+        signal.raise_signal(signal.SIGTERM)  # a return would wait for the thread that reads stdin
+
+
 async def serve_stdio(runtime: Runtime, caller: Caller) -> None:
     with redirect_stdout(sys.stderr):  # a tool file may print while it loads
         catalog = runtime.catalog
@@ -48,7 +62,7 @@ async def serve_stdio(runtime: Runtime, caller: Caller) -> None:
         catalog.agent(caller.agent, caller.user_id)
     server = build_server(runtime, lambda _: caller)
     server.add_notification_handler("notifications/initialized", types.NotificationParams, _pass_on_changes)
-    following = asyncio.create_task(_follow_files(runtime))
+    beside = [asyncio.create_task(work(runtime)) for work in (_follow_files, _close_on_sigterm)]
     try:
         async with stdio_server() as (incoming, outgoing):
             with redirect_stdout(sys.stderr):
@@ -58,4 +72,5 @@ async def serve_stdio(runtime: Runtime, caller: Caller) -> None:
                     server.create_initialization_options(NotificationOptions(tools_changed=True)),
                 )
     finally:
-        following.cancel()
+        for task in beside:
+            task.cancel()
