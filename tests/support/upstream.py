@@ -83,6 +83,10 @@ def serve():
                 if self.command != "HEAD":
                     self.wfile.write(payload)
 
+        def handle(self):
+            with suppress(ConnectionError):  # a client that was killed
+                super().handle()
+
         def log_message(self, *_):
             pass
 
