@@ -2,7 +2,6 @@
 
 import json
 import re
-import signal
 import subprocess
 from contextlib import ExitStack
 
@@ -55,7 +54,7 @@ def test_demo_ends_in_a_filled_portal(tmp_path):
         demo = subprocess.Popen(
             [TOOLCRIB, "demo", "--portal"], cwd=tmp_path, env=environment(), stdout=output
         )
-        stack.callback(demo.kill)
+        stack.callback(demo.terminate)
         server = Server(tmp_path, demo, log, None, stack)
         server.url = eventually(lambda: re.search(r"(http\S+)/welcome/", server.output), 120)[1]
         admin = first_admin(server)
@@ -63,7 +62,7 @@ def test_demo_ends_in_a_filled_portal(tmp_path):
         assert "getOrder Succeeded support" in admin.open("/activity").text
         assert "cancelOrder" in admin.open("/approvals").text
         assert "Succeeded" in admin.open("/toolkits/shop/tools/getOrder").submit().text
-        demo.send_signal(signal.SIGINT)
+        demo.terminate()
         demo.wait(60)
     with pytest.raises(httpx2.ConnectError):
         httpx2.get(server.url, trust_env=False)

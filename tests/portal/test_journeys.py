@@ -54,6 +54,7 @@ def call_over_mcp(url, key, slug, arguments):
         return threads.submit(asyncio.run, call()).result()
 
 
+@pytest.mark.timeout(400)
 def test_from_giteas_description_to_a_call_over_mcp(gitea, page, tmp_path):
     description = tmp_path / "swagger.v1.json"
     urllib.request.urlretrieve(f"{gitea.url}/swagger.v1.json", description)
@@ -244,11 +245,11 @@ def test_a_member_reaches_nothing_of_anothers(page, upstream):
     for other in (cy, page):  # an admin neither
         for path in ("toolkits", "agents", "secrets", "new/agent", "activity", "accounts"):
             for place in ("organization", "personal"):
-                other.goto(f"/{path}?place={place}")
-                assert "diar" not in other.content().lower(), path
+                shown = other.request.get(f"/{path}?place={place}").text()
+                assert "Sign out" in shown and "diar" not in shown.lower(), path
         for name in ("~diary", "diary", "bo/diary", "bo%2Fdiary", "~bo%2Fdiary"):
             for path in (f"/toolkits/{name}", f"/toolkits/{name}/tools/read_diary", f"/secrets/{name}"):
-                assert other.goto(path).status in (403, 404), path
-            assert other.goto(f"/agents/{name.replace('diary', 'diarist')}").status == 404
+                assert other.request.get(path).status in (403, 404), path
+            assert other.request.get(f"/agents/{name.replace('diary', 'diarist')}").status == 404
     assert cy.goto("/members").status == 403
     assert upstream.seen == []

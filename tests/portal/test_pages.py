@@ -12,6 +12,8 @@ from support.server import running_server, write_files
 from support.upstream import Answer, serve
 from toolcrib.server.portal import load_pages
 
+pytestmark = pytest.mark.timeout(400)  # a tour is some fifty pages
+
 SCRIPT = """</textarea></pre>"'><img src=x onerror=window.ran=1><script>window.ran=1</script>"""
 LOGO = b'<svg xmlns="http://www.w3.org/2000/svg" onload="window.ran=1"><script>window.ran=1</script></svg>'
 FILES = {

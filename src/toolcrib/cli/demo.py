@@ -74,8 +74,10 @@ async def _keep_shop() -> None:
 async def _show_portal(place: Place) -> None:
     """In a process of its own, since this one keeps the shop."""
     import asyncio
+    import signal
     import socket
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # or that process would outlive this one
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = str(probe.getsockname()[1])
     command = (sys.executable, "-m", "toolcrib", "-w", str(place.root), "serve", "--port", port)
