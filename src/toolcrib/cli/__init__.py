@@ -1,5 +1,6 @@
 """The `toolcrib` command. A command's module is loaded when it is named, and loads its libraries when it runs."""
 
+import gc
 import io
 import logging
 import sys
@@ -48,6 +49,14 @@ COMMANDS = {
 
 
 class _Commands(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """As a process of its own. Collecting among the imports, and again at the end, is a fifth of its time."""
+        gc.set_threshold(20_000)
+        try:
+            return super().__call__(*args, **kwargs)
+        finally:
+            gc.freeze()
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
