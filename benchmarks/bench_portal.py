@@ -6,6 +6,7 @@ import time
 from statistics import median
 
 from harness import Figure, github, upstream
+from traffic import cpu_seconds
 
 from support.portal import first_admin
 from support.server import running_server
@@ -16,12 +17,17 @@ CALLS = 2000
 VISITS = 9
 
 
-def milliseconds(person, path):
-    began = time.perf_counter()
+def visit(person, path):
+    """Milliseconds by the clock, and of the server's CPU, which other work on the machine disturbs less."""
+    pid = person.server.process.pid
+    began, used = time.perf_counter(), cpu_seconds(pid)
     response = person.http.get(path)
-    taken = (time.perf_counter() - began) * 1000
     assert response.status_code == 200, path
-    return taken
+    return (time.perf_counter() - began) * 1000, (cpu_seconds(pid) - used) * 1000
+
+
+def typical(person, path):
+    return round(median(visit(person, path)[0] for _ in range(VISITS)))
 
 
 def fill(server, admin, url):
@@ -63,11 +69,10 @@ def measure():
         admin = first_admin(server)
         pages, member = fill(server, admin, url), admin.invite("member")
         yield Figure("tools", len(server.rest().get("/tools/enum").json()), "", at_least=1200)
-        first = {name: milliseconds(admin, path) for name, path in pages.items()}
+        first = [visit(admin, path) for path in pages.values()]
         for name, path in pages.items():
-            typical = median(milliseconds(admin, path) for _ in range(VISITS))
-            yield Figure(f"{name} (first visit {first[name]:.0f} ms)", round(typical), "ms", at_most=200)
+            yield Figure(name, typical(admin, path), "ms", at_most=200)
         shared = [path for path in pages.values() if member.http.get(path).status_code == 200]
-        slowest = max(median(milliseconds(member, path) for _ in range(VISITS)) for path in shared)
-        yield Figure("a member's slowest page", round(slowest), "ms", at_most=200)
-        yield Figure("the slowest first visit", round(max(first.values())), "ms", at_most=200)
+        yield Figure("a member's slowest page", max(typical(member, p) for p in shared), "ms", at_most=200)
+        for measured, times in zip(("by the clock", "CPU"), zip(*first, strict=True), strict=True):
+            yield Figure(f"the slowest first visit, {measured}", round(max(times)), "ms", at_most=200)
