@@ -20,7 +20,7 @@ FILES = dict(re.findall(r"```yaml\n# (\S+)\n(.*?)```", GUIDE, re.DOTALL))
 def gitea_api(gitea):
     headers = {"authorization": f"token {gitea.token}"}
     with httpx2.Client(base_url=f"{gitea.url}/api/v1", headers=headers, timeout=60, trust_env=False) as api:
-        for name in ("ann", "bob", "cy", "ada"):
+        for name in ("ann", "bob", "lead", "operator"):
             person = {"username": name, "email": f"{name}@example.test", "password": PASSWORD}
             api.post("/admin/users", json=person | {"must_change_password": False}).raise_for_status()
         api.post("/user/repos", json={"name": "guide"}).raise_for_status()
@@ -87,7 +87,7 @@ def test_two_people_file_issues_that_a_third_approves(gitea, gitea_api, portal):
             page.context.close()
         assert gitea_api.get(f"/repos/{gitea.user}/guide/issues").json() == []
 
-        page = sign_in(browser, f"{portal}/approvals", "cy")
+        page = sign_in(browser, f"{portal}/approvals", "lead")
         for name in clients:
             waiting = page.get_by_role("region", name=f"createIssue for {name}")
             expect(waiting).to_contain_text(f"By {name}")
@@ -101,10 +101,10 @@ def test_two_people_file_issues_that_a_third_approves(gitea, gitea_api, portal):
             "By bob": "bob",
         }
 
-        page = sign_in(browser, f"{portal}/activity?outcome=succeeded", "ada")
+        page = sign_in(browser, f"{portal}/activity?outcome=succeeded", "operator")
         expect(page.locator("tbody tr")).to_contain_text(
             [
-                re.compile(rf"createIssue\s*Succeeded\s*reporter\s*{name}\s*cy\s*MCP")
+                re.compile(rf"createIssue\s*Succeeded\s*reporter\s*{name}\s*lead\s*MCP")
                 for name in ("bob", "ann")
             ]
         )
