@@ -21,6 +21,7 @@ from toolcrib.runners.mcp_http import Failed, Transport
 
 LAST_WORDS_CHARACTERS = 400
 CLOSING_SECONDS = 8
+_TURNS = 30
 
 # The SDK logs a server's junk with a traceback. The call's result says it, masked.
 logging.getLogger("mcp.client").addHandler(logging.NullHandler())
@@ -41,6 +42,11 @@ class Connection:
         if isinstance(opened := await asyncio.shield(self._opened), CallError):
             raise CallError(str(opened), opened.code, opened.data)
         return opened
+
+    async def catch_up(self) -> None:
+        """News that a command has just died takes some turns of the loop to pass the SDK's streams."""
+        for _ in range(_TURNS if self._server.command else 0):
+            await asyncio.sleep(0)
 
     async def close(self) -> None:
         self._ending.set()

@@ -106,6 +106,8 @@ class McpServers:
 
         sender.set(way.send)
         key, seconds = (toolkit, caller), way.deadline - time.monotonic()
+        if key in self._kept:
+            await self._kept[key].connection.catch_up()
         for is_last in (False, True):
             kept, sent = self._take(key, way, is_lasting=caller is None), False
             try:
