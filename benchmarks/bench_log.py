@@ -4,6 +4,7 @@ import random
 import tempfile
 import time
 from contextlib import closing
+from statistics import median
 
 from harness import Figure, medians
 
@@ -59,6 +60,9 @@ def on(store, env):
         with server.database() as database, closing(CallLog(database)) as log:
             yield Figure(f"{store}, CPU to write a row", fill(log) / ROWS * 1e6, "µs")
             assert sum(stats.calls for stats in log.stats()) == ROWS
+            yield Figure(
+                f"{store}, a refresh of monitor", median(seconds(log.stats) for _ in range(5)), "s", at_most=1
+            )
         admin = first_admin(server)
         questions = {
             "monitor, from start to exit": lambda: server.command("monitor", "--once"),

@@ -23,7 +23,7 @@ from toolcrib.pipeline.spans import in_span, is_traced
 from toolcrib.pipeline.steps import execute
 from toolcrib.runners.model import configured_model
 from toolcrib.workspace.cache import Cache
-from toolcrib.workspace.folder import LOCK_FILE, Folder
+from toolcrib.workspace.folder import SETTINGS_FILE, Folder
 
 if TYPE_CHECKING:
     from toolcrib.publishing.importing import ImportReport
@@ -94,13 +94,14 @@ class Runtime:
         if cached := cache.load():
             catalog, self._folder = cached
             return catalog
+        self._folder = Folder(self.workspace())
+        if not (self._folder.paths or self._folder.exists(SETTINGS_FILE)):
+            return Catalog()  # and nothing is written to a folder that is no workspace
         from toolcrib.workspace.compiler import compile_folder, open_folder
 
-        self._folder = Folder(self.workspace())
         try:
             self._folder, settings = open_folder(self.workspace())
-            is_empty = not self._folder.paths and not self._folder.exists(LOCK_FILE)
-            catalog = compile_folder(self._folder, settings, None if is_empty else cache.prepared()).catalog
+            catalog = compile_folder(self._folder, settings, cache.prepared()).catalog
         except DefinitionError as error:
             if not self.services.store_exists or (published := self._load_published()) is None:
                 raise
@@ -112,7 +113,7 @@ class Runtime:
             logger.warning(
                 "To read the tools of the MCP server of %s, run `toolcrib sync`.", ", ".join(unread)
             )
-        elif not is_empty:
+        else:
             cache.save(catalog, self._folder)
         return catalog
 

@@ -44,7 +44,11 @@ def _drawn(share: float) -> list[ColumnElement[bool]]:
 
 
 def _counts(connection: Connection, window: list[ColumnElement[bool]]) -> dict[str, int]:
-    """By tool. Stepping from one tool to the next in the index costs half of what GROUP BY does."""
+    """By tool. PostgreSQL groups on several cores. In SQLite, stepping through the index costs half of that."""
+    if connection.dialect.name == "postgresql":
+        return dict(
+            connection.execute(select(calls.c.tool, func.count()).where(*window).group_by(calls.c.tool)).all()
+        )
     tools = select(func.min(calls.c.tool).label("name")).cte("tools", recursive=True)
     following = select(func.min(calls.c.tool)).where(calls.c.tool > tools.c.name).scalar_subquery()
     tools = tools.union_all(select(following).where(tools.c.name.is_not(None)))
