@@ -1,5 +1,7 @@
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -82,3 +84,10 @@ def test_a_new_edition_is_judged_then_rolled_out_under_a_pinned_client(workspace
     new = workspace.json("sync")["versions"]["api"]
     assert workspace.json("diff", "api", old, new, status=1) == changes
     assert workspace.crib(toolkit_versions={"api": old}).execute("API_FIND").data["path"] == "/v1/find"
+
+
+def test_stored_code_runs_only_as_it_was_signed(shop, old):
+    with closing(sqlite3.connect(shop.root / ".toolcrib/store.db")) as store, store:
+        store.execute("UPDATE versions SET signature = (SELECT max(signature) FROM catalogs)")
+    refused = shop.crib().execute("get", version=old)
+    assert refused.code == "store_error" and "did not sign" in refused.error
