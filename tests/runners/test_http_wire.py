@@ -11,7 +11,7 @@ from toolcrib.core.errors import CallError
 
 pytestmark = pytest.mark.anyio
 
-ZIPPED = gzip.compress(b"ok")
+ZIPPED = gzip.compress(b"ok", mtime=0)  # part of a test id, which every worker must see alike
 
 
 def saying(reply, *, then_close=False):
