@@ -153,6 +153,7 @@ def test_a_recipe_asks_first_names_what_is_missing_and_overwrites_nothing(exampl
         "agent/C:x",
         "tools/x.py",
         "agent/CON",
+        "agent/tools/com1 .yaml",
         "agent/tools",
         "agent/AGENT.yaml",
     ],

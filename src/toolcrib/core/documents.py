@@ -17,6 +17,7 @@ MAX_DEPTH = 200
 TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_TRAILING_COMMA = re.compile(r",\s*(?=[}\]])")
 _OPENS_AS_JSON = re.compile(r'\s*(\{\s*["}/]|\[\s*(["\[\]]|\{\s*["}/]))')
 _OPENS_AS_MARKUP = re.compile(r"\s*<[!?A-Za-z]")
 _HTML = re.compile(r"<(!doctype html|html|head|body|h1|title|div|script)\b", re.IGNORECASE)
@@ -140,14 +141,16 @@ def _read_json(text: str, file: str, unique_keys: bool) -> Any:
     try:
         value = parse_json(text)
     except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        if text.startswith(("//", "/*"), error.pos):
+        cause, start = error.msg.removesuffix(" at").removesuffix(" starting"), error.pos
+        # From 3.13 on, Python points at a trailing comma, and before that at the bracket after it.
+        comma = _TRAILING_COMMA.match(text, max(text.rfind(",", 0, start + 1), 0))
+        if text.startswith(("//", "/*"), start):
             cause = "JSON has no comments"
-        elif text.startswith(("}", "]"), error.pos) and text[: error.pos].rstrip().endswith(","):
-            cause = "remove the comma before this bracket"
-        elif not text[error.pos :].strip():
+        elif comma and start in (comma.start(), comma.end()):
+            cause, start = "remove the comma before the closing bracket", comma.start()
+        elif not text[start:].strip():
             cause = "the file ends too early"
-        raise DefinitionError(Problem(f"not valid JSON: {cause}", file, error.lineno, error.colno)) from None
+        raise DefinitionError(Problem(f"not valid JSON: {cause}", file, *_position(text, start))) from None
     except ValueError as error:
         raise DefinitionError(Problem(str(error).partition(";")[0], file)) from None
     if unique_keys:

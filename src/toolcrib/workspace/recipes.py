@@ -6,7 +6,7 @@ import stat
 import zipfile
 import zlib
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 import msgspec
@@ -28,6 +28,7 @@ _FILES = "agent/"
 _INERT = (".md", ".txt", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".csv")
 _DOCUMENTS = (".yaml", ".yml", ".json")
 _UNSAFE = re.compile(r'[\x00-\x1f\\:*?"<>|]')
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 
 class Needs(Struct, omit_defaults=True):
@@ -107,7 +108,7 @@ def _fault(entry: zipfile.ZipInfo) -> str | None:
     if entry.filename != _MANIFEST and not entry.filename.startswith(_FILES):
         return f"lies outside {_FILES}"
     for part in parts:
-        is_odd = part != part.strip(" .") or PureWindowsPath(part).is_reserved() or _UNSAFE.search(part)
+        is_odd = part != part.strip(" .") or _WINDOWS_DEVICE.match(part) or _UNSAFE.search(part)
         if not 0 < len(part.encode(errors="replace")) < 200 or is_odd or len(parts) > 20:
             return "is not a plain path inside the agent's folder"
     return None
