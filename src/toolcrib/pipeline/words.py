@@ -14,6 +14,9 @@ from toolcrib.runners.model import complete
 MAX_TEXT_CHARACTERS = 100_000
 _INSTRUCTION = (
     "Write the arguments of this tool for the user's request. Answer with one JSON object and nothing else."
+    # Without an example, small models fill in optional arguments that nobody asked for.
+    " Use only what the request says. For example, a tool with the arguments room, guests and extras, asked"
+    ' for "the blue room for 4", takes {"room": "blue", "guests": 4}.'
 )
 _FENCE = re.compile(r"^```\w*|```$")
 
