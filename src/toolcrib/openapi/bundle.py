@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from toolcrib.core.documents import MAX_BYTES, levels, parse_document
 from toolcrib.core.errors import DefinitionError, Problem, ToolcribError
+from toolcrib.core.file_names import is_windows_device
 from toolcrib.core.tool import Json
 from toolcrib.openapi.loose import Mends, UnreadableError, brief
 
@@ -18,7 +19,6 @@ MAX_FILES = 5000
 
 _URL = re.compile(r"https?://", re.IGNORECASE)
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
-_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 # Under these keys stand names that the author chose, which may look like keywords.
 _NAME_MAPS = frozenset({"properties", "headers", "securitySchemes", "securityDefinitions"})
 _UNUSED = frozenset({"example", "examples", "externalDocs", "callbacks", "webhooks", "links", "info", "tags"})
@@ -160,7 +160,8 @@ class Bundle:
         """A flat name that every file system accepts, and that stays the same when the copy is loaded."""
         stem = posixpath.splitext(posixpath.basename(location.partition("?")[0]))[0]
         stem = re.sub(r"[^A-Za-z0-9_-]+", "_", stem)[:80] or "file"
-        stem += "_" * bool(_WINDOWS_DEVICE.fullmatch(stem))
+        if is_windows_device(stem) or stem.lower() in ("com0", "lpt0"):
+            stem += "_"
         name, count = f"{stem}.json", 1
         while name.lower() in self._taken:
             count += 1

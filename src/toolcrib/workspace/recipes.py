@@ -16,6 +16,7 @@ from toolcrib.core.agent import matches
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.documents import levels, parse_document
 from toolcrib.core.errors import ConflictError, DefinitionError, Problem, UsageError
+from toolcrib.core.file_names import is_windows_device
 from toolcrib.core.tool import BUILTIN_TOOLKIT, DEFAULT_TOOLKIT, Tool
 from toolcrib.workspace.declarations import Declarations, read_builtins
 from toolcrib.workspace.formats import AGENT_SLUG
@@ -28,7 +29,6 @@ _FILES = "agent/"
 _INERT = (".md", ".txt", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".csv")
 _DOCUMENTS = (".yaml", ".yml", ".json")
 _UNSAFE = re.compile(r'[\x00-\x1f\\:*?"<>|]')
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 
 class Needs(Struct, omit_defaults=True):
@@ -108,7 +108,7 @@ def _fault(entry: zipfile.ZipInfo) -> str | None:
     if entry.filename != _MANIFEST and not entry.filename.startswith(_FILES):
         return f"lies outside {_FILES}"
     for part in parts:
-        is_odd = part != part.strip(" .") or _WINDOWS_DEVICE.match(part) or _UNSAFE.search(part)
+        is_odd = part != part.strip(" .") or is_windows_device(part) or _UNSAFE.search(part)
         if not 0 < len(part.encode(errors="replace")) < 200 or is_odd or len(parts) > 20:
             return "is not a plain path inside the agent's folder"
     return None
