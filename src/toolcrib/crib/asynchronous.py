@@ -350,12 +350,7 @@ class AsyncToolcrib:
     async def _session_url(self, user_id: str | None, agent: str | None, within: Scope) -> str:
         if isinstance(self._runtime, Runtime):
             raise UsageError("An MCP URL takes a server. On this machine, run `toolcrib mcp --discovery`.")
-        choices = {"toolkits": within.toolkits, "tool_slugs": within.slugs, "tags": within.tags}
-        asked = {name: {"enable": choice.enable} for name, choice in choices.items()}
-        made = await self._runtime.client.ask(
-            "POST", "/tool_router/session", {"user_id": user_id, "agent": agent, **asked}
-        )
-        return str(made["mcp"]["url"])
+        return await self._runtime.session_url(user_id, agent, within)
 
     async def set_secret(
         self,

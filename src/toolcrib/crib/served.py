@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from toolcrib.core.call import Call, GeneratedInputs, Result
 from toolcrib.core.meta import META_TOOLS
+from toolcrib.core.scope import Scope
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Json, Tool
 from toolcrib.remote.calls import Calls
@@ -90,6 +91,14 @@ class Served:
         }
         reply = await self.client.ask("POST", f"/tools/execute/{segment(slug)}/input", asked)
         return msgspec.convert(reply, GeneratedInputs)
+
+    async def session_url(self, user_id: str | None, agent: str | None, within: Scope) -> str:
+        choices = {"toolkits": within.toolkits, "tool_slugs": within.slugs, "tags": within.tags}
+        asked = {name: {"enable": choice.enable} for name, choice in choices.items()}
+        made = await self.client.ask(
+            "POST", "/tool_router/session", {"user_id": user_id, "agent": agent, **asked}
+        )
+        return str(made["mcp"]["url"])
 
     async def import_openapi(self, source: str, name: str, given: Json) -> "ImportReport":
         from toolcrib.remote.publishing import import_openapi
