@@ -11,7 +11,8 @@ from harness import Figure, medians
 from support.portal import first_admin
 from support.postgres import postgres
 from support.server import running_server, write_files
-from toolcrib.store.log import CallLog, CallRecord, new_log_id
+from toolcrib.core.log_records import CallRecord, new_log_id
+from toolcrib.store.log import CallLog
 
 ROWS, TOOLS, USERS = 1_000_000, 50, 500
 SPAN = 23 * 3600  # all within the day that both show by default

@@ -8,19 +8,18 @@ import click
 
 import toolcrib
 from toolcrib import providers
-from toolcrib.auth.secrets import Secret
 from toolcrib.cli import main
 from toolcrib.core.call import GeneratedInputs, ProxyResult
 from toolcrib.core.context import Files, Requests, Response
 from toolcrib.core.errors import Failure
+from toolcrib.core.log_records import CallRecord
 from toolcrib.core.meta import META_TOOLS
+from toolcrib.core.records import Approval, Secret
 from toolcrib.crib.sessions import Session
 from toolcrib.publishing.sync import SyncReport
 from toolcrib.runtime import Runtime
 from toolcrib.server.app import create_app
 from toolcrib.server.rest.door import rest_api
-from toolcrib.store.approvals import Approval
-from toolcrib.store.log_records import CallRecord
 from toolcrib.workspace.declarations import Declarations, read_builtins
 from toolcrib.workspace.scaffold import file_schema
 

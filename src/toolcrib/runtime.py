@@ -16,12 +16,12 @@ from toolcrib.core.selection import Selection
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.net.model import configured_model
 from toolcrib.pipeline.listing import select
 from toolcrib.pipeline.resolve import find_tool
 from toolcrib.pipeline.services import Services
 from toolcrib.pipeline.spans import in_span, is_traced
 from toolcrib.pipeline.steps import execute
-from toolcrib.runners.model import configured_model
 from toolcrib.workspace.cache import Cache
 from toolcrib.workspace.folder import SETTINGS_FILE, Folder
 

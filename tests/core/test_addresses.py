@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from toolcrib.core.addresses import Reach, address_kind, may_connect, origin_of, parse_domain
+from toolcrib.core.addresses import AddressRule, address_kind, may_connect, origin_of, parse_domain
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_every_spelling_gets_the_same_decision(address):
 
 
 def test_a_toolkit_reaches_its_own_origins():
-    reach = Reach(("https://a.example", "http://b.example"), ("http://b.example",))
+    reach = AddressRule(("https://a.example", "http://b.example"), ("http://b.example",))
     assert reach.allows("https://a.example") == "public"
     assert reach.allows("http://b.example") == "private"
     assert reach.allows("http://a.example") is None
@@ -98,8 +98,8 @@ def test_a_toolkit_reaches_its_own_origins():
     ],
 )
 def test_allowed_domains(entry, origin, rule):
-    assert Reach(domains=(entry,), private_domains=True).allows(origin) == rule
-    assert Reach(domains=(entry,)).allows(origin) == (rule and "public")
+    assert AddressRule(domains=(entry,), private_domains=True).allows(origin) == rule
+    assert AddressRule(domains=(entry,)).allows(origin) == (rule and "public")
 
 
 def test_a_domain_with_a_path_is_not_read_as_the_whole_host():

@@ -36,7 +36,7 @@ def test_search_stays_inside_the_filters(orders):
 def test_embeddings_find_what_shares_no_word_and_are_stored_once(orders, monkeypatch):
     from huggingface_hub import try_to_load_from_cache
 
-    from toolcrib.runners.embeddings import Embedder
+    from toolcrib.net.embeddings import Embedder
 
     if not isinstance(found := try_to_load_from_cache("Xenova/all-MiniLM-L6-v2", "tokenizer.json"), str):
         missing("Xenova/all-MiniLM-L6-v2 is not downloaded; .ci/run shows how")

@@ -1,7 +1,7 @@
 import pytest
 
 from toolcrib.core.tool import Tool
-from toolcrib.openapi.changes import Change, compare
+from toolcrib.publishing.changes import Change, compare
 
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
 

@@ -3,9 +3,9 @@ import pytest
 
 from toolcrib.core.errors import DefinitionError
 from toolcrib.core.validation import Validator
-from toolcrib.openapi.curl import parse_curl
-from toolcrib.openapi.handwritten import compile_api
 from toolcrib.openapi.request import build_request
+from toolcrib.sources.http.curl import parse_curl
+from toolcrib.sources.http.handwritten import compile_api
 
 
 def requests(arguments, *keys):

@@ -5,8 +5,8 @@ from toolcrib.core.errors import CallError, DefinitionError
 from toolcrib.core.http import Reply
 from toolcrib.core.validation import Validator
 from toolcrib.openapi.importer import import_tools
-from toolcrib.openapi.reply import as_data, read_reply
 from toolcrib.openapi.request import build_request
+from toolcrib.shaping.reply import as_data, read_reply
 
 
 def ref(name):

@@ -14,8 +14,8 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from support.server import running_server
 from support.workspace import Workspace
 from toolcrib import Toolcrib
-from toolcrib.auth.people import People, hash_password
 from toolcrib.core.release import RELEASE
+from toolcrib.people.members import Members, hash_password
 
 SECRETS = {"key": "a-sample-key", "token": "a-sample-token"}
 PASSWORD = "a-sample-password"
@@ -74,8 +74,8 @@ def fill(workspace):
         admin.put("/toolkits/web", json={"toolkit": {"base_url": NOWHERE}, "tools": tools}).raise_for_status()
         admin.put("/agents/pricing", json={"tools": ["price_with_tax", "ping"]}).raise_for_status()
         with server.database() as database:
-            People(database).add("admin", "admin")
-            People(database).change("admin", password=hash_password(PASSWORD))
+            Members(database).add("admin", "admin")
+            Members(database).change("admin", password=hash_password(PASSWORD))
         return facts | {"key": server.key("pricing", agent="pricing"), "password": PASSWORD}
 
 

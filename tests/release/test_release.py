@@ -9,8 +9,8 @@ import pytest
 from support.server import running_server
 from surface import surface
 from toolcrib import Toolcrib
-from toolcrib.auth.people import People
 from toolcrib.core.release import RELEASE
+from toolcrib.people.members import Members
 
 HERE = Path(__file__).parent
 STORED = sorted((HERE / "stored").iterdir())
@@ -64,5 +64,5 @@ def test_its_keys_members_and_portal_documents_open(facts, workspace):
         assert {tool["slug"] for tool in rest.get("/tools").json()["items"]} == {"price_with_tax", "ping"}
         assert rest.post("/tools/execute/price_with_tax", json={"arguments": {"net": 1}}).json()["successful"]
         with server.database() as database:
-            assert People(database).with_password("admin", facts["password"]).is_admin
+            assert Members(database).with_password("admin", facts["password"]).is_admin
     assert "agent.save" in {row["action"] for row in workspace.json("audit")}

@@ -180,8 +180,8 @@ def test_files_come_down_by_a_signed_url(rest):
 
 
 def test_a_link_expires(depot):
-    from toolcrib.auth.links import sign_link
-    from toolcrib.auth.vault import Vault
+    from toolcrib.credentials.links import sign_link
+    from toolcrib.credentials.vault import Vault
 
     with depot.database() as database:
         vault = Vault(database, depot.root / ".toolcrib" / "secret.key")

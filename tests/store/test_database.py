@@ -9,8 +9,8 @@ from sqlalchemy import func, insert, select, text
 
 from toolcrib.core.errors import ConflictError, StoreError
 from toolcrib.store.database import Database
+from toolcrib.store.expiring import ExpiringValues
 from toolcrib.store.tables import REVISION, blobs, metadata, state
-from toolcrib.store.tickets import Tickets
 
 OPEN = """import sys
 from toolcrib.store.database import Database
@@ -91,7 +91,7 @@ def test_what_cannot_be_opened_says_why_and_shows_no_password(tmp_path, postgres
 
 
 def test_a_ticket_lives_for_its_time(database):
-    tickets = Tickets(database)
+    tickets = ExpiringValues(database)
     tickets.put("kind", "a", b"old", 60)
     tickets.put("kind", "a", b"new", 60)
     tickets.put("kind", "gone", b"x", -1)
@@ -105,7 +105,7 @@ def test_a_ticket_lives_for_its_time(database):
 
 
 def test_one_racer_claims_a_ticket_and_one_takes_it(database):
-    tickets = Tickets(database)
+    tickets = ExpiringValues(database)
     with ThreadPoolExecutor(8) as pool:
         assert sum(pool.map(lambda _: tickets.claim("kind", "a", b"x", 60), range(16))) == 1
         assert list(pool.map(lambda _: tickets.take("kind", "a"), range(16))).count(b"x") == 1

@@ -8,7 +8,8 @@ import pytest
 from sqlalchemy import text
 
 from toolcrib.core.errors import StoreError
-from toolcrib.store.log import CallLog, CallRecord, ToolStats, new_log_id
+from toolcrib.core.log_records import CallRecord, ToolStats, new_log_id
+from toolcrib.store.log import CallLog
 
 
 @pytest.fixture

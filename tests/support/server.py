@@ -72,7 +72,7 @@ class Server:
 
     def key(self, name="test", **keys):
         """A new API key. It takes `agent`, `user_id`, `admin`, `approver` and `expires`."""
-        from toolcrib.auth.keys import Keys
+        from toolcrib.people.keys import Keys
 
         with self.database() as database:
             return Keys(database).create(name, **keys)[1]

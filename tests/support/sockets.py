@@ -4,10 +4,10 @@ import asyncio
 import time
 from contextlib import asynccontextmanager, suppress
 
-from toolcrib.core.addresses import Reach, origin_of
+from toolcrib.core.addresses import AddressRule, origin_of
 from toolcrib.core.http import Request
 from toolcrib.core.settings import Settings
-from toolcrib.runners.http import HttpClient
+from toolcrib.net.client import HttpClient
 
 OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
 
@@ -37,7 +37,7 @@ async def raw_server(behave, ssl=None):
 
 def private(*urls):
     origins = tuple(map(origin_of, urls))
-    return Reach(origins, origins)
+    return AddressRule(origins, origins)
 
 
 @asynccontextmanager

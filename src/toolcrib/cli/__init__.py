@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from toolcrib.cli.output import Notices, say
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 from toolcrib.core.errors import DefinitionError, ToolcribError, UsageError
 from toolcrib.core.release import RELEASE
 
@@ -102,5 +102,5 @@ def main(ctx: click.Context, workspace: Path) -> None:
     logger, notices = logging.getLogger("toolcrib"), Notices(logging.WARNING)
     logger.addHandler(notices)
     ctx.call_on_close(lambda: logger.removeHandler(notices))
-    ctx.obj = Place(workspace.expanduser().absolute())
+    ctx.obj = Workspace(workspace.expanduser().absolute())
     ctx.call_on_close(ctx.obj.close)

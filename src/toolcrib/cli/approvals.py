@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING
 import click
 
 from toolcrib.cli.output import json_option, print_json, say
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 
 if TYPE_CHECKING:
-    from toolcrib.store.approvals import Approval, Approvals
+    from toolcrib.core.records import Approval
+    from toolcrib.store.approvals import Approvals
 
 _by = click.option("--by", metavar="NAME", help="Who decides, for the log. By default your login name.")
 
 
-def _approvals(place: Place) -> "Approvals":
-    place.runtime.workspace()
-    return place.runtime.services.approvals
+def _approvals(workspace: Workspace) -> "Approvals":
+    workspace.runtime.workspace()
+    return workspace.runtime.services.approvals
 
 
 def describe(approval: "Approval") -> None:
@@ -45,11 +46,11 @@ def approvals() -> None:
 @click.option("--limit", type=click.IntRange(1), default=100, show_default=True, help="The newest this many.")
 @json_option
 @click.pass_obj
-def list_approvals(place: Place, everything: bool, limit: int, as_json: bool) -> None:
+def list_approvals(workspace: Workspace, everything: bool, limit: int, as_json: bool) -> None:
     """List the calls that wait, newest first."""
     from msgspec import Raw, structs
 
-    found = _approvals(place).find(None if everything else "pending", limit=limit)
+    found = _approvals(workspace).find(None if everything else "pending", limit=limit)
     if as_json:
         print_json([structs.asdict(one) | {"arguments": Raw(one.arguments)} for one in found])
         return
@@ -63,15 +64,15 @@ def list_approvals(place: Place, everything: bool, limit: int, as_json: bool) ->
 @click.argument("id")
 @_by
 @click.pass_obj
-def approve(place: Place, id: str, by: str | None) -> None:
+def approve(workspace: Workspace, id: str, by: str | None) -> None:
     """Let this call run once, when it is repeated."""
-    describe(_approvals(place).decide(id, approve=True, by=by or f"{getpass.getuser()} (terminal)"))
+    describe(_approvals(workspace).decide(id, approve=True, by=by or f"{getpass.getuser()} (terminal)"))
 
 
 @approvals.command()
 @click.argument("id")
 @_by
 @click.pass_obj
-def deny(place: Place, id: str, by: str | None) -> None:
+def deny(workspace: Workspace, id: str, by: str | None) -> None:
     """Refuse this call."""
-    describe(_approvals(place).decide(id, approve=False, by=by or f"{getpass.getuser()} (terminal)"))
+    describe(_approvals(workspace).decide(id, approve=False, by=by or f"{getpass.getuser()} (terminal)"))

@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from toolcrib.cli.output import counted, say
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 from toolcrib.core.errors import DefinitionError, Problem
 
 _KEYS = ("slug", "arguments", "text", "user_id", "agent", "version", "connected_account_id")
@@ -50,7 +50,7 @@ def read_calls(file: IO[bytes], slug: str | None) -> list[dict[str, Any]]:
 
 
 def run_batch(
-    place: Place, file: IO[bytes], slug: str | None, concurrency: int, shared: dict[str, Any]
+    workspace: Workspace, file: IO[bytes], slug: str | None, concurrency: int, shared: dict[str, Any]
 ) -> bool:
     """Says whether every call succeeded."""
     from toolcrib.core.call import Call, Result
@@ -79,7 +79,7 @@ def run_batch(
             dry_run=dry_run,
             via="command",
         )
-        return await place.runtime.execute(call)
+        return await workspace.runtime.execute(call)
 
     # The bar would be torn by results on the same screen.
     is_hidden = sys.stdout.isatty() or not sys.stderr.isatty()
@@ -96,7 +96,7 @@ def run_batch(
                 )
                 printed += 1
 
-        results = place.run(in_order(execute, calls, concurrency, shared, show))
+        results = workspace.run(in_order(execute, calls, concurrency, shared, show))
     failed = sum(not result.successful for result in results)
     say(f"{counted(len(results), 'call')}, {failed} failed.", err=True)
     return not failed

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from toolcrib.cli.output import agent_option, json_option, pretty, print_json, say, user_option
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 from toolcrib.core.errors import DefinitionError
 
 if TYPE_CHECKING:
@@ -71,18 +71,18 @@ def call(
     """Call a tool."""
     from toolcrib.core.call import Call
 
-    place: Place = ctx.obj
+    workspace: Workspace = ctx.obj
     if batch:
         from toolcrib.cli.batch import run_batch
 
         if fields["arguments"] is not None or fields["text"] is not None:
             raise click.UsageError("With --batch, the arguments are in the file.")
         slug = fields.pop("slug")
-        ctx.exit(0 if run_batch(place, batch, slug, concurrency, fields | {"user_id": user}) else 1)
+        ctx.exit(0 if run_batch(workspace, batch, slug, concurrency, fields | {"user_id": user}) else 1)
     if fields["slug"] is None:
         raise click.UsageError("Name a tool, or give --batch FILE.jsonl.")
-    result = place.run(
-        place.runtime.execute(Call(user_id=user, via="command", progress=show_status, **fields))
+    result = workspace.run(
+        workspace.runtime.execute(Call(user_id=user, via="command", progress=show_status, **fields))
     )
     print_result(result, as_json)
     ctx.exit(0 if result.successful else 1)

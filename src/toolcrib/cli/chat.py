@@ -9,7 +9,7 @@ import click
 from toolcrib.cli.approvals import describe
 from toolcrib.cli.call import show_status
 from toolcrib.cli.output import agent_option, one_line, say, user_option
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 from toolcrib.core.errors import CallError, UsageError
 
 if TYPE_CHECKING:
@@ -29,12 +29,12 @@ def _ask(prompt: str) -> str | None:
 
 
 class _Chat:
-    def __init__(self, place: Place, agent: str | None, user: str | None, discovery: bool) -> None:
+    def __init__(self, workspace: Workspace, agent: str | None, user: str | None, discovery: bool) -> None:
         from toolcrib.crib.asynchronous import AsyncToolcrib
         from toolcrib.providers.vendors import OpenAIChat
 
-        instructions = place.runtime.catalog.agent(agent, user).instructions if agent else ""
-        self._place, self.crib = place, AsyncToolcrib(place.root)
+        instructions = workspace.runtime.catalog.agent(agent, user).instructions if agent else ""
+        self._workspace, self.crib = workspace, AsyncToolcrib(workspace.root)
         self._provider = OpenAIChat(
             self.crib, agent=agent, user_id=user, discovery=discovery, on_progress=show_status
         )
@@ -46,34 +46,34 @@ class _Chat:
             return await self._provider.call(name, arguments)
 
         say(f"→ {name} {one_line(str(arguments), 200)}", fg="cyan")
-        result = self._place.run(once())
+        result = self._workspace.run(once())
         if result.code == "approval_required":
-            approvals, id = self._place.runtime.services.approvals, result.data["approval_id"]
+            approvals, id = self._workspace.runtime.services.approvals, result.data["approval_id"]
             describe(approvals.get(id))
             if (answer := _ask("Approve this call? [y/N] ")) is not None:
                 approvals.decide(
                     id, approve=answer.lower() in ("y", "yes"), by=f"{getpass.getuser()} (terminal)"
                 )
-                result = self._place.run(once())
+                result = self._workspace.run(once())
         say(f"← {one_line(result.to_text(), 200)}", fg="green" if result.successful else "red")
         if result.successful and isinstance(offered := result.data.get("suggestions"), list):
             self.suggestions = [str(text) for text in offered]
         return result
 
     async def _next_message(self) -> "Json":
-        from toolcrib.runners.model import complete
+        from toolcrib.net.model import complete
 
         await self.crib.reload()
         tools = await self._provider.tools()
         return await complete(
-            self._place.runtime.services.http, self._messages, **({"tools": tools} if tools else {})
+            self._workspace.runtime.services.http, self._messages, **({"tools": tools} if tools else {})
         )
 
     def answer(self, text: str) -> None:
         self._messages.append({"role": "user", "content": text})
         self.suggestions = []
         for _ in range(MOST_ROUNDS):
-            message = self._place.run(self._next_message())
+            message = self._workspace.run(self._next_message())
             self._messages.append(message)
             if message.get("content"):
                 say(str(message["content"]))
@@ -90,13 +90,13 @@ class _Chat:
 @user_option
 @click.option("--discovery", is_flag=True, help="Give the model the meta tools in place of the list.")
 @click.pass_obj
-def chat(place: Place, agent: str | None, user: str | None, discovery: bool) -> None:
+def chat(workspace: Workspace, agent: str | None, user: str | None, discovery: bool) -> None:
     """Try an agent with the configured model. A number picks a suggestion, and /quit or Ctrl-D ends it."""
-    from toolcrib.runners.model import NO_MODEL
+    from toolcrib.net.model import NO_MODEL
 
-    if not place.runtime.has_model:
+    if not workspace.runtime.has_model:
         raise UsageError(NO_MODEL)
-    talk = _Chat(place, agent, user, discovery)
+    talk = _Chat(workspace, agent, user, discovery)
     try:
         while (text := _ask("> ")) not in (None, "/quit"):
             numbered = {str(number): suggestion for number, suggestion in enumerate(talk.suggestions, 1)}
@@ -109,4 +109,4 @@ def chat(place: Place, agent: str | None, user: str | None, discovery: bool) -> 
             for number, suggestion in enumerate(talk.suggestions, 1):
                 say(f"  {number}. {suggestion}", dim=True)
     finally:
-        place.run(talk.crib.close())
+        workspace.run(talk.crib.close())

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from toolcrib.cli.output import agent_option, counted, json_option, print_json, say
-from toolcrib.cli.place import Place
 from toolcrib.cli.tools import toolkit_option
+from toolcrib.cli.workspace import Workspace
 
 PROVIDERS = ("openai", "openai-chat", "openai-responses", "anthropic", "gemini", "bedrock")
 
@@ -25,11 +25,11 @@ def check(ctx: click.Context, /, provider: str, strict: bool, as_json: bool, **f
     from toolcrib.core.selection import Selection
     from toolcrib.dialects.vendors import DIALECTS, OPENAI, excess, export
 
-    place: Place = ctx.obj
+    workspace: Workspace = ctx.obj
     dialect = DIALECTS.get(provider, OPENAI)
     if strict and not dialect.has_strict:
         raise click.UsageError("--strict goes with OpenAI's providers.")
-    tools = place.run(place.runtime.list_tools(Selection(for_model=True, **filters)))
+    tools = workspace.run(workspace.runtime.list_tools(Selection(for_model=True, **filters)))
     notes = {tool.slug: found for tool in tools if (found := export(tool, dialect, strict=strict).notes)}
     refusal = excess(len(tools), dialect)
     if as_json:

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from toolcrib.cli.output import counted, pretty, say
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 
 # What each call shows, its slug, its arguments and its agent.
 _TOUR: tuple[tuple[str, str, dict[str, Any], str | None], ...] = (
@@ -32,14 +32,14 @@ def _furnish(root: Path, url: str) -> None:
     toolkit.write_text(toolkit.read_text().replace(f"http://127.0.0.1:{PORT}", url))
 
 
-async def _tour(place: Place, url: str) -> None:
+async def _tour(workspace: Workspace, url: str) -> None:
     import msgspec
 
     from toolcrib.core.call import Call
 
     say(f"A sample shop API is running at {url}.\n")
     say(f"$ toolcrib import {url}/openapi.json --name shop", bold=True)
-    report = await place.runtime.import_openapi(f"{url}/openapi.json", "shop", {})
+    report = await workspace.runtime.import_openapi(f"{url}/openapi.json", "shop", {})
     imported = [tool.slug for tool in report.toolkit.tools if tool.slug.startswith("SHOP_")]
     say(f"Imported {counted(len(imported), 'tool')}: {', '.join(imported)}")
     for lesson, slug, arguments, agent in _TOUR:
@@ -52,7 +52,9 @@ async def _tour(place: Place, url: str) -> None:
         ]
         say(f"\n# {lesson}", dim=True)
         say(f"$ toolcrib {shlex.join(words)}", bold=True)
-        result = await place.runtime.execute(Call(slug=slug, arguments=arguments, agent=agent, via="command"))
+        result = await workspace.runtime.execute(
+            Call(slug=slug, arguments=arguments, agent=agent, via="command")
+        )
         say(result.to_text() if result.successful else f"refused: {result.error}")
     client = {
         "mcpServers": {"shop": {"command": sys.executable, "args": ["-m", "toolcrib", "demo", "--mcp"]}}
@@ -71,7 +73,7 @@ async def _keep_shop() -> None:
         await asyncio.Event().wait()
 
 
-async def _show_portal(place: Place) -> None:
+async def _show_portal(workspace: Workspace) -> None:
     """In a process of its own, since this one keeps the shop."""
     import asyncio
     import signal
@@ -80,7 +82,7 @@ async def _show_portal(place: Place) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # or that process would outlive this one
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = str(probe.getsockname()[1])
-    command = (sys.executable, "-m", "toolcrib", "-w", str(place.root), "serve", "--port", port)
+    command = (sys.executable, "-m", "toolcrib", "-w", str(workspace.root), "serve", "--port", port)
     server = await asyncio.create_subprocess_exec(*command)
     try:
         await server.wait()
@@ -102,17 +104,17 @@ def _wants_portal() -> bool:
 @click.option("--mcp", "as_mcp", is_flag=True, help="Serve the sample tools to an MCP client, on stdio.")
 @click.option("--shop", is_flag=True, help="Only run the shop, for a workspace from `init --example`.")
 @click.pass_obj
-def demo(place: Place, portal: bool, as_mcp: bool, shop: bool) -> None:
+def demo(workspace: Workspace, portal: bool, as_mcp: bool, shop: bool) -> None:
     """See it work on a sample shop, with no network, key or model."""
     from toolcrib.example.shop import open_shop
 
     if shop:
-        place.run(_keep_shop())
+        workspace.run(_keep_shop())
         return
     for name in [name for name in os.environ if name.startswith("TOOLCRIB_") and "_LLM_" not in name]:
         del os.environ[name]  # the sample must not reach a real store
     with TemporaryDirectory(prefix="toolcrib-demo-") as folder:
-        sample, running = Place(Path(folder)), AsyncExitStack()
+        sample, running = Workspace(Path(folder)), AsyncExitStack()
         try:
             url = sample.run(running.enter_async_context(open_shop()))
             _furnish(sample.root, url)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from toolcrib.cli.output import counted, json_option, print_json, say, warn
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 
 
 @click.command()
@@ -21,13 +21,19 @@ from toolcrib.cli.place import Place
 @json_option
 @click.pass_obj
 def export(
-    place: Place, /, names: tuple[str, ...], target: Path | None, user: str | None, force: bool, as_json: bool
+    workspace: Workspace,
+    /,
+    names: tuple[str, ...],
+    target: Path | None,
+    user: str | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Write the portal's toolkits and agents as files. Secrets stay in the store."""
     from toolcrib.publishing.portal_export import export
 
-    root = place.runtime.workspace()
-    done = export(place.runtime.services.published, target or root, names, owner=user, force=force)
+    root = workspace.runtime.workspace()
+    done = export(workspace.runtime.services.published, target or root, names, owner=user, force=force)
     for warning in done.warnings:
         warn(warning)
     if as_json:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from toolcrib.cli.output import counted, json_option, print_json, say, warn
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 
 if TYPE_CHECKING:
     from toolcrib.publishing.importing import ImportReport
@@ -52,11 +52,11 @@ def toolkit_options(command: F) -> F:
 @click.command()
 @click.option("--example", is_flag=True, help="Fill it with the sample shop, a knowledge base and agents.")
 @click.pass_obj
-def init(place: Place, example: bool) -> None:
+def init(workspace: Workspace, example: bool) -> None:
     """Start a workspace. Files that are there already are kept."""
     from toolcrib.workspace.scaffold import scaffold
 
-    written = scaffold(place.root, example=example)
+    written = scaffold(workspace.root, example=example)
     say("\n".join(f"  {path}" for path in written) if written else "Nothing was missing.")
     if example:
         say("Next: toolcrib test-tool --replay\nFor live calls, start the sample shop: toolcrib demo --shop")
@@ -65,7 +65,7 @@ def init(place: Place, example: bool) -> None:
 
 
 def _advise_secret(report: "ImportReport") -> None:
-    from toolcrib.auth.schemes import set_command, suggestions
+    from toolcrib.credentials.schemes import set_command, suggestions
 
     toolkit = report.toolkit
     if suggestions(toolkit) and (toolkit.secret or not toolkit.headers):
@@ -94,7 +94,7 @@ def _advise_secret(report: "ImportReport") -> None:
 @json_option
 @click.pass_obj
 def import_(
-    place: Place,
+    workspace: Workspace,
     /,
     source: tuple[str, ...],
     name: str,
@@ -112,14 +112,14 @@ def import_(
     if mcp:
         from toolcrib.publishing.mcp_import import server_keys
 
-        importing = place.runtime.import_mcp(
+        importing = workspace.runtime.import_mcp(
             name, keys | {"mcp": server_keys(source) | server}, publish=not no_sync
         )
     elif len(source) > 1 or any(server.values()):
         raise click.UsageError("Give one SPEC. A command, --env and --trust-hints go with --mcp.")
     else:
-        importing = place.runtime.import_openapi(source[0], name, keys, publish=not no_sync)
-    report = place.run(importing)
+        importing = workspace.runtime.import_openapi(source[0], name, keys, publish=not no_sync)
+    report = workspace.run(importing)
     toolkit = report.toolkit
     if as_json:
         notes = {kind: list(map(str, getattr(report, kind))) for kind in ("mended", "skipped", "warnings")}

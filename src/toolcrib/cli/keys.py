@@ -9,13 +9,13 @@ import msgspec
 from toolcrib.cli.output import json_option, print_json, say, table
 
 if TYPE_CHECKING:
-    from toolcrib.auth.keys import Keys
-    from toolcrib.cli.place import Place
+    from toolcrib.cli.workspace import Workspace
+    from toolcrib.people.keys import Keys
 
 
-def _keys(place: "Place") -> "Keys":
-    place.runtime.workspace()
-    return place.runtime.services.keys
+def _keys(workspace: "Workspace") -> "Keys":
+    workspace.runtime.workspace()
+    return workspace.runtime.services.keys
 
 
 @click.group()
@@ -32,7 +32,7 @@ def key() -> None:
 @click.option("--expires", metavar="DATE", help="The last day on which it works, as 2030-12-31.")
 @click.pass_obj
 def create(
-    place: "Place",
+    workspace: "Workspace",
     name: str,
     agent: str | None,
     user: str | None,
@@ -41,25 +41,25 @@ def create(
     expires: str | None,
 ) -> None:
     """Print a new key, once. Only its hash is stored."""
-    keys = _keys(place)
+    keys = _keys(workspace)
     if agent is not None:
         # What is published counts too: the portal's agents, and all of them where there are no files.
-        loaded = place.runtime.services.published.load(to_run=False)
+        loaded = workspace.runtime.services.published.load(to_run=False)
         is_published = loaded and any(known.slug == agent for known in loaded[1].agents.values())
-        agent = (loaded[1] if loaded and is_published else place.runtime.catalog).agent(agent, user).id
+        agent = (loaded[1] if loaded and is_published else workspace.runtime.catalog).agent(agent, user).id
     made, token = keys.create(
         name, agent=agent, user_id=user, admin=admin, approver=approver, expires=expires
     )
-    place.audit("key.create", made.id, made.rights)
+    workspace.audit("key.create", made.id, made.rights)
     click.echo(token)
 
 
 @key.command("list")
 @json_option
 @click.pass_obj
-def list_(place: "Place", as_json: bool) -> None:
+def list_(workspace: "Workspace", as_json: bool) -> None:
     """Show the keys, newest first."""
-    keys = _keys(place).list()
+    keys = _keys(workspace).list()
     if as_json:
         print_json([msgspec.structs.asdict(key) | {"status": key.status} for key in keys])
         return
@@ -78,8 +78,8 @@ def list_(place: "Place", as_json: bool) -> None:
 @key.command()
 @click.argument("id_or_name", metavar="ID|NAME")
 @click.pass_obj
-def revoke(place: "Place", id_or_name: str) -> None:
+def revoke(workspace: "Workspace", id_or_name: str) -> None:
     """Stop a key from working. Every server follows within 2 seconds."""
-    revoked = _keys(place).revoke(id_or_name)
-    place.audit("key.revoke", revoked.id, revoked.name)
+    revoked = _keys(workspace).revoke(id_or_name)
+    workspace.audit("key.revoke", revoked.id, revoked.name)
     say(f"Revoked {revoked.name} ({revoked.id}).")

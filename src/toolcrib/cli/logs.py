@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from toolcrib.cli.output import inert, json_option, one_line, print_json, say, table
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 from toolcrib.core.errors import NotFoundError
 
 if TYPE_CHECKING:
-    from toolcrib.store.log import CallLog, CallRecord
+    from toolcrib.core.log_records import CallRecord
+    from toolcrib.store.log import CallLog
 
 PAGE = 1000
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
@@ -35,9 +36,9 @@ def moment(text: str) -> float:
         ) from None
 
 
-def _log(place: Place) -> "CallLog":
-    place.runtime.workspace()
-    return place.runtime.services.log
+def _log(workspace: Workspace) -> "CallLog":
+    workspace.runtime.workspace()
+    return workspace.runtime.services.log
 
 
 def _records(log: "CallLog", limit: int, **filters: Any) -> Iterator["CallRecord"]:
@@ -96,7 +97,7 @@ def _row(record: "CallRecord") -> tuple[object, ...]:
 @json_option
 @click.pass_obj
 def logs(
-    place: Place,
+    workspace: Workspace,
     /,
     id: str | None,
     since: str | None,
@@ -106,9 +107,9 @@ def logs(
     **filters: Any,
 ) -> None:
     """Show or export recorded calls, newest first. With an ID, show all of that call."""
-    from toolcrib.store.log_records import CallRecord
+    from toolcrib.core.log_records import CallRecord
 
-    log = _log(place)
+    log = _log(workspace)
     if id:
         if (record := log.get(id)) is None:
             raise NotFoundError(f"The log has no call {id!r}. It may be older than log_retention_days.")
@@ -136,9 +137,11 @@ def logs(
 @click.option("--once", is_flag=True, help="Print once and end, as it does when piped.")
 @json_option
 @click.pass_obj
-def monitor(place: Place, since: str, agent: str | None, user: str | None, once: bool, as_json: bool) -> None:
+def monitor(
+    workspace: Workspace, since: str, agent: str | None, user: str | None, once: bool, as_json: bool
+) -> None:
     """Watch each tool's calls, errors, latency and output size, from every process."""
-    log = _log(place)
+    log = _log(workspace)
 
     def view() -> str:
         rows = [

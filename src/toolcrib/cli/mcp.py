@@ -6,7 +6,7 @@ import click
 
 from toolcrib.cli.importing import toolkit_options
 from toolcrib.cli.output import agent_option, user_option
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 
 
 @click.command()
@@ -18,7 +18,7 @@ from toolcrib.cli.place import Place
 @toolkit_options
 @click.pass_obj
 def mcp(
-    place: Place,
+    workspace: Workspace,
     /,
     agent: str | None,
     user: str | None,
@@ -39,6 +39,6 @@ def mcp(
 
     if source:
         # A secret lives in a workspace's store.
-        place.runtime = Runtime(None, store_of=place.root if keys["secret"] else None)
-        place.run(place.runtime.import_openapi(source, name, keys))
-    place.run(serve_stdio(place.runtime, Caller(agent=agent, user_id=user, discovery=discovery)))
+        workspace.runtime = Runtime(None, store_of=workspace.root if keys["secret"] else None)
+        workspace.run(workspace.runtime.import_openapi(source, name, keys))
+    workspace.run(serve_stdio(workspace.runtime, Caller(agent=agent, user_id=user, discovery=discovery)))

@@ -3,7 +3,7 @@
 import click
 
 from toolcrib.cli.output import json_option, print_json, say, table
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 
 
 @click.group()
@@ -14,18 +14,18 @@ def member() -> None:
 @member.command("list")
 @json_option
 @click.pass_obj
-def list_(place: Place, /, as_json: bool) -> None:
+def list_(workspace: Workspace, /, as_json: bool) -> None:
     """List members."""
-    from toolcrib.auth.people import People
+    from toolcrib.people.members import Members
 
-    place.runtime.workspace()
+    workspace.runtime.workspace()
     rows = [
         (
             person.name,
             person.role,
             "disabled" if not person.enabled else "active" if person.has_joined else "invited",
         )
-        for person in People(place.runtime.services.database).all()
+        for person in Members(workspace.runtime.services.database).all()
     ]
     if as_json:
         print_json([dict(zip(("name", "role", "state"), row, strict=True)) for row in rows])
@@ -52,15 +52,15 @@ def list_(place: Place, /, as_json: bool) -> None:
     help="Where the portal is.",
 )
 @click.pass_obj
-def link(place: Place, /, name: str, role: str | None, url: str) -> None:
+def link(workspace: Workspace, /, name: str, role: str | None, url: str) -> None:
     """Print a one-time sign-in link, as for an admin who is locked out."""
-    from toolcrib.auth.people import People, user_name
-    from toolcrib.auth.sign_ins import SignIns
+    from toolcrib.people.members import Members, user_name
+    from toolcrib.people.sign_ins import SignIns
     from toolcrib.store.audit import local_actor
 
-    place.runtime.workspace()
-    services, name = place.runtime.services, user_name(name)
-    people = People(services.database)
+    workspace.runtime.workspace()
+    services, name = workspace.runtime.services, user_name(name)
+    people = Members(services.database)
     with services.database.transaction():
         if role:
             people.change((people.find(name) or people.add(name)).name, role=role)

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from toolcrib.cli.output import counted, say, warn
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 from toolcrib.core.errors import ConflictError, DefinitionError
 
 
@@ -23,13 +23,13 @@ def recipe() -> None:
 )
 @click.option("--force", is_flag=True, help="Replace the file if it is there.")
 @click.pass_obj
-def export(place: Place, agent: str, output: Path | None, force: bool) -> None:
+def export(workspace: Workspace, agent: str, output: Path | None, force: bool) -> None:
     """Pack an agent. What it needs from other layers is listed, not copied."""
     from msgspec.structs import asdict
 
     from toolcrib.workspace.recipes import pack
 
-    packed, manifest = pack(place.root, place.runtime.compile().catalog, agent)
+    packed, manifest = pack(workspace.root, workspace.runtime.compile().catalog, agent)
     output = output or Path(f"{agent}.recipe.zip")
     if output.exists() and not force:
         raise ConflictError(f"{output} is there already. Pass --force to replace it.")
@@ -53,16 +53,18 @@ def _agrees(risky: dict[str, str]) -> bool:
 @click.option("--name", help="The agent's name here. By default the one it came with.")
 @click.option("-y", "--yes", is_flag=True, help="Trust its code and toolkits without being asked.")
 @click.pass_obj
-def import_(place: Place, file: Path, name: str | None, yes: bool) -> None:
+def import_(workspace: Workspace, file: Path, name: str | None, yes: bool) -> None:
     """Unpack a recipe into agents/, and name what it still needs."""
     from toolcrib.workspace.recipes import destination, missing, powers, read_recipe, unpack
 
-    runtime, found = place.runtime, read_recipe(file)
+    runtime, found = workspace.runtime, read_recipe(file)
     home = destination(runtime.workspace(), name or found.manifest.agent)
     secrets = (
-        {secret.name for secret in place.keeper.secrets.list()} if runtime.services.store_exists else set()
+        {secret.name for secret in workspace.keeper.secrets.list()}
+        if runtime.services.store_exists
+        else set()
     )
-    lacking = missing(found.manifest.needs, runtime.catalog, place.root, secrets, set(os.environ))
+    lacking = missing(found.manifest.needs, runtime.catalog, workspace.root, secrets, set(os.environ))
     for need in lacking:
         warn(f"it needs {need}, which is missing here")
     if (risky := powers(found)) and not (yes or _agrees(risky)):

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from toolcrib.cli.output import json_option, print_json, say, table, warn
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 from toolcrib.core.errors import UsageError
 from toolcrib.core.secret_kinds import HIDDEN_FIELDS
 
 if TYPE_CHECKING:
-    from toolcrib.auth.secrets import Secret
+    from toolcrib.core.records import Secret
 
 
 _user = click.option("--user", help="Whose it is. By default the organization's.")
@@ -93,10 +93,10 @@ def secret() -> None:
 @_user
 @click.pass_obj
 def set_secret(
-    place: Place, /, name: str, kind: str, user: str | None, expires: str | None, **fields: Any
+    workspace: Workspace, /, name: str, kind: str, user: str | None, expires: str | None, **fields: Any
 ) -> None:
     """Create or replace a secret. The value is asked for, or read from stdin."""
-    from toolcrib.auth.kinds import parse_value
+    from toolcrib.credentials.kinds import parse_value
 
     fields["scopes"] = " ".join(fields["scopes"]) or None
     fields["parameters"] = _pairs(fields["parameters"]) or None
@@ -105,8 +105,8 @@ def set_secret(
     parse_value(kind, {**fields, hidden: {"a": "b"} if hidden == "values" else "a"})
     fields[hidden] = _read_pairs() if hidden == "values" else _read(hidden.replace("_", " ").capitalize())
     value = parse_value(kind, fields)
-    stored = place.keeper.secrets.set(name, value, owner=user, expires=expires, allow_private=True)
-    place.audit("secret.set", name, {"kind": stored.kind, "user_id": user})
+    stored = workspace.keeper.secrets.set(name, value, owner=user, expires=expires, allow_private=True)
+    workspace.audit("secret.set", name, {"kind": stored.kind, "user_id": user})
     click.echo(f"Stored the {stored.title}.")
     if stored.warning:
         click.echo(f"warning: {stored.warning}", err=True)
@@ -116,10 +116,12 @@ def set_secret(
 @click.option("--user", help="Only this user's.")
 @json_option
 @click.pass_obj
-def list_secrets(place: Place, user: str | None, as_json: bool) -> None:
+def list_secrets(workspace: Workspace, user: str | None, as_json: bool) -> None:
     """List secrets, without their values."""
     _show(
-        place.keeper.secrets.list(user, everyone=user is None), as_json, ("name", "kind", "owner", "status")
+        workspace.keeper.secrets.list(user, everyone=user is None),
+        as_json,
+        ("name", "kind", "owner", "status"),
     )
 
 
@@ -127,25 +129,25 @@ def list_secrets(place: Place, user: str | None, as_json: bool) -> None:
 @click.argument("name")
 @_user
 @click.pass_obj
-def delete_secret(place: Place, name: str, user: str | None) -> None:
+def delete_secret(workspace: Workspace, name: str, user: str | None) -> None:
     """Delete a secret and its tokens."""
-    place.keeper.secrets.delete(name, user)
-    place.audit("secret.delete", name, {"user_id": user})
+    workspace.keeper.secrets.delete(name, user)
+    workspace.audit("secret.delete", name, {"user_id": user})
     click.echo(f"Deleted the secret {name}.")
 
 
 @secret.command("rotate-key")
 @click.pass_obj
-def rotate_key(place: Place) -> None:
+def rotate_key(workspace: Workspace) -> None:
     """Encrypt everything under a new key."""
-    click.echo(f"The new key is in use. Secrets encrypted anew: {place.keeper.vault.rotate()}.")
-    place.audit("secret.rotate")
+    click.echo(f"The new key is in use. Secrets encrypted anew: {workspace.keeper.vault.rotate()}.")
+    workspace.audit("secret.rotate")
 
 
 @secret.command("new-key")
 def print_new_key() -> None:
     """Print a random key for TOOLCRIB_SECRET_KEY."""
-    from toolcrib.auth.key_file import new_key
+    from toolcrib.credentials.key_file import new_key
 
     click.echo(new_key())
 
@@ -153,10 +155,10 @@ def print_new_key() -> None:
 @secret.command("reset-key")
 @click.confirmation_option(prompt="Delete every secret and connected account?")
 @click.pass_obj
-def reset_key(place: Place) -> None:
+def reset_key(workspace: Workspace) -> None:
     """Start over after the key is lost. This deletes every secret."""
-    click.echo(f"Secrets deleted: {place.keeper.vault.reset()}. Set them again, and run `toolcrib sync`.")
-    place.audit("secret.reset")
+    click.echo(f"Secrets deleted: {workspace.keeper.vault.reset()}. Set them again, and run `toolcrib sync`.")
+    workspace.audit("secret.reset")
 
 
 @click.command()
@@ -168,29 +170,37 @@ def reset_key(place: Place) -> None:
 @click.option("--no-browser", is_flag=True, help="Only print the link.")
 @click.pass_obj
 def connect(
-    place: Place, name: str, user: str | None, alias: str | None, by_key: bool, port: int, no_browser: bool
+    workspace: Workspace,
+    name: str,
+    user: str | None,
+    alias: str | None,
+    by_key: bool,
+    port: int,
+    no_browser: bool,
 ) -> None:
     """Connect an account to a toolkit, in the browser or with a key."""
-    toolkit = place.toolkit(name, user)
+    toolkit = workspace.toolkit(name, user)
     if toolkit.oauth and not by_key:
         import webbrowser
 
-        from toolcrib.auth.terminal import connect_in_browser
+        from toolcrib.credentials.terminal import connect_in_browser
 
         def show(link: str) -> None:
             click.echo(f"Open this link to connect {toolkit.slug}:\n{link}")
             if not no_browser:
                 webbrowser.open(link)
 
-        account = place.run(connect_in_browser(place.keeper, toolkit, user, show, port=port, alias=alias))
+        account = workspace.run(
+            connect_in_browser(workspace.keeper, toolkit, user, show, port=port, alias=alias)
+        )
         if account.status != "ACTIVE":
             raise click.ClickException(f"The account was not connected. {account.status_reason}")
     else:
-        from toolcrib.auth.schemes import key_for
+        from toolcrib.credentials.schemes import key_for
 
         value = key_for(toolkit, _read("Key or token"))
-        account = place.keeper.accounts.connect(toolkit, user, value, alias=alias)
-    place.audit("account.create", account.id, {"toolkit": toolkit.id, "user_id": user})
+        account = workspace.keeper.accounts.connect(toolkit, user, value, alias=alias)
+    workspace.audit("account.create", account.id, {"toolkit": toolkit.id, "user_id": user})
     click.echo(f"Connected the {account.title}.")
 
 
@@ -203,34 +213,34 @@ def accounts() -> None:
 @click.option("--user", help="Only this user's.")
 @json_option
 @click.pass_obj
-def list_accounts(place: Place, user: str | None, as_json: bool) -> None:
+def list_accounts(workspace: Workspace, user: str | None, as_json: bool) -> None:
     """List connected accounts, newest first."""
-    found = place.keeper.accounts.list(user_ids=[user] if user else None)
+    found = workspace.keeper.accounts.list(user_ids=[user] if user else None)
     _show(found, as_json, ("id", "toolkit", "owner", "alias", "kind", "status"))
 
 
 @accounts.command()
 @click.argument("id")
 @click.pass_obj
-def disable(place: Place, id: str) -> None:
+def disable(workspace: Workspace, id: str) -> None:
     """Stop using an account, and keep its credential."""
-    click.echo(f"Disabled the {place.keeper.accounts.set_enabled(id, False).title}.")
-    place.audit("account.disable", id)
+    click.echo(f"Disabled the {workspace.keeper.accounts.set_enabled(id, False).title}.")
+    workspace.audit("account.disable", id)
 
 
 @accounts.command()
 @click.argument("id")
 @click.pass_obj
-def enable(place: Place, id: str) -> None:
+def enable(workspace: Workspace, id: str) -> None:
     """Use a disabled account again."""
-    click.echo(f"Enabled the {place.keeper.accounts.set_enabled(id, True).title}.")
-    place.audit("account.enable", id)
+    click.echo(f"Enabled the {workspace.keeper.accounts.set_enabled(id, True).title}.")
+    workspace.audit("account.enable", id)
 
 
 @accounts.command()
 @click.argument("id")
 @click.pass_obj
-def revoke(place: Place, id: str) -> None:
+def revoke(workspace: Workspace, id: str) -> None:
     """Erase an account's key and tokens."""
-    click.echo(f"Revoked the {place.keeper.accounts.revoke(id).title}.")
-    place.audit("account.revoke", id)
+    click.echo(f"Revoked the {workspace.keeper.accounts.revoke(id).title}.")
+    workspace.audit("account.revoke", id)

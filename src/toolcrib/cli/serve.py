@@ -9,7 +9,7 @@ import click
 from toolcrib.core.errors import DefinitionError, UsageError
 
 if TYPE_CHECKING:
-    from toolcrib.cli.place import Place
+    from toolcrib.cli.workspace import Workspace
     from toolcrib.runtime import Runtime
 
 
@@ -67,7 +67,7 @@ _FILE = click.Path(exists=True, dir_okay=False)
 @_option("json-logs", is_flag=True, help="Write the server's log as JSON lines.")
 @_option("log-calls", is_flag=True, help="Write a line there for every call.")
 @click.pass_obj
-def serve(place: "Place", /, public_url: str | None, **given: Any) -> None:
+def serve(workspace: "Workspace", /, public_url: str | None, **given: Any) -> None:
     """Serve the portal, REST at /api/v3.1 and MCP at /mcp."""
     from toolcrib.runtime import Runtime
     from toolcrib.server import portal, running
@@ -76,7 +76,7 @@ def serve(place: "Place", /, public_url: str | None, **given: Any) -> None:
     options = Options(public_url=_public_url(public_url), **given)
     running.check_tls(options)
     with running.listen(options) as listener:
-        runtime = Runtime(place.root, published=True)
+        runtime = Runtime(workspace.root, published=True)
         _publish(runtime)
         runtime.services.vault.check()
         url = running.local_url(options, listener)

@@ -7,22 +7,22 @@ import click
 import msgspec
 
 from toolcrib.cli.output import counted, json_option, print_json, say, table
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 from toolcrib.core.errors import UsageError
 
 _KEY_ADVICE = "Secrets in it stay encrypted. They open only with the same key"
 
 
-def _need_store(place: Place) -> None:
-    if not place.runtime.services.store_exists:
-        raise UsageError(f"There is no store in {place.root} yet, and TOOLCRIB_DATABASE_URL is not set.")
+def _need_store(workspace: Workspace) -> None:
+    if not workspace.runtime.services.store_exists:
+        raise UsageError(f"There is no store in {workspace.root} yet, and TOOLCRIB_DATABASE_URL is not set.")
 
 
-def _report(place: Place, rows: int, target: str) -> None:
-    from toolcrib.auth.key_file import KEY_VARIABLE, KeySource
+def _report(workspace: Workspace, rows: int, target: str) -> None:
+    from toolcrib.credentials.key_file import KEY_VARIABLE, KeySource
     from toolcrib.workspace.folder import STATE_FOLDER
 
-    source = KeySource(place.root / STATE_FOLDER / "secret.key")
+    source = KeySource(workspace.root / STATE_FOLDER / "secret.key")
     say(f"Copied {counted(rows, 'row')} to {target}.")
     if source.from_environment:
         say(f"{_KEY_ADVICE} in {KEY_VARIABLE}.")
@@ -38,40 +38,40 @@ def store() -> None:
 @store.command()
 @click.argument("url")
 @click.pass_obj
-def copy(place: Place, url: str) -> None:
+def copy(workspace: Workspace, url: str) -> None:
     """Copy this store into the empty database at URL, such as postgresql://user@host/name."""
     from contextlib import closing
 
     from toolcrib.store.copying import copy_store
     from toolcrib.store.database import Database
 
-    _need_store(place)
+    _need_store(workspace)
     with closing(Database(url)) as target:
-        _report(place, copy_store(place.runtime.services.database, target), target.name)
+        _report(workspace, copy_store(workspace.runtime.services.database, target), target.name)
     say("To use it, set TOOLCRIB_DATABASE_URL to that URL.")
 
 
 @store.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.pass_obj
-def backup(place: Place, file: Path) -> None:
+def backup(workspace: Workspace, file: Path) -> None:
     """Write the store, as it is at one moment, to a new SQLite FILE. Servers may keep running."""
     from toolcrib.store.copying import back_up
 
-    _need_store(place)
-    _report(place, back_up(place.runtime.services.database, file), str(file))
+    _need_store(workspace)
+    _report(workspace, back_up(workspace.runtime.services.database, file), str(file))
 
 
 @store.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.pass_obj
-def restore(place: Place, file: Path) -> None:
+def restore(workspace: Workspace, file: Path) -> None:
     """Fill this store, which must be empty, from a backup."""
     from toolcrib.store.copying import restore_from
 
-    place.runtime.workspace()
-    database = place.runtime.services.database
-    _report(place, restore_from(file, database), database.name)
+    workspace.runtime.workspace()
+    database = workspace.runtime.services.database
+    _report(workspace, restore_from(file, database), database.name)
 
 
 @click.command()
@@ -82,11 +82,11 @@ def restore(place: Place, file: Path) -> None:
 @json_option
 @click.pass_obj
 def audit(
-    place: Place, actor: str | None, action: str | None, target: str | None, limit: int, as_json: bool
+    workspace: Workspace, actor: str | None, action: str | None, target: str | None, limit: int, as_json: bool
 ) -> None:
     """Show who changed what, newest first."""
-    _need_store(place)
-    changes = place.runtime.services.audit.find(actor=actor, action=action, target=target, limit=limit)
+    _need_store(workspace)
+    changes = workspace.runtime.services.audit.find(actor=actor, action=action, target=target, limit=limit)
     if as_json:
         print_json(changes)
         return

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from toolcrib.cli.output import counted, json_option, print_json, say, warn
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 from toolcrib.core.errors import DefinitionError
 
 if TYPE_CHECKING:
@@ -32,11 +32,11 @@ def _print_report(report: "SyncReport") -> None:
     )
 
 
-def _sync_once(place: Place, check: bool, locked: bool, as_json: bool) -> bool:
+def _sync_once(workspace: Workspace, check: bool, locked: bool, as_json: bool) -> bool:
     try:
-        if locked and place.runtime.sync(check=True).lock_changed:
+        if locked and workspace.runtime.sync(check=True).lock_changed:
             raise DefinitionError("toolcrib.lock is behind the files. Run `toolcrib sync`, and commit it.")
-        report = place.runtime.sync(check=check)
+        report = workspace.runtime.sync(check=check)
     except DefinitionError as error:
         if as_json:
             print_json({"published": False, "problems": error.problems})
@@ -45,7 +45,7 @@ def _sync_once(place: Place, check: bool, locked: bool, as_json: bool) -> bool:
         say("Nothing was published.", err=True)
         return False
     (print_json if as_json else _print_report)(report)
-    for warning in place.keeper.secrets.warnings():
+    for warning in workspace.keeper.secrets.warnings():
         warn(warning)
     return True
 
@@ -58,13 +58,13 @@ def _sync_once(place: Place, check: bool, locked: bool, as_json: bool) -> bool:
 @click.pass_context
 def sync(ctx: click.Context, check: bool, locked: bool, watch: bool, as_json: bool) -> None:
     """Publish the workspace's files, all or nothing."""
-    place: Place = ctx.obj
+    workspace: Workspace = ctx.obj
     if not watch:
-        ctx.exit(0 if _sync_once(place, check, locked, as_json) else 1)
+        ctx.exit(0 if _sync_once(workspace, check, locked, as_json) else 1)
     from toolcrib.workspace.watching import changes
 
-    for _ in changes(place.runtime.workspace()):
-        _sync_once(place, check, locked, as_json)
+    for _ in changes(workspace.runtime.workspace()):
+        _sync_once(workspace, check, locked, as_json)
         say("Watching for changes. Ctrl-C ends it.", err=True)
 
 

@@ -7,7 +7,7 @@ import click
 
 from toolcrib.cli.call import read_arguments, show_status
 from toolcrib.cli.output import agent_option, json_option, print_json, say, user_option
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 
 if TYPE_CHECKING:
     from toolcrib.core.catalog import Catalog
@@ -49,17 +49,17 @@ def _candidates(catalog: "Catalog", agent: str | None) -> list[tuple["Tool", str
     return list(found.values())
 
 
-async def _try(place: Place, tool: "Tool", agent: str | None, options: _Options) -> _Trial:
+async def _try(workspace: Workspace, tool: "Tool", agent: str | None, options: _Options) -> _Trial:
     from toolcrib.core.call import Call
-    from toolcrib.core.tape import Tape
+    from toolcrib.core.replay import Replay
     from toolcrib.workspace.recordings import read_recording, recording_path, write_recording
 
-    recording = read_recording(place.root, tool) if options.replay else None
+    recording = read_recording(workspace.root, tool) if options.replay else None
     if not (options.is_named or tool.read_only or recording):
         return _Trial(tool.slug, "skipped", "It may change things: name it, or mark it `read_only: true`.")
-    origin = next(iter(place.runtime.catalog.toolkit_of(tool).origins), "")
-    tape = recording.tape(origin) if recording else Tape([] if options.replay else None)
-    recorded = list(tape.exchanges)
+    origin = next(iter(workspace.runtime.catalog.toolkit_of(tool).origins), "")
+    replay = recording.replay(origin) if recording else Replay([] if options.replay else None)
+    recorded = list(replay.exchanges)
     given = tool.args_fixture if options.arguments is None else options.arguments
     call = Call(
         slug=tool.slug,
@@ -70,13 +70,13 @@ async def _try(place: Place, tool: "Tool", agent: str | None, options: _Options)
         user_id=options.user,
         via="test-tool",
         trace=True,
-        tape=tape,
+        replay=replay,
         progress=show_status,
     )
-    result = await place.runtime.execute(call)
+    result = await workspace.runtime.execute(call)
     passed, note = result.successful, result.error
     if passed and options.record:
-        write_recording(place.root, tool, recorded if options.replay else tape.exchanges, result)
+        write_recording(workspace.root, tool, recorded if options.replay else replay.exchanges, result)
         note = f"Recorded in {recording_path(tool)}."
     elif passed and recording and recording.data != result.data:
         passed = not options.exact
@@ -125,21 +125,21 @@ def test_tool(
     """Run one tool, or all that have an args_fixture, and show each step."""
     from toolcrib.core.selection import Selection
 
-    place: Place = ctx.obj
+    workspace: Workspace = ctx.obj
     options = _Options(is_named=slug is not None, **flags)
     if options.arguments is not None and not slug:
         raise click.UsageError("--args needs the SLUG of one tool.")
-    place.runtime.compile()  # a broken file fails the test, where other commands would use what is published
+    workspace.runtime.compile()  # a broken file fails the test, where other commands would use what is published
     chosen = [
         (tool, owner)
-        for tool, owner in _candidates(place.runtime.catalog, agent)
+        for tool, owner in _candidates(workspace.runtime.catalog, agent)
         if (tool.slug.lower() == slug.lower() if slug else tool.args_fixture is not None)
     ]
     if slug and not chosen:
-        chosen = [(place.run(place.runtime.get_tool(slug, None, Selection(agent=agent))), agent)]
+        chosen = [(workspace.run(workspace.runtime.get_tool(slug, None, Selection(agent=agent))), agent)]
     trials = []
     for tool, owner in chosen[:1] if slug else chosen:
-        trials.append(place.run(_try(place, tool, owner, options)))
+        trials.append(workspace.run(_try(workspace, tool, owner, options)))
         if not as_json:
             _print(trials[-1])
     outcomes = [trial.outcome for trial in trials]

@@ -14,7 +14,7 @@ from toolcrib.cli.output import (
     table,
     user_option,
 )
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 
 if TYPE_CHECKING:
     from toolcrib.core.tool import Json, Tool
@@ -31,16 +31,16 @@ def _summary(tool: "Tool") -> "Json":
     return {name: getattr(tool, name) for name in (*_SUMMARY, *_FLAGS)}
 
 
-def _print_tools(place: Place, as_json: bool, **filters: Any) -> None:
+def _print_tools(workspace: Workspace, as_json: bool, **filters: Any) -> None:
     from toolcrib.core.selection import Selection
 
-    tools = place.run(place.runtime.list_tools(Selection(**filters)))
+    tools = workspace.run(workspace.runtime.list_tools(Selection(**filters)))
     if as_json:
         print_json([_summary(tool) | {"input_parameters": tool.input_parameters} for tool in tools])
     elif tools:
         rows = ((tool.slug, tool.toolkit, one_line(tool.description, 70)) for tool in tools)
         say(table(("SLUG", "TOOLKIT", "DESCRIPTION"), rows))
-    elif place.runtime.catalog.toolkits:
+    elif workspace.runtime.catalog.toolkits:
         say("No tool matches.", err=True)
     else:
         say("There are no tools yet. Add some with `toolcrib import SPEC --name NAME`.", err=True)
@@ -70,11 +70,11 @@ def _pins(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]
 @click.option("--limit", type=click.IntRange(1), help="At most this many.")
 @json_option
 @click.pass_obj
-def list_(place: Place, /, user: str | None, as_json: bool, **filters: Any) -> None:
+def list_(workspace: Workspace, /, user: str | None, as_json: bool, **filters: Any) -> None:
     """List tools."""
     for name in filters["toolkits"]:
-        place.toolkit(name, user)
-    _print_tools(place, as_json, user_id=user, **filters)
+        workspace.toolkit(name, user)
+    _print_tools(workspace, as_json, user_id=user, **filters)
 
 
 @click.command()
@@ -85,9 +85,11 @@ def list_(place: Place, /, user: str | None, as_json: bool, **filters: Any) -> N
 @click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="At most this many.")
 @json_option
 @click.pass_obj
-def search(place: Place, /, words: tuple[str, ...], user: str | None, as_json: bool, **filters: Any) -> None:
+def search(
+    workspace: Workspace, /, words: tuple[str, ...], user: str | None, as_json: bool, **filters: Any
+) -> None:
     """Find the tools for a need, best first."""
-    _print_tools(place, as_json, search=" ".join(words), user_id=user, **filters)
+    _print_tools(workspace, as_json, search=" ".join(words), user_id=user, **filters)
 
 
 def _facts(tool: "Tool") -> dict[str, str]:
@@ -117,12 +119,12 @@ def _facts(tool: "Tool") -> dict[str, str]:
 @json_option
 @click.pass_obj
 def show(
-    place: Place, slug: str, agent: str | None, user: str | None, version: str | None, as_json: bool
+    workspace: Workspace, slug: str, agent: str | None, user: str | None, version: str | None, as_json: bool
 ) -> None:
     """Show a tool: its arguments, its file and what it replaced. --json adds the output schema."""
     from toolcrib.core.selection import Selection
 
-    tool = place.run(place.runtime.get_tool(slug, version, Selection(agent=agent, user_id=user)))
+    tool = workspace.run(workspace.runtime.get_tool(slug, version, Selection(agent=agent, user_id=user)))
     if as_json:
         more = ("input_parameters", "output_parameters", "fixed", "extends", "source")
         print_json(_summary(tool) | {name: getattr(tool, name) for name in more})

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from toolcrib.cli.output import counted, json_option, print_json, say, table, warn
-from toolcrib.cli.place import Place
+from toolcrib.cli.workspace import Workspace
 from toolcrib.core.errors import NotFoundError, did_you_mean
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def diff(ctx: click.Context, toolkit: str | None, old: str | None, new: str | No
     It compares the version OLD (by default what is published) with NEW (by default the files).
     """
     from toolcrib.core.catalog import Catalog
-    from toolcrib.openapi.changes import compare
+    from toolcrib.publishing.changes import compare
 
     runtime, toolkit = ctx.obj.runtime, toolkit and toolkit.lower()
     compiled = None if new else runtime.compile(relist=True)
@@ -64,16 +64,16 @@ def diff(ctx: click.Context, toolkit: str | None, old: str | None, new: str | No
 @json_option
 @click.pass_obj
 def versions(
-    place: Place, toolkit: str | None, withdraw: str | None, restore: str | None, as_json: bool
+    workspace: Workspace, toolkit: str | None, withdraw: str | None, restore: str | None, as_json: bool
 ) -> None:
     """List the published versions of toolkits, or withdraw one."""
-    place.runtime.workspace()
-    published, toolkit = place.runtime.services.published, toolkit and toolkit.lower()
+    workspace.runtime.workspace()
+    published, toolkit = workspace.runtime.services.published, toolkit and toolkit.lower()
     if version := withdraw or restore:
         if not toolkit:
             raise click.UsageError("Name the TOOLKIT whose version this is.")
         published.withdraw(toolkit, version, withdrawn=bool(withdraw))
-        place.audit("version.withdraw" if withdraw else "version.restore", toolkit, version)
+        workspace.audit("version.withdraw" if withdraw else "version.restore", toolkit, version)
     found = published.store.versions(toolkit)
     if as_json:
         print_json(found)

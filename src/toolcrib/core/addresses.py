@@ -139,7 +139,7 @@ def parse_domain(entry: str) -> tuple[str | None, str, int | None]:
     return scheme or None, wildcard + host, port if scheme or re.search(r":\d+$", rest) else None
 
 
-class Reach(Struct, frozen=True, cache_hash=True):
+class AddressRule(Struct, frozen=True, cache_hash=True):
     """Where a request may go: a toolkit's origins, or an agent's allowed domains."""
 
     origins: tuple[str, ...] = ()
@@ -153,7 +153,7 @@ class Reach(Struct, frozen=True, cache_hash=True):
 
 
 @lru_cache(maxsize=4096)
-def _allows(reach: Reach, origin: str) -> Literal["public", "private"] | None:
+def _allows(reach: AddressRule, origin: str) -> Literal["public", "private"] | None:
     if origin in reach.private_origins:
         return "private"
     listed = origin in reach.origins

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from toolcrib.core.errors import Failure
+from toolcrib.core.replay import Replay
 from toolcrib.core.scope import Scope
-from toolcrib.core.tape import Tape
 from toolcrib.core.tool import Json
 
 # The text, then how far the work is and its total where the tool knows them.
@@ -49,7 +49,7 @@ class Call(Struct, frozen=True, kw_only=True):
     dry_run: bool = False  # stop before anything is sent or run
     trace: bool = False  # return the steps with the result
     progress: Progress | None = None
-    tape: Tape | None = None  # records the replies, or stands in for the network
+    replay: Replay | None = None  # records the replies, or stands in for the network
 
     def inner(self, slug: str, arguments: Any, parent: str, *, same_toolkit: bool = False) -> "Call":
         """A call made inside this one, by the same caller. An account is only ever its own toolkit's."""
@@ -66,7 +66,7 @@ class Call(Struct, frozen=True, kw_only=True):
             parent=parent,
             depth=self.depth + 1,
             progress=self.progress,
-            tape=self.tape,
+            replay=self.replay,
         )
 
     def __repr__(self) -> str:

@@ -11,7 +11,7 @@ from toolcrib.core.tool import BUILTIN_TOOLKIT, Tool
 from toolcrib.core.toolkit import Toolkit, scoped
 
 ReadBlob = Callable[[str], bytes]  # a file's content, by its hash
-Shelf = dict[str, Tool]  # by slug in lower case
+ToolsBySlug = dict[str, Tool]  # by slug in lower case
 
 
 def _no_blob(digest: str) -> bytes:
@@ -32,15 +32,15 @@ class Catalog:
         self.read_blob = read_blob
         # What is derived from this snapshot, such as validators, lives and dies with it.
         self.memo: dict[Any, Any] = {}
-        self._owned: dict[str | None, Shelf] = {None: {}}
-        self._builtin: Shelf = {}
-        self._overrides: dict[str, Shelf] = {}
-        self._views: dict[tuple[str | None, str | None], Shelf] = {}
+        self._owned: dict[str | None, ToolsBySlug] = {None: {}}
+        self._builtin: ToolsBySlug = {}
+        self._overrides: dict[str, ToolsBySlug] = {}
+        self._views: dict[tuple[str | None, str | None], ToolsBySlug] = {}
         for toolkit in self.toolkits.values():
             for tool in toolkit.tools:
-                self._shelf_of(tool)[tool.slug.lower()] = tool
+                self._group_of(tool)[tool.slug.lower()] = tool
 
-    def _shelf_of(self, tool: Tool) -> Shelf:
+    def _group_of(self, tool: Tool) -> ToolsBySlug:
         if tool.only_for:
             return self._overrides.setdefault(tool.only_for, {})
         return self._builtin if tool.toolkit == BUILTIN_TOOLKIT else self._owned.setdefault(tool.owner, {})
@@ -71,18 +71,18 @@ class Catalog:
     def toolkit_of(self, tool: Tool) -> Toolkit:
         return self.toolkits[scoped(tool.owner, tool.toolkit)]
 
-    def within_reach(self, agent: Agent) -> Shelf:
+    def available_to(self, agent: Agent) -> ToolsBySlug:
         """Every tool that the agent's allowlist could name."""
         personal = self._owned.get(agent.owner, {})
         return self._builtin | personal | self._owned[None] | self._overrides.get(agent.id, {})
 
-    def view(self, agent: Agent | None = None, user_id: str | None = None) -> Shelf:
+    def view(self, agent: Agent | None = None, user_id: str | None = None) -> ToolsBySlug:
         """The tools that a caller may list and call, as that caller sees them, in order of slug."""
         owner = user_id if agent is None and user_id in self._owned else None
         key = (agent.id if agent else None, owner)
         if (view := self._views.get(key)) is None:
             if agent:
-                tools = agent.offered(self.within_reach(agent).values())
+                tools = agent.offered(self.available_to(agent).values())
             else:
                 tools = list((self._owned[owner] | self._owned[None]).values())
             tools.sort(key=lambda tool: tool.slug.lower())

@@ -54,7 +54,7 @@ class Pagination(Struct, frozen=True, omit_defaults=True):
     next: str | None = None  # JMESPath to the next cursor, or to the next link in the body
 
 
-class Source(Struct, frozen=True, omit_defaults=True):
+class Provenance(Struct, frozen=True, omit_defaults=True):
     """Where a tool was written."""
 
     file: str
@@ -102,7 +102,7 @@ class Tool(Struct, frozen=True, kw_only=True, omit_defaults=True):
     secrets: tuple[str, ...] = ()
     timeout: float | None = None
     extends: tuple[str, ...] = ()  # slugs, from the parent up
-    source: Source | None = None
+    source: Provenance | None = None
 
     @property
     def output_parameters(self) -> Json:

@@ -25,14 +25,13 @@ from toolcrib.crib.sessions import Session
 from toolcrib.runtime import Runtime
 
 if TYPE_CHECKING:
-    from toolcrib.auth.secrets import Secret
+    from toolcrib.core.log_records import CallRecord
+    from toolcrib.core.records import Approval, Secret
     from toolcrib.crib.records import LocalRecords
-    from toolcrib.crib.served import Served
+    from toolcrib.crib.remote import RemoteBackend
     from toolcrib.publishing.importing import ImportReport
     from toolcrib.publishing.sync import SyncReport
     from toolcrib.remote.records import RemoteRecords
-    from toolcrib.store.approvals import Approval
-    from toolcrib.store.log_records import CallRecord
 
 logger = logging.getLogger("toolcrib")
 
@@ -67,7 +66,7 @@ class AsyncToolcrib:
         timeout: float = 300,
         retries: int = 3,
     ) -> None:
-        self._runtime: Runtime | Served
+        self._runtime: Runtime | RemoteBackend
         if url is None:
             if api_key is not None or re.match("https?://", str(workspace)):
                 raise UsageError("Name a server with url= and its key with api_key=.")
@@ -75,11 +74,11 @@ class AsyncToolcrib:
         elif workspace is not None:
             raise UsageError("Give a workspace or a url, not both.")
         else:
-            from toolcrib.crib import served
+            from toolcrib.crib import remote
             from toolcrib.remote.client import Client
 
             key = api_key or os.environ.get("TOOLCRIB_API_KEY")
-            self._runtime = served.Served(Client(url, key, timeout=timeout, retries=retries))
+            self._runtime = remote.RemoteBackend(Client(url, key, timeout=timeout, retries=retries))
         self._pins = as_pins(toolkit_versions)
         self._extras = Extras(self._runtime, modifiers, Files(upload_dirs, download_dir))
 

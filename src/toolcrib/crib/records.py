@@ -4,14 +4,13 @@ from asyncio import to_thread
 from datetime import date
 from typing import Any
 
-from toolcrib.auth.kinds import secret_value
-from toolcrib.auth.schemes import key_for
-from toolcrib.auth.secrets import Secret
+from toolcrib.core.log_records import CallRecord
+from toolcrib.core.records import Approval, Secret
 from toolcrib.core.tool import Json
+from toolcrib.credentials.kinds import secret_value
+from toolcrib.credentials.schemes import key_for
 from toolcrib.runtime import Runtime
-from toolcrib.store.approvals import Approval
 from toolcrib.store.audit import local_actor
-from toolcrib.store.log_records import CallRecord
 
 
 class LocalRecords:

@@ -1,1 +1,1 @@
-"""API descriptions to tools, arguments to requests, and replies to data. Nothing here does I/O."""
+"""API descriptions to tools, and arguments to requests. Nothing here does I/O."""

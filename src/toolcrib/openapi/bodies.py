@@ -3,9 +3,9 @@
 from typing import Any, Literal, NamedTuple
 
 from toolcrib.core.endpoint import BodyKind, Encoding, XmlNode
+from toolcrib.core.media import FORM, JSON, MEDIA_TYPE, MULTIPART, OCTETS, essence, kind_of
 from toolcrib.core.tool import Json
 from toolcrib.openapi.loose import Mends, flag, mapping, sequence, text
-from toolcrib.openapi.media import FORM, JSON, MEDIA_TYPE, MULTIPART, OCTETS, essence, kind_of
 from toolcrib.openapi.parameters import QUERY_STYLES, collection_style, inline_schema
 from toolcrib.openapi.schemas import Converter, is_binary
 

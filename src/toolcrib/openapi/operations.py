@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from toolcrib.core.media import TOKEN
 from toolcrib.core.tool import Json
 from toolcrib.openapi.description import Description
 from toolcrib.openapi.loose import Mends, UnreadableError, mapping, sequence, text
-from toolcrib.openapi.media import TOKEN
 
 METHODS = frozenset({"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"})
 _BARE_HOST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}|[\d.]{7,15})(:\d+)?(/|$)")

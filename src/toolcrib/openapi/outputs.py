@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from toolcrib.core.media import JSON, MEDIA_TYPE, essence, kind_of
 from toolcrib.core.tool import Json
 from toolcrib.openapi.description import Description
 from toolcrib.openapi.linking import link
 from toolcrib.openapi.loose import Mends, mapping, sequence, text
-from toolcrib.openapi.media import JSON, MEDIA_TYPE, essence, kind_of
 from toolcrib.openapi.operations import Operation, find_operations
 from toolcrib.openapi.schemas import FILE, Converter, is_binary
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, cast
 from urllib.parse import quote, unquote_plus
 
 from toolcrib.core.endpoint import Location
+from toolcrib.core.media import TOKEN, kind_of
 from toolcrib.core.tool import Json
 from toolcrib.openapi.loose import Mends, flag, mapping, text
-from toolcrib.openapi.media import TOKEN, kind_of
 from toolcrib.openapi.schemas import Converter
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")

@@ -10,8 +10,8 @@ import msgspec
 
 from toolcrib.core.complaints import refusal
 from toolcrib.core.endpoint import Body, Encoding, Endpoint
+from toolcrib.core.media import JSON, MEDIA_TYPE, OCTETS, charset_of, essence, kind_of
 from toolcrib.core.tool import Json
-from toolcrib.openapi.media import JSON, MEDIA_TYPE, OCTETS, charset_of, essence, kind_of
 from toolcrib.openapi.styles import as_json, as_text, escape, pairs
 from toolcrib.openapi.xml_writer import write_xml
 

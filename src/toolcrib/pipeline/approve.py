@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from toolcrib.core.addresses import Reach, origin_of
+from toolcrib.core.addresses import AddressRule, origin_of
 from toolcrib.core.agent import Agent, matches
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import SAFE_METHODS, Request
@@ -18,7 +18,7 @@ from toolcrib.core.tool import PROXY
 from toolcrib.pipeline.flight import Flight
 
 if TYPE_CHECKING:
-    from toolcrib.store.approvals import Approval
+    from toolcrib.core.records import Approval
 
 logger = logging.getLogger("toolcrib")
 
@@ -52,7 +52,7 @@ async def _announce(flight: Flight, webhook: str, approval: "Approval") -> None:
     try:
         reply = await flight.services.http.send(
             Request("POST", url, {"Content-Type": "application/json"}, body),
-            Reach((origin_of(url),), (origin_of(url),)),
+            AddressRule((origin_of(url),), (origin_of(url),)),
             deadline=time.monotonic() + WEBHOOK_SECONDS,
             masker=Masker([url]),
         )
@@ -65,10 +65,10 @@ async def _announce(flight: Flight, webhook: str, approval: "Approval") -> None:
 
 
 async def approve(flight: Flight, agent: Agent, proxied: Request | None) -> None:
-    tape = flight.call.tape
-    if not _is_needed(flight, agent, proxied) or (tape and tape.replaying):
+    replay = flight.call.replay
+    if not _is_needed(flight, agent, proxied) or (replay and replay.replaying):
         return
-    from toolcrib.store.approvals import Approval
+    from toolcrib.core.records import Approval
 
     settings, slug = flight.catalog.settings, flight.tool.slug
     asked = Approval(

@@ -6,10 +6,10 @@ import msgspec
 
 from toolcrib.core.call import Content, Result
 from toolcrib.core.errors import StoreError
-from toolcrib.openapi.reply import as_data
 from toolcrib.pipeline.flight import Flight
 from toolcrib.shaping.cap import cap as cap_data
 from toolcrib.shaping.cap import cap_text
+from toolcrib.shaping.reply import as_data
 
 INCOMPLETE = "_incomplete"
 FILES = "_files"

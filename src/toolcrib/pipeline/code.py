@@ -13,8 +13,8 @@ from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError
 from toolcrib.pipeline.context import context_for
 from toolcrib.pipeline.flight import Flight
-from toolcrib.runners.code import run_code
-from toolcrib.runners.modules import load_function
+from toolcrib.usercode.modules import load_function
+from toolcrib.usercode.running import run_code
 
 
 async def _function(flight: Flight, reference: str) -> Callable[..., Any]:
@@ -37,7 +37,7 @@ async def call_hook(flight: Flight, reference: str, *leading: Any) -> Any:
 
 
 async def call_function(flight: Flight, reference: str) -> Any:
-    from toolcrib.runners.signatures import Signature
+    from toolcrib.usercode.signatures import Signature
 
     function, context = await _function(flight, reference), context_for(flight)
     signature, arguments = flight.memo("signature", lambda: Signature(function)), deepcopy(flight.arguments)

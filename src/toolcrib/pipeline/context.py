@@ -12,16 +12,16 @@ from urllib.parse import quote
 from msgspec.structs import replace
 from multidict import CIMultiDict
 
-from toolcrib.core.addresses import Reach
+from toolcrib.core.addresses import AddressRule
 from toolcrib.core.call import Result
 from toolcrib.core.context import Context, Requests, Response
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import SAFE_METHODS, Reply, Request
 from toolcrib.core.tool import Json
-from toolcrib.openapi.reply import read_reply, reply_text
 from toolcrib.pipeline.exchange import send, send_to_toolkit, toolkit_url
 from toolcrib.pipeline.flight import Flight
-from toolcrib.runners.files import AllowedFiles
+from toolcrib.shaping.reply import read_reply, reply_text
+from toolcrib.usercode.files import AllowedFiles
 
 MAX_CALL_DEPTH = 8
 
@@ -58,7 +58,7 @@ async def _http(flight: Flight, request: Request) -> Response:
         raise CallError(
             "No domain is allowed. The owner can list some under `allowed_domains`.", "address_refused"
         )
-    reach = Reach(domains=domains, private_domains=agent.private_domains if agent else True)
+    reach = AddressRule(domains=domains, private_domains=agent.private_domains if agent else True)
     return _response(await send(flight, replace(request, url=quote(request.url, safe=punctuation)), reach))
 
 

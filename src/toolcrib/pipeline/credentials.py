@@ -8,7 +8,7 @@ async def credentials(flight: Flight) -> None:
     if flight.access:  # `preprocess` may have needed them already
         return
     call, declared = flight.call, flight.tool.secrets
-    if call.tape and call.tape.replaying:
+    if call.replay and call.replay.replaying:
         flight.secrets = dict.fromkeys(declared, MASK)
         return
     flight.access = access = await flight.services.open_access(flight.toolkit, call)

@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from string import punctuation
 from urllib.parse import quote, unquote
 
-from toolcrib.core.addresses import Reach
+from toolcrib.core.addresses import AddressRule
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Reply, Request
-from toolcrib.core.tape import request_line
+from toolcrib.core.replay import request_line
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.pipeline.credentials import credentials
 from toolcrib.pipeline.flight import Flight
@@ -39,23 +39,23 @@ def shown(flight: Flight, request: Request) -> Request:
 async def exchange(
     flight: Flight, request: Request, logged: Request, transmit: Callable[[], Awaitable[Reply]]
 ) -> Reply:
-    tape, position = flight.call.tape, len(flight.exchanges)
+    replay, position = flight.call.replay, len(flight.exchanges)
     flight.exchanges.append((logged, None))
-    if tape and tape.replaying:
-        reply = tape.play(request)
+    if replay and replay.replaying:
+        reply = replay.play(request)
     else:
         reply = await transmit()
         if masker := flight.masker:
             reply = Reply(
                 reply.status, masker.data(reply.headers), masker.bytes(reply.body), masker.text(reply.url)
             )
-        if tape:
-            tape.exchanges.append((masker.text(request_line(request)), reply))
+        if replay:
+            replay.exchanges.append((masker.text(request_line(request)), reply))
     flight.exchanges[position] = (logged, reply)
     return reply
 
 
-async def send(flight: Flight, request: Request, reach: Reach) -> Reply:
+async def send(flight: Flight, request: Request, reach: AddressRule) -> Reply:
     """With no credential."""
     http = flight.services.http
     return await exchange(
@@ -69,8 +69,8 @@ async def send(flight: Flight, request: Request, reach: Reach) -> Reply:
 async def send_to_toolkit(flight: Flight, request: Request) -> Reply:
     if flight.access is None:
         await credentials(flight)
-    if (access := flight.access) is None:  # a tape answers
-        return await send(flight, request, Reach())
+    if (access := flight.access) is None:  # a replay answers
+        return await send(flight, request, AddressRule())
     return await exchange(
         flight,
         request,

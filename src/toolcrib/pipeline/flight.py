@@ -9,14 +9,14 @@ from toolcrib.core.call import Call, Content, Result
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Reply, Request
+from toolcrib.core.log_records import new_log_id
 from toolcrib.core.masking import Masker
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.pipeline.services import Services
-from toolcrib.store.log_records import new_log_id
 
 if TYPE_CHECKING:
-    from toolcrib.auth.access import Access
+    from toolcrib.credentials.access import Access
 
 _NO_MASK = Masker()
 

@@ -9,12 +9,12 @@ from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Reply, Request
 from toolcrib.core.masking import Masker
+from toolcrib.core.media import JSON
 from toolcrib.core.tool import Json
-from toolcrib.openapi.mcp_tools import files_of, texts_of, value_of
-from toolcrib.openapi.media import JSON
+from toolcrib.net.faults import too_large
 from toolcrib.pipeline.exchange import exchange, shown
 from toolcrib.pipeline.flight import Flight
-from toolcrib.runners.http_faults import too_large
+from toolcrib.sources.mcp.tools import files_of, texts_of, value_of
 
 
 def mcp_request(flight: Flight) -> Request:
@@ -39,12 +39,12 @@ def _mask_files(result: Json, masker: Masker) -> None:
 
 
 async def _transmit(flight: Flight, name: str) -> Reply:
-    from toolcrib.auth.mcp_way import way_to
+    from toolcrib.sources.mcp.target import target_of
 
     call, toolkit, access = flight.call, flight.toolkit, flight.access
     if access is None or toolkit.mcp is None:
         raise CallError(f"The toolkit {toolkit.slug} has no MCP server any more.", "unreachable")
-    way = way_to(toolkit.mcp, access, flight.services.root, flight.deadline)
+    way = target_of(toolkit.mcp, access, flight.services.root, flight.deadline)
     # A session can hold state, so none is shared. A command is, unless it runs with someone's own credential.
     brought = call.custom_auth_params or call.custom_connection_data
     is_shared = way.server.command and not (access.account_id or brought)

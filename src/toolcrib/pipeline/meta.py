@@ -129,7 +129,7 @@ async def _call_tools(flight: Flight) -> Json:
 
 
 async def _connect_account(flight: Flight) -> Json:
-    from toolcrib.auth.secrets import user_flag
+    from toolcrib.core.records import user_flag
 
     call, make_link = flight.call, flight.services.connect_link
     usable = {tool.toolkit for tool in await _visible(flight) if tool not in own_tools(call)}

@@ -14,11 +14,11 @@ from toolcrib.core.errors import CallError
 from toolcrib.core.fixed import wire_names
 from toolcrib.core.http import Reply, Request
 from toolcrib.core.tool import Pagination
-from toolcrib.openapi.reply import read_reply
 from toolcrib.openapi.request import build_request
 from toolcrib.pipeline.exchange import send_to_toolkit
 from toolcrib.pipeline.flight import Flight
 from toolcrib.shaping.mapping import Mapping
+from toolcrib.shaping.reply import read_reply
 
 _LINK = re.compile(r"<([^>]*)>([^<]*)")
 _RELATIONS = re.compile(r"""\brel\s*=\s*(?:"([^"]*)"|([^\s;,]+))""", re.IGNORECASE)

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from toolcrib.auth.proxy import authorize_proxy, proxy_data, proxy_request
 from toolcrib.core.call import Proxied
 from toolcrib.core.errors import CallError, NotFoundError
 from toolcrib.core.http import SAFE_METHODS, Request
@@ -10,6 +9,7 @@ from toolcrib.core.tool import PROXY, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.pipeline.exchange import send_to_toolkit
 from toolcrib.pipeline.flight import Flight
+from toolcrib.pipeline.proxy_request import authorize_proxy, proxy_data, proxy_request
 from toolcrib.pipeline.resolve import begin
 from toolcrib.pipeline.run import upstream_failure
 from toolcrib.pipeline.trace import shown_request

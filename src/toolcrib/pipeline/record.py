@@ -6,8 +6,8 @@ import time
 import msgspec
 
 from toolcrib.core.errors import CallError, StoreError
+from toolcrib.core.log_records import CallRecord
 from toolcrib.pipeline.flight import Flight
-from toolcrib.store.log_records import CallRecord
 
 logger = logging.getLogger("toolcrib")
 _encode = msgspec.json.Encoder(enc_hook=repr).encode

@@ -9,7 +9,6 @@ from toolcrib.core.endpoint import Endpoint
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Reply, Request
 from toolcrib.core.tool import ONLY_REQUEST
-from toolcrib.openapi.reply import read_reply, reply_text
 from toolcrib.openapi.request import build_request
 from toolcrib.pipeline.code import call_function, call_hook, take_returned
 from toolcrib.pipeline.exchange import no_server, send_to_toolkit, shown
@@ -17,6 +16,7 @@ from toolcrib.pipeline.flight import Flight
 from toolcrib.pipeline.mcp import mcp_request, run_mcp
 from toolcrib.pipeline.pages import read_pages
 from toolcrib.pipeline.trace import shown_request
+from toolcrib.shaping.reply import read_reply, reply_text
 
 EXCERPT_CHARACTERS = 300
 _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}

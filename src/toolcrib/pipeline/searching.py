@@ -6,7 +6,7 @@ import threading
 from collections.abc import Sequence
 from itertools import groupby
 
-from toolcrib.core.catalog import Catalog, Shelf
+from toolcrib.core.catalog import Catalog, ToolsBySlug
 from toolcrib.core.documents import whole_characters
 from toolcrib.core.tool import Tool
 from toolcrib.pipeline.services import Services
@@ -20,7 +20,7 @@ _building = threading.Lock()
 
 def _vectors(services: Services, model: str, tools: Sequence[Tool]) -> bytes:
     """Stored under the hash of what was embedded, so each version is embedded once for all processes."""
-    from toolcrib.runners.embeddings import embedder
+    from toolcrib.net.embeddings import embedder
 
     texts = [f"{spaced(name)}: {about} {arguments}" for name, about, arguments in map(searched_text, tools)]
     key = hashlib.sha256("\0".join((model, *texts)).encode()).hexdigest()
@@ -31,7 +31,7 @@ def _vectors(services: Services, model: str, tools: Sequence[Tool]) -> bytes:
 
 
 def ranked(
-    catalog: Catalog, services: Services, view: Shelf, among: list[Tool], query: str, limit: int | None
+    catalog: Catalog, services: Services, view: ToolsBySlug, among: list[Tool], query: str, limit: int | None
 ) -> list[Tool]:
     """Blocks. `among` is part of `view`, which belongs to the catalog."""
     if not among:
@@ -49,7 +49,7 @@ def ranked(
     index: ToolIndex = catalog.memo[key][0]
     query, likeness = whole_characters(query[:MAX_QUERY_CHARACTERS]), None
     if model:
-        from toolcrib.runners.embeddings import embedder
+        from toolcrib.net.embeddings import embedder
 
         likeness = embedder(model).likeness(query, catalog.memo[key][1])
     if len(among) == len(view):

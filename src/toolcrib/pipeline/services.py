@@ -10,21 +10,22 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from toolcrib.core.call import Call
 from toolcrib.core.settings import Settings
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.runners.http import HttpClient
+from toolcrib.net.client import HttpClient
 from toolcrib.workspace.folder import STATE_FOLDER, state_folder
 
 if TYPE_CHECKING:
-    from toolcrib.auth.access import Access
-    from toolcrib.auth.keeper import Keeper
-    from toolcrib.auth.keys import Keys
-    from toolcrib.auth.vault import Vault
+    from toolcrib.core.log_records import CallRecord
+    from toolcrib.credentials.access import Access
+    from toolcrib.credentials.resolver import CredentialResolver
+    from toolcrib.credentials.vault import Vault
+    from toolcrib.people.keys import Keys
     from toolcrib.publishing.published import Published
-    from toolcrib.runners.mcp_servers import McpServers
+    from toolcrib.sources.mcp.servers import McpServers
     from toolcrib.store.approvals import Approvals
     from toolcrib.store.audit import Audit
     from toolcrib.store.database import Database
-    from toolcrib.store.log import CallLog, CallRecord
-    from toolcrib.store.tickets import Tickets
+    from toolcrib.store.expiring import ExpiringValues
+    from toolcrib.store.log import CallLog
 
 T = TypeVar("T")
 
@@ -81,7 +82,7 @@ class Services:
 
     @_Once
     def mcp_servers(self) -> "McpServers":
-        from toolcrib.runners.mcp_servers import McpServers
+        from toolcrib.sources.mcp.servers import McpServers
 
         return McpServers()
 
@@ -92,10 +93,10 @@ class Services:
         return CallLog(self.database, self._settings().log_retention_days)
 
     @_Once
-    def tickets(self) -> "Tickets":
-        from toolcrib.store.tickets import Tickets
+    def tickets(self) -> "ExpiringValues":
+        from toolcrib.store.expiring import ExpiringValues
 
-        return Tickets(self.database)
+        return ExpiringValues(self.database)
 
     @_Once
     def approvals(self) -> "Approvals":
@@ -111,25 +112,25 @@ class Services:
 
     @_Once
     def keys(self) -> "Keys":
-        from toolcrib.auth.keys import Keys
+        from toolcrib.people.keys import Keys
 
         return Keys(self.database)
 
     @_Once
     def vault(self) -> "Vault":
-        from toolcrib.auth.vault import Vault
+        from toolcrib.credentials.vault import Vault
 
         return Vault(self.database, self.root / STATE_FOLDER / "secret.key" if self.root else None)
 
     @_Once
-    def keeper(self) -> "Keeper":
-        from toolcrib.auth.keeper import Keeper
+    def keeper(self) -> "CredentialResolver":
+        from toolcrib.credentials.resolver import CredentialResolver
 
-        return Keeper(self.database, self.vault, self.http)
+        return CredentialResolver(self.database, self.vault, self.http)
 
     @_Once
     def open_access(self) -> Callable[[Toolkit, Call], Awaitable["Access"]]:
-        from toolcrib.auth.access import Access
+        from toolcrib.credentials.access import Access
 
         return partial(Access.open, self.keeper)
 

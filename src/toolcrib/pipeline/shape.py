@@ -11,9 +11,9 @@ import msgspec
 
 from toolcrib.core.errors import CallError
 from toolcrib.core.tool import ONLY_REQUEST, Json
-from toolcrib.openapi.reply import read_reply, reply_text
 from toolcrib.pipeline.code import call_hook, take_returned
 from toolcrib.pipeline.flight import Flight
+from toolcrib.shaping.reply import read_reply, reply_text
 
 _OFF_THE_LOOP_BYTES = 100_000  # shaping more than this could hold up other calls
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from toolcrib.core.http import Reply, Request
 from toolcrib.core.tool import Json
-from toolcrib.openapi.reply import read_reply
 from toolcrib.pipeline.flight import Flight
 from toolcrib.shaping.cap import cap_text
+from toolcrib.shaping.reply import read_reply
 
 SHOWN_BODY_BYTES = 65536
 

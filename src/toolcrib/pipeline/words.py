@@ -8,8 +8,8 @@ from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.validation import Validator
-from toolcrib.runners.http import HttpClient
-from toolcrib.runners.model import complete
+from toolcrib.net.client import HttpClient
+from toolcrib.net.model import complete
 
 MAX_TEXT_CHARACTERS = 100_000
 _INSTRUCTION = (

@@ -16,18 +16,18 @@ from toolcrib.core.errors import DefinitionError, Problem, UsageError
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import BUILTIN_TOOLKIT, Json
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.net.client import HttpClient
+from toolcrib.net.fetch import MAX_DESCRIPTION_BYTES, fetch_description
 from toolcrib.openapi.description import Description, load_description
-from toolcrib.runners.http import HttpClient
-from toolcrib.runners.http_fetch import MAX_DESCRIPTION_BYTES, fetch_description
 from toolcrib.workspace.codec import IMPORTED_DESCRIPTION
 from toolcrib.workspace.compiler import open_folder
 from toolcrib.workspace.declarations import Declared, read_layers
+from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import Folder
 from toolcrib.workspace.formats import TOOLKIT_SLUG, ToolkitKeys
+from toolcrib.workspace.locations import FileLocation, checked
 from toolcrib.workspace.operations import Operations, operations_of
-from toolcrib.workspace.places import Place, checked
 from toolcrib.workspace.servers import is_absolute, origins_of, servers_of, with_servers
-from toolcrib.workspace.sources import Sources
 from toolcrib.workspace.toolkits import configured, merge_declarations
 from toolcrib.workspace.writing import as_yaml
 
@@ -49,7 +49,7 @@ def checked_keys(name: str, given: Json) -> Json:
     if "mcp" in keys:
         keys["mcp"] = {key: value for key, value in keys["mcp"].items() if value}
     try:
-        return checked(ToolkitKeys, keys, Place("")).model_dump(exclude_unset=True)
+        return checked(ToolkitKeys, keys, FileLocation("")).model_dump(exclude_unset=True)
     except DefinitionError as error:
         raise UsageError(str(error)) from error
 
@@ -114,19 +114,19 @@ def with_origins(keys: Json, operations: Operations) -> Json:
 def declared_toolkit(folder: Folder, slug: str, kind: str = "openapi") -> Declared | None:
     """The toolkit that is being imported again, if any. `kind` is the key that must name its tools."""
     documents = [path for path in folder.paths if not path.endswith(".py")]
-    found = read_layers(Sources(documents, folder.read))
+    found = read_layers(FileReader(documents, folder.read))
     declared = next((toolkit for toolkit in merge_declarations(found) if toolkit.slug == slug), None)
     if declared is None and (slug in found.broken or folder.exists(f"tools/{slug}/{slug}.yaml")):
         raise DefinitionError(
             *found.problems or [Problem(f"does not declare {slug}. Move it.", f"tools/{slug}/{slug}.yaml")]
         )
     if declared and not (origin := declared.keys.get(kind)):
-        raise declared.place.error(
+        raise declared.location.error(
             f"there is a toolkit {slug} already, with no `{kind}`. Choose another --name."
         )
     if declared and kind == "openapi" and posixpath.basename(origin or "") != IMPORTED_DESCRIPTION:
         advice = f"Choose another --name, or give it `openapi: {IMPORTED_DESCRIPTION}`."
-        raise declared.place.error(f"the toolkit {slug} was not made by `import`. {advice}")
+        raise declared.location.error(f"the toolkit {slug} was not made by `import`. {advice}")
     return declared
 
 
@@ -150,7 +150,7 @@ def write_declaration(
     if declared:
         kept = [key for key, value in keys.items() if key != "origins" and declared.keys.get(key) != value]
         return [
-            declared.place.problem(f"{key} stays as this file has it. To change it, edit it here.", key)
+            declared.location.problem(f"{key} stays as this file has it. To change it, edit it here.", key)
             for key in kept
         ]
     file = f"tools/{slug}/{slug}.yaml"

@@ -12,8 +12,8 @@ from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.publishing.importing import ImportReport, checked_keys, declared_toolkit, write_declaration
 from toolcrib.publishing.mcp_listing import Lister
-from toolcrib.publishing.portal import Author, Portal, Saved
-from toolcrib.publishing.portal_trust import needs_admin
+from toolcrib.publishing.portal import Portal, Saved
+from toolcrib.publishing.portal_trust import Author, needs_admin
 from toolcrib.workspace.folder import Folder
 from toolcrib.workspace.operations import listing_name, listing_path, operations_listed
 from toolcrib.workspace.servers import is_absolute

@@ -9,17 +9,17 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from toolcrib.auth.access import Access
-from toolcrib.auth.accounts import Accounts
-from toolcrib.auth.keeper import Keeper
-from toolcrib.auth.secrets import Secrets
-from toolcrib.auth.vault import Vault
 from toolcrib.core.call import Call
 from toolcrib.core.errors import CallError
 from toolcrib.core.settings import Settings
 from toolcrib.core.toolkit import McpServer, Toolkit
-from toolcrib.runners.http import HttpClient
-from toolcrib.runners.http_faults import MAY_HAVE_ACTED
+from toolcrib.credentials.access import Access
+from toolcrib.credentials.accounts import Accounts
+from toolcrib.credentials.resolver import CredentialResolver
+from toolcrib.credentials.secrets import Secrets
+from toolcrib.credentials.vault import Vault
+from toolcrib.net.client import HttpClient
+from toolcrib.net.faults import MAY_HAVE_ACTED
 from toolcrib.store.database import Database
 from toolcrib.workspace.declarations import Declarations
 from toolcrib.workspace.folder import Folder
@@ -57,11 +57,11 @@ class Lister:
                 continue
             kept = " Those last read are kept." if folder.exists(listing_path(toolkit)) else ""
             message = f"the tools of {toolkit.slug} could not be read. {listing}{kept}"
-            found.warnings.append(toolkit.place.problem(message, "mcp"))
+            found.warnings.append(toolkit.location.problem(message, "mcp"))
 
     def _listings(self, asked: Sequence[tuple[Toolkit, str | None]]) -> list[bytes | CallError]:
         async def read_all() -> list[bytes | CallError]:
-            keeper = Keeper(self._database, self._vault, HttpClient(self._settings))
+            keeper = CredentialResolver(self._database, self._vault, HttpClient(self._settings))
             try:
                 return await asyncio.gather(*(self._read(keeper, *one) for one in asked))
             finally:
@@ -71,9 +71,11 @@ class Lister:
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(asyncio.run, read_all()).result()
 
-    async def _read(self, keeper: Keeper, toolkit: Toolkit, user_id: str | None) -> bytes | CallError:
-        from toolcrib.auth.mcp_way import way_to
-        from toolcrib.runners.mcp_servers import read_listing
+    async def _read(
+        self, keeper: CredentialResolver, toolkit: Toolkit, user_id: str | None
+    ) -> bytes | CallError:
+        from toolcrib.sources.mcp.servers import read_listing
+        from toolcrib.sources.mcp.target import target_of
 
         server, is_nobody = toolkit.mcp or McpServer(), toolkit.per_user and not user_id
         if is_nobody:  # many servers list their tools for anyone
@@ -83,7 +85,7 @@ class Lister:
         try:
             access = await Access.open(keeper, toolkit, Call(slug="", user_id=user_id))
             deadline = time.monotonic() + self._settings.timeout
-            listing = await read_listing(way_to(server, access, self._root, deadline))
+            listing = await read_listing(target_of(server, access, self._root, deadline))
         except CallError as error:
             advice = " To list them with someone's account, name that user in `list_as`." if is_nobody else ""
             return CallError(f"{error}{advice}".replace(MAY_HAVE_ACTED, ""), error.code)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from sqlalchemy import select
 
 from toolcrib.core.catalog import Catalog, ReadBlob
+from toolcrib.core.drafts import Document, DocumentKind, Draft
 from toolcrib.core.errors import ConflictError, DefinitionError, NotFoundError, Problem, UsageError
 from toolcrib.core.tool import BUILTIN_TOOLKIT, DEFAULT_TOOLKIT, Json
 from toolcrib.core.toolkit import Toolkit, scoped
@@ -20,19 +21,19 @@ from toolcrib.publishing.portal_trust import (
     agent_guards,
     granted_origins,
     guard_of,
-    is_entrusted,
+    is_privileged,
     needs_admin,
     reliance_on,
     runs_code,
     toolkit_keys,
 )
 from toolcrib.publishing.published import Published
-from toolcrib.store.documents import Document, Documents, Draft, Kind
+from toolcrib.store.documents import Documents
 from toolcrib.store.tables import secrets
 from toolcrib.workspace.codec import with_version
 from toolcrib.workspace.folder import content_hash
 from toolcrib.workspace.formats import TOOLKIT_SLUG, ToolFile
-from toolcrib.workspace.places import Place, checked
+from toolcrib.workspace.locations import FileLocation, checked
 
 __all__ = ["Author", "Portal", "Saved"]
 
@@ -52,7 +53,7 @@ def _tool_file(slug: str, file: Any) -> Json:
     if not TOOLKIT_SLUG.fullmatch(slug) or slug in (BUILTIN_TOOLKIT, DEFAULT_TOOLKIT):
         rule = "Use a letter, then up to 39 letters, digits, _ and -, and neither builtin nor workspace."
         raise DefinitionError(f"slug: {slug[:80]!r} cannot name a toolkit. {rule}")
-    written = checked(ToolFile, file, Place("")).model_dump(exclude_unset=True)
+    written = checked(ToolFile, file, FileLocation("")).model_dump(exclude_unset=True)
     toolkits, tools = written.get("toolkits", {}), written.get("tools", {})
     homes = {name.lower() for name in [*toolkits, *(keys.get("toolkit") or slug for keys in tools.values())]}
     if homes - {slug} or len(toolkits) > 1:
@@ -65,7 +66,7 @@ def _tool_file(slug: str, file: Any) -> Json:
     }
 
 
-def _refuse_stale(kind: Kind, slug: str, stored: Document | None, revision: int) -> None:
+def _refuse_stale(kind: DocumentKind, slug: str, stored: Document | None, revision: int) -> None:
     if stored is None and revision:
         raise ConflictError(f"The {kind} {slug} has been deleted since you opened it.")
     if stored and not revision:
@@ -181,7 +182,7 @@ class Portal:
             self._publish(catalog)
         return Saved(id, revision + 1, warnings=warnings)
 
-    def delete(self, author: Author, kind: Kind, id: str, *, revision: int | None = None) -> None:
+    def delete(self, author: Author, kind: DocumentKind, id: str, *, revision: int | None = None) -> None:
         """A toolkit's versions stay, so that its numbers are never given out twice."""
         with self._publishing() as catalog:
             if (stored := self.documents.get(kind, id)) is None:
@@ -201,7 +202,7 @@ class Portal:
             draft, earlier = document.draft, before.toolkits.get(document.id)
             try:
                 compiled = compile_toolkit(document.slug, draft, files, self._published.read_blob, cache)
-                if not draft.by_admin and any(is_entrusted(parent, files) for parent in compiled.parents):
+                if not draft.by_admin and any(is_privileged(parent, files) for parent in compiled.parents):
                     raise DefinitionError("it extends a tool that now carries a secret or code.")
             except DefinitionError as error:
                 is_kept = earlier and earlier.in_portal and not any(map(runs_code, earlier.tools))
@@ -242,7 +243,7 @@ class Portal:
         # Compiling a large description takes a second, which the store's writers should not wait for.
         compiled = compile_toolkit(slug, draft, catalog, _reading(fresh, self._published.read_blob))
         for parent in compiled.parents:
-            if is_entrusted(parent, catalog):
+            if is_privileged(parent, catalog):
                 needs_admin(author, f"extend {parent.slug}, which carries an organization's secret or code")
         known = [*described_origins, *(catalog.toolkits[id].origins if id in catalog.toolkits else ())]
         granted = granted_origins(

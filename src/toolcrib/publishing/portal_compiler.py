@@ -9,17 +9,17 @@ from msgspec.structs import replace
 
 from toolcrib.core.agent import Agent
 from toolcrib.core.catalog import Catalog, ReadBlob
+from toolcrib.core.drafts import Document, Draft
 from toolcrib.core.errors import DefinitionError, Problem
 from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.publishing.portal_trust import members_entries, refuse_what_only_files_may_hold
-from toolcrib.store.documents import Document, Draft
 from toolcrib.workspace.agents import build_agent, check_agent
 from toolcrib.workspace.compiler import compile_declarations
 from toolcrib.workspace.declarations import Declarations, Declared, read_agent_file, read_tool_file
+from toolcrib.workspace.files import FileReader
+from toolcrib.workspace.locations import FileLocation
 from toolcrib.workspace.lock import Locked
-from toolcrib.workspace.places import Place
-from toolcrib.workspace.sources import Sources
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def _unplaced(problems: Iterable[Problem]) -> list[Problem]:
 def _parents(draft: Draft, catalog: Catalog) -> list[Tool]:
     tools = draft.file.get("tools", {})
     names = {(keys.get("extends") or "").lower() for keys in tools.values()} - {s.lower() for s in tools}
-    reach = catalog.within_reach(Agent(slug="")) if names - {""} else {}
+    reach = catalog.available_to(Agent(slug="")) if names - {""} else {}
     found = [reach[name] for name in sorted(names) if name in reach]
     return [tool for tool in found if not catalog.toolkit_of(tool).in_portal]
 
@@ -62,15 +62,15 @@ def compile_toolkit(
     for home in (catalog.toolkit_of(parent) for parent in parents):
         needed = [name for name in home.files if name.endswith(".py") or name.startswith("knowledge/")]
         files |= {name: catalog.read_blob(home.files[name]) for name in needed}
-    sources, found = Sources.in_memory(files | {path: msgspec.json.encode(draft.file)}), Declarations()
-    read_tool_file(path, "portal", None, sources, found)
+    reader, found = FileReader.in_memory(files | {path: msgspec.json.encode(draft.file)}), Declarations()
+    read_tool_file(path, "portal", None, reader, found)
     for parent in parents:
         # It is there to be extended, and is no part of the result. Its output schema is its own toolkit's.
         alone = replace(parent, deferred_output=None)
-        found.tools.append(Declared(parent.slug, {}, Place(""), "workspace", compiled=alone))
+        found.tools.append(Declared(parent.slug, {}, FileLocation(""), "workspace", compiled=alone))
         found.broken.add(parent.toolkit)
     lock = {slug: Locked(slugs=draft.slugs, origins=draft.origins)}
-    compiled = compile_declarations(found, sources, lock, catalog.settings, cache)
+    compiled = compile_declarations(found, reader, lock, catalog.settings, cache)
     if found.problems:
         raise DefinitionError(*_unplaced(found.problems))
     return CompiledToolkit(
@@ -101,7 +101,7 @@ def compile_agent(
     path, found = agent_path(slug), Declarations()
     with found.collecting():
         read_agent_file(
-            path, slug, "portal", Sources.in_memory({path: msgspec.json.encode(draft.file)}), found
+            path, slug, "portal", FileReader.in_memory({path: msgspec.json.encode(draft.file)}), found
         )
         agent = replace(build_agent(found.agents[0]), owner=owner, in_portal=True, source="")
         if catalog:

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from toolcrib.core.agent import is_wildcard
 from toolcrib.core.catalog import Catalog
+from toolcrib.core.drafts import Document
 from toolcrib.core.errors import ConflictError, NotFoundError, did_you_mean
 from toolcrib.publishing.portal_compiler import agent_path, toolkit_path
 from toolcrib.publishing.published import Published
-from toolcrib.store.documents import Document, Documents
+from toolcrib.store.documents import Documents
 from toolcrib.workspace.folder import Folder
 from toolcrib.workspace.lock import Locked, read_lock, write_lock
 from toolcrib.workspace.writing import as_yaml
@@ -37,7 +38,7 @@ def _agent_file(document: Document, catalog: Catalog) -> bytes:
     """With the tools that it has today: a file that names a missing one would stop `sync`."""
     file = dict(document.draft.file)
     if (agent := catalog.agents.get(document.id)) and isinstance(file.get("tools"), list):
-        has = catalog.within_reach(agent).keys() & {entry.lower() for entry in agent.tools}
+        has = catalog.available_to(agent).keys() & {entry.lower() for entry in agent.tools}
         file["tools"] = [entry for entry in file["tools"] if is_wildcard(entry) or entry.lower() in has]
     return as_yaml(file).encode()
 

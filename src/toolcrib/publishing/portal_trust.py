@@ -8,10 +8,10 @@ from msgspec import Struct
 from toolcrib.core.addresses import address_kind, host_of
 from toolcrib.core.agent import Agent, is_wildcard
 from toolcrib.core.catalog import Catalog
+from toolcrib.core.drafts import Draft
 from toolcrib.core.errors import DefinitionError, ForbiddenError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.store.documents import Draft
 from toolcrib.workspace.declarations import CODE_KEYS
 from toolcrib.workspace.toolkits import LOGO_ENDINGS
 
@@ -61,7 +61,7 @@ def runs_code(tool: Tool) -> bool:
     return bool(tool.function or tool.handler or tool.preprocess or tool.postprocess)
 
 
-def is_entrusted(tool: Tool, catalog: Catalog) -> bool:
+def is_privileged(tool: Tool, catalog: Catalog) -> bool:
     """Whether calling it uses an organization's secret or runs code, so that only an admin hands it out."""
     if tool.owner is not None:
         return False
@@ -115,8 +115,8 @@ def agent_guards(agent: Agent, file: Json, catalog: Catalog) -> Iterator[str]:
             yield f"write an agent with `{key}`"
     if agent.owner is None and any(map(is_wildcard, agent.tools)):
         yield "write an agent of the organization whose tools hold a wildcard"
-    for tool in catalog.within_reach(agent).values():
-        if agent.lists(tool) and is_entrusted(tool, catalog):
+    for tool in catalog.available_to(agent).values():
+        if agent.lists(tool) and is_privileged(tool, catalog):
             yield f"write an agent with {tool.slug}, which carries an organization's secret or code"
 
 
@@ -133,9 +133,9 @@ def reliance_on(agent: Agent, catalog: Catalog) -> str | None:
 
 def members_entries(agent: Agent, catalog: Catalog) -> tuple[str, ...]:
     """A member's agent loses a tool that has since been given an organization's secret."""
-    reach = catalog.within_reach(agent)
+    reach = catalog.available_to(agent)
     return tuple(
         entry
         for entry in agent.tools
-        if is_wildcard(entry) or ((tool := reach.get(entry.lower())) and not is_entrusted(tool, catalog))
+        if is_wildcard(entry) or ((tool := reach.get(entry.lower())) and not is_privileged(tool, catalog))
     )

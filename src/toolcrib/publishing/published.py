@@ -5,12 +5,12 @@ import time
 import msgspec
 from msgspec import Struct
 
-from toolcrib.auth.vault import Vault
 from toolcrib.core.agent import Agent
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import NotFoundError, StoreError, UsageError
 from toolcrib.core.settings import Settings
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.credentials.vault import Vault
 from toolcrib.store.catalogs import Catalogs, Signed, Version
 from toolcrib.workspace.codec import decode_toolkit, encode_toolkit
 from toolcrib.workspace.folder import content_hash

@@ -7,11 +7,11 @@ from toolcrib.core.selection import Selection
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.net.client import HttpClient
 from toolcrib.publishing.importing import ImportReport, checked_keys, import_keys, read_source
 from toolcrib.publishing.sync import SyncReport
 from toolcrib.remote.client import Client, segment
 from toolcrib.remote.definitions import Definitions
-from toolcrib.runners.http import HttpClient
 
 
 async def import_openapi(client: Client, source: str, name: str, given: Json) -> ImportReport:

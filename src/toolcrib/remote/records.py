@@ -6,12 +6,11 @@ from typing import Any
 
 import msgspec
 
-from toolcrib.auth.secrets import Secret
 from toolcrib.core.errors import UsageError
+from toolcrib.core.log_records import CallRecord
+from toolcrib.core.records import Approval, Secret
 from toolcrib.core.tool import Json
 from toolcrib.remote.client import Client, segment
-from toolcrib.store.approvals import Approval
-from toolcrib.store.log_records import CallRecord
 
 _ACCOUNTS = "/connected_accounts"
 

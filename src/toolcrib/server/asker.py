@@ -7,11 +7,11 @@ from fastapi import Depends
 from starlette.requests import HTTPConnection
 from starlette.types import Scope
 
-from toolcrib.auth.keys import Key
-from toolcrib.auth.secrets import check_user
 from toolcrib.core.agent import Agent
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ForbiddenError
+from toolcrib.core.inputs import check_user
+from toolcrib.core.records import Key
 from toolcrib.runtime import Runtime
 from toolcrib.server.options import Options
 

@@ -12,16 +12,16 @@ from jinja2 import Environment
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from toolcrib.auth.accounts import PENDING_SECONDS
-from toolcrib.auth.configs import AuthConfigs
-from toolcrib.auth.grants import add_query
-from toolcrib.auth.keeper import Keeper
-from toolcrib.auth.links import CONNECT, connect_url, read_link
-from toolcrib.auth.schemes import connection_value
-from toolcrib.auth.secrets import PENDING, Secret
 from toolcrib.core.call import Call
 from toolcrib.core.errors import CallError, NotFoundError, UsageError
+from toolcrib.core.http import add_query
+from toolcrib.core.records import PENDING, Secret
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.credentials.accounts import PENDING_SECONDS
+from toolcrib.credentials.auth_configs import AuthConfigs
+from toolcrib.credentials.links import CONNECT, connect_url, read_link
+from toolcrib.credentials.resolver import CredentialResolver
+from toolcrib.credentials.schemes import connection_value
 from toolcrib.runtime import Runtime
 from toolcrib.server.asker import ASKER
 from toolcrib.server.bodies import read_body
@@ -61,7 +61,9 @@ def _cookie_name(state: str) -> str:
     return f"toolcrib_connect_{hashlib.sha256(state.encode(errors='replace')).hexdigest()[:16]}"
 
 
-def send_to_provider(keeper: Keeper, base_url: str, account: Secret, toolkit: Toolkit) -> Response:
+def send_to_provider(
+    keeper: CredentialResolver, base_url: str, account: Secret, toolkit: Toolkit
+) -> Response:
     """Only the browser that gets this answer can finish the flow."""
     browser = token_urlsafe(32)
     url = keeper.oauth.start(toolkit, account.id, base_url + CALLBACK_PATH, browser=browser)

@@ -8,7 +8,8 @@ from collections.abc import Awaitable, Callable
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from toolcrib.auth.keys import Key, looks_like_key
+from toolcrib.core.records import Key
+from toolcrib.people.keys import looks_like_key
 from toolcrib.runtime import Runtime
 from toolcrib.server import signin
 from toolcrib.server.asker import ASKER, Asker

@@ -3,8 +3,9 @@
 import asyncio
 import time
 
-from toolcrib.auth.keys import Key, Keys, looks_like_key
 from toolcrib.core.errors import StoreError
+from toolcrib.core.records import Key
+from toolcrib.people.keys import Keys, looks_like_key
 
 FRESH_SECONDS = 1.0
 PATIENCE_SECONDS = 10

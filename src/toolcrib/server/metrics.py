@@ -19,9 +19,9 @@ from prometheus_client.registry import Collector
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from toolcrib.core.log_records import CallRecord
 from toolcrib.runtime import Runtime
 from toolcrib.server.asker import Asker
-from toolcrib.store.log_records import CallRecord
 
 BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 _LOGGED = ("id", "tool", "toolkit", "agent", "user_id", "key_id", "via", "code", "status", "duration_ms")

@@ -12,8 +12,8 @@ from fastapi import FastAPI
 from starlette.requests import Request
 from starlette.responses import Response
 
-from toolcrib.auth.links import read_link, sign_link
 from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
+from toolcrib.credentials.links import read_link, sign_link
 from toolcrib.runtime import Runtime
 from toolcrib.server.asker import Asker
 from toolcrib.server.bodies import read_body, too_large

@@ -5,35 +5,17 @@ pending → approved → used, or pending → denied. One that is pending or app
 
 import time
 from secrets import token_hex
-from typing import Any, Literal
+from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, case, delete, select, update
 
 from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
+from toolcrib.core.records import Approval
 from toolcrib.store.database import Database
 from toolcrib.store.tables import approvals
 
-Status = Literal["pending", "approved", "denied", "used", "expired"]
-
 KEPT_SECONDS = 30 * 86400  # after it has expired
-
-
-class Approval(Struct, frozen=True, kw_only=True):
-    id: str = ""
-    status: Status = "pending"
-    tool: str
-    version: str | None = None
-    agent: str
-    user_id: str | None = None
-    account_id: str | None = None
-    arguments: str  # as they will be sent, in JSON
-    self_approval: bool = False  # whether the user may decide it
-    created_at: float = 0.0
-    expires_at: float = 0.0
-    decided_by: str | None = None
-    decided_at: float | None = None
 
 
 def _status() -> ColumnElement[str]:

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, bindparam, func, literal_column, select
 
 from toolcrib.core.errors import StoreError, UsageError
-from toolcrib.store.log_records import Bucket, CallRecord, ToolStats, new_log_id
+from toolcrib.core.log_records import Bucket, CallRecord, ToolStats, new_log_id
 from toolcrib.store.log_writer import LogWriter
 from toolcrib.store.tables import FAILED, SAMPLED, SAMPLED_SHARE, calls
 

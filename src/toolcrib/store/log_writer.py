@@ -16,8 +16,8 @@ from msgspec.structs import astuple
 from sqlalchemy import delete, select
 
 from toolcrib.core.errors import StoreError, ToolcribError
+from toolcrib.core.log_records import CallRecord
 from toolcrib.store.database import Database
-from toolcrib.store.log_records import CallRecord
 from toolcrib.store.tables import calls
 
 BATCH_SECONDS = 0.2

@@ -17,7 +17,7 @@ def build_agent(declared: Declared) -> Agent:
     keys["proxy"] = {name.lower(): tuple(methods) for name, methods in keys.get("proxy", {}).items()}
     keys["toolkit_versions"] = {name.lower(): pin for name, pin in keys.get("toolkit_versions", {}).items()}
     frozen: Json = {key: tuple(value) if isinstance(value, list) else value for key, value in keys.items()}
-    return Agent(slug=declared.slug, source=declared.place.file, **frozen)
+    return Agent(slug=declared.slug, source=declared.location.file, **frozen)
 
 
 def _check_entries(
@@ -32,7 +32,7 @@ def _check_entries(
         if not matched and not found.excuses(entry):
             advice = did_you_mean(entry, [tool.slug for tool in reach.values()])
             notes = found.warnings if agent.toolkit_versions else found.problems
-            notes.append(declared.place.problem(f"{key}: {entry!r} matches no tool.{advice}", key, index))
+            notes.append(declared.location.problem(f"{key}: {entry!r} matches no tool.{advice}", key, index))
 
 
 def _check_guarded(agent: Agent, declared: Declared, reach: dict[str, Tool], found: Declarations) -> None:
@@ -46,10 +46,10 @@ def _check_guarded(agent: Agent, declared: Declared, reach: dict[str, Tool], fou
     for index, entry in enumerate(agent.require_approval):
         if not found.excuses(entry) and not any(matches((entry,), slug) for slug in known):
             message = f"require_approval: {entry!r} matches no tool.{did_you_mean(entry, known)}"
-            found.problems.append(declared.place.problem(message, "require_approval", index))
+            found.problems.append(declared.location.problem(message, "require_approval", index))
     if agent.fixed and agent.proxy:
         found.warnings.append(
-            declared.place.problem("`fixed` does not bind the raw requests that `proxy` grants.", "proxy")
+            declared.location.problem("`fixed` does not bind the raw requests that `proxy` grants.", "proxy")
         )
 
 
@@ -57,37 +57,37 @@ def _check_fixed(agent: Agent, tools: list[Tool], declared: Declared, found: Dec
     known = {name for tool in tools for pair in wire_names(tool).items() for name in pair}
     for name in agent.fixed.keys() - known:
         message = f"fixed: none of its tools has an argument {name!r}.{did_you_mean(name, known)}"
-        found.warnings.append(declared.place.problem(message, "fixed", name))
+        found.warnings.append(declared.location.problem(message, "fixed", name))
     for tool in tools:
         for name, value in fixed_arguments(tool, agent).items():
             try:
                 fixed_value(tool, name, value)
             except CallError as error:
                 found.problems.append(
-                    declared.place.problem(f"fixed: it does not fit {tool.slug}. {error}", "fixed", name)
+                    declared.location.problem(f"fixed: it does not fit {tool.slug}. {error}", "fixed", name)
                 )
                 return
 
 
 def check_agent(agent: Agent, declared: Declared, catalog: Catalog, found: Declarations) -> None:
-    reach = catalog.within_reach(agent)
+    reach = catalog.available_to(agent)
     _check_entries(agent, "tools", declared, reach, found)
     _check_guarded(agent, declared, reach, found)
     toolkits = {toolkit.slug for toolkit in catalog.toolkits.values() if toolkit.owner in (None, agent.owner)}
     for key, names in (("proxy", agent.proxy), ("toolkit_versions", agent.toolkit_versions)):
         for name in names.keys() - toolkits - found.broken:
             message = f"{key}: there is no toolkit {name!r}.{did_you_mean(name, toolkits)}"
-            found.problems.append(declared.place.problem(message, key, name))
+            found.problems.append(declared.location.problem(message, key, name))
     tools = agent.offered(reach.values())
     if agent.fixed and tools:
         _check_fixed(agent, tools, declared, found)
     if len(tools) > ADVISED_TOOLS and not agent.discovery:
         message = f"the agent {agent.slug} has {len(tools)} tools. Models choose best among 5 to 15."
-        found.warnings.append(declared.place.problem(message, "tools"))
+        found.warnings.append(declared.location.problem(message, "tools"))
     if agent.read_only and agent.enabled:
         offered = {tool.slug.lower() for tool in tools}
         if hidden := [entry for entry in agent.tools if entry.lower() in reach.keys() - offered]:
             message = (
                 f"read_only hides {', '.join(hidden)}. Mark a tool `read_only: true` if it changes nothing."
             )
-            found.warnings.append(declared.place.problem(message, "read_only"))
+            found.warnings.append(declared.location.problem(message, "read_only"))

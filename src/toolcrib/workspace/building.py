@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from toolcrib.core.errors import CallError, DefinitionError, did_you_mean
 from toolcrib.core.fixed import wire_names
 from toolcrib.core.http import SAFE_METHODS
-from toolcrib.core.tool import BUILTIN_TOOLKIT, DEFAULT_TOOLKIT, Json, Pagination, Source, Tool
+from toolcrib.core.tool import BUILTIN_TOOLKIT, DEFAULT_TOOLKIT, Json, Pagination, Provenance, Tool
 from toolcrib.core.validation import Validator, schema_problem
-from toolcrib.openapi.handwritten import compile_api
 from toolcrib.shaping.mapping import Mapping
 from toolcrib.shaping.template import Template
+from toolcrib.sources.http.handwritten import compile_api
 from toolcrib.workspace.declarations import Declared
 
 _REQUEST_KEYS = ("api", "parameters", "request_body")
@@ -50,7 +50,7 @@ def _blaming(declared: Declared, key: str = "") -> Iterator[None]:
             f"{key}: {p.message}" if key and not p.message.startswith(key) else p.message
             for p in error.problems
         ]
-        problems = [declared.place.problem(f"{declared.slug}: {m}", m.partition(":")[0]) for m in messages]
+        problems = [declared.location.problem(f"{declared.slug}: {m}", m.partition(":")[0]) for m in messages]
         raise DefinitionError(*problems) from error
 
 
@@ -193,7 +193,7 @@ def _changes(base: Tool, keys: Json) -> Json:
 
 
 def build(declared: Declared, parent: Built | None = None, replaces: tuple[str, ...] = ()) -> Built:
-    source = Source(declared.place.file, declared.layer, declared.place.line, replaces)
+    source = Provenance(declared.location.file, declared.layer, declared.location.line, replaces)
     if declared.compiled:
         return Built(replace(declared.compiled, source=source), {})
     keys, start = declared.keys, parent or Built(Tool(slug=""), {})

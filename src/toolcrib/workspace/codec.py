@@ -46,7 +46,7 @@ class _Outputs:
         return read_description(self.toolkit.openapi or "", self._read)
 
     def build(self, key: str) -> Json:
-        from toolcrib.openapi.importer import output_schema
+        from toolcrib.openapi.outputs import output_schema
 
         return output_schema(self._description, key)
 

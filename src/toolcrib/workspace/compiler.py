@@ -17,11 +17,11 @@ from toolcrib.core.toolkit import Toolkit
 from toolcrib.workspace.agents import build_agent, check_agent
 from toolcrib.workspace.codec import version_hash, with_version
 from toolcrib.workspace.declarations import Declarations, Declared, read_layers
+from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import SETTINGS_FILE, SHARED, Folder
 from toolcrib.workspace.layers import Layers
+from toolcrib.workspace.locations import FileLocation, checked
 from toolcrib.workspace.lock import Lock, Locked, read_lock
-from toolcrib.workspace.places import Place, checked
-from toolcrib.workspace.sources import Sources
 from toolcrib.workspace.toolkits import finish_toolkit, merge_declarations, start_toolkit
 
 ADVISED_WRITTEN_TOOLS = 80
@@ -62,12 +62,12 @@ def _by_toolkit(
         if tool.toolkit not in found.broken:
             advice = did_you_mean(tool.toolkit, toolkits) or " Declare it under `toolkits`."
             message = f"{tool.slug}: there is no toolkit {tool.toolkit!r}.{advice}"
-            found.problems.append(declared.place.problem(message, "toolkit"))
+            found.problems.append(declared.location.problem(message, "toolkit"))
     return members
 
 
 def compile_declarations(
-    found: Declarations, sources: Sources, lock: Lock, settings: Settings, cache: Path | None = None
+    found: Declarations, reader: FileReader, lock: Lock, settings: Settings, cache: Path | None = None
 ) -> Compiled:
     """Problems are left in `found`."""
     started: dict[str, Toolkit] = {}
@@ -75,32 +75,32 @@ def compile_declarations(
     for declared in merge_declarations(found):
         with found.collecting(slug := declared.slug):
             started[slug], new_lock[slug] = start_toolkit(
-                declared, lock.get(slug, Locked()), sources, found, cache
+                declared, lock.get(slug, Locked()), reader, found, cache
             )
     agents = [build_agent(declared) for declared in found.agents]
     members = _by_toolkit(started, agents, found)
 
     toolkits = []
     for slug in sorted(started.keys() | members.keys()):
-        toolkit = finish_toolkit(started.get(slug) or _IMPLICIT[slug], members[slug], sources, found)
+        toolkit = finish_toolkit(started.get(slug) or _IMPLICIT[slug], members[slug], reader, found)
         locked, digest = lock.get(slug, Locked()), version_hash(toolkit)
         new_lock[slug] = replace(new_lock.get(slug, locked), hash=digest)
         toolkits.append(with_version(toolkit, locked.version if locked.hash == digest else DRAFT))
-    catalog = Catalog(toolkits, agents, settings, sources.blobs.__getitem__)
-    return Compiled(catalog, new_lock, sources.blobs, found.warnings)
+    catalog = Catalog(toolkits, agents, settings, reader.blobs.__getitem__)
+    return Compiled(catalog, new_lock, reader.blobs, found.warnings)
 
 
 def open_folder(root: Path) -> tuple[Folder, Settings]:
     folder = Folder(root)
     if not folder.exists(SETTINGS_FILE):
         return folder, Settings()
-    text = Sources((), folder.read).read(SETTINGS_FILE)
-    place = Place(SETTINGS_FILE, text)
-    settings = checked(Settings, parse_document(text, SETTINGS_FILE, unique_keys=True), place)
+    text = FileReader((), folder.read).read(SETTINGS_FILE)
+    location = FileLocation(SETTINGS_FILE, text)
+    settings = checked(Settings, parse_document(text, SETTINGS_FILE, unique_keys=True), location)
     if settings.shared != SHARED:
         folder = Folder(root, settings.shared)
         if not folder.locate(SHARED).is_dir():
-            raise place.error(f"shared: there is no folder {settings.shared}.", "shared")
+            raise location.error(f"shared: there is no folder {settings.shared}.", "shared")
     return folder, settings
 
 
@@ -108,11 +108,11 @@ def compile_folder(
     folder: Folder, settings: Settings, cache: Path | None = None, list_servers: ListServers | None = None
 ) -> Compiled:
     """Raises a DefinitionError that names every broken file."""
-    sources = Sources(folder.paths, folder.read)
-    found = read_layers(sources)
+    reader = FileReader(folder.paths, folder.read)
+    found = read_layers(reader)
     if list_servers and any(toolkit.keys.get("mcp") for toolkit in found.toolkits):
         list_servers(folder, settings, found)
-    compiled = compile_declarations(found, sources, read_lock(folder).toolkits, settings, cache)
+    compiled = compile_declarations(found, reader, read_lock(folder).toolkits, settings, cache)
     for declared in found.agents:
         check_agent(compiled.catalog.agents[declared.slug], declared, compiled.catalog, found)
     if found.problems:

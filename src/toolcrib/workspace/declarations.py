@@ -13,11 +13,11 @@ from toolcrib.core.decorator import keys_of
 from toolcrib.core.documents import parse_document
 from toolcrib.core.errors import DefinitionError, Problem
 from toolcrib.core.tool import SLUG, Json, Tool
-from toolcrib.runners.signatures import Signature
+from toolcrib.usercode.signatures import Signature
+from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import SHARED, beside
 from toolcrib.workspace.formats import AGENT_SLUG, TOOLKIT_SLUG, AgentFile, ToolFile, ToolKeys
-from toolcrib.workspace.places import Place, checked
-from toolcrib.workspace.sources import Sources
+from toolcrib.workspace.locations import FileLocation, checked
 
 Layer = Literal["builtin", "shared", "workspace", "agent", "portal"]
 CODE_KEYS = ("handler", "preprocess", "postprocess")
@@ -31,7 +31,7 @@ class Declared:
 
     slug: str
     keys: Json
-    place: Place
+    location: FileLocation
     layer: Layer
     agent: str | None = None  # whose own it is, in layer 3
     compiled: Tool | None = None  # an imported tool needs no building
@@ -64,10 +64,10 @@ class Declarations:
             self.broken.update(slug.lower() for slug in slugs)
 
 
-def check_slug(slug: str, place: Place) -> None:
+def check_slug(slug: str, location: FileLocation) -> None:
     if not SLUG.fullmatch(slug):
         rule = "up to 64 letters, digits, _ and -, starting with a letter or _"
-        raise place.error(f"{slug!r} cannot be a tool's slug. Use {rule}.")
+        raise location.error(f"{slug!r} cannot be a tool's slug. Use {rule}.")
 
 
 def _anchored(keys: Json, file: str) -> Json:
@@ -75,45 +75,47 @@ def _anchored(keys: Json, file: str) -> Json:
     return keys | {key: beside(file, keys[key]) for key in (*CODE_KEYS, "logo", "openapi") if keys.get(key)}
 
 
-def _parsed(path: str, sources: Sources) -> tuple[Any, Place]:
-    text = sources.read(path)
-    return parse_document(text, path, unique_keys=True), Place(path, text)
+def _parsed(path: str, reader: FileReader) -> tuple[Any, FileLocation]:
+    text = reader.read(path)
+    return parse_document(text, path, unique_keys=True), FileLocation(path, text)
 
 
-def read_tool_file(path: str, layer: Layer, agent: str | None, sources: Sources, found: Declarations) -> None:
-    document, place = _parsed(path, sources)
+def read_tool_file(
+    path: str, layer: Layer, agent: str | None, reader: FileReader, found: Declarations
+) -> None:
+    document, location = _parsed(path, reader)
     sections = document if isinstance(document, dict) else {}
     if "openapi" in sections or "swagger" in sections:
-        raise place.error(
+        raise location.error(
             "this is an API description. Start its name with _, or run `toolcrib import` on it."
         )
     names = [
         name for key in ("toolkits", "tools") if isinstance(sections.get(key), dict) for name in sections[key]
     ]
     with found.collecting(*names):
-        file = checked(ToolFile, document, place)
+        file = checked(ToolFile, document, location)
         for slug, toolkit in file.toolkits.items():
-            here, keys = place.within("toolkits", slug), toolkit.model_dump(exclude_unset=True)
+            here, keys = location.within("toolkits", slug), toolkit.model_dump(exclude_unset=True)
             if not TOOLKIT_SLUG.fullmatch(slug):
                 raise here.error(
                     f"{slug!r} cannot be a toolkit's slug. Use a letter, then up to 39 letters, digits, _ and -."
                 )
             found.toolkits.append(Declared(slug.lower(), _anchored(keys, path), here, layer, agent))
         for slug, tool in file.tools.items():
-            here, keys = place.within("tools", slug), tool.model_dump(exclude_unset=True)
+            here, keys = location.within("tools", slug), tool.model_dump(exclude_unset=True)
             check_slug(slug, here)
             found.tools.append(Declared(slug, _anchored(keys, path), here, layer, agent))
 
 
 def declare_function(
-    function: Callable[..., Any], reference: str, place: Place, given: Json
+    function: Callable[..., Any], reference: str, location: FileLocation, given: Json
 ) -> tuple[str, Json]:
     """A function's slug and keys: what `given` says, and for the rest what its signature does."""
     given = dict(given)
     try:
         signature = Signature(function)
         slug = str(given.pop("slug", signature.name))
-        keys = checked(ToolKeys, given, place).model_dump(exclude_unset=True)
+        keys = checked(ToolKeys, given, location).model_dump(exclude_unset=True)
         if "api" in keys or "handler" in keys:
             raise DefinitionError(
                 f"{slug}: a function is its own handler. Use ctx.api in place of api or handler."
@@ -122,18 +124,18 @@ def declare_function(
         described = {} if "parameters" in keys else {"parameters": signature.input_schema()}
         runs = {"function": reference, "output_schema": signature.output_schema()}
     except DefinitionError as error:
-        raise DefinitionError(*(place.problem(problem.message) for problem in error.problems)) from error
-    check_slug(slug, place)
-    return slug, derived | described | _anchored(keys, place.file) | runs
+        raise DefinitionError(*(location.problem(problem.message) for problem in error.problems)) from error
+    check_slug(slug, location)
+    return slug, derived | described | _anchored(keys, location.file) | runs
 
 
-def load_module(path: str, sources: Sources) -> ModuleType:
-    modules = sources.modules(path)
+def load_module(path: str, reader: FileReader) -> ModuleType:
+    modules = reader.modules(path)
     try:
         return modules.load(path)
     except (Exception, SystemExit) as error:
         frames = [
-            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in sources.python
+            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in reader.python
         ]
         file, line = (
             (frames[-1].filename, frames[-1].lineno) if frames else (path, getattr(error, "lineno", None))
@@ -151,30 +153,30 @@ def _read_module(module: ModuleType, home: str, layer: Layer, agent: str | None,
         )
     for name, function in marked.items():
         line = getattr(getattr(inspect.unwrap(function), "__code__", None), "co_firstlineno", None)
-        place = Place(home, line=line)
+        location = FileLocation(home, line=line)
         with found.collecting(name):
-            slug, keys = declare_function(function, f"{home}:{name}", place, keys_of(function) or {})
-            found.tools.append(Declared(slug, keys, place, layer, agent))
+            slug, keys = declare_function(function, f"{home}:{name}", location, keys_of(function) or {})
+            found.tools.append(Declared(slug, keys, location, layer, agent))
 
 
-def read_agent_file(path: str, slug: str, layer: Layer, sources: Sources, found: Declarations) -> None:
-    document, place = _parsed(path, sources)
+def read_agent_file(path: str, slug: str, layer: Layer, reader: FileReader, found: Declarations) -> None:
+    document, location = _parsed(path, reader)
     if not AGENT_SLUG.fullmatch(slug):
-        raise place.error(f"{slug!r} cannot be an agent's id. Use up to 64 letters, digits, _, . and -.")
+        raise location.error(f"{slug!r} cannot be an agent's id. Use up to 64 letters, digits, _, . and -.")
     if any(agent.slug.lower() == slug.lower() for agent in found.agents):
-        raise place.error(f"the agent {slug} is described twice. Keep one file.")
-    keys = checked(AgentFile, document, place).model_dump(exclude_unset=True, exclude={"schema_"})
-    found.agents.append(Declared(slug, keys, place, layer))
+        raise location.error(f"the agent {slug} is described twice. Keep one file.")
+    keys = checked(AgentFile, document, location).model_dump(exclude_unset=True, exclude={"schema_"})
+    found.agents.append(Declared(slug, keys, location, layer))
 
 
-def _read_file(path: str, sources: Sources, found: Declarations) -> None:
+def _read_file(path: str, reader: FileReader, found: Declarations) -> None:
     top, *parts = path.split("/")
     if top == "knowledge" or any(part.startswith(("_", "~$")) for part in parts):
         return
     layer: Layer = "shared" if top == SHARED else "workspace" if top == "tools" else "agent"
     agent = parts[0] if layer == "agent" else None
     if agent and len(parts) == 2 and parts[1].lower() in [f"agent{ending}" for ending in _DOCUMENTS]:
-        read_agent_file(path, agent, layer, sources, found)
+        read_agent_file(path, agent, layer, reader, found)
     elif agent and (len(parts) < 3 or parts[1] != "tools"):
         if path.lower().endswith(_DOCUMENTS):
             message = (
@@ -182,9 +184,9 @@ def _read_file(path: str, sources: Sources, found: Declarations) -> None:
             )
             found.warnings.append(Problem(message, path))
     elif path.lower().endswith(_DOCUMENTS):
-        read_tool_file(path, layer, agent, sources, found)
+        read_tool_file(path, layer, agent, reader, found)
     elif path.endswith(".py"):
-        _read_module(load_module(path, sources), path, layer, agent, found)
+        _read_module(load_module(path, reader), path, layer, agent, found)
     elif path.lower().removesuffix(".txt").endswith(_DOCUMENTS):
         found.warnings.append(Problem("is not read, because its name ends in .txt.", path))
 
@@ -195,11 +197,11 @@ def read_builtins(found: Declarations) -> None:
         _read_module(module, module.__name__, "builtin", None, found)
 
 
-def read_layers(sources: Sources) -> Declarations:
+def read_layers(reader: FileReader) -> Declarations:
     found = Declarations()
-    for path in sources.paths:
+    for path in reader.paths:
         with found.collecting():
-            _read_file(path, sources, found)
+            _read_file(path, reader, found)
     # Most workspaces are imports alone, and need not pay for the built-ins.
     if found.agents or any(tool.keys.get("extends") for tool in found.tools):
         read_builtins(found)

@@ -20,10 +20,10 @@ from pydantic import (
 
 from toolcrib.core.addresses import origin_of
 from toolcrib.core.agent import parse_rate
+from toolcrib.core.http import FIELD_NAME
 
 TOOLKIT_SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 AGENT_SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
-_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 
 
 def _listed(value: Any) -> Any:
@@ -56,7 +56,7 @@ def _words(value: Any) -> Any:
 
 def _headers(headers: dict[str, str]) -> dict[str, str]:
     for name, value in headers.items():
-        if not _HEADER_NAME.fullmatch(name) or re.search(r"[\x00-\x08\x0a-\x1f\x7f]", value):
+        if not FIELD_NAME.fullmatch(name) or re.search(r"[\x00-\x08\x0a-\x1f\x7f]", value):
             raise ValueError(
                 f"{name!r} cannot be sent as a header: it holds a line break or a stray character"
             )

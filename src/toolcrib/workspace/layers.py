@@ -15,7 +15,7 @@ _RANK = {"builtin": 0, "shared": 1, "workspace": 2, "agent": 3, "portal": 4}
 
 def in_layer_order(declarations: list[Declared]) -> list[Declared]:
     """Lowest first. A layer's imported tools lie just under those written in it by hand."""
-    return sorted(declarations, key=lambda d: (_RANK[d.layer], d.compiled is None, d.place.file))
+    return sorted(declarations, key=lambda d: (_RANK[d.layer], d.compiled is None, d.location.file))
 
 
 def warn_of_twins(stack: list[Declared], kind: str, found: Declarations) -> None:
@@ -25,8 +25,8 @@ def warn_of_twins(stack: list[Declared], kind: str, found: Declarations) -> None
             upper.agent,
             upper.compiled is None,
         ):
-            message = f"the {kind} {upper.slug} is also declared in {lower.place.file}; this one wins."
-            found.warnings.append(upper.place.problem(message))
+            message = f"the {kind} {upper.slug} is also declared in {lower.location.file}; this one wins."
+            found.warnings.append(upper.location.problem(message))
 
 
 def _seen_by(stack: list[Declared], agent: str | None) -> list[Declared]:
@@ -59,7 +59,7 @@ class Layers:
             raise DefinitionError()
         others = [stack[0].slug for slug, stack in self._stacks.items() if slug != declared.slug.lower()]
         where = " in a lower layer" if same_slug else ""
-        raise declared.place.error(
+        raise declared.location.error(
             f"{declared.slug} extends {name}, but there is no such tool{where}.{did_you_mean(name, others)}",
             "extends",
         )
@@ -74,15 +74,20 @@ class Layers:
                 cycle = children[children.index(declared) :]
                 path = " -> ".join(link.slug for link in (*cycle, declared))
                 raise DefinitionError(
-                    *(link.place.problem(f"`extends` goes in a cycle: {path}", "extends") for link in cycle)
+                    *(
+                        link.location.problem(f"`extends` goes in a cycle: {path}", "extends")
+                        for link in cycle
+                    )
                 )
             if len(children) > MAX_CHAIN:
-                raise children[0].place.error(f"`extends` goes more than {MAX_CHAIN} tools deep.", "extends")
+                raise children[0].location.error(
+                    f"`extends` goes more than {MAX_CHAIN} tools deep.", "extends"
+                )
             name = declared.keys.get("extends")
             parent = self._build(self._parent_of(declared, name), (*children, declared)) if name else None
             if parent or not name:
                 built = build(
-                    declared, parent, tuple(lower.place.file for lower in reversed(self._below(declared)))
+                    declared, parent, tuple(lower.location.file for lower in reversed(self._below(declared)))
                 )
         if built is None:
             self._found.broken.add(declared.slug.lower())

@@ -16,11 +16,11 @@ from toolcrib.core.toolkit import Toolkit
 from toolcrib.openapi.description import Description
 from toolcrib.openapi.importer import import_tools
 from toolcrib.openapi.loose import mapping, text
-from toolcrib.openapi.mcp_tools import listed_tools
+from toolcrib.sources.mcp.tools import listed_tools
 from toolcrib.workspace.codec import decode_toolkit, encode_toolkit, read_description
 from toolcrib.workspace.declarations import Declarations, Declared
+from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import beside, content_hash, write_whole
-from toolcrib.workspace.sources import Sources
 
 
 class Operations(Struct, frozen=True):
@@ -57,7 +57,7 @@ def listing_name(slug: str) -> str:
 
 def listing_path(toolkit: Declared) -> str:
     """The file that holds what the toolkit's MCP server last listed."""
-    return beside(toolkit.place.file, listing_name(toolkit.slug))
+    return beside(toolkit.location.file, listing_name(toolkit.slug))
 
 
 def operations_listed(
@@ -69,11 +69,11 @@ def operations_listed(
     return Operations(toolkit, {tool.mcp or "": tool.slug for tool in tools}, skipped, [])
 
 
-def _from_cache(file: Path, locked: Mapping[str, str], sources: Sources) -> Operations | None:
+def _from_cache(file: Path, locked: Mapping[str, str], reader: FileReader) -> Operations | None:
     try:
         cached = msgspec.json.decode(file.read_bytes(), type=_Cached)
-        toolkit = decode_toolkit(cached.toolkit, sources.blobs.__getitem__)
-        unchanged = all(sources.keep(path) == digest for path, digest in toolkit.files.items())
+        toolkit = decode_toolkit(cached.toolkit, reader.blobs.__getitem__)
+        unchanged = all(reader.keep(path) == digest for path, digest in toolkit.files.items())
     except (OSError, msgspec.DecodeError, DefinitionError):
         return None
     is_current = unchanged and locked in (cached.locked, cached.slugs)
@@ -81,21 +81,21 @@ def _from_cache(file: Path, locked: Mapping[str, str], sources: Sources) -> Oper
 
 
 def read_operations(
-    slug: str, path: str, locked: Mapping[str, str], sources: Sources, cache: Path | None
+    slug: str, path: str, locked: Mapping[str, str], reader: FileReader, cache: Path | None
 ) -> Operations:
     """Cached by content, so that editing one tool file imports no description again."""
     file = (
         cache / f"operations-{content_hash(f'{RELEASE} {slug} {path}'.encode())[:24]}.json" if cache else None
     )
-    if file and (cached := _from_cache(file, locked, sources)):
+    if file and (cached := _from_cache(file, locked, reader)):
         return cached
     files: dict[str, str] = {}
     unread: list[str] = []
 
     def read(name: str) -> bytes:
         unread.append(name)
-        files[name] = sources.keep(name)
-        return sources.kept(unread.pop())
+        files[name] = reader.keep(name)
+        return reader.kept(unread.pop())
 
     found = operations_of(read_description(path, read), slug, locked)
     found = msgspec.structs.replace(
@@ -139,7 +139,7 @@ def chosen_slugs(operations: Operations, declared: Declared, found: Declarations
             if not slugs:
                 advice = did_you_mean(entry, operations.slugs.values())
                 notes.append(
-                    declared.place.problem(f"{key}: {entry!r} matches no operation.{advice}", key, index)
+                    declared.location.problem(f"{key}: {entry!r} matches no operation.{advice}", key, index)
                 )
             named |= slugs
         return named

@@ -57,7 +57,7 @@ def _needs(catalog: Catalog, name: str, home: str) -> Needs:
 
     agent, builtins = catalog.agent(name), Declarations()
     read_builtins(builtins)
-    reach = catalog.within_reach(agent).values()
+    reach = catalog.available_to(agent).values()
     own, listed = [tool for tool in reach if is_own(tool)], [tool for tool in reach if agent.lists(tool)]
     provided = {tool.slug.lower() for tool in reach if tool.toolkit == BUILTIN_TOOLKIT or is_own(tool)}
     borrowed = {tool.slug for tool in listed if tool.slug.lower() not in provided}

@@ -9,7 +9,7 @@ from toolcrib.core.call import Result
 from toolcrib.core.documents import parse_document
 from toolcrib.core.errors import DefinitionError, Problem
 from toolcrib.core.http import Reply
-from toolcrib.core.tape import Tape
+from toolcrib.core.replay import Replay
 from toolcrib.core.tool import Json, Tool
 from toolcrib.workspace.folder import write_whole
 
@@ -30,9 +30,9 @@ class Recording(Struct):
     exchanges: list[_Exchange]
     data: Json
 
-    def tape(self, origin: str) -> Tape:
+    def replay(self, origin: str) -> Replay:
         """Links in a reply are read against the address that it came from."""
-        return Tape(
+        return Replay(
             [
                 (
                     e.request,

@@ -11,7 +11,7 @@ from toolcrib.core.errors import DefinitionError, UsageError
 from toolcrib.core.tool import SLUG, Json, Tool
 from toolcrib.workspace.building import build
 from toolcrib.workspace.declarations import CODE_KEYS, Declared, declare_function
-from toolcrib.workspace.places import Place
+from toolcrib.workspace.locations import FileLocation
 
 REGISTERED = "registered"  # in place of a file, in the tool's references to code
 _FROM_TOOL = (
@@ -55,9 +55,9 @@ def custom_tool(
         raise DefinitionError(
             f"{refused[0]}: a registered tool has no files to name. Pass functions themselves."
         )
-    place = Place("")
-    slug, keys = declare_function(function, "", place, given)
+    location = FileLocation("")
+    slug, keys = declare_function(function, "", location, given)
     functions = {"function": function, **hooks}
     references = {key: f"{REGISTERED}:{slug}.{key}" for key in functions}
-    tool = build(Declared(slug, keys | references, place, "workspace")).tool
+    tool = build(Declared(slug, keys | references, location, "workspace")).tool
     return replace(tool, source=None), {references[key]: functions[key] for key in functions}

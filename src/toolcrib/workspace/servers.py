@@ -63,7 +63,7 @@ def origins_of(urls: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(origins))
 
 
-def reach_of(keys: Json, further: Iterable[str] = ()) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def allowed_origins(keys: Json, further: Iterable[str] = ()) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """A toolkit's origins, and those of them that may be private."""
     own = [keys.get("base_url"), (keys.get("mcp") or {}).get("url")]
     origins = origins_of([*own, *keys.get("origins", ()), *further])

@@ -13,7 +13,7 @@ from toolcrib.core.errors import UsageError
 from toolcrib.runtime import Runtime
 
 if TYPE_CHECKING:
-    from toolcrib.store.approvals import Approval
+    from toolcrib.core.records import Approval
 
 Context = ServerRequestContext[Any, Any]
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 import msgspec
 
 from toolcrib.core.errors import StoreError
-from toolcrib.store.tickets import Tickets
+from toolcrib.store.expiring import ExpiringValues
 
 POLL_SECONDS = 0.5
 _KIND = "mcp-cancel"
@@ -20,7 +20,7 @@ def request_name(*parts: object) -> str:
 
 
 class Cancellations:
-    def __init__(self, tickets: Tickets) -> None:
+    def __init__(self, tickets: ExpiringValues) -> None:
         self._tickets = tickets
         self.running: dict[str, Callable[[], None]] = {}  # how to cancel each call that has taken a while
 

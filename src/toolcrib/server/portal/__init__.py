@@ -9,20 +9,20 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from toolcrib.auth.people import People
-from toolcrib.auth.sign_ins import SignIns
 from toolcrib.core.errors import NotFoundError
+from toolcrib.people.members import Members
+from toolcrib.people.sign_ins import SignIns
 from toolcrib.runtime import Runtime
 from toolcrib.server.options import Options
 from toolcrib.server.portal.rendering import MEDIA_TYPES, static_file
+from toolcrib.server.portal.request import PageRequest, Site
 from toolcrib.server.portal.routing import PAGES, Page, endpoint
-from toolcrib.server.portal.visit import Site, Visit
 
 THREADS = 32  # its own, so that slow pages hold up no call
 # Importing one registers its pages. Where two paths could match, the earlier wins.
 _MODULES = {
-    "portal.pages": "entrance members toolkits importing mcp_server tools trying transforming versions "
-    "secrets authentication accounts agents handing_out activity approvals",
+    "portal.pages": "sign_in members toolkits importing mcp_server tools trying transforming versions "
+    "secrets authentication accounts agents agent_access activity approvals",
     "signin": "company consent connecting",
 }
 
@@ -42,7 +42,7 @@ def load_pages() -> list[Page]:
     return PAGES
 
 
-def _nowhere(visit: Visit) -> Response:
+def _nowhere(request: PageRequest) -> Response:
     raise NotFoundError("There is no page at this address.")
 
 
@@ -72,7 +72,7 @@ def mount(app: FastAPI, runtime: Runtime, options: Options) -> None:
 def welcome(runtime: Runtime, base_url: str) -> list[str]:
     """What `serve` prints: until there is an admin, a link that makes one."""
     database, settings = runtime.services.database, runtime.catalog.settings
-    if People(database).admins() or (settings.sign_in_issuer and settings.sign_in_admins):
+    if Members(database).admins() or (settings.sign_in_issuer and settings.sign_in_admins):
         return []
     return [
         "Open this link to become the first admin. It works once:",

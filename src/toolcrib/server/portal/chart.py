@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from toolcrib.store.log_records import Bucket
+from toolcrib.core.log_records import Bucket
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Opening a toolkit for a visitor, and changing one part of it without losing another person's change."""
+"""Opening a toolkit for a person, and changing one part of it without losing another person's change."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,14 +8,14 @@ from typing import Any
 
 import msgspec
 
+from toolcrib.core.drafts import Document
 from toolcrib.core.errors import ForbiddenError, NotFoundError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit, scoped
 from toolcrib.publishing.portal_trust import needs_admin
 from toolcrib.server.portal.forms import WHOLE_FORM, FieldError, Form
 from toolcrib.server.portal.rendering import url_of
-from toolcrib.server.portal.visit import Visit
-from toolcrib.store.documents import Document
+from toolcrib.server.portal.request import PageRequest
 from toolcrib.workspace.folder import content_hash
 
 SEEN = "seen"  # the hidden field with the stamp of what the form was filled from
@@ -26,7 +26,7 @@ def stamp(part: Any) -> str:
 
 
 def refuse_overwriting(form: Form, part: Any, document: Document) -> None:
-    """Once warned, the visitor may send the same form again and overwrite knowingly."""
+    """Once warned, the person may send the same form again and overwrite knowingly."""
     if form[SEEN] != stamp(part):
         form.set(SEEN, stamp(part))
         message = (
@@ -56,10 +56,10 @@ class Edit:
 
 @dataclass(frozen=True)
 class Opened:
-    visit: Visit
+    request: PageRequest
     toolkit: Toolkit
     document: Document | None  # None where it comes from files
-    guard: str | None  # what this visitor would need an admin for
+    guard: str | None  # what this person would need an admin for
 
     @property
     def url(self) -> str:
@@ -89,19 +89,19 @@ class Opened:
             raise ForbiddenError(
                 f"This toolkit comes from files. Change it in {self.toolkit.source or 'them'}."
             )
-        needs_admin(self.visit.author, self.guard)
+        needs_admin(self.request.author, self.guard)
         return self.document
 
     @contextmanager
     def editing(self, action: str, form: Form | None = None, part: Any = None) -> Iterator[Edit]:
         """Publishes what the block leaves in the edit. `part` is what the form shows, as it is stored now."""
-        visit, document, slug = self.visit, self.editable(), self.toolkit.slug
+        request, document, slug = self.request, self.editable(), self.toolkit.slug
         if form:
             refuse_overwriting(form, part, document)
         edit = Edit(deepcopy(self.keys), deepcopy(self.written))
         yield edit
-        saved = visit.site.portal.save_toolkit(
-            visit.author,
+        saved = request.site.portal.save_toolkit(
+            request.author,
             slug,
             {"toolkits": {slug: edit.keys}, "tools": edit.tools},
             owner=document.owner,
@@ -110,18 +110,18 @@ class Opened:
             personal_secret=edit.personal_secret,
             described_origins=edit.described_origins,
         )
-        visit.audit(action, saved.id, {"version": saved.version})
+        request.audit(action, saved.id, {"version": saved.version})
         is_new = saved.version != self.toolkit.version
         edit.notice = f"Published as version {saved.version}." if is_new else "Saved."
-        visit.runtime.refresh()
+        request.runtime.refresh()
 
 
-def open_toolkit(visit: Visit, reference: str) -> Opened:
-    owner, slug = visit.named(reference)
-    toolkit = None if "/" in slug else visit.catalog.toolkits.get(scoped(owner, slug.lower()))
+def open_toolkit(request: PageRequest, reference: str) -> Opened:
+    owner, slug = request.named(reference)
+    toolkit = None if "/" in slug else request.catalog.toolkits.get(scoped(owner, slug.lower()))
     if toolkit is None:
         raise NotFoundError(f"There is no toolkit {slug[:80]!r}.")
-    portal = visit.site.portal
+    portal = request.site.portal
     document = portal.documents.get("toolkit", toolkit.id) if toolkit.in_portal else None
-    guard = document and not visit.me.is_admin and portal.toolkit_guard(document, visit.catalog)
-    return Opened(visit, toolkit, document, guard or None)
+    guard = document and not request.me.is_admin and portal.toolkit_guard(document, request.catalog)
+    return Opened(request, toolkit, document, guard or None)

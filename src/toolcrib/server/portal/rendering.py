@@ -53,7 +53,7 @@ def static_url(name: str) -> str:
 
 
 def reference(owner: str | None, name: str) -> str:
-    """`~name` is the visitor's own, so no address can even name another person's."""
+    """`~name` is the person's own, so no address can even name another person's."""
     return ("~" if owner else "") + quote(name, safe="")
 
 

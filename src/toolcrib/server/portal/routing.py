@@ -17,7 +17,7 @@ from toolcrib.server.bodies import read_body, replay
 from toolcrib.server.errors import Refusal
 from toolcrib.server.options import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
 from toolcrib.server.portal.forms import status_of
-from toolcrib.server.portal.visit import Site, Visit
+from toolcrib.server.portal.request import PageRequest, Site
 
 logger = logging.getLogger("toolcrib.server")
 
@@ -64,54 +64,54 @@ async def bounded(request: Request, limit: int) -> Request:
     return Request(request.scope, replay(await read_body(request.receive, limit), request.receive))
 
 
-def _failure(visit: Visit, error: ToolcribError) -> Response:
+def _failure(request: PageRequest, error: ToolcribError) -> Response:
     status = error.status if isinstance(error, Refusal) else 404 if isinstance(error, NotFoundError) else 0
     if isinstance(error, StoreError):
         logger.error("%s", error)
-        status, visit.person = 503, None
+        status, request.person = 503, None
     status = status or status_of(error)
     message = "The store cannot be used. The server's log says why." if status == 503 else str(error)
-    return visit.page(
+    return request.page(
         "error.html", status=status, title=_TITLES.get(status, "That did not work"), message=message
     )
 
 
-def _refuse_forgery(visit: Visit, sent: FormData) -> None:
-    is_foreign = visit.request.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none")
-    if is_foreign or not hmac.compare_digest(str(sent.get("csrf")).encode(), visit.csrf.encode()):
+def _refuse_forgery(request: PageRequest, sent: FormData) -> None:
+    is_foreign = request.raw.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none")
+    if is_foreign or not hmac.compare_digest(str(sent.get("csrf")).encode(), request.csrf.encode()):
         raise ForbiddenError(
             "This form has expired, or came from another site. Go back, reload and try again."
         )
 
 
-def _answer(page: Page, visit: Visit) -> Response:
-    if page.audience == "admin" and not visit.me.is_admin:
+def _answer(page: Page, request: PageRequest) -> Response:
+    if page.audience == "admin" and not request.me.is_admin:
         raise ForbiddenError("This page is for admins.")
-    if visit.sent is not None:
-        _refuse_forgery(visit, visit.sent)
-    visit.runtime.refresh()  # the change that led here may have been made on another server
-    return page.handler(visit, **visit.request.path_params)
+    if request.sent is not None:
+        _refuse_forgery(request, request.sent)
+    request.runtime.refresh()  # the change that led here may have been made on another server
+    return page.handler(request, **request.raw.path_params)
 
 
 def endpoint(
     page: Page, site: Site, threads: anyio.CapacityLimiter
 ) -> Callable[[Request], Awaitable[Response]]:
-    async def serve(request: Request) -> Response:
-        visit = Visit(site, request)
+    async def serve(raw: Request) -> Response:
+        request = PageRequest(site, raw)
         try:
-            person = await anyio.to_thread.run_sync(lambda: visit.person, limiter=threads)
+            person = await anyio.to_thread.run_sync(lambda: request.person, limiter=threads)
             if person is None and page.audience != "anyone":
-                back = visit.here() if "GET" in page.methods else "/"
-                return visit.finished(visit.redirect(f"/sign-in?{urlencode({'next': back})}"))
-            if request.method == "POST":
-                whole = await bounded(request, MAX_UPLOAD_BYTES if person else SMALL_BODY_BYTES)
-                visit.sent = await whole.form(max_fields=MAX_FIELDS, max_part_size=MAX_BODY_BYTES)
-            response = await anyio.to_thread.run_sync(_answer, page, visit, limiter=threads)
+                back = request.here() if "GET" in page.methods else "/"
+                return request.finished(request.redirect(f"/sign-in?{urlencode({'next': back})}"))
+            if raw.method == "POST":
+                whole = await bounded(raw, MAX_UPLOAD_BYTES if person else SMALL_BODY_BYTES)
+                request.sent = await whole.form(max_fields=MAX_FIELDS, max_part_size=MAX_BODY_BYTES)
+            response = await anyio.to_thread.run_sync(_answer, page, request, limiter=threads)
         except ToolcribError as error:
-            response = await anyio.to_thread.run_sync(_failure, visit, error, limiter=threads)
+            response = await anyio.to_thread.run_sync(_failure, request, error, limiter=threads)
         finally:
-            if visit.sent is not None:
-                await visit.sent.close()
-        return visit.finished(response)
+            if request.sent is not None:
+                await request.sent.close()
+        return request.finished(response)
 
     return serve

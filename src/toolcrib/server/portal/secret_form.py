@@ -6,14 +6,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from toolcrib.auth.kinds import Value, parse_value
-from toolcrib.auth.schemes import Suggestion
-from toolcrib.auth.secrets import NAME, Secret, named, parse_expiry
 from toolcrib.core.errors import UsageError
+from toolcrib.core.inputs import parse_expiry
+from toolcrib.core.records import Secret
+from toolcrib.credentials.kinds import Value, parse_value
+from toolcrib.credentials.schemes import Suggestion
+from toolcrib.credentials.secrets import NAME, named
 from toolcrib.publishing.portal_trust import needs_admin
 from toolcrib.server.portal.forms import FieldError, Form, blaming
 from toolcrib.server.portal.pages.importing import typed_origin
-from toolcrib.server.portal.visit import Visit
+from toolcrib.server.portal.request import PageRequest
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ def suggested_fields(suggestions: Iterable[Suggestion]) -> dict[str, str]:
     return {"kind": "api-key"} | fields
 
 
-def value_in(visit: Visit, form: Form, kind: str) -> Value:
+def value_in(request: PageRequest, form: Form, kind: str) -> Value:
     if kind not in KINDS:
         raise FieldError("kind", "Choose a kind.")
     given: dict[str, Any] = {}
@@ -102,7 +104,7 @@ def value_in(visit: Visit, form: Form, kind: str) -> Value:
         if text := form.required(name) if field.required else form[name]:
             given[field.name] = form.pairs(name, "=") if field.control.endswith("pairs") else text
         if field.control == "url":
-            typed_origin(visit, text, name)
+            typed_origin(request, text, name)
     if kind == "basic":
         given["password"] = form.raw("basic.password")
     if kind == "api-key":
@@ -127,28 +129,28 @@ class Typed:
     value: Value
     expires: str | None
 
-    def store(self, visit: Visit) -> Secret:
+    def store(self, request: PageRequest) -> Secret:
         # An admin who types a private token URL allows it.
         options: dict[str, Any] = {
             "owner": self.owner,
             "expires": self.expires,
-            "allow_private": visit.me.is_admin,
+            "allow_private": request.me.is_admin,
         }
-        secret = visit.services.keeper.secrets.set(self.name, self.value, **options)
-        visit.audit("secret.set", secret.title, {"kind": secret.kind})
+        secret = request.services.keeper.secrets.set(self.name, self.value, **options)
+        request.audit("secret.set", secret.title, {"kind": secret.kind})
         return secret
 
 
-def secret_in(visit: Visit, form: Form, replacing: Secret | None = None) -> Typed:
-    owner = replacing.owner if replacing else visit.owner(form["secret_place"])
+def secret_in(request: PageRequest, form: Form, replacing: Secret | None = None) -> Typed:
+    owner = replacing.owner if replacing else request.owner(form["secret_place"])
     with blaming("secret_place"):
-        needs_admin(visit.author, None if owner else "store a secret of the organization")
+        needs_admin(request.author, None if owner else "store a secret of the organization")
     name = replacing.name if replacing else re.sub(r"\s+", "-", form.required("secret_name"))
     if not NAME.fullmatch(name):
         raise FieldError("secret_name", "Use up to 100 letters, digits, dots, dashes and underscores.")
-    if not replacing and visit.services.keeper.secrets.find(named(owner, name)):
+    if not replacing and request.services.keeper.secrets.find(named(owner, name)):
         raise FieldError("secret_name", f"There is a secret called {name} already. Choose another name.", 409)
-    value = value_in(visit, form, form["kind"])
+    value = value_in(request, form, form["kind"])
     with blaming("expires"):
         if form["expires"] and (parse_expiry(form["expires"]) or 0) <= time.time():
             raise UsageError("That day is past. Give a later one, or none.")

@@ -120,7 +120,7 @@ def _operation(source: int, key: str, tool: Tool, is_offered: bool) -> Operation
 
 
 def keep(opened: Opened, descriptions: list[Description], imported_from: str = "") -> str:
-    """The id under which this visitor finds them again."""
+    """The id under which this person finds them again."""
     toolkit, locked = opened.toolkit, opened.editable().draft.slugs
     imported = [operations_of(description, toolkit.slug, {}) for description in descriptions]
     own = _own(opened, imported)
@@ -139,7 +139,7 @@ def keep(opened: Opened, descriptions: list[Description], imported_from: str = "
     upload = Upload(
         titles, own, opened.keys.get("base_url", ""), imported_from, operations, warnings[:MOST_WARNINGS]
     )
-    id, tickets = token_urlsafe(12), opened.visit.services.tickets
+    id, tickets = token_urlsafe(12), opened.request.services.tickets
     copies = msgspec.msgpack.encode([description.export() for description in descriptions])
     tickets.put("upload", _name(opened, id), msgspec.json.encode(upload), KEPT_SECONDS)
     tickets.put("upload-files", _name(opened, id), copies, KEPT_SECONDS)
@@ -147,11 +147,11 @@ def keep(opened: Opened, descriptions: list[Description], imported_from: str = "
 
 
 def _name(opened: Opened, id: str) -> str:
-    return f"{opened.visit.me.name} {opened.toolkit.id} {id}"
+    return f"{opened.request.me.name} {opened.toolkit.id} {id}"
 
 
 def _kept(opened: Opened, kind: str, id: str) -> bytes:
-    if (stored := opened.visit.services.tickets.get(kind, _name(opened, id))) is None:
+    if (stored := opened.request.services.tickets.get(kind, _name(opened, id))) is None:
         raise NotFoundError("This upload is over an hour old, or has been added already. Upload it again.")
     return stored
 
@@ -166,4 +166,4 @@ def kept_files(opened: Opened, id: str) -> list[Files]:
 
 def discard(opened: Opened, id: str) -> None:
     for kind in ("upload", "upload-files"):
-        opened.visit.services.tickets.delete(kind, _name(opened, id))
+        opened.request.services.tickets.delete(kind, _name(opened, id))

@@ -5,13 +5,13 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from toolcrib.auth.configs import AuthConfig, AuthConfigs, scheme_of_kind
-from toolcrib.auth.links import connect_url
-from toolcrib.auth.schemes import connection_value
-from toolcrib.auth.secrets import Secret
 from toolcrib.core.errors import ConflictError, UsageError
+from toolcrib.core.records import AuthConfig, Secret
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.credentials.auth_configs import AuthConfigs, scheme_of_kind
+from toolcrib.credentials.links import connect_url
+from toolcrib.credentials.schemes import connection_value
 from toolcrib.server.asker import Asker, Asking
 from toolcrib.server.connect import CALLBACK_PATH
 from toolcrib.server.rest.shapes import Commas, Done, Name, Page, Paged, Strict, Url, iso, newest_first

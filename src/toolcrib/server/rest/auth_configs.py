@@ -5,9 +5,10 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from toolcrib.auth.configs import AuthConfig, AuthConfigs
 from toolcrib.core.errors import UsageError
+from toolcrib.core.records import AuthConfig
 from toolcrib.core.tool import Json
+from toolcrib.credentials.auth_configs import AuthConfigs
 from toolcrib.server.asker import Asker, Asking
 from toolcrib.server.connect import CALLBACK_PATH
 from toolcrib.server.rest.shapes import Commas, Done, Name, Page, Paged, Strict, iso, newest_first

@@ -4,7 +4,7 @@ import msgspec
 from fastapi import APIRouter
 from pydantic import Field
 
-from toolcrib.auth.keys import Key
+from toolcrib.core.records import Key
 from toolcrib.core.tool import Json
 from toolcrib.server.asker import Admin
 from toolcrib.server.rest.shapes import Name, Page, Paged, Strict, newest_first

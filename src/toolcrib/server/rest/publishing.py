@@ -11,8 +11,8 @@ from toolcrib.core.errors import CallError, UsageError
 from toolcrib.core.tool import Json
 from toolcrib.openapi.bundle import ENTRY
 from toolcrib.publishing.mcp_import import read_portal_tools
-from toolcrib.publishing.portal import Author, Portal
-from toolcrib.publishing.portal_trust import toolkit_keys
+from toolcrib.publishing.portal import Portal
+from toolcrib.publishing.portal_trust import Author, toolkit_keys
 from toolcrib.server.asker import Admin, Asker
 from toolcrib.server.rest.agents import AgentShown, shown_agent
 from toolcrib.server.rest.shapes import Done, Strict

@@ -6,8 +6,8 @@ import msgspec
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from toolcrib.auth.kinds import secret_value
 from toolcrib.core.tool import Json
+from toolcrib.credentials.kinds import secret_value
 from toolcrib.server.asker import Admin
 from toolcrib.server.rest.shapes import Done, Name, Page, Paged, Strict
 

@@ -7,7 +7,6 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import Field
 
-from toolcrib.auth.configs import AuthConfigs
 from toolcrib.core.call import Call, Result
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ForbiddenError, NotFoundError
@@ -15,6 +14,7 @@ from toolcrib.core.meta import MOST_AT_ONCE
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import PROXY, Json, Tool
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.credentials.auth_configs import AuthConfigs
 from toolcrib.pipeline.listing import connection_of
 from toolcrib.pipeline.meta import described, own_tools
 from toolcrib.server.asker import Asker, Asking

@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from toolcrib.auth.configs import schemes_of
 from toolcrib.core.errors import NotFoundError
 from toolcrib.core.pins import LATEST
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit, scoped
+from toolcrib.credentials.auth_configs import schemes_of
 from toolcrib.server.asker import Asker, Asking
 from toolcrib.server.connect import FIELDS
 from toolcrib.server.rest.shapes import Page, Paged, iso

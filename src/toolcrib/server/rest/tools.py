@@ -8,12 +8,12 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 from starlette.requests import Request
 
-from toolcrib.auth.configs import AuthConfigs
 from toolcrib.core.agent import Agent
 from toolcrib.core.pins import EVERY_TOOLKIT, LATEST, wanted_version
 from toolcrib.core.selection import Selection, names
 from toolcrib.core.tool import Json, Tool, hint_tags
 from toolcrib.core.toolkit import Toolkit, scoped
+from toolcrib.credentials.auth_configs import AuthConfigs
 from toolcrib.server.asker import Asker, Asking
 from toolcrib.server.rest.shapes import AsAgent, AsUser, Commas, Page, Paged, scope_of
 

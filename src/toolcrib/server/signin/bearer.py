@@ -5,8 +5,9 @@ import time
 from urllib.parse import quote, urlsplit
 from weakref import WeakKeyDictionary
 
-from toolcrib.auth.consents import Consent, Consents
 from toolcrib.core.caller import Caller
+from toolcrib.core.records import Consent
+from toolcrib.people.consents import Consents
 from toolcrib.runtime import Runtime
 
 METADATA_PATH = "/.well-known/oauth-protected-resource"

@@ -9,10 +9,10 @@ from mcp.server.auth.provider import RegistrationError
 from mcp.shared.auth import OAuthClientInformationFull
 from pydantic import AnyUrl, ValidationError
 
-from toolcrib.auth.sign_ins import digest
-from toolcrib.core.addresses import Reach, origin_of
+from toolcrib.core.addresses import AddressRule, origin_of
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Request
+from toolcrib.people.sign_ins import digest
 from toolcrib.pipeline.services import Services
 
 UNUSED_SECONDS = 7 * 86400  # anyone may register, so a client that nobody consents to is soon forgotten
@@ -100,7 +100,7 @@ class Clients:
         try:
             reply = await self._services.http.send(
                 Request("GET", url, {"Accept": "application/json"}),
-                Reach((origin_of(url),)),
+                AddressRule((origin_of(url),)),
                 deadline=time.monotonic() + 5,
                 max_bytes=MAX_DOCUMENT_BYTES,
             )

@@ -7,18 +7,18 @@ import msgspec
 from msgspec import Struct
 from starlette.responses import Response
 
-from toolcrib.auth.configs import schemes_of
-from toolcrib.auth.people import People
-from toolcrib.auth.schemes import connection_value
 from toolcrib.core.call import Call
 from toolcrib.core.errors import ForbiddenError, NotFoundError
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.credentials.auth_configs import schemes_of
+from toolcrib.credentials.schemes import connection_value
+from toolcrib.people.members import Members
 from toolcrib.pipeline.services import Services
 from toolcrib.server.asker import ASKER
 from toolcrib.server.connect import FIELDS, send_to_provider
 from toolcrib.server.portal.editing import open_toolkit
+from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import form_page
-from toolcrib.server.portal.visit import Visit
 
 LINK_SECONDS = 3600
 _LINK = "connect-link"
@@ -33,7 +33,7 @@ class Wanted(Struct):
 
 def new_link(services: Services, toolkit: Toolkit, user_id: str | None) -> str | None:
     """Its id, or None for a user who cannot sign in here. It blocks."""
-    if (person := People(services.database).find(user_id or "")) is None:
+    if (person := Members(services.database).find(user_id or "")) is None:
         return None
     id = token_urlsafe(18)
     services.tickets.put(_LINK, id, msgspec.json.encode(Wanted(person.name, toolkit.id)), LINK_SECONDS)
@@ -62,38 +62,38 @@ def prefer_personal_links(services: Services) -> None:
     services.connect_link = link
 
 
-def _connect(visit: Visit, toolkit: Toolkit) -> Response:
+def _connect(request: PageRequest, toolkit: Toolkit) -> Response:
     if not toolkit.per_user:
         raise NotFoundError(f"{toolkit.name} does not act with each person's own account.")
-    keeper, scheme, form = visit.services.keeper, schemes_of(toolkit)[0], visit.form()
+    keeper, scheme, form = request.services.keeper, schemes_of(toolkit)[0], request.form()
     fields = FIELDS[scheme]
-    if visit.posted:
+    if request.posted:
         with form.attempt(otherwise=fields[0][0] if fields else ""):
             if not fields:
                 account = keeper.accounts.begin(
-                    toolkit, visit.me.name, callback_url=f"{visit.base_url}/accounts"
+                    toolkit, request.me.name, callback_url=f"{request.base_url}/accounts"
                 )
-                return send_to_provider(keeper, visit.base_url, account, toolkit)
+                return send_to_provider(keeper, request.base_url, account, toolkit)
             typed = {name: form.raw(name) for name, _, _ in fields}
             value = connection_value(toolkit, {"authScheme": scheme, "val": typed})
-            account = keeper.accounts.connect(toolkit, visit.me.name, value)
-            visit.audit("account.connect", account.id, toolkit.id)
-            return visit.redirect(f"/accounts?connected_account_id={account.id}")
-    return visit.page("connect.html", leaves=not fields, form=form, toolkit=toolkit, fields=fields)
+            account = keeper.accounts.connect(toolkit, request.me.name, value)
+            request.audit("account.connect", account.id, toolkit.id)
+            return request.redirect(f"/accounts?connected_account_id={account.id}")
+    return request.page("connect.html", leaves=not fields, form=form, toolkit=toolkit, fields=fields)
 
 
 @form_page("/toolkits/{kit}/connect")
-def connect(visit: Visit, kit: str) -> Response:
-    return _connect(visit, open_toolkit(visit, kit).toolkit)
+def connect(request: PageRequest, kit: str) -> Response:
+    return _connect(request, open_toolkit(request, kit).toolkit)
 
 
 @form_page("/accounts/connect/{id}")
-def connect_by_link(visit: Visit, id: str) -> Response:
-    wanted = wanted_by(visit.services, id)
-    if wanted is None or (toolkit := visit.catalog.toolkits.get(wanted.toolkit)) is None:
+def connect_by_link(request: PageRequest, id: str) -> Response:
+    wanted = wanted_by(request.services, id)
+    if wanted is None or (toolkit := request.catalog.toolkits.get(wanted.toolkit)) is None:
         raise NotFoundError("This link has expired. Connect under Your account, or have the agent try again.")
-    if wanted.person != visit.me.name:
+    if wanted.person != request.me.name:
         raise ForbiddenError(
-            f"This link was made for someone else, and you are signed in as {visit.me.name}."
+            f"This link was made for someone else, and you are signed in as {request.me.name}."
         )
-    return _connect(visit, toolkit)
+    return _connect(request, toolkit)

@@ -6,13 +6,13 @@ from secrets import token_urlsafe
 from mcp.server.auth.provider import construct_redirect_uri
 from starlette.responses import Response
 
-from toolcrib.auth.consents import new_consent_id
-from toolcrib.auth.sign_ins import digest
 from toolcrib.core.agent import Agent
 from toolcrib.core.errors import ForbiddenError, NotFoundError
 from toolcrib.core.toolkit import scoped
+from toolcrib.people.consents import new_consent_id
+from toolcrib.people.sign_ins import digest
+from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import form_page
-from toolcrib.server.portal.visit import Visit
 from toolcrib.server.signin.clients import LOOPBACK
 from toolcrib.server.signin.endpoints import BROWSER_COOKIE
 from toolcrib.server.signin.provider import ASKED, ASKED_SECONDS, CODE, CODE_SECONDS, Asked, Code
@@ -20,13 +20,13 @@ from toolcrib.server.signin.provider import ASKED, ASKED_SECONDS, CODE, CODE_SEC
 _OVER = "This request has expired, or has been answered. Connect again from your MCP client."
 
 
-def _asked(visit: Visit, id: str) -> Asked:
+def _asked(request: PageRequest, id: str) -> Asked:
     """Only the browser that began it may go on, and only as the first person who saw it."""
-    tickets = visit.services.tickets
+    tickets = request.services.tickets
     if (stored := tickets.get(ASKED, id)) is None:
         raise NotFoundError(_OVER)
-    asked, me = Asked.model_validate_json(stored), visit.me.name.encode()
-    is_same_browser = asked.browser == digest(visit.request.cookies.get(BROWSER_COOKIE, ""))
+    asked, me = Asked.model_validate_json(stored), request.me.name.encode()
+    is_same_browser = asked.browser == digest(request.raw.cookies.get(BROWSER_COOKIE, ""))
     if is_same_browser:
         tickets.claim(f"{ASKED}-person", id, me, ASKED_SECONDS)
     if not is_same_browser or tickets.get(f"{ASKED}-person", id) != me:
@@ -34,7 +34,7 @@ def _asked(visit: Visit, id: str) -> Asked:
     return asked
 
 
-def _code(visit: Visit, asked: Asked, agent: Agent) -> str:
+def _code(request: PageRequest, asked: Asked, agent: Agent) -> str:
     token = token_urlsafe(32)
     code = Code(
         code=digest(token),
@@ -46,37 +46,39 @@ def _code(visit: Visit, asked: Asked, agent: Agent) -> str:
         redirect_uri=asked.params.redirect_uri,
         redirect_uri_provided_explicitly=asked.params.redirect_uri_provided_explicitly,
         resource=asked.resource,
-        subject=visit.me.name,
+        subject=request.me.name,
         consent_id=new_consent_id(),
         agent=agent.id,
     )
-    visit.services.tickets.put(CODE, code.code, code.model_dump_json().encode(), CODE_SECONDS)
-    visit.audit("consent.give", code.consent_id, {"agent": agent.id, "client": asked.client_name})
+    request.services.tickets.put(CODE, code.code, code.model_dump_json().encode(), CODE_SECONDS)
+    request.audit("consent.give", code.consent_id, {"agent": agent.id, "client": asked.client_name})
     return token
 
 
 @form_page("/consent/{id}")
-def consent(visit: Visit, id: str) -> Response:
-    asked, agents, me = _asked(visit, id), visit.catalog.agents, visit.me.name
+def consent(request: PageRequest, id: str) -> Response:
+    asked, agents, me = _asked(request, id), request.catalog.agents, request.me.name
     agent = agents.get(asked.agent) or agents.get(scoped(me, asked.agent))
     agent = agent if agent and agent.admits(me) else None
     address = asked.params.redirect_uri
-    if visit.posted:
-        if visit.services.tickets.take(ASKED, id) is None:
+    if request.posted:
+        if request.services.tickets.take(ASKED, id) is None:
             raise NotFoundError(_OVER)
-        is_allowed = visit.form()["do"] == "allow"
-        answer = {"code": _code(visit, asked, agent)} if agent and is_allowed else {"error": "access_denied"}
-        return visit.redirect(
-            construct_redirect_uri(str(address), **answer, state=asked.params.state, iss=visit.base_url)
+        is_allowed = request.form()["do"] == "allow"
+        answer = (
+            {"code": _code(request, asked, agent)} if agent and is_allowed else {"error": "access_denied"}
+        )
+        return request.redirect(
+            construct_redirect_uri(str(address), **answer, state=asked.params.state, iss=request.base_url)
         )
     is_web = address.scheme in ("http", "https")
-    return visit.page(
+    return request.page(
         "consent.html",
         status=200 if agent else 403,
         leaves=True,
         asked=asked,
         agent=agent,
-        tools=list(visit.catalog.view(agent).values()) if agent else [],
+        tools=list(request.catalog.view(agent).values()) if agent else [],
         destination=address.host if is_web else f"{address.scheme}:",
         is_local=not is_web or address.host in LOOPBACK,
     )

@@ -16,8 +16,8 @@ from mcp.server.auth.settings import ClientRegistrationOptions
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from toolcrib.server.portal.request import PageRequest, Site
 from toolcrib.server.portal.routing import SMALL_BODY_BYTES, bounded
-from toolcrib.server.portal.visit import Site, Visit
 from toolcrib.server.signin.bearer import METADATA_PATH
 from toolcrib.server.signin.provider import Provider
 
@@ -76,9 +76,9 @@ async def _revoke(site: Site, request: Request, base_url: str) -> Response:
     return await RevocationHandler(provider, ClientAuthenticator(provider)).handle(request)
 
 
-async def _authorize(site: Site, request: Request) -> Response:
-    visit, browser = Visit(site, request), request.cookies.get(BROWSER_COOKIE) or token_urlsafe(32)
-    response = await AuthorizationHandler(Provider(site, visit.base_url, browser=browser)).handle(request)
+async def _authorize(site: Site, raw: Request) -> Response:
+    request, browser = PageRequest(site, raw), raw.cookies.get(BROWSER_COOKIE) or token_urlsafe(32)
+    response = await AuthorizationHandler(Provider(site, request.base_url, browser=browser)).handle(raw)
     location = response.headers.get("location")
     if location is None:  # the client or its address is unknown, so nobody is sent there
         message = (
@@ -86,12 +86,12 @@ async def _authorize(site: Site, request: Request) -> Response:
             "Remove the server from your MCP client and add it again."
         )
         response = await asyncio.to_thread(
-            visit.page, "error.html", status=400, title="This sign-in was refused", message=message
+            request.page, "error.html", status=400, title="This sign-in was refused", message=message
         )
-    elif not location.startswith(f"{visit.base_url}/consent/"):
-        response.headers["location"] = construct_redirect_uri(location, iss=visit.base_url)
-    visit.set_cookie(response, BROWSER_COOKIE, browser, 3600)
-    return visit.finished(response)
+    elif not location.startswith(f"{request.base_url}/consent/"):
+        response.headers["location"] = construct_redirect_uri(location, iss=request.base_url)
+    request.set_cookie(response, BROWSER_COOKIE, browser, 3600)
+    return request.finished(response)
 
 
 def mount(app: FastAPI, site: Site) -> None:

@@ -13,13 +13,12 @@ from joserfc import jwt
 from joserfc.errors import JoseError
 from joserfc.jwk import KeySet
 
-from toolcrib.auth.grants import add_query
-from toolcrib.core.addresses import Reach, origin_of
+from toolcrib.core.addresses import AddressRule, origin_of
 from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError, UsageError
-from toolcrib.core.http import Request
+from toolcrib.core.http import Request, add_query
 from toolcrib.core.tool import Json
-from toolcrib.runners.http import HttpClient
+from toolcrib.net.client import HttpClient
 
 REPLY_SECONDS = 15
 CLOCK_SKEW_SECONDS = 120
@@ -123,7 +122,7 @@ class OpenId:
         """Only the origin that the owner typed may be private."""
         try:
             origin = origin_of(request.url)
-            reach = Reach((origin,), (origin_of(self.issuer),))
+            reach = AddressRule((origin,), (origin_of(self.issuer),))
             reply = await self.http.send(
                 request, reach, deadline=time.monotonic() + REPLY_SECONDS, max_bytes=1 << 20
             )

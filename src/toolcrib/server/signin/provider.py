@@ -17,9 +17,10 @@ from mcp.server.auth.provider import (
 from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
 from pydantic import BaseModel
 
-from toolcrib.auth.consents import ACCESS_SECONDS, Consent
-from toolcrib.auth.sign_ins import digest
-from toolcrib.server.portal.visit import Site
+from toolcrib.core.records import Consent
+from toolcrib.people.consents import ACCESS_SECONDS
+from toolcrib.people.sign_ins import digest
+from toolcrib.server.portal.request import Site
 from toolcrib.server.signin.bearer import forget
 from toolcrib.server.signin.clients import Clients
 

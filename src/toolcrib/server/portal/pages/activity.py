@@ -7,12 +7,12 @@ from starlette.responses import Response
 
 from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import NotFoundError
+from toolcrib.core.log_records import CallRecord
 from toolcrib.core.toolkit import Toolkit, scoped
 from toolcrib.server.portal.chart import chart_of
 from toolcrib.server.portal.rendering import PAGE_SIZE
+from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import view
-from toolcrib.server.portal.visit import Visit
-from toolcrib.store.log_records import CallRecord
 
 # By name: the label, the seconds in one step of the chart, and the number of steps.
 PERIODS = {
@@ -23,54 +23,56 @@ PERIODS = {
 }
 
 
-def _toolkit(visit: Visit, call: CallRecord) -> Toolkit | None:
-    toolkits, slug = visit.catalog.toolkits, call.toolkit or ""
+def _toolkit(request: PageRequest, call: CallRecord) -> Toolkit | None:
+    toolkits, slug = request.catalog.toolkits, call.toolkit or ""
     return toolkits.get(scoped(call.user_id, slug)) or toolkits.get(slug)
 
 
-def _is_private(visit: Visit, call: CallRecord) -> bool:
+def _is_private(request: PageRequest, call: CallRecord) -> bool:
     """An admin sees that another person's own tool was called, and nothing of what passed."""
-    if call.user_id == visit.me.name or not visit.site.people.find(call.user_id or ""):
+    if call.user_id == request.me.name or not request.site.people.find(call.user_id or ""):
         return False
-    toolkit = _toolkit(visit, call)
+    toolkit = _toolkit(request, call)
     return toolkit.owner is not None if toolkit else call.toolkit is not None
 
 
 @view("/activity")
-def activity(visit: Visit) -> Response:
-    period = visit.query("period") if visit.query("period") in PERIODS else "day"
+def activity(request: PageRequest) -> Response:
+    period = request.query("period") if request.query("period") in PERIODS else "day"
     _, step, steps = PERIODS[period]
-    since, catalog = (time.time() // step + 1 - steps) * step, visit.catalog
-    tool = catalog.view(None, visit.me.name).get(visit.query("tool").lower())
+    since, catalog = (time.time() // step + 1 - steps) * step, request.catalog
+    tool = catalog.view(None, request.me.name).get(request.query("tool").lower())
     filters: dict[str, Any] = {
-        "tool": tool.slug if tool else visit.query("tool") or None,
-        "agent": visit.query("agent") or None,
-        "user_id": visit.query("user") or None if visit.me.is_admin else visit.me.name,
-        "successful": {"succeeded": True, "failed": False}.get(visit.query("outcome")),
+        "tool": tool.slug if tool else request.query("tool") or None,
+        "agent": request.query("agent") or None,
+        "user_id": request.query("user") or None if request.me.is_admin else request.me.name,
+        "successful": {"succeeded": True, "failed": False}.get(request.query("outcome")),
     }
-    log = visit.services.log
-    calls = log.find(**filters, since=since, before=visit.query("before") or None, limit=PAGE_SIZE + 1)
-    return visit.page(
+    log = request.services.log
+    calls = log.find(**filters, since=since, before=request.query("before") or None, limit=PAGE_SIZE + 1)
+    return request.page(
         "activity.html",
         calls=calls[:PAGE_SIZE],
         has_more=len(calls) > PAGE_SIZE,
         chart=chart_of(log.series(since, step, **filters)),
         period=period,
         periods={name: label for name, (label, _, _) in PERIODS.items()},
-        agents=sorted(agent.id for agent in catalog.agents.values() if agent.owner in (None, visit.me.name)),
-        is_filtered=any(map(visit.query, ("tool", "agent", "user", "outcome", "before"))),
+        agents=sorted(
+            agent.id for agent in catalog.agents.values() if agent.owner in (None, request.me.name)
+        ),
+        is_filtered=any(map(request.query, ("tool", "agent", "user", "outcome", "before"))),
     )
 
 
 @view("/activity/{id}")
-def call_steps(visit: Visit, id: str) -> Response:
-    call = visit.services.log.get(id)
-    if call is None or not (visit.me.is_admin or call.user_id == visit.me.name):
+def call_steps(request: PageRequest, id: str) -> Response:
+    call = request.services.log.get(id)
+    if call is None or not (request.me.is_admin or call.user_id == request.me.name):
         raise NotFoundError("There is no such call of yours. The log may have let it go by now.")
-    is_private, toolkit = _is_private(visit, call), _toolkit(visit, call)
+    is_private, toolkit = _is_private(request, call), _toolkit(request, call)
     texts = {name: getattr(call, name) for name in ("arguments", "request", "reply", "result")}
     steps = {name: parse_json(text) for name, text in texts.items() if text and not is_private}
     is_linked = toolkit and not is_private and any(tool.slug == call.tool for tool in toolkit.tools)
-    return visit.page(
+    return request.page(
         "call.html", call=call, steps=steps, is_private=is_private, toolkit=toolkit if is_linked else None
     )

@@ -2,18 +2,19 @@
 
 from starlette.responses import Response
 
-from toolcrib.auth.kinds import FIELD_NAME, KeyValue, OAuthApp, Value
-from toolcrib.auth.schemes import suggestions
-from toolcrib.auth.secrets import Secret
+from toolcrib.core.http import FIELD_NAME
+from toolcrib.core.records import Secret
 from toolcrib.core.tool import Json
+from toolcrib.credentials.kinds import KeyValue, OAuthApp, Value
+from toolcrib.credentials.schemes import suggestions
 from toolcrib.publishing.portal_trust import needs_admin
 from toolcrib.server.portal.editing import SEEN, Edit, Opened, open_toolkit, put, stamp
 from toolcrib.server.portal.forms import FieldError, Form, blaming
 from toolcrib.server.portal.pages.secrets import visible_secrets
 from toolcrib.server.portal.rendering import reference
+from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import form_page
 from toolcrib.server.portal.secret_form import KINDS, Typed, secret_in, suggested_fields
-from toolcrib.server.portal.visit import Visit
 
 _KEYS = ("secret", "oauth", "per_user")
 
@@ -29,7 +30,7 @@ def _attach(edit: Edit, name: str, owner: str | None, value: Value | None) -> No
 
 
 def _save(opened: Opened, form: Form, part: object, offered: dict[str, Secret]) -> Response:
-    visit, typed = opened.visit, list[Typed]()
+    request, typed = opened.request, list[Typed]()
     with opened.editing("toolkit.authenticate", form, part) as edit:
         for key in _KEYS:
             edit.keys.pop(key, None)
@@ -40,23 +41,23 @@ def _save(opened: Opened, form: Form, part: object, offered: dict[str, Secret]) 
             if (secret := offered.get(form["existing"])) is None:
                 raise FieldError("existing", "Choose a secret, or create one.")
             with blaming("existing"):
-                needs_admin(visit.author, None if secret.owner else "attach a secret of the organization")
-            _attach(edit, secret.name, secret.owner, visit.services.keeper.secrets.open(secret))
+                needs_admin(request.author, None if secret.owner else "attach a secret of the organization")
+            _attach(edit, secret.name, secret.owner, request.services.keeper.secrets.open(secret))
         elif form["mode"] == "new":
-            typed.append(secret_in(visit, form))
+            typed.append(secret_in(request, form))
             _attach(edit, typed[0].name, typed[0].owner, typed[0].value)
         put(edit.keys, "headers", edit.keys["headers"])
     for each in typed:
-        each.store(visit)
-    return visit.redirect(visit.path, "Saved. The next call uses it.")
+        each.store(request)
+    return request.redirect(request.path, "Saved. The next call uses it.")
 
 
 @form_page("/toolkits/{kit}/authentication")
-def authentication(visit: Visit, kit: str) -> Response:
-    opened = open_toolkit(visit, kit)
+def authentication(request: PageRequest, kit: str) -> Response:
+    opened = open_toolkit(request, kit)
     toolkit, part = opened.toolkit, [opened.keys.get(key) for key in (*_KEYS, "headers")]
     # A personal secret serves only its owner's own toolkit.
-    usable = [secret for secret in visible_secrets(visit) if secret.owner in (None, toolkit.owner)]
+    usable = [secret for secret in visible_secrets(request) if secret.owner in (None, toolkit.owner)]
     offered = {reference(secret.owner, secret.name): secret for secret in usable}
     name = toolkit.oauth or (None if toolkit.per_user else toolkit.secret)
     attached = offered.get(reference(toolkit.secret_owner, name or ""))
@@ -70,9 +71,9 @@ def authentication(visit: Visit, kit: str) -> Response:
         "headers": "\n".join(f"{header}: {value}" for header, value in toolkit.headers.items()),
         SEEN: stamp(part),
     }
-    form = visit.form(defaults)
-    if visit.posted:
+    form = request.form(defaults)
+    if request.posted:
         with form.attempt({"headers": "headers", "A personal secret": "secret_place"}):
             return _save(opened, form, part, offered)
     values: Json = {"offered": offered, "attached": attached, "secret_name": name, "kinds": KINDS}
-    return visit.page("authentication.html", opened=opened, form=form, **values)
+    return request.page("authentication.html", opened=opened, form=form, **values)

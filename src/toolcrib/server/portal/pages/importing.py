@@ -12,15 +12,15 @@ from toolcrib.core.tool import Json
 from toolcrib.openapi.description import Description
 from toolcrib.publishing.importing import read_source
 from toolcrib.publishing.portal_trust import needs_admin
-from toolcrib.publishing.written import request_keys
 from toolcrib.server.portal import uploads
 from toolcrib.server.portal.editing import Edit, Opened, open_toolkit, put
 from toolcrib.server.portal.finding import holds_words
 from toolcrib.server.portal.forms import WHOLE_FORM, FieldError, Form, blaming
 from toolcrib.server.portal.rendering import counted, paged
+from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import form_page
 from toolcrib.server.portal.uploads import Files, Upload
-from toolcrib.server.portal.visit import Visit
+from toolcrib.sources.http.written import request_keys
 from toolcrib.workspace.codec import IMPORTED_DESCRIPTION
 from toolcrib.workspace.operations import operations_of
 from toolcrib.workspace.servers import is_absolute, origins_of, servers_of, with_servers
@@ -28,7 +28,7 @@ from toolcrib.workspace.servers import is_absolute, origins_of, servers_of, with
 _FIELDS = {"base_url": "base_url", "private address": "base_url"}
 
 
-def typed_origin(visit: Visit, url: str, field: str) -> str:
+def typed_origin(request: PageRequest, url: str, field: str) -> str:
     """The origin of a URL that the server is about to fetch."""
     try:
         origin = origin_of(url)
@@ -36,18 +36,18 @@ def typed_origin(visit: Visit, url: str, field: str) -> str:
         raise FieldError(field, f"This is not a URL that can be used: {error}.") from None
     if address_kind(host_of(origin)) == "private":
         with blaming(field):
-            needs_admin(visit.author, f"allow the private address {origin}")
+            needs_admin(request.author, f"allow the private address {origin}")
     return origin
 
 
 def _own_files(opened: Opened) -> Files:
     attachments = opened.editable().draft.attachments
-    read = opened.visit.services.published.read_blob
+    read = opened.request.services.published.read_blob
     return {name: read(digest) for name, digest in attachments.items() if name.startswith("_")}
 
 
 def _given(opened: Opened, form: Form) -> tuple[list[Description], str]:
-    visit = opened.visit
+    request = opened.request
     if form["again"]:
         return [uploads.copied(_own_files(opened), opened.toolkit.slug)], opened.keys.get("imported_from", "")
     if files := form.files("files"):
@@ -57,22 +57,22 @@ def _given(opened: Opened, form: Form) -> tuple[list[Description], str]:
         return uploads.descriptions_in(named), ""
     if not form["url"]:
         raise FieldError("files", "Choose a file, or give a URL.")
-    origin = typed_origin(visit, form["url"], "url")
+    origin = typed_origin(request, form["url"], "url")
     with blaming("url"):
-        fetched = visit.wait(
-            read_source(form["url"], {}, visit.services.http, allow_private=visit.me.is_admin)
+        fetched = request.wait(
+            read_source(form["url"], {}, request.services.http, allow_private=request.me.is_admin)
         )
     return [fetched], origin + urlsplit(form["url"]).path.replace(" ", "%20")
 
 
 @form_page("/toolkits/{kit}/import")
-def upload(visit: Visit, kit: str) -> Response:
-    opened, form = open_toolkit(visit, kit), visit.form()
+def upload(request: PageRequest, kit: str) -> Response:
+    opened, form = open_toolkit(request, kit), request.form()
     opened.editable()
-    if visit.posted:
+    if request.posted:
         with form.attempt(otherwise="url" if form["url"] else "files"):
-            return visit.redirect(f"{opened.url}/import/{uploads.keep(opened, *_given(opened, form))}")
-    return visit.page("import.html", opened=opened, form=form)
+            return request.redirect(f"{opened.url}/import/{uploads.keep(opened, *_given(opened, form))}")
+    return request.page("import.html", opened=opened, form=form)
 
 
 def _server(upload: Upload) -> str:
@@ -164,7 +164,7 @@ def _add(opened: Opened, form: Form, id: str, upload: Upload, kept: int) -> Resp
             if index != upload.own and (wanted := {each.key for each in chosen if each.source == index}):
                 _write_out(opened, edit, files, wanted, taken, source)
     uploads.discard(opened, id)
-    return opened.visit.redirect(opened.url, f"{counted(len(chosen), 'tool')} ready. {edit.notice}")
+    return opened.request.redirect(opened.url, f"{counted(len(chosen), 'tool')} ready. {edit.notice}")
 
 
 def _mask(indexes: list[int]) -> int:
@@ -182,17 +182,17 @@ def _ticked(form: Form, count: int) -> int:
 
 
 @form_page("/toolkits/{kit}/import/{id}")
-def choose(visit: Visit, kit: str, id: str) -> Response:
-    opened = open_toolkit(visit, kit)
+def choose(request: PageRequest, kit: str, id: str) -> Response:
+    opened = open_toolkit(request, kit)
     upload = uploads.kept_upload(opened, id)
     server, operations = _server(upload), upload.operations
     # A private address is shown for an admin to confirm, since a description cannot grant one.
     is_private = any(address_kind(host_of(origin)) == "private" for origin in origins_of([server]))
-    form = visit.form({"base_url": upload.base_url or (server if is_private else "")})
+    form = request.form({"base_url": upload.base_url or (server if is_private else "")})
     holds = holds_words(form["q"])
     matching = [i for i, each in enumerate(operations) if holds(each.slug, each.description, each.key)]
     kept = _mask([index for index, each in enumerate(operations) if each.is_offered])
-    if visit.posted:
+    if request.posted:
         kept = _ticked(form, len(operations))
         kept = {"all": kept | _mask(matching), "none": kept & ~_mask(matching)}.get(form["do"], kept)
         if form["do"] == "add":
@@ -207,4 +207,4 @@ def choose(visit: Visit, kit: str, id: str) -> Response:
         "count": kept.bit_count(),
         "server": server,
     }
-    return visit.page("import_choose.html", opened=opened, form=form, upload=upload, **values)
+    return request.page("import_choose.html", opened=opened, form=form, upload=upload, **values)

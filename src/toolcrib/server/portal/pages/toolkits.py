@@ -13,8 +13,8 @@ from toolcrib.server.portal.editing import SEEN, Edit, open_toolkit, put, stamp
 from toolcrib.server.portal.finding import holds_words, searched
 from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.rendering import paged, reference
+from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page, view
-from toolcrib.server.portal.visit import Visit
 
 _SETTINGS = ("name", "description", "logo", "base_url", "origins")
 _FIELDS = {key: key for key in _SETTINGS} | {
@@ -52,48 +52,52 @@ def _apply_settings(form: Form, edit: Edit) -> None:
 
 
 @view("/toolkits")
-def toolkits(visit: Visit) -> Response:
-    holds = holds_words(visit.query("q"))
+def toolkits(request: PageRequest) -> Response:
+    holds = holds_words(request.query("q"))
     seen = sorted(
-        (kit for kit in visit.catalog.toolkits.values() if kit.owner in (None, visit.me.name)),
+        (kit for kit in request.catalog.toolkits.values() if kit.owner in (None, request.me.name)),
         key=lambda kit: (kit.slug == BUILTIN_TOOLKIT, kit.name.lower()),
     )
-    owner = visit.owner(visit.query("place"))
+    owner = request.owner(request.query("place"))
     shown = [kit for kit in seen if kit.owner == owner and holds(kit.slug, kit.name, kit.description)]
-    page = paged(shown, visit.query("page"), 48)
-    return visit.page("toolkits.html", page=page, owners=[kit.owner for kit in seen])
+    page = paged(shown, request.query("page"), 48)
+    return request.page("toolkits.html", page=page, owners=[kit.owner for kit in seen])
 
 
 @form_page("/new/toolkit")
-def new_toolkit(visit: Visit) -> Response:
-    form = visit.form({"place": visit.query("place") or "organization"})
-    if visit.posted:
+def new_toolkit(request: PageRequest) -> Response:
+    form = request.form({"place": request.query("place") or "organization"})
+    if request.posted:
         with form.attempt(_FIELDS):
-            edit, owner = Edit({}, {}), visit.owner(form["place"])
+            edit, owner = Edit({}, {}), request.owner(form["place"])
             _apply_settings(form, edit)
             slug = slug_of(form["slug"] or form["name"], "_", 40)
             if not slug[:1].isalpha():
                 raise FieldError("slug", "Give it a short name that starts with a letter from a to z.")
-            saved = visit.site.portal.save_toolkit(
-                visit.author, slug, {"toolkits": {slug: edit.keys}}, owner=owner, attachments=edit.attachments
+            saved = request.site.portal.save_toolkit(
+                request.author,
+                slug,
+                {"toolkits": {slug: edit.keys}},
+                owner=owner,
+                attachments=edit.attachments,
             )
-            visit.audit("toolkit.create", saved.id)
-            return visit.redirect(f"/toolkits/{reference(owner, slug)}", "Created. Now give it some tools.")
-    return visit.page("toolkit_new.html", form=form)
+            request.audit("toolkit.create", saved.id)
+            return request.redirect(f"/toolkits/{reference(owner, slug)}", "Created. Now give it some tools.")
+    return request.page("toolkit_new.html", form=form)
 
 
 @view("/toolkits/{kit}")
-def toolkit(visit: Visit, kit: str) -> Response:
-    opened = open_toolkit(visit, kit)
+def toolkit(request: PageRequest, kit: str) -> Response:
+    opened = open_toolkit(request, kit)
     tools = sorted((tool for tool in opened.toolkit.tools if not tool.only_for), key=lambda t: t.slug.lower())
-    page = paged(searched(tools, visit.query("q")), visit.query("page"))
-    is_shadowing = not opened.document and visit.site.portal.documents.get("toolkit", opened.toolkit.id)
-    return visit.page("toolkit.html", opened=opened, page=page, is_shadowing=is_shadowing)
+    page = paged(searched(tools, request.query("q")), request.query("page"))
+    is_shadowing = not opened.document and request.site.portal.documents.get("toolkit", opened.toolkit.id)
+    return request.page("toolkit.html", opened=opened, page=page, is_shadowing=is_shadowing)
 
 
 @view("/toolkits/{kit}/logo")
-def logo(visit: Visit, kit: str) -> Response:
-    found = open_toolkit(visit, kit).toolkit
+def logo(request: PageRequest, kit: str) -> Response:
+    found = open_toolkit(request, kit).toolkit
     if not found.logo:
         raise NotFoundError("This toolkit has no logo.")
     # Opened by itself, an SVG is a document. The sandbox keeps its scripts from running.
@@ -102,36 +106,38 @@ def logo(visit: Visit, kit: str) -> Response:
         "cache-control": "private, max-age=86400",
     }
     media_type = mimetypes.guess_type(found.logo)[0] or "image/webp"
-    return Response(visit.catalog.read_blob(found.files[found.logo]), headers=headers, media_type=media_type)
+    return Response(
+        request.catalog.read_blob(found.files[found.logo]), headers=headers, media_type=media_type
+    )
 
 
 @form_page("/toolkits/{kit}/settings")
-def settings(visit: Visit, kit: str) -> Response:
-    opened = open_toolkit(visit, kit)
+def settings(request: PageRequest, kit: str) -> Response:
+    opened = open_toolkit(request, kit)
     found, part = opened.toolkit, [opened.keys.get(key) for key in _SETTINGS]
     defaults: dict[str, Any] = opened.keys | {"name": found.name, "description": found.description}
     defaults |= {"origins": "\n".join(opened.keys.get("origins", ())), SEEN: stamp(part)}
-    form = visit.form(defaults)
-    if visit.posted:
+    form = request.form(defaults)
+    if request.posted:
         with form.attempt(_FIELDS):
             with opened.editing("toolkit.change", form, part) as edit:
                 _apply_settings(form, edit)
                 put(edit.keys, "origins", form.words("origins"))
-                if visit.me.is_admin:
+                if request.me.is_admin:
                     put(edit.keys, "allow_private", bool(form["allow_private"]))
-            return visit.redirect(f"{opened.url}/settings", edit.notice)
-    return visit.page("toolkit_settings.html", opened=opened, form=form)
+            return request.redirect(f"{opened.url}/settings", edit.notice)
+    return request.page("toolkit_settings.html", opened=opened, form=form)
 
 
 @action("/toolkits/{kit}/delete")
-def delete_toolkit(visit: Visit, kit: str) -> Response:
-    found = open_toolkit(visit, kit).toolkit
-    with visit.services.database.transaction():
-        visit.site.portal.delete(visit.author, "toolkit", found.id)
-        accounts = visit.services.keeper.accounts
+def delete_toolkit(request: PageRequest, kit: str) -> Response:
+    found = open_toolkit(request, kit).toolkit
+    with request.services.database.transaction():
+        request.site.portal.delete(request.author, "toolkit", found.id)
+        accounts = request.services.keeper.accounts
         # Or the next toolkit of that name would be handed these credentials.
         for account in accounts.list(toolkits=[found.id]) if found.in_portal else ():
             accounts.delete(account.id)
-        visit.audit("toolkit.delete", found.id)
+        request.audit("toolkit.delete", found.id)
     what = found.name if found.in_portal else f"The portal's copy of {found.name}"
-    return visit.redirect("/toolkits?place=personal" if found.owner else "/toolkits", f"{what} is deleted.")
+    return request.redirect("/toolkits?place=personal" if found.owner else "/toolkits", f"{what} is deleted.")

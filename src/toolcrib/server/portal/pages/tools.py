@@ -6,13 +6,13 @@ from urllib.parse import urlsplit
 from starlette.responses import Response
 
 from toolcrib.core.tool import ONLY_REQUEST, SLUG, Json, Tool
-from toolcrib.openapi.curl import parse_curl
-from toolcrib.publishing.written import request_keys
 from toolcrib.server.portal import tool_form
 from toolcrib.server.portal.editing import SEEN, Edit, Opened, open_toolkit, put, stamp
 from toolcrib.server.portal.forms import FieldError, Form, blaming
+from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page
-from toolcrib.server.portal.visit import Visit
+from toolcrib.sources.http.curl import parse_curl
+from toolcrib.sources.http.written import request_keys
 from toolcrib.workspace.servers import is_absolute, origins_of
 
 _REQUEST = ("api", "parameters", "request_body")
@@ -89,12 +89,12 @@ def _save(opened: Opened, form: Form, tool: Tool | None, shown: Form) -> Respons
         if form.required("description") != shown["description"]:
             keys["description"] = form["description"]
         if not tool or shown["url"]:
-            request = tool_form.request_in(form, base_url)
-            if not tool or request != tool_form.request_in(shown, base_url):
-                _reach(opened, edit, request["api"])
+            definition = tool_form.request_in(form, base_url)
+            if not tool or definition != tool_form.request_in(shown, base_url):
+                _reach(opened, edit, definition["api"])
                 for key in _REQUEST:
                     keys.pop(key, None)
-                keys |= request
+                keys |= definition
         if form["effect"] != shown["effect"]:
             keys.pop("read_only", None)
             keys |= {"read_only": form["effect"] == "reads"} if form["effect"] else {}
@@ -110,7 +110,7 @@ def _save(opened: Opened, form: Form, tool: Tool | None, shown: Form) -> Respons
             if slug.lower() != tool.slug.lower():
                 _leave_out(opened, edit, tool.slug)
         drop_if_idle(edit, slug)
-    return opened.visit.redirect(f"{opened.url}/tools/{slug}", edit.notice)
+    return opened.request.redirect(f"{opened.url}/tools/{slug}", edit.notice)
 
 
 def _from_curl(form: Form) -> list[str]:
@@ -127,15 +127,15 @@ def _from_curl(form: Form) -> list[str]:
 
 
 def _edit_page(opened: Opened, tool: Tool | None, defaults: Json) -> Response:
-    visit, credentials = opened.visit, list[str]()
-    form = visit.form(defaults)
-    if visit.posted:
+    request, credentials = opened.request, list[str]()
+    form = request.form(defaults)
+    if request.posted:
         parameters = {"parameters": "parameters" if form["mode"] == "text" else "rows", "timeout": "timeout"}
         with form.attempt(_FIELDS | parameters | _PHRASES | {"headers": "constant_headers"}):
             if form["do"] != "curl":
                 return _save(opened, form, tool, Form(defaults))
             credentials = _from_curl(form)
-    return visit.page(
+    return request.page(
         "tool_edit.html",
         opened=opened,
         tool=tool,
@@ -148,20 +148,20 @@ def _edit_page(opened: Opened, tool: Tool | None, defaults: Json) -> Response:
 
 
 @form_page("/toolkits/{kit}/new-tool")
-def new_tool(visit: Visit, kit: str) -> Response:
-    opened = open_toolkit(visit, kit)
+def new_tool(request: PageRequest, kit: str) -> Response:
+    opened = open_toolkit(request, kit)
     opened.editable()
     return _edit_page(opened, None, tool_form.request_fields({}) | {SEEN: stamp(None)})
 
 
 @form_page("/toolkits/{kit}/tools/{slug}/definition")
-def definition(visit: Visit, kit: str, slug: str) -> Response:
-    opened = open_toolkit(visit, kit)
+def edit_tool(request: PageRequest, kit: str, slug: str) -> Response:
+    opened = open_toolkit(request, kit)
     tool = opened.tool(slug)
-    if not (opened.can_edit or visit.posted):
-        return visit.page("tool_definition.html", opened=opened, tool=tool)
+    if not (opened.can_edit or request.posted):
+        return request.page("tool_definition.html", opened=opened, tool=tool)
     opened.editable()
-    written, request = opened.written.get(tool.slug), _request_of(opened, tool)
+    written, definition = opened.written.get(tool.slug), _request_of(opened, tool)
     effects = {True: "reads", False: "writes", None: ""}
     defaults = {
         "slug": tool.slug,
@@ -170,14 +170,14 @@ def definition(visit: Visit, kit: str, slug: str) -> Response:
         "timeout": tool.timeout and f"{tool.timeout:g}",
         SEEN: stamp(written),
     }
-    return _edit_page(opened, tool, defaults | (tool_form.request_fields(request) if request else {}))
+    return _edit_page(opened, tool, defaults | (tool_form.request_fields(definition) if definition else {}))
 
 
 @action("/toolkits/{kit}/tools/{slug}/delete")
-def delete_tool(visit: Visit, kit: str, slug: str) -> Response:
-    opened = open_toolkit(visit, kit)
+def delete_tool(request: PageRequest, kit: str, slug: str) -> Response:
+    opened = open_toolkit(request, kit)
     tool = opened.tool(slug)
     with opened.editing("tool.delete") as edit:
         edit.tools.pop(tool.slug, None)
         _leave_out(opened, edit, tool.slug)
-    return visit.redirect(opened.url, f"{tool.slug} is deleted. {edit.notice}")
+    return request.redirect(opened.url, f"{tool.slug} is deleted. {edit.notice}")

@@ -11,16 +11,16 @@ from starlette.responses import Response
 from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError, DefinitionError
 from toolcrib.core.tool import Json, Tool
-from toolcrib.openapi.mcp_tools import value_of
 from toolcrib.server.portal.arguments import arguments_in, as_fields
 from toolcrib.server.portal.editing import SEEN, open_toolkit, stamp
 from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.pages.tools import drop_if_idle, own_keys
 from toolcrib.server.portal.pages.trying import Trial, trial_of
 from toolcrib.server.portal.rendering import as_json
+from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page
-from toolcrib.server.portal.visit import Visit
 from toolcrib.shaping.template import Template, response_variables
+from toolcrib.sources.mcp.tools import value_of
 
 # A template that is switched off is no part of the tool, but waits in the editor to be switched on again.
 SET_ASIDE_SECONDS = 365 * 86400
@@ -51,9 +51,9 @@ def _preview(form: Form, tool: Tool) -> Preview | None:
     return Preview(text, before=before, after=len(text.encode()))
 
 
-def _latest_reply(visit: Visit, tool: Tool) -> str:
-    """From the visitor's own last call, where the log has all of it."""
-    for call in visit.services.log.find(tool=tool.slug, user_id=visit.me.name, successful=True, limit=1):
+def _latest_reply(request: PageRequest, tool: Tool) -> str:
+    """From the person's own last call, where the log has all of it."""
+    for call in request.services.log.find(tool=tool.slug, user_id=request.me.name, successful=True, limit=1):
         value = parse_json(call.reply or call.result or '""')
         if not call.reply and isinstance(value, dict) and list(value) == ["result"]:
             value = value["result"]
@@ -74,16 +74,16 @@ def _fetch(trial: Trial, form: Form) -> None:
 
 
 @form_page("/toolkits/{kit}/tools/{slug}/transformation")
-def transformation(visit: Visit, kit: str, slug: str) -> Response:
-    opened = open_toolkit(visit, kit)
+def transformation(request: PageRequest, kit: str, slug: str) -> Response:
+    opened = open_toolkit(request, kit)
     tool = opened.tool(slug)
     trial, part = trial_of(opened, tool), [tool.template, tool.mapping]
-    tickets, name = visit.services.tickets, f"{opened.toolkit.id} {tool.slug}"
+    tickets, name = request.services.tickets, f"{opened.toolkit.id} {tool.slug}"
     template = tool.template or (tickets.get(_SET_ASIDE, name) or b"").decode()
     defaults = {"enabled": bool(tool.template), "template": template, "status": 200, SEEN: stamp(part)}
-    sample = "" if visit.posted else _latest_reply(visit, tool)
-    form = visit.form(defaults | {"sample": sample} | as_fields(tool.args_fixture))
-    if visit.posted:
+    sample = "" if request.posted else _latest_reply(request, tool)
+    form = request.form(defaults | {"sample": sample} | as_fields(tool.args_fixture))
+    if request.posted:
         with form.attempt({"template": "template"}):
             if form["do"] == "fetch":
                 _fetch(trial, form)
@@ -97,13 +97,15 @@ def transformation(visit: Visit, kit: str, slug: str) -> Response:
                         keys["template"] = None  # it was inherited
                     drop_if_idle(edit, tool.slug)
                 tickets.put(_SET_ASIDE, name, form.raw("template").encode(), SET_ASIDE_SECONDS)
-                return visit.redirect(visit.path, edit.notice)
+                return request.redirect(request.path, edit.notice)
     preview = _preview(form, trial.tool)
-    return visit.page(
+    return request.page(
         "tool_transform.html", opened=opened, tool=tool, form=form, preview=preview, **trial.values
     )
 
 
 @action("/toolkits/{kit}/tools/{slug}/preview")
-def live_preview(visit: Visit, kit: str, slug: str) -> Response:
-    return visit.page("preview.html", preview=_preview(visit.form(), open_toolkit(visit, kit).tool(slug)))
+def live_preview(request: PageRequest, kit: str, slug: str) -> Response:
+    return request.page(
+        "preview.html", preview=_preview(request.form(), open_toolkit(request, kit).tool(slug))
+    )

@@ -10,12 +10,12 @@ from toolcrib.core.errors import ForbiddenError
 from toolcrib.core.fixed import as_shown
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, Tool
-from toolcrib.publishing.portal_trust import is_entrusted
+from toolcrib.publishing.portal_trust import is_privileged
 from toolcrib.server.portal.arguments import arguments_in, arguments_of, as_fields, is_open, mark_faults
 from toolcrib.server.portal.editing import Opened, open_toolkit
 from toolcrib.server.portal.forms import FieldError, Form
+from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import form_page
-from toolcrib.server.portal.visit import Visit
 
 NOT_HANDED_OUT = (
     "This tool uses a secret or code of the organization, so members call it through an agent. "
@@ -25,11 +25,11 @@ NOT_HANDED_OUT = (
 
 @dataclass(frozen=True)
 class Trial:
-    """How this visitor may call this tool."""
+    """How this person may call this tool."""
 
-    visit: Visit
+    request: PageRequest
     tool: Tool  # as the caller sees it
-    agents: list[Agent]  # those that have the tool and are open to the visitor
+    agents: list[Agent]  # those that have the tool and are open to the person
     is_direct: bool  # whether it may be called with no agent
     agent: Agent | None
 
@@ -44,7 +44,7 @@ class Trial:
     def selection(self) -> Selection:
         if not self.is_allowed:
             raise ForbiddenError(NOT_HANDED_OUT)
-        return Selection(agent=self.agent.id if self.agent else None, user_id=self.visit.me.name)
+        return Selection(agent=self.agent.id if self.agent else None, user_id=self.request.me.name)
 
     def run(self, form: Form, *, dry_run: bool = False) -> Result:
         caller = self.selection()
@@ -57,15 +57,15 @@ class Trial:
             dry_run=dry_run,
             trace=True,
         )
-        result = self.visit.wait(self.visit.runtime.execute(call))
+        result = self.request.wait(self.request.runtime.execute(call))
         if result.code == "invalid_arguments":
             mark_faults(form, self.tool, result.data.get("errors", []))
         return result
 
 
 def trial_of(opened: Opened, tool: Tool) -> Trial:
-    visit, key = opened.visit, tool.slug.lower()
-    catalog, me = visit.catalog, visit.me
+    request, key = opened.request, tool.slug.lower()
+    catalog, me = request.catalog, request.me
     agents = [
         agent
         for agent in catalog.agents.values()
@@ -78,18 +78,20 @@ def trial_of(opened: Opened, tool: Tool) -> Trial:
     is_direct = (
         tool.toolkit != BUILTIN_TOOLKIT
         and not tool.only_for
-        and (me.is_admin or not is_entrusted(tool, catalog))
+        and (me.is_admin or not is_privileged(tool, catalog))
     )
     fallback = None if is_direct else next(iter(agents), None)
-    agent = next((agent for agent in agents if agent.id == visit.query("agent")), fallback)
-    return Trial(visit, catalog.view(agent)[key] if agent else as_shown(tool, None), agents, is_direct, agent)
+    agent = next((agent for agent in agents if agent.id == request.query("agent")), fallback)
+    return Trial(
+        request, catalog.view(agent)[key] if agent else as_shown(tool, None), agents, is_direct, agent
+    )
 
 
 def _fill_from_words(trial: Trial, form: Form) -> None:
-    asking = trial.visit.runtime.generate_inputs(
+    asking = trial.request.runtime.generate_inputs(
         trial.tool.slug, form.required("words"), None, trial.selection()
     )
-    written = trial.visit.wait(asking)
+    written = trial.request.wait(asking)
     if not written.successful:
         raise FieldError("words", written.error or "The model gave no arguments.")
     fields = as_fields(written.arguments)
@@ -98,16 +100,16 @@ def _fill_from_words(trial: Trial, form: Form) -> None:
 
 
 @form_page("/toolkits/{kit}/tools/{slug}")
-def try_tool(visit: Visit, kit: str, slug: str) -> Response:
-    opened = open_toolkit(visit, kit)
+def try_tool(request: PageRequest, kit: str, slug: str) -> Response:
+    opened = open_toolkit(request, kit)
     tool = opened.tool(slug)
-    trial, form, result = trial_of(opened, tool), visit.form(as_fields(tool.args_fixture)), None
+    trial, form, result = trial_of(opened, tool), request.form(as_fields(tool.args_fixture)), None
     # What a model wrote is read by a person before it changes anything.
     is_dry = form["do"] == "dry" or (form["do"] == "words" and not tool.read_only)
-    if visit.posted:
+    if request.posted:
         with form.attempt():
             if form["do"] == "words":
                 _fill_from_words(trial, form)
             result = trial.run(form, dry_run=is_dry)
     values = {"form": form, "result": result, "is_dry": is_dry, "refusal": NOT_HANDED_OUT, **trial.values}
-    return visit.page("tool_try.html", opened=opened, tool=tool, **values)
+    return request.page("tool_try.html", opened=opened, tool=tool, **values)

@@ -11,12 +11,12 @@ from starlette.responses import Response
 from toolcrib.core.errors import NotFoundError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.openapi.changes import Change, compare
+from toolcrib.publishing.changes import Change, compare
 from toolcrib.publishing.portal_trust import needs_admin
 from toolcrib.server.portal.editing import Opened, open_toolkit
 from toolcrib.server.portal.rendering import paged
+from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, view
-from toolcrib.server.portal.visit import Visit
 from toolcrib.workspace.writing import as_yaml
 
 _MOST_LINES = 60
@@ -74,34 +74,36 @@ def _as_of(opened: Opened, version: str) -> Toolkit:
     toolkit = opened.toolkit
     if not version:
         return Toolkit(slug=toolkit.slug)
-    return opened.visit.services.published.toolkit(toolkit.id, version, to_run=False)
+    return opened.request.services.published.toolkit(toolkit.id, version, to_run=False)
 
 
 @view("/toolkits/{kit}/versions")
-def versions(visit: Visit, kit: str) -> Response:
-    opened = open_toolkit(visit, kit)
+def versions(request: PageRequest, kit: str) -> Response:
+    opened = open_toolkit(request, kit)
     id = opened.toolkit.id
-    page = paged(visit.services.published.store.versions(id), visit.query("page"), 25)
-    editions = [visit.site.portal.documents.get("edition", f"{id}@{each.version}") for each in page.items]
-    return visit.page("versions.html", opened=opened, page=page, editions=editions)
+    page = paged(request.services.published.store.versions(id), request.query("page"), 25)
+    editions = [request.site.portal.documents.get("edition", f"{id}@{each.version}") for each in page.items]
+    return request.page("versions.html", opened=opened, page=page, editions=editions)
 
 
 @view("/toolkits/{kit}/versions/{version}")
-def differences(visit: Visit, kit: str, version: str) -> Response:
-    opened, published = open_toolkit(visit, kit), visit.services.published
+def differences(request: PageRequest, kit: str, version: str) -> Response:
+    opened, published = open_toolkit(request, kit), request.services.published
     id, history = opened.toolkit.id, published.store.versions(opened.toolkit.id)
     names = [each.version for each in history]
     if version not in names:
         raise NotFoundError(f"The toolkit {opened.toolkit.slug} has no version {version[:40]!r}.")
     since = (
-        visit.query("since")
-        if visit.query("since") in names
+        request.query("since")
+        if request.query("since") in names
         else next(iter(names[names.index(version) + 1 :]), "")
     )
-    if (key := ("portal differences", id, since, version)) not in visit.catalog.memo:  # versions never change
-        visit.catalog.memo[key] = _changed_tools(_as_of(opened, since), _as_of(opened, version))
-    page = paged(visit.catalog.memo[key], visit.query("page"), 25)
-    return visit.page(
+    if (
+        key := ("portal differences", id, since, version)
+    ) not in request.catalog.memo:  # versions never change
+        request.catalog.memo[key] = _changed_tools(_as_of(opened, since), _as_of(opened, version))
+    page = paged(request.catalog.memo[key], request.query("page"), 25)
+    return request.page(
         "version.html",
         opened=opened,
         version=history[names.index(version)],
@@ -109,28 +111,28 @@ def differences(visit: Visit, kit: str, version: str) -> Response:
         names=names,
         page=page,
         rows=[(each.slug, each.changes, list(_lines(each.old, each.new))) for each in page.items],
-        can_restore=opened.can_edit and visit.site.portal.documents.get("edition", f"{id}@{version}"),
+        can_restore=opened.can_edit and request.site.portal.documents.get("edition", f"{id}@{version}"),
     )
 
 
 @action("/toolkits/{kit}/versions/{version}/restore")
-def restore(visit: Visit, kit: str, version: str) -> Response:
-    opened = open_toolkit(visit, kit)
-    document, seen = opened.editable(), visit.form().number("revision")
-    saved = visit.site.portal.restore(visit.author, document.id, version, revision=seen or -1)
-    visit.audit("toolkit.restore", saved.id, {"from": version, "version": saved.version})
-    return visit.redirect(
+def restore(request: PageRequest, kit: str, version: str) -> Response:
+    opened = open_toolkit(request, kit)
+    document, seen = opened.editable(), request.form().number("revision")
+    saved = request.site.portal.restore(request.author, document.id, version, revision=seen or -1)
+    request.audit("toolkit.restore", saved.id, {"from": version, "version": saved.version})
+    return request.redirect(
         f"{opened.url}/versions", f"The tools of {version} are back, as version {saved.version}."
     )
 
 
 @action("/toolkits/{kit}/versions/{version}/withdraw")
-def withdraw(visit: Visit, kit: str, version: str) -> Response:
-    opened, is_withdrawn = open_toolkit(visit, kit), not visit.form()["undo"]
-    needs_admin(visit.author, None if opened.can_edit else "withdraw a version of this toolkit")
-    visit.services.published.withdraw(opened.toolkit.id, version, withdrawn=is_withdrawn)
-    visit.audit(
+def withdraw(request: PageRequest, kit: str, version: str) -> Response:
+    opened, is_withdrawn = open_toolkit(request, kit), not request.form()["undo"]
+    needs_admin(request.author, None if opened.can_edit else "withdraw a version of this toolkit")
+    request.services.published.withdraw(opened.toolkit.id, version, withdrawn=is_withdrawn)
+    request.audit(
         "toolkit.withdraw" if is_withdrawn else "toolkit.reinstate", opened.toolkit.id, {"version": version}
     )
     state = "withdrawn. Calls pinned to it now fail" if is_withdrawn else "available again"
-    return visit.redirect(f"{opened.url}/versions", f"{version} is {state}.")
+    return request.redirect(f"{opened.url}/versions", f"{version} is {state}.")

@@ -1,1 +1,0 @@
-"""Secrets, connected accounts and their tokens."""

@@ -1,0 +1,149 @@
+"""What the store keeps about credentials, people and approvals. None of it is a secret's value."""
+
+import shlex
+import time
+from datetime import UTC, datetime
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+WARN_SECONDS = 14 * 86400
+AccountStatus = Literal["INITIALIZING", "INITIATED", "ACTIVE", "INACTIVE", "FAILED", "EXPIRED", "REVOKED"]
+PENDING = ("INITIALIZING", "INITIATED")
+Role = Literal["member", "approver", "admin"]
+ROLES: tuple[Role, ...] = get_args(Role)
+ApprovalStatus = Literal["pending", "approved", "denied", "used", "expired"]
+
+
+class Secret(Struct, frozen=True, kw_only=True):
+    """All about a secret or a connected account but its value."""
+
+    id: str
+    owner: str | None = None  # a user; None is the organization
+    name: str
+    kind: str
+    toolkit: str | None = None  # set on a connected account
+    auth_config_id: str | None = None
+    alias: str | None = None
+    status: AccountStatus = "ACTIVE"
+    status_reason: str | None = None
+    callback_url: str | None = None
+    allow_private: bool = False  # whether its token URL may be a private address
+    expires_at: float | None = None
+    created_at: float = 0.0
+    updated_at: float = 0.0
+
+    @property
+    def title(self) -> str:
+        whose = f" of {self.owner}" if self.owner else ""
+        return f"{self.toolkit} account {self.id}{whose}" if self.toolkit else f"secret {self.name}{whose}"
+
+    @property
+    def remedy(self) -> str:
+        """The command that replaces it."""
+        command = f"connect {self.toolkit}" if self.toolkit else f"secret set {self.name} --type {self.kind}"
+        return f"toolcrib {command}{user_flag(self.owner)}"
+
+    @property
+    def warning(self) -> str | None:
+        """From two weeks before it expires."""
+        if self.expires_at is None or self.status in PENDING or self.expires_at > time.time() + WARN_SECONDS:
+            return None
+        verb = "expired" if self.expires_at <= time.time() else "expires"
+        day = datetime.fromtimestamp(self.expires_at - 0.001, UTC).date()
+        return f"The {self.title} {verb} on {day}. Replace it: {self.remedy}"
+
+
+def user_flag(user_id: str | None) -> str:
+    return f" --user {shlex.quote(user_id)}" if user_id else ""
+
+
+class AuthConfig(Struct, frozen=True, kw_only=True):
+    id: str
+    toolkit: str
+    name: str
+    scheme: str
+    managed: bool  # it follows the toolkit's own settings
+    oauth: str | None = None
+    enabled: bool = True
+    created_at: float = 0.0
+    updated_at: float = 0.0
+
+
+class Person(Struct, frozen=True, kw_only=True):
+    name: str
+    role: Role
+    enabled: bool
+    has_password: bool
+    subject: str | None
+    epoch: int
+    created_at: float
+    signed_in_at: float | None
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == "admin"
+
+    @property
+    def is_approver(self) -> bool:
+        return self.role != "member"
+
+    @property
+    def has_joined(self) -> bool:
+        return self.has_password or self.subject is not None
+
+
+class Key(Struct, frozen=True, kw_only=True):
+    """All about a key but the key itself."""
+
+    id: str
+    name: str
+    hint: str = ""
+    owner: str | None = None  # the member who made it; None is the organization
+    agent: str | None = None
+    user_id: str | None = None
+    admin: bool = False
+    approver: bool = False
+    created_at: float = 0.0
+    expires_at: float | None = None
+    revoked_at: float | None = None
+
+    @property
+    def rights(self) -> dict[str, object]:
+        """For the audit trail."""
+        return {field: getattr(self, field) for field in ("name", "agent", "user_id", "admin", "approver")}
+
+    @property
+    def status(self) -> str:
+        if self.revoked_at is not None:
+            return "revoked"
+        return "expired" if self.expires_at is not None and self.expires_at <= time.time() else "active"
+
+
+class Consent(Struct, frozen=True, kw_only=True):
+    id: str
+    person: str
+    agent: str
+    resource: str  # the URL that its tokens are good for
+    client_id: str
+    client_name: str
+    access_until: float | None = None
+    expires_at: float = 0.0
+    created_at: float = 0.0
+    renewed_at: float = 0.0
+
+
+class Approval(Struct, frozen=True, kw_only=True):
+    id: str = ""
+    status: ApprovalStatus = "pending"
+    tool: str
+    version: str | None = None
+    agent: str
+    user_id: str | None = None
+    account_id: str | None = None
+    arguments: str  # as they will be sent, in JSON
+    self_approval: bool = False  # whether the user may decide it
+    created_at: float = 0.0
+    expires_at: float = 0.0
+    decided_by: str | None = None
+    decided_at: float | None = None

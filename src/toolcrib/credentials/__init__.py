@@ -1,0 +1,1 @@
+"""What calls carry to an API: secrets, connected accounts and their tokens."""

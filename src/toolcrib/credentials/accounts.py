@@ -1,0 +1,131 @@
+"""Connected accounts: a user's own credential for a toolkit.
+
+INITIALIZING (waits for a key) or INITIATED (waits for the provider) → ACTIVE ⇄ INACTIVE.
+FAILED, EXPIRED and REVOKED are final: the user connects anew.
+"""
+
+import builtins
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import delete
+
+from toolcrib.core.addresses import origin_of
+from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
+from toolcrib.core.inputs import check_user
+from toolcrib.core.records import PENDING, Secret
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.credentials.kinds import Value
+from toolcrib.credentials.secrets import Secrets, new_id
+from toolcrib.store.tables import secrets, tokens
+
+PENDING_SECONDS = 900
+
+
+class Accounts:
+    def __init__(self, stored: Secrets) -> None:
+        self._secrets = stored
+        self._database = stored.database
+
+    def begin(
+        self,
+        toolkit: Toolkit,
+        user_id: str | None,
+        *,
+        alias: str | None = None,
+        callback_url: str | None = None,
+        auth_config_id: str | None = None,
+    ) -> Secret:
+        """A pending account, for `activate` or OAuth to complete. With no user it is the organization's."""
+        check_user(user_id)
+        if toolkit.per_user and user_id is None:
+            raise UsageError(f"Each user connects {toolkit.slug} for themselves: say who, with --user.")
+        if callback_url is not None:
+            try:
+                origin_of(callback_url)
+            except ValueError as error:
+                raise UsageError(f"The callback_url cannot be used: {error}.") from None
+        id = new_id(user_id)
+        account = Secret(
+            id=id,
+            name=id,
+            owner=user_id,
+            kind="oauth" if toolkit.oauth else "api-key",
+            toolkit=toolkit.id,
+            status="INITIALIZING",
+            expires_at=time.time() + PENDING_SECONDS,
+            alias=alias,
+            callback_url=callback_url,
+            auth_config_id=auth_config_id,
+        )
+        return self._secrets.add(account)
+
+    def activate(self, id: str, value: Value, *, allow_private: bool = False) -> Secret:
+        with self._database.transaction():
+            return self._secrets.fill(self._locked(id, PENDING), value, allow_private=allow_private)
+
+    def connect(
+        self, toolkit: Toolkit, user_id: str | None, value: Value, *, allow_private: bool = False, **more: Any
+    ) -> Secret:
+        """Begin and activate in one step."""
+        with self._database.transaction():
+            return self.activate(self.begin(toolkit, user_id, **more).id, value, allow_private=allow_private)
+
+    def get(self, id: str, user_id: str | None = None) -> Secret:
+        """With `user_id`, another user's account looks the same as none."""
+        for account in self._secrets.find(secrets.c.id == id) if id.isprintable() else ():
+            if (account.owner or account.toolkit) and user_id in (None, account.owner):
+                return account
+        raise NotFoundError(f"There is no connected account {id[:100]!r}.")
+
+    def list(
+        self,
+        *,
+        user_ids: Sequence[str] | None = None,
+        toolkits: Sequence[str] | None = None,
+        auth_config_ids: Sequence[str] | None = None,
+        ids: Sequence[str] | None = None,
+        statuses: Sequence[str] | None = None,
+    ) -> builtins.list[Secret]:
+        """Newest first."""
+        wanted = {"owner": user_ids, "toolkit": toolkits, "auth_config_id": auth_config_ids, "id": ids}
+        where = [secrets.c[name].in_(values) for name, values in wanted.items() if values is not None]
+        found = self._secrets.find(secrets.c.toolkit.is_not(None), *where)
+        return [account for account in found if statuses is None or account.status in statuses]
+
+    def set_enabled(self, id: str, enabled: bool) -> Secret:
+        with self._database.transaction():
+            account = self._locked(id, ("ACTIVE", "INACTIVE"))
+            return self._secrets.change(account, status="ACTIVE" if enabled else "INACTIVE")
+
+    def set_alias(self, id: str, alias: str | None) -> Secret:
+        return self._secrets.change(self.get(id), alias=alias)
+
+    def initiate(self, id: str) -> Secret:
+        """Note that the user has been sent to the provider."""
+        with self._database.transaction():
+            return self._secrets.change(self._locked(id, PENDING), status="INITIATED", kind="oauth")
+
+    def fail(self, id: str, reason: str) -> Secret:
+        with self._database.transaction():
+            return self._secrets.change(self._locked(id, PENDING), status="FAILED", status_reason=reason)
+
+    def revoke(self, id: str) -> Secret:
+        """Erase its key and tokens. The record stays, so that a call can say what happened."""
+        with self._database.transaction() as connection:
+            self._database.lock(connection, "vault")
+            connection.execute(delete(tokens).where(tokens.c.secret_id == id))
+            return self._secrets.change(self.get(id), status="REVOKED", status_reason=None, sealed=None)
+
+    def delete(self, id: str) -> None:
+        account = self.get(id)
+        self._secrets.delete(account.name, account.owner)
+
+    def _locked(self, id: str, statuses: Sequence[str]) -> Secret:
+        with self._database.transaction() as connection:
+            self._database.lock(connection, "vault")
+            account = self.get(id)
+        if account.status not in statuses:
+            raise ConflictError(f"The {account.title} is {account.status}, not {' or '.join(statuses)}.")
+        return account

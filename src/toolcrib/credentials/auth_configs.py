@@ -1,0 +1,142 @@
+"""Auth configs: the ways in which a toolkit's users may connect.
+
+A toolkit's own settings are enough to connect to it. A config adds a name to group accounts under, a choice of
+scheme, or an OAuth application of its own.
+"""
+
+import builtins
+import time
+from collections.abc import Mapping
+from secrets import token_hex
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, delete, insert, select, update
+
+from toolcrib.core.addresses import origin_of
+from toolcrib.core.errors import NotFoundError, UsageError
+from toolcrib.core.records import PENDING, AuthConfig, Secret
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.credentials.kinds import OAuthGrant, parse_value
+from toolcrib.credentials.resolver import CredentialResolver
+from toolcrib.credentials.schemes import suggestions
+from toolcrib.store.server_tables import auth_configs
+
+SCHEMES = ("API_KEY", "BEARER_TOKEN", "BASIC", "OAUTH2")
+_SCHEME_OF_KIND = {"api-key": "API_KEY", "bearer": "BEARER_TOKEN", "basic": "BASIC", "oauth": "OAUTH2"}
+_SUSPENDED = "Its auth config is disabled."
+
+
+def scheme_of_kind(kind: str) -> str:
+    return _SCHEME_OF_KIND.get(kind, "API_KEY")
+
+
+def schemes_of(toolkit: Toolkit) -> list[str]:
+    """How its users can connect with no further set-up, the likeliest first."""
+    described = [_SCHEME_OF_KIND[kind] for kind, _ in suggestions(toolkit) if kind in _SCHEME_OF_KIND]
+    return list(dict.fromkeys(["OAUTH2"] * bool(toolkit.oauth) + described)) or ["BEARER_TOKEN"]
+
+
+class AuthConfigs:
+    def __init__(self, keeper: CredentialResolver) -> None:
+        self._keeper = keeper
+        self._database = keeper.secrets.database
+
+    def create(
+        self, toolkit: Toolkit, name: str | None, scheme: str | None, application: Mapping[str, Any] | None
+    ) -> AuthConfig:
+        """With no `scheme`, the toolkit's own. `application` is an OAuth application that an admin gave."""
+        if scheme not in (None, *SCHEMES):
+            raise UsageError(f"The authScheme must be one of {', '.join(SCHEMES)}.")
+        if application and scheme != "OAUTH2":
+            raise UsageError(
+                "Only an OAUTH2 auth config holds credentials. A key belongs to a connected account."
+            )
+        if scheme == "OAUTH2" and not (application or toolkit.oauth):
+            raise UsageError(f"{toolkit.slug} has no OAuth application: give client_id and client_secret.")
+        id = f"ac_{token_hex(12)}"
+        config = AuthConfig(
+            id=id,
+            toolkit=toolkit.id,
+            name=name or toolkit.slug,
+            scheme=scheme or schemes_of(toolkit)[0],
+            managed=scheme is None,
+            oauth=id if application else None,
+            created_at=time.time(),
+            updated_at=time.time(),
+        )
+        with self._database.transaction() as connection:
+            if application:
+                self._store_application(id, toolkit, application)
+            connection.execute(insert(auth_configs), msgspec.structs.asdict(config))
+        return config
+
+    def get(self, id: str) -> AuthConfig:
+        for config in self._find(auth_configs.c.id == id):
+            return config
+        raise NotFoundError(f"There is no auth config {id[:100]!r}.")
+
+    def list(self) -> builtins.list[AuthConfig]:
+        """Newest first."""
+        return self._find()
+
+    def rename(self, id: str, name: str) -> None:
+        self._change(id, name=name)
+
+    def set_enabled(self, id: str, enabled: bool) -> None:
+        """Its accounts follow it, except those that were disabled by themselves."""
+        with self._database.transaction():
+            self._change(id, enabled=enabled)
+            for account in self._keeper.accounts.list(auth_config_ids=[id]):
+                if enabled and (account.status, account.status_reason) == ("INACTIVE", _SUSPENDED):
+                    self._keeper.secrets.change(account, status="ACTIVE", status_reason=None)
+                elif not enabled and account.status == "ACTIVE":
+                    self._keeper.secrets.change(account, status="INACTIVE", status_reason=_SUSPENDED)
+                elif not enabled and account.status in PENDING:
+                    self._keeper.accounts.fail(account.id, _SUSPENDED)
+
+    def delete(self, id: str) -> None:
+        """Its accounts are revoked, so that their calls fail and do not fall back on another credential."""
+        with self._database.transaction() as connection:
+            config = self.get(id)
+            for account in self._keeper.accounts.list(auth_config_ids=[id]):
+                self._keeper.accounts.revoke(account.id)
+            if any(secret.name == config.oauth for secret in self._keeper.secrets.list()):
+                self._keeper.secrets.delete(str(config.oauth))
+            connection.execute(delete(auth_configs).filter_by(id=id))
+
+    def way_for(self, account: Secret, toolkit: Toolkit) -> tuple[str, Toolkit]:
+        """The scheme by which a pending account connects, and the toolkit with the OAuth application to use."""
+        config = self.get(account.auth_config_id) if account.auth_config_id else None
+        if config is None or config.managed:
+            return schemes_of(toolkit)[0], toolkit
+        if config.oauth:
+            toolkit = msgspec.structs.replace(toolkit, oauth=config.oauth, secret_owner=None)
+        return config.scheme, toolkit
+
+    def _store_application(self, name: str, toolkit: Toolkit, given: Mapping[str, Any]) -> None:
+        urls = ("authorize_url", "token_url")
+        known = next((fields for kind, fields in suggestions(toolkit) if kind == "oauth-app"), {})
+        is_private = False
+        if toolkit.oauth and not all(map(given.get, urls)):
+            holder, own = self._keeper.oauth.application(OAuthGrant(toolkit.oauth, toolkit.secret_owner))
+            known, is_private = {url: getattr(own, url) for url in urls}, holder.allow_private
+        fields = {url: known.get(url) for url in urls} | dict(given)
+        value = parse_value("oauth-app", fields)
+        # A description cannot grant a private address. The admin does, by typing it.
+        is_typed = (
+            "token_url" in given or origin_of(str(fields["token_url"]).strip()) in toolkit.private_origins
+        )
+        self._keeper.secrets.set(name, value, allow_private=is_private or is_typed)
+
+    def _change(self, id: str, **fields: Any) -> None:
+        with self._database.transaction() as connection:
+            self.get(id)
+            connection.execute(update(auth_configs).filter_by(id=id).values(updated_at=time.time(), **fields))
+
+    def _find(self, *where: ColumnElement[bool]) -> builtins.list[AuthConfig]:
+        query = (
+            select(auth_configs).where(*where).order_by(auth_configs.c.created_at.desc(), auth_configs.c.id)
+        )
+        with self._database.read() as connection:
+            return [AuthConfig(**row._asdict()) for row in connection.execute(query)]

@@ -1,0 +1,1 @@
+"""Outbound connections, each held to the address rules."""

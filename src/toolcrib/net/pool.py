@@ -1,0 +1,185 @@
+"""One exchange over aiohttp's connector, with the address checked at the socket.
+
+Not over its `ClientSession`, which costs as much again. All that it adds (redirects, cookies, quoting, sending
+a request again) is unsafe here or done elsewhere.
+"""
+
+import asyncio
+import os
+import socket
+import ssl
+from functools import cached_property, lru_cache, partial
+from typing import Any
+
+import aiohttp
+from aiohttp.connector import Connection
+from aiohttp.http import HttpProcessingError
+from yarl import URL
+
+from toolcrib.core.addresses import AddressKind, address_kind, host_of, may_connect
+from toolcrib.core.errors import CallError
+from toolcrib.core.http import Listener, Reply, Request
+from toolcrib.core.release import RELEASE
+from toolcrib.core.settings import Settings
+from toolcrib.net.faults import Fault, refusal
+from toolcrib.net.wire import head_of, header_lines, read_body, read_head
+
+MAX_HEADER_BYTES = 65536
+CONNECT_SECONDS = 10
+# A write that meets a connection just closed by the server cannot be sent again. Common servers keep
+# an idle connection for two seconds or more, so writes use none that has idled for over one.
+IDLE_SECONDS = {True: 30.0, False: 1.0}
+_PATIENCE = aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS)
+
+
+class _Refused(OSError):
+    def __init__(self, kind: AddressKind | None) -> None:
+        # One text for all, or aiohttp merges the errors of a name's addresses into a plain OSError.
+        super().__init__("address refused")
+        self.kind = kind
+
+
+@lru_cache(maxsize=8)
+def _trusting(ca_bundle: str) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    try:
+        context.load_verify_locations(ca_bundle)
+    except OSError as error:
+        raise CallError(
+            f"The setting ca_bundle names {ca_bundle}, which is not a readable PEM file ({error.strerror}).",
+            "unreachable",
+        ) from None
+    return context
+
+
+class _Route:
+    """What is the same for every request to an origin."""
+
+    def __init__(self, origin: str, proxy: str | None) -> None:
+        # Through a proxy, plain http names the whole address, and https goes through a tunnel.
+        self.prefix = origin if proxy and origin.startswith("http:") else ""
+        self.request = aiohttp.ClientRequest(
+            "GET",
+            URL(origin, encoded=True),
+            headers={"User-Agent": f"toolcrib/{RELEASE}"},
+            proxy=URL(proxy) if proxy else None,
+            loop=asyncio.get_running_loop(),
+        )
+
+    @cached_property
+    def headers(self) -> dict[str, str]:
+        """Read after connecting, which adds the proxy's credential where the proxy reads the request."""
+        return header_lines(self.request.headers)
+
+    def head(self, request: Request, target: str) -> bytes:
+        path = target.partition("#")[0]
+        return head_of(request, f"{self.prefix}/{path.removeprefix('/')}", self.headers)
+
+
+class Pool:
+    """The connections made under one address rule. A pooled one is not checked again, so rules never mix."""
+
+    def __init__(self, settings: Settings, *, private: bool, repeatable: bool) -> None:
+        self._private = private
+        self._proxy = settings.outbound_proxy
+        self._opened = 0
+        self._route = lru_cache(maxsize=1024)(partial(_Route, proxy=self._proxy))
+        self._connector = aiohttp.TCPConnector(
+            limit=0,
+            keepalive_timeout=IDLE_SECONDS[repeatable],
+            socket_factory=self._open_socket,
+            ssl=_trusting(settings.ca_bundle) if settings.ca_bundle else True,
+        )
+
+    def _open_socket(self, info: Any) -> socket.socket:
+        family, kind, protocol, _, address = info
+        # With a proxy this is the proxy's address, which the owner typed.
+        if not may_connect(address[0], private=self._private or bool(self._proxy)):
+            raise _Refused(address_kind(address[0]))
+        self._opened += 1
+        return socket.socket(family, kind, protocol)
+
+    async def _check_name(self, origin: str) -> None:
+        """The socket shows only the proxy, so judge the name as it resolves here, if it does."""
+        try:
+            found = await asyncio.get_running_loop().getaddrinfo(host_of(origin).strip("[]"), None)
+        except OSError:
+            return
+        for *_, address in found:
+            if not may_connect(str(address[0]), private=self._private):
+                raise refusal(origin, address_kind(str(address[0])))
+
+    async def _connect(self, origin: str) -> tuple[_Route, Connection]:
+        if self._proxy:
+            await self._check_name(origin)
+        try:
+            route = self._route(origin)
+            return route, await self._connector.connect(route.request, [], _PATIENCE)
+        except aiohttp.ClientConnectorError as error:
+            if isinstance(error.os_error, _Refused):
+                raise refusal(origin, error.os_error.kind) from None
+            raise _connect_fault(error) from None
+        except TimeoutError:
+            raise Fault(f"accepted no connection within {CONNECT_SECONDS} seconds", sent=False) from None
+        except aiohttp.ClientHttpProxyError as error:
+            reason = f"is refused by the outbound proxy (status {error.status})"
+            raise Fault(reason, sent=False, passing=False) from None
+        except (ValueError, AssertionError):  # a URL with no host, or with no port that it can guess
+            raise Fault("cannot be called: check outbound_proxy", sent=False, passing=False) from None
+        except (aiohttp.ClientError, OSError):
+            raise Fault("cannot be reached (the connection broke off)", sent=False) from None
+
+    async def exchange(
+        self, request: Request, origin: str, target: str, limit: int, listener: Listener | None
+    ) -> Reply:
+        opened = self._opened
+        route, connection = await self._connect(origin)
+        protocol, transport, has_replied = connection.protocol, connection.transport, False
+        try:
+            if protocol is None or transport is None or transport.is_closing():
+                raise Fault("closed the connection at once", sent=False)
+            head = route.head(request, target)
+            protocol.set_response_params(
+                skip_payload=request.method == "HEAD",
+                read_until_eof=True,
+                max_line_size=MAX_HEADER_BYTES,
+                max_field_size=MAX_HEADER_BYTES,
+            )
+            transport.write(head + request.body if request.body else head)
+            status, headers, content = await read_head(protocol)
+            has_replied = True
+            body = await read_body(status, headers, content, origin, limit, listener)
+        except BaseException as error:
+            if protocol is not None:
+                protocol.abort()
+            connection.close()
+            if not isinstance(error, aiohttp.ClientError | HttpProcessingError | OSError):
+                raise
+            if has_replied:
+                raise Fault("sent a reply that broke off or cannot be decoded") from None
+            if isinstance(error, HttpProcessingError):
+                raise Fault("sent a reply that is not valid HTTP", passing=False) from None
+            raise Fault("closed the connection without a reply", stale=opened == self._opened) from None
+        if request.body and protocol.is_connected() and transport.get_write_buffer_size():
+            protocol.force_close()  # it answered before it had the whole request
+            protocol.abort()
+        connection.release()
+        return Reply(status, headers, body, origin + target)
+
+    async def close(self) -> None:
+        await self._connector.close()
+
+
+def _connect_fault(error: aiohttp.ClientConnectorError) -> Fault:
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        detail = getattr(error.certificate_error, "verify_message", "it cannot be verified")
+        reason = f"has a certificate that is not trusted ({detail}). For a private authority, set ca_bundle"
+        return Fault(reason, sent=False, passing=False)
+    if isinstance(error, aiohttp.ClientSSLError):
+        return Fault("failed the TLS handshake. It may speak plain http", sent=False, passing=False)
+    if isinstance(error, aiohttp.ClientConnectorDNSError):
+        reason = f"cannot be found: the name {error.host} does not resolve"
+        return Fault(reason, sent=False, passing=error.errno == socket.EAI_AGAIN)
+    through = " through the outbound proxy" if isinstance(error, aiohttp.ClientProxyConnectionError) else ""
+    cause = os.strerror(error.errno).lower() if error.errno else "no connection"
+    return Fault(f"cannot be reached{through} ({cause})", sent=False)

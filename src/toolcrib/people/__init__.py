@@ -1,0 +1,1 @@
+"""Who uses Toolcrib itself: members, their sign-ins, and API keys."""

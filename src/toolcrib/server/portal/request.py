@@ -1,0 +1,170 @@
+"""One request to the portal: who makes it, what they sent, and the ways to answer."""
+
+import asyncio
+import re
+from collections.abc import Coroutine
+from functools import cached_property
+from secrets import token_urlsafe
+from typing import Any, TypeVar
+from urllib.parse import quote, unquote, urlencode
+
+from starlette.datastructures import FormData
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.errors import ForbiddenError
+from toolcrib.core.records import Approval, Person
+from toolcrib.people.consents import Consents
+from toolcrib.people.members import Members
+from toolcrib.people.sign_ins import SIGN_IN_SECONDS, SignIns, digest
+from toolcrib.publishing.portal import Portal
+from toolcrib.publishing.portal_trust import Author
+from toolcrib.runtime import Runtime
+from toolcrib.server.options import Options
+from toolcrib.server.portal.forms import Form
+from toolcrib.server.portal.rendering import templates
+
+T = TypeVar("T")
+
+COOKIE = "toolcrib"
+NOTICE_COOKIE = "toolcrib-notice"
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+class Site:
+    """What all requests share. None of it holds anything that another server would need."""
+
+    def __init__(self, runtime: Runtime, options: Options) -> None:
+        services = runtime.services
+        self.runtime = runtime
+        self.options = options
+        self.people = Members(services.database)
+        self.sign_ins = SignIns(services.database)
+        self.consents = Consents(services.database)
+        self.portal = Portal(services.published)
+
+
+def local_path(path: str) -> str:
+    """Where to go after signing in: here, and never another site."""
+    return path if re.fullmatch(r"/(?![/\\])[!-~]*", path) and "\\" not in path else "/"
+
+
+class PageRequest:
+    """Pages run in threads, so they may block."""
+
+    def __init__(self, site: Site, raw: Request) -> None:
+        self.site = site
+        self.runtime = site.runtime
+        self.services = site.runtime.services
+        self.raw = raw
+        self.sent: FormData | None = None
+        self.base_url = site.options.base_url(raw)
+        self._loop = asyncio.get_running_loop()
+        self._is_secure = self.base_url.startswith("https:")
+        # With this prefix, a browser lets no sibling domain set the cookie.
+        self._cookie_name = f"__Host-{COOKIE}" if self._is_secure else COOKIE
+        self.cookie = raw.cookies.get(self._cookie_name) or token_urlsafe(32)
+
+    @cached_property
+    def person(self) -> Person | None:
+        return self.site.sign_ins.person(self.cookie)
+
+    @property
+    def me(self) -> Person:
+        if self.person is None:
+            raise ForbiddenError("Sign in first.")
+        return self.person
+
+    @property
+    def author(self) -> Author:
+        return Author(self.me.name, self.me.is_admin)
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.runtime.catalog
+
+    @property
+    def posted(self) -> bool:
+        return self.sent is not None
+
+    @property
+    def csrf(self) -> str:
+        return digest(f"csrf {self.cookie}")
+
+    @property
+    def path(self) -> str:
+        return quote(self.raw.scope["path"], safe="/~@+")
+
+    def query(self, name: str, default: str = "") -> str:
+        return self.raw.query_params.get(name, default).strip()[:2000]
+
+    def here(self, **changes: Any) -> str:
+        """This page's address, with some of its query changed."""
+        pairs = {name: value for name, value in {**self.raw.query_params, **changes}.items() if value}
+        return f"{self.path}?{urlencode(pairs)}" if pairs else self.path
+
+    def form(self, defaults: dict[str, Any] | None = None) -> Form:
+        return Form(defaults or {}, self.sent)
+
+    def named(self, reference: str) -> tuple[str | None, str]:
+        """The owner and name in `name` or `~name`."""
+        return self.me.name if reference.startswith("~") else None, reference.removeprefix("~")
+
+    def owner(self, place: str) -> str | None:
+        return self.me.name if place == "personal" else None
+
+    def wait(self, work: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    def sees(self, approval: Approval) -> bool:
+        """One's own, and for an approver any of the organization's agents."""
+        return approval.user_id == self.me.name or (self.me.is_approver and "/" not in approval.agent)
+
+    def approvals(self, status: str | None) -> list[Approval]:
+        whose = None if self.me.is_approver else self.me.name
+        return list(filter(self.sees, self.services.approvals.find(status, user_id=whose, limit=500)))
+
+    @cached_property
+    def waiting(self) -> list[Approval]:
+        return self.approvals("pending")
+
+    def audit(self, action: str, target: str, detail: Any = None) -> None:
+        self.services.audit.add(self.me.name, action, target, detail)
+
+    def sign_in(self, person: Person) -> None:
+        """Under a new cookie, so that none that was planted earlier gains anything."""
+        self.site.sign_ins.end(self.cookie)
+        self.cookie, self.person = self.site.sign_ins.begin(person), person
+
+    def page(self, template: str, *, status: int = 200, leaves: bool = False, **values: Any) -> Response:
+        """`leaves`: its form leads on to another site, which a browser would refuse under `form-action`."""
+        form, notice = values.get("form"), unquote(self.raw.cookies.get(NOTICE_COOKIE, ""))
+        text = (
+            templates().get_template(template).render(request=self, me=self.person, notice=notice, **values)
+        )
+        response = HTMLResponse(text, form.status if form and form.errors else status)
+        response.headers["content-security-policy"] = POLICY if leaves else f"{POLICY}; form-action 'self'"
+        if notice:
+            response.delete_cookie(NOTICE_COOKIE)
+        return response
+
+    def redirect(self, url: str, notice: str = "") -> Response:
+        response = RedirectResponse(url, 303)
+        if notice:
+            self.set_cookie(response, NOTICE_COOKIE, quote(notice[:400]), 30)
+        return response
+
+    def finished(self, response: Response) -> Response:
+        if self.cookie != self.raw.cookies.get(self._cookie_name):
+            self.set_cookie(response, self._cookie_name, self.cookie, SIGN_IN_SECONDS)
+        response.headers.setdefault("content-security-policy", POLICY)
+        response.headers.setdefault("cache-control", "no-store")
+        response.headers.update({"x-content-type-options": "nosniff", "referrer-policy": "same-origin"})
+        return response
+
+    def set_cookie(self, response: Response, name: str, value: str, seconds: int) -> None:
+        response.set_cookie(name, value, seconds, secure=self._is_secure, httponly=True, samesite="lax")

@@ -1,0 +1,1 @@
+"""The kinds of thing that tools come from and run against."""

@@ -1,0 +1,1 @@
+"""A workspace's own Python: loading it, reading its signatures and running it."""

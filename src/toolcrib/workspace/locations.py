@@ -1,0 +1,75 @@
+"""Where in a file something was written, and checking it against its model."""
+
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cache
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from toolcrib.core.documents import line_of
+from toolcrib.core.errors import DefinitionError, Problem, did_you_mean
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class FileLocation:
+    file: str
+    text: bytes | None = None  # of a YAML or JSON file, in which lines are looked up only for an error
+    keys: tuple[str | int, ...] = ()
+    line: int | None = None
+
+    def within(self, *keys: str | int) -> "FileLocation":
+        return FileLocation(self.file, self.text, (*self.keys, *keys), self.line)
+
+    def problem(self, message: str, *keys: str | int) -> Problem:
+        line = line_of(self.text, (*self.keys, *keys)) if self.text else self.line
+        return Problem(message, self.file, line)
+
+    def error(self, message: str, *keys: str | int) -> DefinitionError:
+        return DefinitionError(self.problem(message, *keys))
+
+
+def _nested_model(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_nested_model, get_args(annotation))), None)
+
+
+def _known_keys(model: Any, path: tuple[str | int, ...]) -> list[str]:
+    if is_dataclass(model):
+        return [field.name for field in fields(model)]
+    steps = iter(path)
+    for step in steps:
+        annotation = model.model_fields[step].annotation
+        if getattr(annotation, "__origin__", None) is dict:
+            next(steps, None)
+        model = _nested_model(annotation)
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _explain(fault: ErrorDetails, model: Any) -> str:
+    path = fault["loc"]
+    if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        known = [key for key in _known_keys(model, path[:-1]) if not key.startswith("$")]
+        advice = did_you_mean(str(path[-1]), known) or f" The keys here are {', '.join(known)}."
+        return f"{'.'.join(map(str, path))}: unknown key.{advice}"
+    is_map = fault["type"] in ("model_type", "dict_type", "dataclass_type")
+    message = "expected a map of keys and values" if is_map else fault["msg"].removeprefix("Value error, ")
+    return f"{'.'.join(map(str, path))}: {message}" if path else message
+
+
+@cache
+def _adapter(model: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(model)
+
+
+def checked(model: type[T], value: Any, location: FileLocation) -> T:
+    """The value as its model, or a DefinitionError that names every wrong key with its line."""
+    try:
+        valid: T = _adapter(model).validate_python({} if value is None else value)  # type: ignore[arg-type]
+    except ValidationError as error:
+        problems = [location.problem(_explain(fault, model), *fault["loc"]) for fault in error.errors()]
+        raise DefinitionError(*problems) from error
+    return valid

@@ -1,0 +1,55 @@
+import time
+
+import pytest
+
+from toolcrib.core.addresses import origin_of
+from toolcrib.core.call import Call
+from toolcrib.core.http import Request
+from toolcrib.core.settings import Settings
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.credentials.access import Access
+from toolcrib.credentials.kinds import parse_value
+from toolcrib.credentials.resolver import CredentialResolver
+from toolcrib.net.client import HttpClient
+from toolcrib.store.database import Database
+
+
+class Server(CredentialResolver):
+    """What one process holds."""
+
+    def set(self, name, kind, *, owner=None, expires=None, allow_private=True, **fields):
+        value = parse_value(kind, fields)
+        return self.secrets.set(name, value, owner=owner, expires=expires, allow_private=allow_private)
+
+    def toolkit(self, url, **fields):
+        origins = (origin_of(url),)
+        return Toolkit(
+            **{"slug": "shop", "base_url": url, "origins": origins, "private_origins": origins, **fields}
+        )
+
+    async def send(self, toolkit, request=None, **call):
+        self.access = access = await Access.open(self, toolkit, Call(slug="tool", **call))
+        return await access.send(
+            request or Request("GET", f"{toolkit.base_url}/a"), deadline=time.monotonic() + 20
+        )
+
+
+@pytest.fixture
+async def start(tmp_path):
+    """Start any number of servers on one store and one key."""
+    started = []
+
+    def one(url=f"sqlite:///{tmp_path}/store.db"):
+        started.append(Server(Database(url), tmp_path / "secret.key", HttpClient(Settings())))
+        return started[-1]
+
+    yield one
+    for server in started:
+        await server.close()
+        await server.http.close()
+        server.secrets.database.close()
+
+
+@pytest.fixture
+def server(start):
+    return start()
