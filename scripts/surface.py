@@ -7,7 +7,8 @@ from typing import get_args
 import click
 
 import toolcrib
-from toolcrib import providers
+from toolcrib import plugins, providers
+from toolcrib.app.app import App
 from toolcrib.cli import main
 from toolcrib.core.call import GeneratedInputs, ProxyResult
 from toolcrib.core.context import Files, Requests, Response
@@ -17,7 +18,6 @@ from toolcrib.core.meta import META_TOOLS
 from toolcrib.core.records import Approval, Secret
 from toolcrib.crib.sessions import Session
 from toolcrib.publishing.sync import SyncReport
-from toolcrib.runtime import Runtime
 from toolcrib.server.app import create_app
 from toolcrib.server.rest.door import rest_api
 from toolcrib.workspace.declarations import Declarations, read_builtins
@@ -26,6 +26,7 @@ from toolcrib.workspace.scaffold import file_schema
 HANDED_OUT = (
     *(Approval, CallRecord, GeneratedInputs, ProxyResult, Secret, Session, SyncReport),
     *(Files, Requests, Response),
+    *(plugins.CredentialKind, plugins.Output, plugins.SecretBackend, plugins.Source),
 )
 ROUTES_FOR_PROGRAMS = ("/healthz", "/readyz", "/oauth/", "/.well-known/", "/connect/")
 
@@ -75,7 +76,7 @@ def _routes():
             yield from (f"{route} {one['in']}:{one['name']}" for one in operation.get("parameters", ()))
     for name, schema in description["components"]["schemas"].items():
         yield from _keys(f"body {name}", schema)
-    for route in create_app(Runtime()).routes:
+    for route in create_app(App()).routes:
         if route.path.startswith(ROUTES_FOR_PROGRAMS):
             yield from (f"route {method} {route.path}" for method in route.methods or ())
 
@@ -84,6 +85,7 @@ def _lines():
     for module in (toolcrib, providers):
         for name in module.__all__:
             yield from _python(f"python {module.__name__}.{name}", getattr(module, name))
+    yield from (f"python toolcrib.plugins.{name}" for name in vars(plugins) if not name.startswith("_"))
     for kind in HANDED_OUT:
         yield from _python(f"python {kind.__name__}", kind)
     yield from (f"failure {code}" for code in get_args(Failure))

@@ -3,19 +3,30 @@ import time
 import pytest
 
 from toolcrib.core.addresses import origin_of
-from toolcrib.core.call import Call
+from toolcrib.core.call import BroughtCredential, Call
 from toolcrib.core.http import Request
+from toolcrib.core.principal import as_owner
 from toolcrib.core.settings import Settings
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.credentials.access import Access
-from toolcrib.credentials.kinds import parse_value
+from toolcrib.credentials.kind import parse_value
 from toolcrib.credentials.resolver import CredentialResolver
+from toolcrib.credentials.vault import Vault
 from toolcrib.net.client import HttpClient
 from toolcrib.store.database import Database
 
 
+def call_of(user_id=None, agent=None, custom_auth_params=None, custom_connection_data=None, **more):
+    brought = BroughtCredential.of(custom_auth_params, custom_connection_data)
+    return Call(principal=as_owner("library", user_id, agent), slug="tool", brought=brought, **more)
+
+
 class Server(CredentialResolver):
     """What one process holds."""
+
+    @property
+    def vault(self):
+        return self.secrets.vault
 
     def set(self, name, kind, *, owner=None, expires=None, allow_private=True, **fields):
         value = parse_value(kind, fields)
@@ -28,7 +39,7 @@ class Server(CredentialResolver):
         )
 
     async def send(self, toolkit, request=None, **call):
-        self.access = access = await Access.open(self, toolkit, Call(slug="tool", **call))
+        self.access = access = await Access.open(self, toolkit, call_of(**call))
         return await access.send(
             request or Request("GET", f"{toolkit.base_url}/a"), deadline=time.monotonic() + 20
         )
@@ -40,7 +51,8 @@ async def start(tmp_path):
     started = []
 
     def one(url=f"sqlite:///{tmp_path}/store.db"):
-        started.append(Server(Database(url), tmp_path / "secret.key", HttpClient(Settings())))
+        database = Database(url)
+        started.append(Server(database, Vault(database, tmp_path / "secret.key"), HttpClient(Settings)))
         return started[-1]
 
     yield one

@@ -1,14 +1,14 @@
 import pytest
 
-from toolcrib.runtime import Runtime
+from toolcrib.app.app import App
 
 
 def stored(workspace, name, user=None):
-    services = Runtime(workspace.root).services
+    parts = App(workspace.root)._parts
     try:
-        return services.keeper.secrets.open(services.keeper.secrets.get(name, user))
+        return parts.resolver.secrets.open(parts.resolver.secrets.get(name, user))
     finally:
-        services.database.close()
+        parts.database.close()
 
 
 @pytest.mark.parametrize(

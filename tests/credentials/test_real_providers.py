@@ -13,12 +13,14 @@ from authlib.oauth2 import rfc6749, rfc6750
 from authlib.oauth2.rfc6749.requests import BasicOAuth2Payload
 
 from support.upstream import Answer
-from toolcrib.core.call import Call
+from toolcrib.app.app import App
+from toolcrib.cli.oauth_callback import connect_in_browser
+from toolcrib.core.call import Call, Proxied
 from toolcrib.core.errors import CallError
+from toolcrib.core.principal import as_owner
+from toolcrib.core.proxy import proxy_request
 from toolcrib.credentials.access import Access
 from toolcrib.credentials.schemes import key_for
-from toolcrib.credentials.terminal import connect_in_browser
-from toolcrib.pipeline.proxy_request import proxy_request
 
 pytestmark = pytest.mark.anyio
 
@@ -38,14 +40,18 @@ async def consent(gitea, user, link):
         return await submit(link, "/login/oauth/grant", granted="true")
 
 
-async def test_two_users_of_a_real_gitea(server, gitea):
+async def test_two_users_of_a_real_gitea(server, gitea, workspace, monkeypatch, tmp_path):
     schemes = {
         "t": {"type": "apiKey", "in": "header", "name": "Authorization", "description": 'Say "token".'}
     }
     toolkit = server.toolkit(f"{gitea.url}/api/v1", oauth="app", per_user=True, security_schemes=schemes)
 
     async def post(user, path, **body):
-        reply = await server.send(toolkit, proxy_request(toolkit, path, "POST", body=body), user_id=user)
+        reply = await server.send(
+            toolkit,
+            proxy_request(toolkit, Proxied(toolkit="shop", endpoint=path, method="POST", body=body)),
+            user_id=user,
+        )
         assert reply.ok, reply
         return msgspec.json.decode(reply.body)
 
@@ -63,10 +69,18 @@ async def test_two_users_of_a_real_gitea(server, gitea):
         f"{n}_url": f"{gitea.url}/login/oauth/{p}" for n, p in (("authorize",) * 2, ("token", "access_token"))
     }
     server.set("app", "oauth-app", client_id=app["client_id"], client_secret=app["client_secret"], **urls)
-    links = asyncio.Queue()
-    connecting = asyncio.create_task(connect_in_browser(server, toolkit, "first", links.put_nowait, port=0))
+    workspace.write(
+        {"tools/shop.yaml": {"toolkits": {"shop": {"base_url": toolkit.base_url, "oauth": "app"}}}}
+    )
+    monkeypatch.setenv("TOOLCRIB_DATABASE_URL", f"sqlite:///{tmp_path}/store.db")
+    monkeypatch.setenv("TOOLCRIB_SECRET_KEY", (tmp_path / "secret.key").read_text())
+    links, terminal = asyncio.Queue(), App(workspace.root)
+    connecting = asyncio.create_task(
+        connect_in_browser(terminal, as_owner(user_id="first"), "shop", links.put_nowait, 0, None)
+    )
     assert "Connected" in await consent(gitea, "by-oauth", await asyncio.wait_for(links.get(), 20))
     assert (await connecting).status == "ACTIVE"
+    await terminal.close()
 
     issues = f"/repos/{gitea.user}/accounts/issues"
     assert [(await post(user, issues, title="a"))["user"]["login"] for user in ("first", "second")] == [
@@ -74,7 +88,7 @@ async def test_two_users_of_a_real_gitea(server, gitea):
         "by-token",
     ]
 
-    call = Call(slug="tool", user_id="first")
+    call = Call(principal=as_owner(user_id="first"), slug="tool")
     old = await server.credential(toolkit, call)
     await asyncio.sleep(1.1)  # Gitea's tokens differ by the second of issue alone
     assert (await server.credential(toolkit, call, rejected=old)).token != old.token
@@ -82,7 +96,7 @@ async def test_two_users_of_a_real_gitea(server, gitea):
 
     server.accounts.revoke(by_token.id)
     with pytest.raises(CallError, match=r"was revoked\. Connect again: toolcrib connect shop --user second"):
-        await Access.open(server, toolkit, Call(slug="tool", user_id="second"))
+        await Access.open(server, toolkit, Call(principal=as_owner(user_id="second"), slug="tool"))
 
 
 class Provider(rfc6749.AuthorizationServer):

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from toolcrib.core.errors import StoreError, UsageError
-from toolcrib.credentials.kinds import Bearer
+from toolcrib.credentials.kinds.static import Bearer
 from toolcrib.credentials.secrets import Secrets
 from toolcrib.credentials.vault import Vault
 from toolcrib.store.database import Database

@@ -6,8 +6,8 @@ import pytest
 from sqlalchemy import select
 
 from support.portal import PASSWORD, Person, unique, welcome_link
+from toolcrib.app.sign_in import FROM_ONE_ADDRESS_FOR_ONE_NAME
 from toolcrib.server.portal import load_pages
-from toolcrib.server.portal.pages.sign_in import FROM_ONE_ADDRESS_FOR_ONE_NAME
 from toolcrib.store.portal_tables import people
 
 

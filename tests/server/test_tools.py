@@ -240,7 +240,7 @@ def test_toolkits_and_agents_are_changed_over_rest(depot):
     assert admin.put("/toolkits/depot", json={}).status_code == 409  # it is the files'
     admin.delete("/agents/pinger").raise_for_status()
     admin.delete("/toolkits/made").raise_for_status()
-    assert client.get("/tools").status_code == 404
+    assert client.get("/tools").status_code == 401
     trail = admin.get("/audit", params={"target": "made"}).json()["items"]
     assert [change["action"] for change in trail] == ["toolkit.delete", "toolkit.save", "toolkit.save"]
     assert trail[0]["actor"].startswith("key test")

@@ -16,7 +16,8 @@ import httpx2
 from sqlalchemy import event
 
 from support.server import command, environment, eventually, running_server, write_files
-from toolcrib.runtime import Runtime
+from toolcrib.app.app import App
+from toolcrib.core.principal import as_owner
 
 
 @contextmanager
@@ -109,21 +110,21 @@ def kill_during_sync(root, env, times, toolkits=30):
             time.sleep(seconds * 1.5 * edition / (times + 1))
             process.kill()
         with patch.dict(os.environ, env):
-            runtime = Runtime(root, published=True)
-            found.append(Counter(tool.description for tool in runtime.catalog.view().values()))
-            runtime.services.database.close()
+            app = App(root, published=True)
+            found.append(Counter(tool.description for tool in app.catalog.view().values()))
+            app._parts.database.close()
     command(root, "sync", env=env)
     return found
 
 
 def announced_sync(root):
     """Prints a line at the first INSERT, and one at the end."""
-    runtime, inserts = Runtime(Path(root)), itertools.count()
+    app, inserts = App(Path(root)), itertools.count()
 
-    @event.listens_for(runtime.services.database.engine, "before_cursor_execute")
+    @event.listens_for(app._parts.database.engine, "before_cursor_execute")
     def announce(connection, cursor, statement, *_):
         if statement.startswith("INSERT") and not next(inserts):
             print(flush=True)
 
-    runtime.sync()
+    app.workspace.sync(as_owner())
     print(flush=True)

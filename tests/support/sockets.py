@@ -43,7 +43,7 @@ def private(*urls):
 @asynccontextmanager
 async def client(**settings):
     """Yield `send(method, url, ...)`, which by default may reach just that URL's origin."""
-    http = HttpClient(Settings(**settings))
+    http = HttpClient(lambda: Settings(**settings))
 
     def send(method, url, reach=None, *, headers=None, body=None, seconds=10, **more):
         request = Request(method, url, headers or {}, body)

@@ -1,27 +1,17 @@
 """`approvals`."""
 
-import getpass
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 import click
 
 from toolcrib.cli.output import json_option, print_json, say
-from toolcrib.cli.workspace import Workspace
-
-if TYPE_CHECKING:
-    from toolcrib.core.records import Approval
-    from toolcrib.store.approvals import Approvals
+from toolcrib.cli.workspace import OWNER, Workspace
+from toolcrib.core.records import Approval
 
 _by = click.option("--by", metavar="NAME", help="Who decides, for the log. By default your login name.")
 
 
-def _approvals(workspace: Workspace) -> "Approvals":
-    workspace.runtime.workspace()
-    return workspace.runtime.services.approvals
-
-
-def describe(approval: "Approval") -> None:
+def describe(approval: Approval) -> None:
     """The arguments are shown whole: a person must see all that they approve."""
     facts = {
         "version": approval.version,
@@ -50,7 +40,7 @@ def list_approvals(workspace: Workspace, everything: bool, limit: int, as_json: 
     """List the calls that wait, newest first."""
     from msgspec import Raw, structs
 
-    found = _approvals(workspace).find(None if everything else "pending", limit=limit)
+    found = workspace.existing.approvals.list(OWNER, None if everything else "pending", limit=limit)
     if as_json:
         print_json([structs.asdict(one) | {"arguments": Raw(one.arguments)} for one in found])
         return
@@ -66,7 +56,7 @@ def list_approvals(workspace: Workspace, everything: bool, limit: int, as_json: 
 @click.pass_obj
 def approve(workspace: Workspace, id: str, by: str | None) -> None:
     """Let this call run once, when it is repeated."""
-    describe(_approvals(workspace).decide(id, approve=True, by=by or f"{getpass.getuser()} (terminal)"))
+    describe(workspace.existing.approvals.decide(OWNER, id, approve=True, by=by))
 
 
 @approvals.command()
@@ -75,4 +65,4 @@ def approve(workspace: Workspace, id: str, by: str | None) -> None:
 @click.pass_obj
 def deny(workspace: Workspace, id: str, by: str | None) -> None:
     """Refuse this call."""
-    describe(_approvals(workspace).decide(id, approve=False, by=by or f"{getpass.getuser()} (terminal)"))
+    describe(workspace.existing.approvals.decide(OWNER, id, approve=False, by=by))

@@ -10,6 +10,7 @@ import msgspec
 from toolcrib.cli.output import counted, say
 from toolcrib.cli.workspace import Workspace
 from toolcrib.core.errors import DefinitionError, Problem
+from toolcrib.core.principal import as_owner
 
 _KEYS = ("slug", "arguments", "text", "user_id", "agent", "version", "connected_account_id")
 
@@ -72,14 +73,12 @@ def run_batch(
             slug=slug,
             arguments=arguments,
             text=text,
-            user_id=user_id,
-            agent=agent,
+            principal=as_owner("command", user_id, agent),
             version=version,
             connected_account_id=connected_account_id,
             dry_run=dry_run,
-            via="command",
         )
-        return await workspace.runtime.execute(call)
+        return await workspace.app.execute(call)
 
     # The bar would be torn by results on the same screen.
     is_hidden = sys.stdout.isatty() or not sys.stderr.isatty()

@@ -7,6 +7,7 @@ import click
 from toolcrib.cli.output import agent_option, json_option, pretty, print_json, say, user_option
 from toolcrib.cli.workspace import Workspace
 from toolcrib.core.errors import DefinitionError
+from toolcrib.core.principal import as_owner
 
 if TYPE_CHECKING:
     from toolcrib.core.call import Result
@@ -81,8 +82,7 @@ def call(
         ctx.exit(0 if run_batch(workspace, batch, slug, concurrency, fields | {"user_id": user}) else 1)
     if fields["slug"] is None:
         raise click.UsageError("Name a tool, or give --batch FILE.jsonl.")
-    result = workspace.run(
-        workspace.runtime.execute(Call(user_id=user, via="command", progress=show_status, **fields))
-    )
+    principal = as_owner("command", user, fields.pop("agent"))
+    result = workspace.run(workspace.app.execute(Call(principal=principal, progress=show_status, **fields)))
     print_result(result, as_json)
     ctx.exit(0 if result.successful else 1)

@@ -1,6 +1,5 @@
 """`chat`."""
 
-import getpass
 import sys
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,7 @@ import click
 from toolcrib.cli.approvals import describe
 from toolcrib.cli.call import show_status
 from toolcrib.cli.output import agent_option, one_line, say, user_option
-from toolcrib.cli.workspace import Workspace
+from toolcrib.cli.workspace import OWNER, Workspace
 from toolcrib.core.errors import CallError, UsageError
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ class _Chat:
         from toolcrib.crib.asynchronous import AsyncToolcrib
         from toolcrib.providers.vendors import OpenAIChat
 
-        instructions = workspace.runtime.catalog.agent(agent, user).instructions if agent else ""
+        instructions = workspace.app.catalog.agent(agent, user).instructions if agent else ""
         self._workspace, self.crib = workspace, AsyncToolcrib(workspace.root)
         self._provider = OpenAIChat(
             self.crib, agent=agent, user_id=user, discovery=discovery, on_progress=show_status
@@ -48,12 +47,10 @@ class _Chat:
         say(f"→ {name} {one_line(str(arguments), 200)}", fg="cyan")
         result = self._workspace.run(once())
         if result.code == "approval_required":
-            approvals, id = self._workspace.runtime.services.approvals, result.data["approval_id"]
-            describe(approvals.get(id))
+            approvals, id = self._workspace.app.approvals, result.data["approval_id"]
+            describe(approvals.get(OWNER, id))
             if (answer := _ask("Approve this call? [y/N] ")) is not None:
-                approvals.decide(
-                    id, approve=answer.lower() in ("y", "yes"), by=f"{getpass.getuser()} (terminal)"
-                )
+                approvals.decide(OWNER, id, approve=answer.lower() in ("y", "yes"))
                 result = self._workspace.run(once())
         say(f"← {one_line(result.to_text(), 200)}", fg="green" if result.successful else "red")
         if result.successful and isinstance(offered := result.data.get("suggestions"), list):
@@ -65,9 +62,7 @@ class _Chat:
 
         await self.crib.reload()
         tools = await self._provider.tools()
-        return await complete(
-            self._workspace.runtime.services.http, self._messages, **({"tools": tools} if tools else {})
-        )
+        return await complete(self._workspace.app.http, self._messages, **({"tools": tools} if tools else {}))
 
     def answer(self, text: str) -> None:
         self._messages.append({"role": "user", "content": text})
@@ -92,9 +87,9 @@ class _Chat:
 @click.pass_obj
 def chat(workspace: Workspace, agent: str | None, user: str | None, discovery: bool) -> None:
     """Try an agent with the configured model. A number picks a suggestion, and /quit or Ctrl-D ends it."""
-    from toolcrib.net.model import NO_MODEL
+    from toolcrib.net.model import NO_MODEL, configured_model
 
-    if not workspace.runtime.has_model:
+    if configured_model() is None:
         raise UsageError(NO_MODEL)
     talk = _Chat(workspace, agent, user, discovery)
     try:

@@ -7,6 +7,7 @@ import click
 from toolcrib.cli.output import agent_option, counted, json_option, print_json, say
 from toolcrib.cli.tools import toolkit_option
 from toolcrib.cli.workspace import Workspace
+from toolcrib.core.principal import as_owner
 
 PROVIDERS = ("openai", "openai-chat", "openai-responses", "anthropic", "gemini", "bedrock")
 
@@ -29,7 +30,11 @@ def check(ctx: click.Context, /, provider: str, strict: bool, as_json: bool, **f
     dialect = DIALECTS.get(provider, OPENAI)
     if strict and not dialect.has_strict:
         raise click.UsageError("--strict goes with OpenAI's providers.")
-    tools = workspace.run(workspace.runtime.list_tools(Selection(for_model=True, **filters)))
+    tools = workspace.run(
+        workspace.app.list_tools(
+            Selection(principal=as_owner("command", agent=filters.pop("agent")), for_model=True, **filters)
+        )
+    )
     notes = {tool.slug: found for tool in tools if (found := export(tool, dialect, strict=strict).notes)}
     refusal = excess(len(tools), dialect)
     if as_json:

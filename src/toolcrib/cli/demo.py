@@ -11,7 +11,8 @@ from typing import Any
 import click
 
 from toolcrib.cli.output import counted, pretty, say
-from toolcrib.cli.workspace import Workspace
+from toolcrib.cli.workspace import OWNER, Workspace
+from toolcrib.core.principal import as_owner
 
 # What each call shows, its slug, its arguments and its agent.
 _TOUR: tuple[tuple[str, str, dict[str, Any], str | None], ...] = (
@@ -39,7 +40,7 @@ async def _tour(workspace: Workspace, url: str) -> None:
 
     say(f"A sample shop API is running at {url}.\n")
     say(f"$ toolcrib import {url}/openapi.json --name shop", bold=True)
-    report = await workspace.runtime.import_openapi(f"{url}/openapi.json", "shop", {})
+    report = await workspace.app.imports.openapi(OWNER, f"{url}/openapi.json", "shop", {})
     imported = [tool.slug for tool in report.toolkit.tools if tool.slug.startswith("SHOP_")]
     say(f"Imported {counted(len(imported), 'tool')}: {', '.join(imported)}")
     for lesson, slug, arguments, agent in _TOUR:
@@ -52,8 +53,8 @@ async def _tour(workspace: Workspace, url: str) -> None:
         ]
         say(f"\n# {lesson}", dim=True)
         say(f"$ toolcrib {shlex.join(words)}", bold=True)
-        result = await workspace.runtime.execute(
-            Call(slug=slug, arguments=arguments, agent=agent, via="command")
+        result = await workspace.app.execute(
+            Call(principal=as_owner("command", agent=agent), slug=slug, arguments=arguments)
         )
         say(result.to_text() if result.successful else f"refused: {result.error}")
     client = {
@@ -119,14 +120,13 @@ def demo(workspace: Workspace, portal: bool, as_mcp: bool, shop: bool) -> None:
             url = sample.run(running.enter_async_context(open_shop()))
             _furnish(sample.root, url)
             if as_mcp:
-                from toolcrib.core.caller import Caller
                 from toolcrib.server.mcp.stdio import serve_stdio
 
-                sample.run(serve_stdio(sample.runtime, Caller()))
+                sample.run(serve_stdio(sample.app, as_owner("mcp")))
                 return
             sample.run(_tour(sample, url))
             if portal or _wants_portal():
-                sample.runtime.services.log.flush()
+                sample.app.storage.flush()
                 sample.run(_show_portal(sample))
         finally:
             sample.run(running.aclose())

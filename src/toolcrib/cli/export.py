@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from toolcrib.cli.output import counted, json_option, print_json, say, warn
-from toolcrib.cli.workspace import Workspace
+from toolcrib.cli.workspace import OWNER, Workspace
 
 
 @click.command()
@@ -30,10 +30,7 @@ def export(
     as_json: bool,
 ) -> None:
     """Write the portal's toolkits and agents as files. Secrets stay in the store."""
-    from toolcrib.publishing.portal_export import export
-
-    root = workspace.runtime.workspace()
-    done = export(workspace.runtime.services.published, target or root, names, owner=user, force=force)
+    done = workspace.existing.workspace.export(OWNER, target, names, owner=user, force=force)
     for warning in done.warnings:
         warn(warning)
     if as_json:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from toolcrib.cli.output import counted, json_option, print_json, say, warn
-from toolcrib.cli.workspace import Workspace
+from toolcrib.cli.workspace import OWNER, Workspace
 
 if TYPE_CHECKING:
     from toolcrib.publishing.importing import ImportReport
@@ -65,7 +65,7 @@ def init(workspace: Workspace, example: bool) -> None:
 
 
 def _advise_secret(report: "ImportReport") -> None:
-    from toolcrib.credentials.schemes import set_command, suggestions
+    from toolcrib.core.auth_schemes import set_command, suggestions
 
     toolkit = report.toolkit
     if suggestions(toolkit) and (toolkit.secret or not toolkit.headers):
@@ -112,13 +112,13 @@ def import_(
     if mcp:
         from toolcrib.publishing.mcp_import import server_keys
 
-        importing = workspace.runtime.import_mcp(
-            name, keys | {"mcp": server_keys(source) | server}, publish=not no_sync
+        importing = workspace.app.imports.mcp(
+            OWNER, name, keys | {"mcp": server_keys(source) | server}, publish=not no_sync
         )
     elif len(source) > 1 or any(server.values()):
         raise click.UsageError("Give one SPEC. A command, --env and --trust-hints go with --mcp.")
     else:
-        importing = workspace.runtime.import_openapi(source[0], name, keys, publish=not no_sync)
+        importing = workspace.app.imports.openapi(OWNER, source[0], name, keys, publish=not no_sync)
     report = workspace.run(importing)
     toolkit = report.toolkit
     if as_json:

@@ -1,21 +1,13 @@
 """`key`."""
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 import msgspec
 
 from toolcrib.cli.output import json_option, print_json, say, table
-
-if TYPE_CHECKING:
-    from toolcrib.cli.workspace import Workspace
-    from toolcrib.people.keys import Keys
-
-
-def _keys(workspace: "Workspace") -> "Keys":
-    workspace.runtime.workspace()
-    return workspace.runtime.services.keys
+from toolcrib.cli.workspace import OWNER, Workspace
 
 
 @click.group()
@@ -31,35 +23,17 @@ def key() -> None:
 @click.option("--approver", is_flag=True, help="It may approve and deny waiting calls.")
 @click.option("--expires", metavar="DATE", help="The last day on which it works, as 2030-12-31.")
 @click.pass_obj
-def create(
-    workspace: "Workspace",
-    name: str,
-    agent: str | None,
-    user: str | None,
-    admin: bool,
-    approver: bool,
-    expires: str | None,
-) -> None:
+def create(workspace: Workspace, /, name: str, user: str | None, **rights: Any) -> None:
     """Print a new key, once. Only its hash is stored."""
-    keys = _keys(workspace)
-    if agent is not None:
-        # What is published counts too: the portal's agents, and all of them where there are no files.
-        loaded = workspace.runtime.services.published.load(to_run=False)
-        is_published = loaded and any(known.slug == agent for known in loaded[1].agents.values())
-        agent = (loaded[1] if loaded and is_published else workspace.runtime.catalog).agent(agent, user).id
-    made, token = keys.create(
-        name, agent=agent, user_id=user, admin=admin, approver=approver, expires=expires
-    )
-    workspace.audit("key.create", made.id, made.rights)
-    click.echo(token)
+    click.echo(workspace.existing.keys.create(OWNER, name, user_id=user, **rights)[1])
 
 
 @key.command("list")
 @json_option
 @click.pass_obj
-def list_(workspace: "Workspace", as_json: bool) -> None:
+def list_(workspace: Workspace, as_json: bool) -> None:
     """Show the keys, newest first."""
-    keys = _keys(workspace).list()
+    keys = workspace.existing.keys.list(OWNER)
     if as_json:
         print_json([msgspec.structs.asdict(key) | {"status": key.status} for key in keys])
         return
@@ -78,8 +52,7 @@ def list_(workspace: "Workspace", as_json: bool) -> None:
 @key.command()
 @click.argument("id_or_name", metavar="ID|NAME")
 @click.pass_obj
-def revoke(workspace: "Workspace", id_or_name: str) -> None:
+def revoke(workspace: Workspace, id_or_name: str) -> None:
     """Stop a key from working. Every server follows within 2 seconds."""
-    revoked = _keys(workspace).revoke(id_or_name)
-    workspace.audit("key.revoke", revoked.id, revoked.name)
+    revoked = workspace.existing.keys.revoke(OWNER, id_or_name)
     say(f"Revoked {revoked.name} ({revoked.id}).")

@@ -7,17 +7,15 @@ import sys
 import time
 from collections.abc import Iterator
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+import msgspec
+from msgspec.structs import asdict
 
 from toolcrib.cli.output import inert, json_option, one_line, print_json, say, table
-from toolcrib.cli.workspace import Workspace
-from toolcrib.core.errors import NotFoundError
-
-if TYPE_CHECKING:
-    from toolcrib.core.log_records import CallRecord
-    from toolcrib.store.log import CallLog
+from toolcrib.cli.workspace import OWNER, Workspace
+from toolcrib.core.log_records import CallRecord
 
 PAGE = 1000
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
@@ -36,29 +34,22 @@ def moment(text: str) -> float:
         ) from None
 
 
-def _log(workspace: Workspace) -> "CallLog":
-    workspace.runtime.workspace()
-    return workspace.runtime.services.log
-
-
-def _records(log: "CallLog", limit: int, **filters: Any) -> Iterator["CallRecord"]:
+def _records(workspace: Workspace, limit: int, **filters: Any) -> Iterator[CallRecord]:
     before, left = None, limit or sys.maxsize
-    while left and (page := log.find(before=before, limit=min(left, PAGE), **filters)):
+    while left and (
+        page := workspace.existing.records.calls(OWNER, before=before, limit=min(left, PAGE), **filters)
+    ):
         yield from page
         before, left = page[-1].id, left - len(page)
 
 
-def _fields(record: "CallRecord") -> dict[str, Any]:
-    from msgspec.structs import asdict
-
+def _fields(record: CallRecord) -> dict[str, Any]:
     when = datetime.fromtimestamp(record.at).astimezone().isoformat(timespec="milliseconds")
     return asdict(record) | {"at": when, "duration_ms": round(record.duration_ms, 1)}
 
 
-def _parsed(record: "CallRecord") -> dict[str, Any]:
-    from msgspec import Raw
-
-    return _fields(record) | {name: Raw(getattr(record, name) or "null") for name in _PAYLOADS}
+def _parsed(record: CallRecord) -> dict[str, Any]:
+    return _fields(record) | {name: msgspec.Raw(getattr(record, name) or "null") for name in _PAYLOADS}
 
 
 def _cell(value: object) -> object:
@@ -67,7 +58,7 @@ def _cell(value: object) -> object:
     return f"'{value}" if is_formula else value
 
 
-def _row(record: "CallRecord") -> tuple[object, ...]:
+def _row(record: CallRecord) -> tuple[object, ...]:
     when, outcome = f"{datetime.fromtimestamp(record.at):%F %T}", "ok" if record.successful else record.code
     who = (record.agent, record.user_id)
     arguments = one_line(record.arguments or "", 40)
@@ -107,16 +98,11 @@ def logs(
     **filters: Any,
 ) -> None:
     """Show or export recorded calls, newest first. With an ID, show all of that call."""
-    from toolcrib.core.log_records import CallRecord
-
-    log = _log(workspace)
     if id:
-        if (record := log.get(id)) is None:
-            raise NotFoundError(f"The log has no call {id!r}. It may be older than log_retention_days.")
-        print_json(_parsed(record))
+        print_json(_parsed(workspace.existing.records.call(OWNER, id)))
         return
     records = _records(
-        log, since=moment(since) if since else None, successful=False if failed else None, **filters
+        workspace, since=moment(since) if since else None, successful=False if failed else None, **filters
     )
     if as_json:
         print_json([_parsed(record) for record in records])
@@ -141,18 +127,18 @@ def monitor(
     workspace: Workspace, since: str, agent: str | None, user: str | None, once: bool, as_json: bool
 ) -> None:
     """Watch each tool's calls, errors, latency and output size, from every process."""
-    log = _log(workspace)
+    records = workspace.existing.records
 
     def view() -> str:
         rows = [
             (s.tool, s.calls, s.errors, f"{s.p50_ms:.1f}", f"{s.p95_ms:.1f}", f"{s.mean_output_bytes:,.0f}")
-            for s in log.stats(moment(since), agent=agent, user_id=user)
+            for s in records.stats(OWNER, moment(since), agent=agent, user_id=user)
         ]
         headings = ("TOOL", "CALLS", "ERRORS", "P50 MS", "P95 MS", "MEAN BYTES")
         return inert(table(headings, rows)) if rows else f"No calls since {since}."
 
     if as_json:
-        print_json(log.stats(moment(since), agent=agent, user_id=user))
+        print_json(records.stats(OWNER, moment(since), agent=agent, user_id=user))
     elif once or not sys.stdout.isatty():
         say(view())
     else:

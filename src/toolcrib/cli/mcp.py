@@ -6,7 +6,8 @@ import click
 
 from toolcrib.cli.importing import toolkit_options
 from toolcrib.cli.output import agent_option, user_option
-from toolcrib.cli.workspace import Workspace
+from toolcrib.cli.workspace import OWNER, Workspace
+from toolcrib.core.principal import as_owner
 
 
 @click.command()
@@ -28,17 +29,16 @@ def mcp(
     **keys: Any,
 ) -> None:
     """Serve tools to an MCP client on stdin and stdout."""
-    from toolcrib.core.caller import Caller
     from toolcrib.core.documents import collector_paused
 
     if any(keys.values()) and not source:
         raise click.UsageError("--base-url, --allow-private, --header and --secret go with --openapi.")
     with collector_paused():  # loading makes many objects and no garbage
-        from toolcrib.runtime import Runtime
+        from toolcrib.app.app import App
         from toolcrib.server.mcp.stdio import serve_stdio
 
     if source:
         # A secret lives in a workspace's store.
-        workspace.runtime = Runtime(None, store_of=workspace.root if keys["secret"] else None)
-        workspace.run(workspace.runtime.import_openapi(source, name, keys))
-    workspace.run(serve_stdio(workspace.runtime, Caller(agent=agent, user_id=user, discovery=discovery)))
+        workspace.app = App(None, store_of=workspace.root if keys["secret"] else None)
+        workspace.run(workspace.app.imports.openapi(OWNER, source, name, keys))
+    workspace.run(serve_stdio(workspace.app, as_owner("mcp", user, agent, discovery=discovery)))

@@ -3,7 +3,7 @@
 import click
 
 from toolcrib.cli.output import json_option, print_json, say, table
-from toolcrib.cli.workspace import Workspace
+from toolcrib.cli.workspace import OWNER, Workspace
 
 
 @click.group()
@@ -16,16 +16,13 @@ def member() -> None:
 @click.pass_obj
 def list_(workspace: Workspace, /, as_json: bool) -> None:
     """List members."""
-    from toolcrib.people.members import Members
-
-    workspace.runtime.workspace()
     rows = [
         (
             person.name,
             person.role,
             "disabled" if not person.enabled else "active" if person.has_joined else "invited",
         )
-        for person in Members(workspace.runtime.services.database).all()
+        for person in workspace.existing.members.list(OWNER)
     ]
     if as_json:
         print_json([dict(zip(("name", "role", "state"), row, strict=True)) for row in rows])
@@ -54,16 +51,4 @@ def list_(workspace: Workspace, /, as_json: bool) -> None:
 @click.pass_obj
 def link(workspace: Workspace, /, name: str, role: str | None, url: str) -> None:
     """Print a one-time sign-in link, as for an admin who is locked out."""
-    from toolcrib.people.members import Members, user_name
-    from toolcrib.people.sign_ins import SignIns
-    from toolcrib.store.audit import local_actor
-
-    workspace.runtime.workspace()
-    services, name = workspace.runtime.services, user_name(name)
-    people = Members(services.database)
-    with services.database.transaction():
-        if role:
-            people.change((people.find(name) or people.add(name)).name, role=role)
-        token = SignIns(services.database).link(people.change(people.get(name).name, enabled=True))
-        services.audit.add(local_actor(), "member.link", name, {"role": role} if role else None)
-    say(f"{url.rstrip('/')}/welcome/{token}")
+    say(f"{url.rstrip('/')}/welcome/{workspace.existing.members.link(OWNER, name, role)[1]}")

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from toolcrib.cli.output import counted, say, warn
-from toolcrib.cli.workspace import Workspace
+from toolcrib.cli.workspace import OWNER, Workspace
 from toolcrib.core.errors import ConflictError, DefinitionError
 
 
@@ -29,7 +29,7 @@ def export(workspace: Workspace, agent: str, output: Path | None, force: bool) -
 
     from toolcrib.workspace.recipes import pack
 
-    packed, manifest = pack(workspace.root, workspace.runtime.compile().catalog, agent)
+    packed, manifest = pack(workspace.root, workspace.app.workspace.compile().catalog, agent)
     output = output or Path(f"{agent}.recipe.zip")
     if output.exists() and not force:
         raise ConflictError(f"{output} is there already. Pass --force to replace it.")
@@ -57,14 +57,14 @@ def import_(workspace: Workspace, file: Path, name: str | None, yes: bool) -> No
     """Unpack a recipe into agents/, and name what it still needs."""
     from toolcrib.workspace.recipes import destination, missing, powers, read_recipe, unpack
 
-    runtime, found = workspace.runtime, read_recipe(file)
-    home = destination(runtime.workspace(), name or found.manifest.agent)
+    app, found = workspace.app, read_recipe(file)
+    home = destination(app.need_workspace(), name or found.manifest.agent)
     secrets = (
-        {secret.name for secret in workspace.keeper.secrets.list()}
-        if runtime.services.store_exists
+        {secret.name for secret in app.secrets.list(OWNER) if not secret.owner}
+        if app.storage.exists
         else set()
     )
-    lacking = missing(found.manifest.needs, runtime.catalog, workspace.root, secrets, set(os.environ))
+    lacking = missing(found.manifest.needs, app.catalog, workspace.root, secrets, set(os.environ))
     for need in lacking:
         warn(f"it needs {need}, which is missing here")
     if (risky := powers(found)) and not (yes or _agrees(risky)):

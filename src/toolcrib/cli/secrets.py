@@ -1,19 +1,18 @@
 """`secret`, `connect` and `accounts`. A value comes from a prompt or stdin, never from the command line."""
 
-import json
 import sys
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 
 import click
 
 from toolcrib.cli.output import json_option, print_json, say, table, warn
-from toolcrib.cli.workspace import Workspace
+from toolcrib.cli.workspace import OWNER, Workspace
 from toolcrib.core.errors import UsageError
-from toolcrib.core.secret_kinds import HIDDEN_FIELDS
-
-if TYPE_CHECKING:
-    from toolcrib.core.records import Secret
-
+from toolcrib.core.form_fields import FormField
+from toolcrib.core.inputs import read_pairs
+from toolcrib.core.principal import as_owner
+from toolcrib.core.records import Secret
 
 _user = click.option("--user", help="Whose it is. By default the organization's.")
 
@@ -27,32 +26,7 @@ def _read(label: str) -> str:
         raise UsageError("What came on stdin is not UTF-8 text. Save the value as UTF-8.") from None
 
 
-def _read_pairs() -> Any:
-    text = "\n".join(iter(lambda: _read("KEY=value (empty to end)"), "")) if sys.stdin.isatty() else _read("")
-    if text.lstrip().startswith("{"):
-        try:
-            return json.loads(text)
-        except (ValueError, RecursionError):
-            raise UsageError("The pairs start as a JSON object, but are not valid JSON.") from None
-    lines = [line.strip().removeprefix("export ") for line in text.splitlines()]
-    pairs = _pairs([line for line in lines if line and not line.startswith("#")])
-    return {
-        key: value[1:-1] if len(value) > 1 and value[0] == value[-1] in "\"'" else value
-        for key, value in pairs.items()
-    }
-
-
-def _pairs(lines: list[str]) -> dict[str, str]:
-    pairs = {}
-    for number, line in enumerate(lines, 1):
-        key, equals, value = line.partition("=")
-        if not (key.strip() and equals):
-            raise UsageError(f"Pair {number} is not written KEY=value.")
-        pairs[key.strip()] = value.strip()
-    return pairs
-
-
-def _show(found: list["Secret"], as_json: bool, columns: tuple[str, ...]) -> None:
+def _show(found: list[Secret], as_json: bool, columns: tuple[str, ...]) -> None:
     if as_json:
         print_json(found)
     elif found:
@@ -70,46 +44,77 @@ def secret() -> None:
     """Store credentials, encrypted. No command shows a value again."""
 
 
-@secret.command("set")
+class _SetCommand(click.Command):
+    """Its flags are the fields of the installed kinds, which load only when this command is used."""
+
+    def __init__(self, *args: Any, **keys: Any) -> None:
+        super().__init__(*args, **keys)
+        self._common = vars(self).pop("params")
+
+    @cached_property
+    def params(self) -> list[click.Parameter]:  # type: ignore[override]
+        from toolcrib.app.secret_kinds import KINDS
+
+        users: dict[str, list[tuple[str, FormField]]] = {}
+        for name, kind in KINDS.all.items():
+            for field in (field for field in kind.fields() if not field.control.startswith("secret")):
+                users.setdefault(field.name, []).append((name, field))
+        flags = [
+            click.Option(
+                ["--type", "kind"], type=click.Choice(list(KINDS.all)), default="api-key", show_default=True
+            )
+        ]
+        for using in users.values():
+            kinds, field = ", ".join(name for name, _ in using), using[0][1]
+            choices = f" One of {', '.join(field.choices)}." if field.choices else ""
+            about = f"{kinds}: {field.hint or field.label + '.'}{choices}"
+            flags.append(
+                click.Option(
+                    [*field.flags, field.name],
+                    multiple=field.control in ("words", "pairs"),
+                    help=about,
+                )
+            )
+        return [*flags, *self._common]
+
+
+@secret.command("set", cls=_SetCommand)
 @click.argument("name")
-@click.option("--type", "kind", type=click.Choice(list(HIDDEN_FIELDS)), default="api-key", show_default=True)
-@click.option("--header", help="api-key, login: the header that carries the key or token.")
-@click.option("--prefix", help="api-key, login: what goes before it, such as 'token '.")
-@click.option("--query", help="api-key: the query parameter that carries it.")
-@click.option("--cookie", help="api-key: the cookie that carries it.")
-@click.option("--username", help="basic: the user name.")
-@click.option("--token-url", help="client-credentials, oauth-app: the token endpoint.")
-@click.option("--authorize-url", help="oauth-app: where the user consents.")
-@click.option("--client-id", help="client-credentials, oauth-app: the client's id.")
-@click.option("--scope", "--scopes", "scopes", multiple=True, help="An OAuth scope. May be repeated.")
-@click.option("--param", "parameters", multiple=True, help="A further OAuth parameter, as NAME=value.")
-@click.option("--client-auth", type=click.Choice(["basic", "body"]), help="Where the client secret goes.")
-@click.option("--url", help="login: where to log in.")
-@click.option("--method", help="login: POST (the default), PUT or GET.")
-@click.option("--encoding", type=click.Choice(["json", "form"]), help="login: how the pairs are sent.")
-@click.option("--token-path", help="login: where the token is in the reply: data.token, or header:NAME.")
-@click.option("--lifetime", type=float, help="login: seconds that a token lasts (3600).")
+@click.option(
+    "--from", "location", metavar="BACKEND:PATH", help="Keep the value elsewhere: env:NAME or file:PATH."
+)
 @click.option("--expires", metavar="DATE", help="The last day on which it works, as 2030-12-31.")
 @_user
 @click.pass_obj
 def set_secret(
-    workspace: Workspace, /, name: str, kind: str, user: str | None, expires: str | None, **fields: Any
+    workspace: Workspace,
+    /,
+    name: str,
+    kind: str,
+    location: str | None,
+    user: str | None,
+    expires: str | None,
+    **flags: Any,
 ) -> None:
     """Create or replace a secret. The value is asked for, or read from stdin."""
-    from toolcrib.credentials.kinds import parse_value
+    from toolcrib.app.secret_kinds import KINDS, check_open_fields
 
-    fields["scopes"] = " ".join(fields["scopes"]) or None
-    fields["parameters"] = _pairs(fields["parameters"]) or None
-    hidden = HIDDEN_FIELDS[kind]
-    # Wrong flags are told before a value is asked for.
-    parse_value(kind, {**fields, hidden: {"a": "b"} if hidden == "values" else "a"})
-    fields[hidden] = _read_pairs() if hidden == "values" else _read(hidden.replace("_", " ").capitalize())
-    value = parse_value(kind, fields)
-    stored = workspace.keeper.secrets.set(name, value, owner=user, expires=expires, allow_private=True)
-    workspace.audit("secret.set", name, {"kind": stored.kind, "user_id": user})
+    fields = {key: value for key, value in flags.items() if value not in (None, ())}
+    for field in (field for field in KINDS[kind].fields() if isinstance(fields.get(field.name), tuple)):
+        text = "\n".join(fields[field.name])
+        fields[field.name] = read_pairs(text) if field.control == "pairs" else text
+    check_open_fields(kind, fields)
+    hidden, value = KINDS[kind].hidden_field(), None
+    if location:
+        fields["from"] = location
+    elif hidden.control == "secret-pairs" and sys.stdin.isatty():
+        value = "\n".join(iter(lambda: _read("KEY=value (empty to end)"), ""))
+    else:
+        value = _read(hidden.name.replace("_", " ").capitalize())
+    stored = workspace.existing.secrets.set(OWNER, name, kind, value, fields, owner=user, expires=expires)
     click.echo(f"Stored the {stored.title}.")
     if stored.warning:
-        click.echo(f"warning: {stored.warning}", err=True)
+        warn(stored.warning)
 
 
 @secret.command("list")
@@ -119,7 +124,7 @@ def set_secret(
 def list_secrets(workspace: Workspace, user: str | None, as_json: bool) -> None:
     """List secrets, without their values."""
     _show(
-        workspace.keeper.secrets.list(user, everyone=user is None),
+        workspace.existing.secrets.list(OWNER, user),
         as_json,
         ("name", "kind", "owner", "status"),
     )
@@ -131,8 +136,7 @@ def list_secrets(workspace: Workspace, user: str | None, as_json: bool) -> None:
 @click.pass_obj
 def delete_secret(workspace: Workspace, name: str, user: str | None) -> None:
     """Delete a secret and its tokens."""
-    workspace.keeper.secrets.delete(name, user)
-    workspace.audit("secret.delete", name, {"user_id": user})
+    workspace.existing.secrets.delete(OWNER, name, user)
     click.echo(f"Deleted the secret {name}.")
 
 
@@ -140,14 +144,15 @@ def delete_secret(workspace: Workspace, name: str, user: str | None) -> None:
 @click.pass_obj
 def rotate_key(workspace: Workspace) -> None:
     """Encrypt everything under a new key."""
-    click.echo(f"The new key is in use. Secrets encrypted anew: {workspace.keeper.vault.rotate()}.")
-    workspace.audit("secret.rotate")
+    click.echo(
+        f"The new key is in use. Secrets encrypted anew: {workspace.existing.secrets.rotate_key(OWNER)}."
+    )
 
 
 @secret.command("new-key")
 def print_new_key() -> None:
     """Print a random key for TOOLCRIB_SECRET_KEY."""
-    from toolcrib.credentials.key_file import new_key
+    from toolcrib.app.secret_kinds import new_key
 
     click.echo(new_key())
 
@@ -157,8 +162,9 @@ def print_new_key() -> None:
 @click.pass_obj
 def reset_key(workspace: Workspace) -> None:
     """Start over after the key is lost. This deletes every secret."""
-    click.echo(f"Secrets deleted: {workspace.keeper.vault.reset()}. Set them again, and run `toolcrib sync`.")
-    workspace.audit("secret.reset")
+    click.echo(
+        f"Secrets deleted: {workspace.existing.secrets.reset_key(OWNER)}. Set them again, and run `toolcrib sync`."
+    )
 
 
 @click.command()
@@ -179,28 +185,24 @@ def connect(
     no_browser: bool,
 ) -> None:
     """Connect an account to a toolkit, in the browser or with a key."""
-    toolkit = workspace.toolkit(name, user)
+    toolkit, principal = workspace.app.catalog.toolkit(name, user), as_owner("command", user)
     if toolkit.oauth and not by_key:
         import webbrowser
 
-        from toolcrib.credentials.terminal import connect_in_browser
+        from toolcrib.cli.oauth_callback import connect_in_browser
 
         def show(link: str) -> None:
             click.echo(f"Open this link to connect {toolkit.slug}:\n{link}")
             if not no_browser:
                 webbrowser.open(link)
 
-        account = workspace.run(
-            connect_in_browser(workspace.keeper, toolkit, user, show, port=port, alias=alias)
-        )
+        account = workspace.run(connect_in_browser(workspace.app, principal, name, show, port, alias))
         if account.status != "ACTIVE":
             raise click.ClickException(f"The account was not connected. {account.status_reason}")
     else:
-        from toolcrib.credentials.schemes import key_for
-
-        value = key_for(toolkit, _read("Key or token"))
-        account = workspace.keeper.accounts.connect(toolkit, user, value, alias=alias)
-    workspace.audit("account.create", account.id, {"toolkit": toolkit.id, "user_id": user})
+        account = workspace.app.accounts.connect(
+            principal, name, key=_read("Key or token"), alias=alias
+        ).account
     click.echo(f"Connected the {account.title}.")
 
 
@@ -215,7 +217,7 @@ def accounts() -> None:
 @click.pass_obj
 def list_accounts(workspace: Workspace, user: str | None, as_json: bool) -> None:
     """List connected accounts, newest first."""
-    found = workspace.keeper.accounts.list(user_ids=[user] if user else None)
+    found = workspace.existing.accounts.list(OWNER, [user] if user else [])
     _show(found, as_json, ("id", "toolkit", "owner", "alias", "kind", "status"))
 
 
@@ -224,8 +226,7 @@ def list_accounts(workspace: Workspace, user: str | None, as_json: bool) -> None
 @click.pass_obj
 def disable(workspace: Workspace, id: str) -> None:
     """Stop using an account, and keep its credential."""
-    click.echo(f"Disabled the {workspace.keeper.accounts.set_enabled(id, False).title}.")
-    workspace.audit("account.disable", id)
+    click.echo(f"Disabled the {workspace.existing.accounts.set_enabled(OWNER, id, False).title}.")
 
 
 @accounts.command()
@@ -233,8 +234,7 @@ def disable(workspace: Workspace, id: str) -> None:
 @click.pass_obj
 def enable(workspace: Workspace, id: str) -> None:
     """Use a disabled account again."""
-    click.echo(f"Enabled the {workspace.keeper.accounts.set_enabled(id, True).title}.")
-    workspace.audit("account.enable", id)
+    click.echo(f"Enabled the {workspace.existing.accounts.set_enabled(OWNER, id, True).title}.")
 
 
 @accounts.command()
@@ -242,5 +242,4 @@ def enable(workspace: Workspace, id: str) -> None:
 @click.pass_obj
 def revoke(workspace: Workspace, id: str) -> None:
     """Erase an account's key and tokens."""
-    click.echo(f"Revoked the {workspace.keeper.accounts.revoke(id).title}.")
-    workspace.audit("account.revoke", id)
+    click.echo(f"Revoked the {workspace.existing.accounts.revoke(OWNER, id).title}.")

@@ -1,16 +1,16 @@
 """`serve`."""
 
-import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from toolcrib.cli.workspace import OWNER
 from toolcrib.core.errors import DefinitionError, UsageError
 
 if TYPE_CHECKING:
+    from toolcrib.app.app import App
     from toolcrib.cli.workspace import Workspace
-    from toolcrib.runtime import Runtime
 
 
 def _option(name: str, *names: str, **keys: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -33,17 +33,17 @@ def _public_url(given: str | None) -> str | None:
     return given.strip().rstrip("/")
 
 
-def _publish(runtime: "Runtime") -> None:
+def _publish(app: "App") -> None:
     """A shared store is published to on purpose, with `sync`, and never by a server that happens to start."""
-    if os.environ.get("TOOLCRIB_DATABASE_URL"):
-        runtime.refresh()
+    if app.storage.is_shared:
+        app.refresh()
         return
     try:
-        warnings = [str(warning) for warning in runtime.sync(relist=False).warnings]
+        warnings = [str(warning) for warning in app.workspace.sync(OWNER, relist=False).warnings]
     except DefinitionError as error:
-        if not runtime.services.published.store.generation():
+        if not app.workspace.is_published():
             raise
-        warnings = [f"{error}\nUntil that is mended, the last published catalog is served."]
+        warnings = [f"{error}\nUntil that is fixed, the last published catalog is served."]
     for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)
 
@@ -69,21 +69,21 @@ _FILE = click.Path(exists=True, dir_okay=False)
 @click.pass_obj
 def serve(workspace: "Workspace", /, public_url: str | None, **given: Any) -> None:
     """Serve the portal, REST at /api/v3.1 and MCP at /mcp."""
-    from toolcrib.runtime import Runtime
+    from toolcrib.app.app import App
     from toolcrib.server import portal, running
     from toolcrib.server.options import Options
 
     options = Options(public_url=_public_url(public_url), **given)
     running.check_tls(options)
     with running.listen(options) as listener:
-        runtime = Runtime(workspace.root, published=True)
-        _publish(runtime)
-        runtime.services.vault.check()
+        app = App(workspace.root, published=True)
+        _publish(app)
+        app.storage.check_key()
         url = running.local_url(options, listener)
         base_url = options.public_url or url
-        lines = [f"Toolcrib is serving {len(runtime.catalog.view())} tools at {url}"]
+        lines = [f"Toolcrib is serving {len(app.catalog.view())} tools at {url}"]
         lines += [f"  Portal  {base_url}/", f"  REST    {base_url}/api/v3.1", f"  MCP     {base_url}/mcp"]
-        if not runtime.services.keys.list():
+        if not app.keys.list(OWNER):
             lines.append("REST and MCP need a key: toolcrib key create NAME")
-        click.echo("\n".join([*lines, *portal.welcome(runtime, base_url)]))
-        running.run(runtime, options, listener)
+        click.echo("\n".join([*lines, *portal.welcome(app, base_url)]))
+        running.run(app, options, listener)

@@ -2,32 +2,29 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
 from toolcrib.cli.output import counted, json_option, print_json, say, table
-from toolcrib.cli.workspace import Workspace
+from toolcrib.cli.workspace import OWNER, Workspace
 from toolcrib.core.errors import UsageError
 
-_KEY_ADVICE = "Secrets in it stay encrypted. They open only with the same key"
+if TYPE_CHECKING:
+    from toolcrib.app.app import App
 
 
-def _need_store(workspace: Workspace) -> None:
-    if not workspace.runtime.services.store_exists:
+def _stored(workspace: Workspace) -> "App":
+    if not workspace.app.storage.exists:
         raise UsageError(f"There is no store in {workspace.root} yet, and TOOLCRIB_DATABASE_URL is not set.")
+    return workspace.app
 
 
 def _report(workspace: Workspace, rows: int, target: str) -> None:
-    from toolcrib.credentials.key_file import KEY_VARIABLE, KeySource
-    from toolcrib.workspace.folder import STATE_FOLDER
-
-    source = KeySource(workspace.root / STATE_FOLDER / "secret.key")
     say(f"Copied {counted(rows, 'row')} to {target}.")
-    if source.from_environment:
-        say(f"{_KEY_ADVICE} in {KEY_VARIABLE}.")
-    elif source.read():
-        say(f"{_KEY_ADVICE}: keep {source}, or set {KEY_VARIABLE} to what it holds.")
+    if source := workspace.app.storage.key_source():
+        say(f"Secrets in it stay encrypted. To open them, TOOLCRIB_SECRET_KEY must be what {source} holds.")
 
 
 @click.group()
@@ -40,14 +37,7 @@ def store() -> None:
 @click.pass_obj
 def copy(workspace: Workspace, url: str) -> None:
     """Copy this store into the empty database at URL, such as postgresql://user@host/name."""
-    from contextlib import closing
-
-    from toolcrib.store.copying import copy_store
-    from toolcrib.store.database import Database
-
-    _need_store(workspace)
-    with closing(Database(url)) as target:
-        _report(workspace, copy_store(workspace.runtime.services.database, target), target.name)
+    _report(workspace, *_stored(workspace).storage.copy(OWNER, url))
     say("To use it, set TOOLCRIB_DATABASE_URL to that URL.")
 
 
@@ -56,10 +46,7 @@ def copy(workspace: Workspace, url: str) -> None:
 @click.pass_obj
 def backup(workspace: Workspace, file: Path) -> None:
     """Write the store, as it is at one moment, to a new SQLite FILE. Servers may keep running."""
-    from toolcrib.store.copying import back_up
-
-    _need_store(workspace)
-    _report(workspace, back_up(workspace.runtime.services.database, file), str(file))
+    _report(workspace, *_stored(workspace).storage.back_up(OWNER, file))
 
 
 @store.command()
@@ -67,11 +54,7 @@ def backup(workspace: Workspace, file: Path) -> None:
 @click.pass_obj
 def restore(workspace: Workspace, file: Path) -> None:
     """Fill this store, which must be empty, from a backup."""
-    from toolcrib.store.copying import restore_from
-
-    workspace.runtime.workspace()
-    database = workspace.runtime.services.database
-    _report(workspace, restore_from(file, database), database.name)
+    _report(workspace, *workspace.existing.storage.restore(OWNER, file))
 
 
 @click.command()
@@ -85,8 +68,9 @@ def audit(
     workspace: Workspace, actor: str | None, action: str | None, target: str | None, limit: int, as_json: bool
 ) -> None:
     """Show who changed what, newest first."""
-    _need_store(workspace)
-    changes = workspace.runtime.services.audit.find(actor=actor, action=action, target=target, limit=limit)
+    changes = _stored(workspace).records.changes(
+        OWNER, actor=actor, action=action, target=target, limit=limit
+    )
     if as_json:
         print_json(changes)
         return

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from toolcrib.cli.output import counted, json_option, print_json, say, warn
-from toolcrib.cli.workspace import Workspace
+from toolcrib.cli.workspace import OWNER, Workspace
 from toolcrib.core.errors import DefinitionError
 
 if TYPE_CHECKING:
@@ -34,9 +34,9 @@ def _print_report(report: "SyncReport") -> None:
 
 def _sync_once(workspace: Workspace, check: bool, locked: bool, as_json: bool) -> bool:
     try:
-        if locked and workspace.runtime.sync(check=True).lock_changed:
+        if locked and workspace.app.workspace.plan().lock_changed:
             raise DefinitionError("toolcrib.lock is behind the files. Run `toolcrib sync`, and commit it.")
-        report = workspace.runtime.sync(check=check)
+        report = workspace.app.workspace.sync(OWNER, check=check)
     except DefinitionError as error:
         if as_json:
             print_json({"published": False, "problems": error.problems})
@@ -45,7 +45,7 @@ def _sync_once(workspace: Workspace, check: bool, locked: bool, as_json: bool) -
         say("Nothing was published.", err=True)
         return False
     (print_json if as_json else _print_report)(report)
-    for warning in workspace.keeper.secrets.warnings():
+    for warning in workspace.app.secrets.warnings():
         warn(warning)
     return True
 
@@ -63,7 +63,7 @@ def sync(ctx: click.Context, check: bool, locked: bool, watch: bool, as_json: bo
         ctx.exit(0 if _sync_once(workspace, check, locked, as_json) else 1)
     from toolcrib.workspace.watching import changes
 
-    for _ in changes(workspace.runtime.workspace()):
+    for _ in changes(workspace.app.need_workspace()):
         _sync_once(workspace, check, locked, as_json)
         say("Watching for changes. Ctrl-C ends it.", err=True)
 

@@ -8,6 +8,7 @@ import click
 from toolcrib.cli.call import read_arguments, show_status
 from toolcrib.cli.output import agent_option, json_option, print_json, say, user_option
 from toolcrib.cli.workspace import Workspace
+from toolcrib.core.principal import as_owner
 
 if TYPE_CHECKING:
     from toolcrib.core.catalog import Catalog
@@ -57,7 +58,7 @@ async def _try(workspace: Workspace, tool: "Tool", agent: str | None, options: _
     recording = read_recording(workspace.root, tool) if options.replay else None
     if not (options.is_named or tool.read_only or recording):
         return _Trial(tool.slug, "skipped", "It may change things: name it, or mark it `read_only: true`.")
-    origin = next(iter(workspace.runtime.catalog.toolkit_of(tool).origins), "")
+    origin = next(iter(workspace.app.catalog.toolkit_of(tool).origins), "")
     replay = recording.replay(origin) if recording else Replay([] if options.replay else None)
     recorded = list(replay.exchanges)
     given = tool.args_fixture if options.arguments is None else options.arguments
@@ -66,14 +67,12 @@ async def _try(workspace: Workspace, tool: "Tool", agent: str | None, options: _
         arguments={name: value for name, value in given.items() if name not in tool.fixed}
         if isinstance(given, dict)
         else given,
-        agent=agent,
-        user_id=options.user,
-        via="test-tool",
+        principal=as_owner("test-tool", options.user, agent),
         trace=True,
         replay=replay,
         progress=show_status,
     )
-    result = await workspace.runtime.execute(call)
+    result = await workspace.app.execute(call)
     passed, note = result.successful, result.error
     if passed and options.record:
         write_recording(workspace.root, tool, recorded if options.replay else replay.exchanges, result)
@@ -123,20 +122,22 @@ def test_tool(
     ctx: click.Context, /, slug: str | None, agent: str | None, as_json: bool, **flags: Any
 ) -> None:
     """Run one tool, or all that have an args_fixture, and show each step."""
-    from toolcrib.core.selection import Selection
+    from toolcrib.core.call import Call
 
     workspace: Workspace = ctx.obj
     options = _Options(is_named=slug is not None, **flags)
     if options.arguments is not None and not slug:
         raise click.UsageError("--args needs the SLUG of one tool.")
-    workspace.runtime.compile()  # a broken file fails the test, where other commands would use what is published
+    workspace.app.workspace.compile()  # a broken file fails the test, where other commands would use what is published
     chosen = [
         (tool, owner)
-        for tool, owner in _candidates(workspace.runtime.catalog, agent)
+        for tool, owner in _candidates(workspace.app.catalog, agent)
         if (tool.slug.lower() == slug.lower() if slug else tool.args_fixture is not None)
     ]
     if slug and not chosen:
-        chosen = [(workspace.run(workspace.runtime.get_tool(slug, None, Selection(agent=agent))), agent)]
+        chosen = [
+            (workspace.run(workspace.app.get_tool(Call(principal=as_owner(agent=agent), slug=slug))), agent)
+        ]
     trials = []
     for tool, owner in chosen[:1] if slug else chosen:
         trials.append(workspace.run(_try(workspace, tool, owner, options)))

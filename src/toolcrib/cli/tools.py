@@ -13,8 +13,10 @@ from toolcrib.cli.output import (
     say,
     table,
     user_option,
+    warn,
 )
 from toolcrib.cli.workspace import Workspace
+from toolcrib.core.principal import as_owner
 
 if TYPE_CHECKING:
     from toolcrib.core.tool import Json, Tool
@@ -31,16 +33,20 @@ def _summary(tool: "Tool") -> "Json":
     return {name: getattr(tool, name) for name in (*_SUMMARY, *_FLAGS)}
 
 
-def _print_tools(workspace: Workspace, as_json: bool, **filters: Any) -> None:
+def _print_tools(
+    workspace: Workspace, as_json: bool, user_id: str | None, agent: str | None, **filters: Any
+) -> None:
     from toolcrib.core.selection import Selection
 
-    tools = workspace.run(workspace.runtime.list_tools(Selection(**filters)))
+    tools = workspace.run(
+        workspace.app.list_tools(Selection(principal=as_owner("command", user_id, agent), **filters))
+    )
     if as_json:
         print_json([_summary(tool) | {"input_parameters": tool.input_parameters} for tool in tools])
     elif tools:
         rows = ((tool.slug, tool.toolkit, one_line(tool.description, 70)) for tool in tools)
         say(table(("SLUG", "TOOLKIT", "DESCRIPTION"), rows))
-    elif workspace.runtime.catalog.toolkits:
+    elif workspace.app.catalog.toolkits:
         say("No tool matches.", err=True)
     else:
         say("There are no tools yet. Add some with `toolcrib import SPEC --name NAME`.", err=True)
@@ -73,7 +79,7 @@ def _pins(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]
 def list_(workspace: Workspace, /, user: str | None, as_json: bool, **filters: Any) -> None:
     """List tools."""
     for name in filters["toolkits"]:
-        workspace.toolkit(name, user)
+        workspace.app.catalog.toolkit(name, user)
     _print_tools(workspace, as_json, user_id=user, **filters)
 
 
@@ -103,7 +109,7 @@ def _facts(tool: "Tool") -> dict[str, str]:
         "extends": ", ".join(tool.extends),
         "requests": ", ".join(f"{endpoint.method} {endpoint.url}" for endpoint in tool.api.values()),
         "mcp tool": tool.mcp or "",
-        "code": ", ".join(filter(None, (tool.preprocess, tool.function, tool.handler, tool.postprocess))),
+        "code": ", ".join(tool.code),
         "fixed": ", ".join(tool.fixed),
         "marked": ", ".join(flag.replace("_", "-") for flag in _FLAGS if getattr(tool, flag)),
         "tags": ", ".join(tool.tags),
@@ -122,9 +128,19 @@ def show(
     workspace: Workspace, slug: str, agent: str | None, user: str | None, version: str | None, as_json: bool
 ) -> None:
     """Show a tool: its arguments, its file and what it replaced. --json adds the output schema."""
-    from toolcrib.core.selection import Selection
+    from toolcrib.core.call import Call
+    from toolcrib.core.fixed import unbound_tools
 
-    tool = workspace.run(workspace.runtime.get_tool(slug, version, Selection(agent=agent, user_id=user)))
+    catalog = workspace.app.catalog
+    tool = workspace.run(
+        workspace.app.get_tool(Call(principal=as_owner("command", user, agent), slug=slug, version=version))
+    )
+    acting = catalog.agent(agent, user) if agent else None
+    unbound = unbound_tools(acting, catalog.view(acting).values()) if acting else {}
+    for name, slugs in ((name, slugs) for name, slugs in unbound.items() if slugs):
+        warn(
+            f"the agent {agent} fixes {name}, which does not bind {', '.join(slugs)}: there is no such argument."
+        )
     if as_json:
         more = ("input_parameters", "output_parameters", "fixed", "extends", "source")
         print_json(_summary(tool) | {name: getattr(tool, name) for name in more})

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from toolcrib.cli.output import counted, json_option, print_json, say, table, warn
-from toolcrib.cli.workspace import Workspace
+from toolcrib.cli.workspace import OWNER, Workspace
 from toolcrib.core.errors import NotFoundError, did_you_mean
 
 if TYPE_CHECKING:
@@ -33,19 +33,18 @@ def diff(ctx: click.Context, toolkit: str | None, old: str | None, new: str | No
     from toolcrib.core.catalog import Catalog
     from toolcrib.publishing.changes import compare
 
-    runtime, toolkit = ctx.obj.runtime, toolkit and toolkit.lower()
-    compiled = None if new else runtime.compile(relist=True)
+    app, toolkit = ctx.obj.app, toolkit and toolkit.lower()
+    compiled = None if new else app.workspace.compile(relist=True)
     files = compiled.catalog if compiled else Catalog()
     for problem in compiled.warnings if compiled else ():
         warn(problem)
-    published = runtime.services.published
-    serving = (published.load(to_run=False) or (0, Catalog()))[1]
+    serving = app.workspace.published()
     if toolkit and not old and toolkit not in (known := files.toolkits.keys() | serving.toolkits.keys()):
         advice = did_you_mean(toolkit, known) or " Write it as: toolcrib diff TOOLKIT [OLD [NEW]]"
         raise NotFoundError(f"There is no toolkit {toolkit!r}.{advice}")
     changes = compare(
-        published.toolkit(toolkit, old, to_run=False).tools if old else _tools(serving, toolkit),
-        published.toolkit(toolkit, new, to_run=False).tools if new else _tools(files, toolkit),
+        app.toolkits.at_version(toolkit, old).tools if old else _tools(serving, toolkit),
+        app.toolkits.at_version(toolkit, new).tools if new else _tools(files, toolkit),
     )
     breaking = sum(change.breaking for change in changes)
     if as_json:
@@ -67,14 +66,12 @@ def versions(
     workspace: Workspace, toolkit: str | None, withdraw: str | None, restore: str | None, as_json: bool
 ) -> None:
     """List the published versions of toolkits, or withdraw one."""
-    workspace.runtime.workspace()
-    published, toolkit = workspace.runtime.services.published, toolkit and toolkit.lower()
+    toolkits, toolkit = workspace.existing.toolkits, toolkit and toolkit.lower()
     if version := withdraw or restore:
         if not toolkit:
             raise click.UsageError("Name the TOOLKIT whose version this is.")
-        published.withdraw(toolkit, version, withdrawn=bool(withdraw))
-        workspace.audit("version.withdraw" if withdraw else "version.restore", toolkit, version)
-    found = published.store.versions(toolkit)
+        toolkits.withdraw(OWNER, toolkit, version, withdrawn=bool(withdraw))
+    found = toolkits.versions(toolkit)
     if as_json:
         print_json(found)
     elif found:

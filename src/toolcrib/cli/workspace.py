@@ -1,18 +1,20 @@
-"""What a command works on: the workspace's runtime, and one event loop to run it on."""
+"""What a command works on: the workspace's application, and one event loop to run it on."""
 
 from collections.abc import Coroutine
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from toolcrib.core.principal import as_owner
+
 if TYPE_CHECKING:
     import asyncio
 
-    from toolcrib.core.toolkit import Toolkit
-    from toolcrib.credentials.resolver import CredentialResolver
-    from toolcrib.runtime import Runtime
+    from toolcrib.app.app import App
 
 T = TypeVar("T")
+
+OWNER = as_owner("command")
 
 
 class Workspace:
@@ -20,10 +22,16 @@ class Workspace:
         self.root = root
 
     @cached_property
-    def runtime(self) -> "Runtime":
-        from toolcrib.runtime import Runtime
+    def app(self) -> "App":
+        from toolcrib.app.app import App
 
-        return Runtime(self.root)
+        return App(self.root)
+
+    @property
+    def existing(self) -> "App":
+        """For what would otherwise make a store in a folder that was mistyped."""
+        self.app.need_workspace()
+        return self.app
 
     @cached_property
     def _runner(self) -> "asyncio.Runner":
@@ -31,24 +39,11 @@ class Workspace:
 
         return asyncio.Runner()
 
-    @property
-    def keeper(self) -> "CredentialResolver":
-        self.runtime.workspace()
-        return self.runtime.services.keeper
-
-    def toolkit(self, name: str, user_id: str | None) -> "Toolkit":
-        return self.runtime.catalog.toolkit(name, user_id)
-
-    def audit(self, action: str, target: str | None = None, detail: Any = None) -> None:
-        from toolcrib.store.audit import local_actor
-
-        self.runtime.services.audit.add(local_actor(), action, target, detail)
-
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         return self._runner.run(work)
 
     def close(self) -> None:
-        if "runtime" in vars(self):
-            self.run(self.runtime.close())
+        if "app" in vars(self):
+            self.run(self.app.close())
         if "_runner" in vars(self):
             self._runner.close()

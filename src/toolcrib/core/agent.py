@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from toolcrib.core.pins import version_order
 from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, Tool
 from toolcrib.core.toolkit import scoped
 
@@ -74,6 +75,8 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
     max_output_bytes: int | None = None
     toolkit_versions: dict[str, str] = {}
     proxy: dict[str, tuple[str, ...]] = {}  # toolkit -> the methods granted
+    # Entries of `tools` whose tool was deleted, in lower case: its toolkit's id, and the last version that had it.
+    deleted_tools: dict[str, tuple[str, str]] = {}
 
     @property
     def id(self) -> str:
@@ -84,14 +87,32 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def lists(self, tool: Tool, patterns: tuple[str, ...] | None = None) -> bool:
         """Whether the allowlist names the tool. A wildcard reaches no built-in and crosses no owner."""
-        patterns = self.tools if patterns is None else patterns
-        if tool.slug.lower() in _exact(patterns):
+        patterns, slug = self.tools if patterns is None else patterns, tool.slug.lower()
+        if slug in _exact(patterns) and not self._is_namesake(slug, tool):
             return tool.owner in (None, self.owner)
-        return tool.owner == self.owner and tool.toolkit != BUILTIN_TOOLKIT and matches(patterns, tool.slug)
+        if (
+            tool.owner != self.owner
+            or tool.toolkit == BUILTIN_TOOLKIT
+            or not _wildcards(patterns).match(slug)
+        ):
+            return False
+        return all(matches(patterns, successor.slug) for successor in tool.successors)
+
+    def _is_namesake(self, slug: str, tool: Tool) -> bool:
+        """Whether it only has the name of a tool that was granted, and then deleted."""
+        if slug not in self.deleted_tools:
+            return False
+        toolkit, last = self.deleted_tools[slug]
+        return scoped(tool.owner, tool.toolkit) != toolkit or version_order(tool.version) > version_order(
+            last
+        )
 
     def needs_approval(self, tool: Tool) -> bool:
-        """A tool that needs approval passes that on to its children."""
-        return any(matches(self.require_approval, slug) for slug in (tool.slug, *tool.extends))
+        """A tool that needs approval passes that on to its children, and to its earlier versions."""
+        related = (tool, *tool.successors, *tool.lookalikes)
+        return any(
+            matches(self.require_approval, slug) for each in related for slug in (each.slug, *each.extends)
+        )
 
     def offered(self, tools: Iterable[Tool]) -> list[Tool]:
         if not self.enabled:

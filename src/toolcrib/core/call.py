@@ -1,16 +1,18 @@
 """One execution, and its outcome."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Callable
-from typing import Any, Literal
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, Self
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from toolcrib.core.errors import Failure
+from toolcrib.core.errors import Failure, NotFoundError
+from toolcrib.core.principal import Principal
 from toolcrib.core.replay import Replay
-from toolcrib.core.scope import Scope
 from toolcrib.core.tool import Json
+from toolcrib.core.toolkit import Toolkit
 
 # The text, then how far the work is and its total where the tool knows them.
 Progress = Callable[[str, float | None, float | None], None]
@@ -27,51 +29,73 @@ class Proxied(Struct, frozen=True, kw_only=True):
     body: Any = None
 
 
+class BroughtCredential(Struct):
+    """A credential for one call and the calls inside it. It is never stored."""
+
+    auth_params: Json | None
+    connection_data: Json | None
+    toolkit: Toolkit | None = None  # the first that it was sent to, after which it goes nowhere else
+
+    @classmethod
+    def of(
+        cls, auth_params: Mapping[str, Any] | None, connection_data: Mapping[str, Any] | None
+    ) -> Self | None:
+        if not (auth_params or connection_data):
+            return None
+        return cls(dict(auth_params or {}) or None, dict(connection_data or {}) or None)
+
+    @property
+    def toolkit_slug(self) -> str:
+        """The toolkit that the caller said it is for, if they did."""
+        return str((self.connection_data or {}).get("toolkitSlug") or "").lower()
+
+    def __repr__(self) -> str:
+        return "BroughtCredential(***)"
+
+
+class Parent(Struct):
+    """A call, as those inside it know it."""
+
+    log_id: str
+    depth: int
+    deadline: float
+    is_private: bool = False  # something personal passed through it
+
+
+class InputsOnly(Struct, frozen=True):
+    """Asks for the arguments that a model writes from `text`, and for nothing to run."""
+
+    description: str | None = None
+    system_prompt: str | None = None
+
+
 class Call(Struct, frozen=True, kw_only=True):
+    principal: Principal
     slug: str
     arguments: Any = None  # as the caller gave them; the pipeline validates
     text: str | None = None  # plain words, from which a model writes the arguments
+    inputs_only: InputsOnly | None = None
     proxy: Proxied | None = None  # in place of a tool
-    user_id: str | None = None
-    agent: str | None = None
-    scope: Scope | None = None  # of the session that it is made in
     version: str | None = None
     toolkit_versions: dict[str, str] = {}
     connected_account_id: str | None = None
-    custom_auth_params: Json | None = None  # credentials for this call alone, never stored
-    custom_connection_data: Json | None = None
-    key_id: str | None = None  # the API key that the call came with
-    via: str = "library"  # the front door, for the log
-    parent: str | None = None  # the log id of the call that made this one
-    depth: int = 0  # how many calls deep `ctx.call` has gone
-    capped: bool = False  # a model reads the result; implied by `agent`
-    discovery: bool = False  # the caller was shown the meta tools, so their names mean them
+    brought: BroughtCredential | None = None
+    parent: Parent | None = None
+    capped: bool = False  # a model reads the result; implied by an agent
     dry_run: bool = False  # stop before anything is sent or run
     trace: bool = False  # return the steps with the result
     progress: Progress | None = None
     replay: Replay | None = None  # records the replies, or stands in for the network
 
-    def inner(self, slug: str, arguments: Any, parent: str, *, same_toolkit: bool = False) -> "Call":
-        """A call made inside this one, by the same caller. An account is only ever its own toolkit's."""
-        return Call(
-            slug=slug,
-            arguments=arguments,
-            user_id=self.user_id,
-            agent=self.agent,
-            scope=self.scope,
-            toolkit_versions=self.toolkit_versions,
-            connected_account_id=self.connected_account_id if same_toolkit else None,
-            key_id=self.key_id,
-            via=self.via,
-            parent=parent,
-            depth=self.depth + 1,
-            progress=self.progress,
-            replay=self.replay,
+    def inner(self, parent: Parent, slug: str, arguments: Any, version: str | None = None) -> "Call":
+        """A call made inside this one. It inherits all that is not named here."""
+        return replace(
+            self, parent=parent, slug=slug, arguments=arguments, version=version, text=None, trace=False
         )
 
     def __repr__(self) -> str:
-        # Arguments and one-call credentials stay out of tracebacks.
-        return f"Call({self.slug!r}, user_id={self.user_id!r}, agent={self.agent!r})"
+        # Arguments stay out of tracebacks.
+        return f"Call({self.slug!r}, user_id={self.principal.user_id!r}, agent={self.principal.agent!r})"
 
 
 class GeneratedInputs(Struct, frozen=True):
@@ -80,6 +104,12 @@ class GeneratedInputs(Struct, frozen=True):
     successful: bool
     arguments: Json = {}
     error: str | None = None
+
+    @classmethod
+    def of(cls, result: "Result") -> "GeneratedInputs":
+        if result.code in ("unknown_tool", "unknown_version"):
+            raise NotFoundError(result.error)
+        return cls(result.successful, result.data if result.successful else {}, result.error)
 
 
 class Content(Struct, frozen=True, omit_defaults=True):

@@ -55,7 +55,7 @@ class Catalog:
         """The organization's agent of that name, or else the user's own."""
         agent = self.agents.get(name) or self.agents.get(scoped(user_id, name))
         if agent is None or agent.owner not in (None, user_id):
-            known = [other.slug for other in self.agents.values() if other.owner in (None, user_id)]
+            known = [other.slug for other in self.agents_of(user_id)]
             advice = did_you_mean(name, known) or f" Describe it in agents/{name}/agent.yaml."
             raise NotFoundError(f"There is no agent {name!r}.{advice}")
         return agent
@@ -64,9 +64,16 @@ class Catalog:
         """The organization's toolkit of that name, or else the user's own."""
         toolkit = self.toolkits.get(name.lower()) or self.toolkits.get(scoped(user_id, name.lower()))
         if toolkit is None or toolkit.owner not in (None, user_id):
-            known = [other.slug for other in self.toolkits.values() if other.owner in (None, user_id)]
+            known = [other.slug for other in self.toolkits_of(user_id)]
             raise NotFoundError(f"There is no toolkit {name!r}.{did_you_mean(name, known)}")
         return toolkit
+
+    def toolkits_of(self, user_id: str | None) -> list[Toolkit]:
+        """The organization's, and the user's own."""
+        return [toolkit for toolkit in self.toolkits.values() if toolkit.owner in (None, user_id)]
+
+    def agents_of(self, user_id: str | None) -> list[Agent]:
+        return [agent for agent in self.agents.values() if agent.owner in (None, user_id)]
 
     def toolkit_of(self, tool: Tool) -> Toolkit:
         return self.toolkits[scoped(tool.owner, tool.toolkit)]

@@ -20,6 +20,7 @@ class Draft(Struct, frozen=True, kw_only=True, omit_defaults=True):
     private_origins: tuple[str, ...] = ()  # those that an admin allowed
     personal_secret: bool = False  # `secret` and `oauth` name the owner's, not the organization's
     by_admin: bool = False
+    deleted_tools: dict[str, tuple[str, str]] = {}  # as on an Agent
 
 
 class Document(Struct, frozen=True, kw_only=True):
@@ -34,3 +35,8 @@ class Document(Struct, frozen=True, kw_only=True):
     @property
     def slug(self) -> str:
         return self.id.rpartition("/")[2]
+
+
+def toolkit_keys(draft: Draft) -> Json:
+    keys: Json = next(iter(draft.file["toolkits"].values()))
+    return keys

@@ -48,6 +48,7 @@ class Problem(Struct, frozen=True):
     file: str = ""
     line: int | None = None
     column: int | None = None
+    fails_check: bool = False  # a warning that stops `sync --check`, and a save in the portal
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)

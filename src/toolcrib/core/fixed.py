@@ -1,5 +1,8 @@
 """Fixed arguments: set by a tool or an agent, and hidden from the model."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from msgspec.structs import replace
 
 from toolcrib.core.agent import Agent
@@ -37,3 +40,22 @@ def as_shown(tool: Tool, agent: Agent | None) -> Tool:
     if required := [name for name in schema.pop("required", ()) if name not in fixed]:
         schema["required"] = required
     return replace(tool, input_parameters=schema, fixed=fixed)
+
+
+def carried_over(values: Json, source: Tool, target: Tool) -> tuple[Json, list[str]]:
+    """One tool's fixed arguments under the names that another has for them, and those that it lacks."""
+    theirs, ours = wire_names(source), wire_names(target)
+    carried, lacking = dict[str, Any](), []
+    for name, value in values.items():
+        alike = [name] if name in ours else [one for one, wire in ours.items() if wire == theirs.get(name)]
+        if not alike and name not in theirs and target.input_parameters.get("additionalProperties"):
+            alike = [name]
+        carried |= dict.fromkeys(alike, value)
+        lacking += [] if alike else [name]
+    return carried, lacking
+
+
+def unbound_tools(agent: Agent, tools: Iterable[Tool]) -> dict[str, list[str]]:
+    """For each of the agent's fixed arguments, the tools that do not have it."""
+    names = {tool.slug: {name for pair in wire_names(tool).items() for name in pair} for tool in tools}
+    return {name: [slug for slug, known in names.items() if name not in known] for name in agent.fixed}

@@ -1,8 +1,15 @@
 """Checks of what people type at every door."""
 
+import hashlib
+import json
+import re
 from datetime import UTC, date, datetime
+from typing import Any
 
 from toolcrib.core.errors import UsageError
+
+USER_NAME = re.compile(r"[a-z0-9][a-z0-9_.@+-]{0,99}")
+SECRET_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}")
 
 
 def parse_expiry(when: str | date | float | None) -> float | None:
@@ -24,3 +31,30 @@ def check_user(user_id: str | None) -> None:
     # An empty id is how the table spells the organization.
     if user_id is not None and not (0 < len(user_id) <= 256 and user_id.isprintable()):
         raise UsageError("A user id has 1 to 256 printable characters.")
+
+
+def digest(token: str) -> str:
+    """Tokens are 256 random bits, so a fast hash is enough to keep them out of the store."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def user_name(typed: str) -> str:
+    if not USER_NAME.fullmatch(name := typed.strip().lower()):
+        raise UsageError("A user name has up to 100 letters, digits and _ . @ + -, and no spaces.")
+    return name
+
+
+def read_pairs(text: str) -> Any:
+    """A JSON object, or KEY=value lines as in an env file. A message repeats none of it."""
+    if text.lstrip().startswith("{"):
+        try:
+            return json.loads(text)
+        except (ValueError, RecursionError):
+            raise UsageError("The pairs start as a JSON object, but are not valid JSON.") from None
+    lines, pairs = (line.strip().removeprefix("export ") for line in text.splitlines()), {}
+    for number, line in enumerate((line for line in lines if line and not line.startswith("#")), 1):
+        key, equals, value = map(str.strip, line.partition("="))
+        if not (key and equals):
+            raise UsageError(f"Pair {number} is not written KEY=value.")
+        pairs[key] = value[1:-1] if len(value) > 1 and value[0] == value[-1] in "\"'" else value
+    return pairs

@@ -2,6 +2,7 @@
 
 import random
 import time
+from typing import Any
 
 from msgspec import Struct
 
@@ -25,6 +26,7 @@ class CallRecord(Struct, kw_only=True, gc=False):
     duration_ms: float = 0.0
     output_bytes: int = 0
     approved_by: str | None = None
+    private_to: str | None = None  # the person who alone may read what passed
     # JSON text, already masked and capped.
     arguments: str | None = None
     request: str | None = None
@@ -57,3 +59,12 @@ _random = random.Random()  # a program that seeds the global generator must not 
 def new_log_id() -> str:
     """Sorts by time. It is a name and not a key: it can be guessed."""
     return f"log_{time.time_ns():016x}{_random.getrandbits(32):08x}"
+
+
+class AuditRecord(Struct, frozen=True):
+    id: int
+    at: float
+    actor: str | None
+    action: str  # as in `key.create`
+    target: str | None
+    detail: Any

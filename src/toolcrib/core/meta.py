@@ -1,11 +1,15 @@
-"""Meta tools: a few that stand in for thousands, and `read_result`. Their code is in the pipeline."""
+"""Meta tools: a few that stand in for thousands, and `read_result`. Their code is in `sources/meta.py`."""
+
+from typing import Any
 
 from msgspec.structs import replace
 
-from toolcrib.core.tool import Json, Tool
+from toolcrib.core.scope import Scope
+from toolcrib.core.tool import LONGEST_TIMEOUT, Json, Tool
 
 META_TOOLKIT = "toolcrib"
 MOST_AT_ONCE = 50
+SUMMARY_CHARACTERS = 300
 
 _TEXT = {"type": "string"}
 
@@ -25,7 +29,9 @@ def _meta(slug: str, description: str, schema: Json, *, read_only: bool = True) 
         description=description,
         toolkit=META_TOOLKIT,
         input_parameters=schema,
+        kind="meta",
         function=slug,
+        timeout=LONGEST_TIMEOUT,  # each call inside it has a timeout of its own
         read_only=read_only,
         idempotent=read_only,
     )
@@ -91,3 +97,32 @@ COMPOSIO = (
     replace(CONNECT_ACCOUNT, slug="COMPOSIO_MANAGE_CONNECTIONS"),
 )
 META_TOOLS = {tool.slug.lower(): tool for tool in (READ_RESULT, *DISCOVERY, *COMPOSIO)}
+
+
+def without_extras(value: Any, schema: Json) -> Any:
+    """Models that know Composio's meta tools add arguments such as `thought`."""
+    if isinstance(value, list) and "items" in schema:
+        return [without_extras(item, schema["items"]) for item in value]
+    if isinstance(value, dict) and (known := schema.get("properties")):
+        return {name: without_extras(item, known[name]) for name, item in value.items() if name in known}
+    return value
+
+
+def client_tools(scope: Scope | None) -> list[Tool]:
+    """Those that a session's client runs itself."""
+    return [
+        Tool(slug=t.slug, description=t.description, input_parameters=t.input_schema, toolkit="custom")
+        for t in (scope.own_tools if scope else ())
+    ]
+
+
+def summary(tool: Tool) -> Json:
+    return {
+        "tool_slug": tool.slug,
+        "toolkit": tool.toolkit,
+        "description": tool.description[:SUMMARY_CHARACTERS],
+    }
+
+
+def described(tool: Tool) -> Json:
+    return summary(tool) | {"description": tool.description, "input_schema": tool.input_parameters}

@@ -5,8 +5,6 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from toolcrib.core.agent import Agent
-
 LATEST = "latest"
 EVERY_TOOLKIT = "*"  # in `toolkit_versions`, where one version is given for all
 ENVIRONMENT_PREFIX = "TOOLCRIB_TOOLKIT_VERSION_"
@@ -23,12 +21,19 @@ def as_pins(toolkit_versions: Mapping[str, str] | str | None) -> dict[str, str]:
     return {toolkit.lower(): version for toolkit, version in (toolkit_versions or {}).items()}
 
 
-def wanted_version(toolkit: str, version: str | None, pins: Mapping[str, str], agent: Agent | None) -> str:
+def wanted_version(
+    toolkit: str, version: str | None, pins: Mapping[str, str], agents_pins: Mapping[str, str]
+) -> str:
     return (
         version
         or pins.get(toolkit)
         or pins.get(EVERY_TOOLKIT)
-        or (agent and agent.toolkit_versions.get(toolkit))
+        or agents_pins.get(toolkit)
         or os.environ.get(pin_variable(toolkit))
         or LATEST
     )
+
+
+def version_order(version: str) -> tuple[str, str]:
+    day, _, number = version.partition("_")
+    return day, number.zfill(9)

@@ -10,6 +10,12 @@ from msgspec import Struct
 WARN_SECONDS = 14 * 86400
 AccountStatus = Literal["INITIALIZING", "INITIATED", "ACTIVE", "INACTIVE", "FAILED", "EXPIRED", "REVOKED"]
 PENDING = ("INITIALIZING", "INITIATED")
+PENDING_SECONDS = 900
+TOOLKIT_DELETED = "Its toolkit was deleted."  # why an account is INACTIVE
+SHORTEST_PASSWORD = 10
+SIGN_IN_SECONDS = 7 * 86400  # of a browser
+CODE_SECONDS = 120  # for an MCP client to redeem its code
+ACCESS_SECONDS = 3600  # of its access token
 Role = Literal["member", "approver", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
 ApprovalStatus = Literal["pending", "approved", "denied", "used", "expired"]
@@ -32,6 +38,7 @@ class Secret(Struct, frozen=True, kw_only=True):
     expires_at: float | None = None
     created_at: float = 0.0
     updated_at: float = 0.0
+    personal: bool = False  # its owner stored it themself, so no key may list or change it
 
     @property
     def title(self) -> str:
@@ -99,7 +106,8 @@ class Key(Struct, frozen=True, kw_only=True):
     id: str
     name: str
     hint: str = ""
-    owner: str | None = None  # the member who made it; None is the organization
+    owner: str | None = None  # the member whose own it is; None is the organization
+    made_by: str | None = None  # the member whose standing it depends on
     agent: str | None = None
     user_id: str | None = None
     admin: bool = False
@@ -121,7 +129,7 @@ class Key(Struct, frozen=True, kw_only=True):
 
 
 class Consent(Struct, frozen=True, kw_only=True):
-    id: str
+    id: str = ""
     person: str
     agent: str
     resource: str  # the URL that its tokens are good for
@@ -147,3 +155,12 @@ class Approval(Struct, frozen=True, kw_only=True):
     expires_at: float = 0.0
     decided_by: str | None = None
     decided_at: float | None = None
+    decider: str | None = None  # `person:NAME`, `key:ID` or `self`, where the right to decide can be lost
+
+
+class Version(Struct, frozen=True):
+    toolkit: str
+    version: str
+    hash: str
+    created_at: float
+    withdrawn: bool

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from toolcrib.core.call import Call
-from toolcrib.core.scope import Scope
+from toolcrib.core.principal import Principal
 from toolcrib.core.tool import Tool, hint_tags
 
 
@@ -15,8 +15,7 @@ def names(value: str | Iterable[str] | None) -> tuple[str, ...]:
 
 
 class Selection(Struct, frozen=True, kw_only=True):
-    agent: str | None = None
-    user_id: str | None = None
+    principal: Principal
     toolkit_versions: dict[str, str] = {}
     slugs: tuple[str, ...] = ()
     toolkits: tuple[str, ...] = ()
@@ -26,14 +25,12 @@ class Selection(Struct, frozen=True, kw_only=True):
     include_deprecated: bool = True
     search: str | None = None
     limit: int | None = None
-    scope: Scope | None = None
     for_model: bool = False  # with `read_result`; with discovery, the meta tools in place of the list
-    discovery: bool = False  # also where the agent does not ask for it
 
     @classmethod
     def of(cls, call: Call) -> "Selection":
         """The tools as whoever makes this call sees them."""
-        return cls(agent=call.agent, user_id=call.user_id, toolkit_versions=call.toolkit_versions)
+        return cls(principal=call.principal, toolkit_versions=call.toolkit_versions)
 
     def narrow(self, tools: Iterable[Tool]) -> list[Tool]:
         """By every filter but `search` and `limit`."""
@@ -48,7 +45,7 @@ class Selection(Struct, frozen=True, kw_only=True):
             and (not tags or any(tag.lower() in tags for tag in (*tool.tags, *hint_tags(tool))))
             and (not self.scopes or any(scope in self.scopes for scope in tool.scopes))
             and (self.include_deprecated or not tool.deprecated)
-            and (self.scope is None or self.scope.admits(tool))
+            and (self.principal.scope is None or self.principal.scope.admits(tool))
         ]
         if self.important:
             # A toolkit that marks nothing as important has nothing less important either.

@@ -13,6 +13,8 @@ Json = dict[str, Any]
 SLUG = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 DEFAULT_TOOLKIT = "workspace"
 BUILTIN_TOOLKIT = "builtin"
+CODE_KEYS = ("handler", "preprocess", "postprocess")
+LONGEST_TIMEOUT = 3600
 PROXY = "proxy"  # the slug under which a proxy call is approved and logged
 ONLY_REQUEST = ""  # the key in `Tool.api` of a request that has no name
 
@@ -87,6 +89,8 @@ class Tool(Struct, frozen=True, kw_only=True, omit_defaults=True):
     api: dict[str, Endpoint] = {}
     paginate: Pagination | None = None
     mcp: str | None = None  # its name on the toolkit's MCP server
+    kind: str = ""  # its source, where `api`, `mcp` and `function` do not tell
+    spec: Any = None  # whatever that source needs to run it
     # Code is named `path/in/workspace.py:function`, or `package.module:function` for built-ins.
     function: str | None = None  # takes the arguments as keywords
     handler: str | None = None
@@ -103,6 +107,20 @@ class Tool(Struct, frozen=True, kw_only=True, omit_defaults=True):
     timeout: float | None = None
     extends: tuple[str, ...] = ()  # slugs, from the parent up
     source: Provenance | None = None
+
+    withdrawn_hints: tuple[str, ...] = ()  # its request would have these, but its postprocess may write
+    # Set on a tool of an earlier version: the tools that stand for it today, or else those that might.
+    successors: tuple["Tool", ...] = ()
+    lookalikes: tuple["Tool", ...] = ()
+
+    @property
+    def source_name(self) -> str:
+        return self.kind or ("mcp" if self.mcp else "python" if self.function else "http")
+
+    @property
+    def code(self) -> tuple[str, ...]:
+        """The Python that it runs, in order."""
+        return tuple(filter(None, (self.preprocess, self.function, self.handler, self.postprocess)))
 
     @property
     def output_parameters(self) -> Json:

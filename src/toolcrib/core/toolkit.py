@@ -1,8 +1,14 @@
 """A toolkit: tools that share a base URL, a credential and a version."""
 
+from typing import Any
+from urllib.parse import urlsplit
+
 from msgspec import Struct
 
 from toolcrib.core.tool import Json, Tool
+
+IMPORTED_DESCRIPTION = "_openapi.json"
+LOGO_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 
 
 def scoped(owner: str | None, name: str) -> str:
@@ -30,6 +36,9 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     base_url: str | None = None
     mcp: McpServer | None = None
+    kind: str = ""  # its source, where that is neither of the two above
+    settings: Any = None  # that source's key, as it was written
+    has_program: bool = False  # that source runs something on this machine
     origins: tuple[str, ...] = ()  # every origin that it may reach
     private_origins: tuple[str, ...] = ()  # those of them that may be loopback or private
 
@@ -53,6 +62,21 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def no_auth(self) -> bool:
         return not (self.secret or self.per_user or self.oauth)
+
+    @property
+    def source_name(self) -> str:
+        return self.kind or ("mcp" if self.mcp else "http")
+
+    @property
+    def base_origin(self) -> str:
+        """The scheme and host of its base URL, spelt as its endpoints spell them."""
+        url = urlsplit(self.base_url or "")
+        return f"{url.scheme}://{url.netloc}" if url.netloc else ""
+
+    def runs_code(self, tool: Tool | None = None) -> bool:
+        """Whether calling this tool, or with none any of its tools, runs code on this machine."""
+        starts_program = self.has_program or bool(self.mcp and self.mcp.command)
+        return starts_program or any(each.code for each in ((tool,) if tool else self.tools))
 
     def __repr__(self) -> str:
         return f"Toolkit({self.id!r}, version={self.version!r}, tools={len(self.tools)})"

@@ -1,4 +1,4 @@
-"""One call's way to its toolkit: the credential, the toolkit's headers, the reach and what to mask."""
+"""One call's access to its toolkit: the credential, the toolkit's headers, where they may go and what to mask."""
 
 import os
 import re
@@ -23,25 +23,25 @@ _IDENTIFYING = ("authorization", "cookie")
 class Access:
     """Made by `open`. `masker` grows as tokens are renewed and secrets are read, so read it last."""
 
-    __slots__ = ("_call", "_credential", "_keeper", "_plain", "_toolkit", "masker", "reach")
+    __slots__ = ("_addresses", "_call", "_credential", "_plain", "_resolver", "_toolkit", "masker")
 
     def __init__(
-        self, keeper: CredentialResolver, toolkit: Toolkit, call: Call, credential: Credential
+        self, resolver: CredentialResolver, toolkit: Toolkit, call: Call, credential: Credential
     ) -> None:
-        self._keeper, self._toolkit, self._call = keeper, toolkit, call
+        self._resolver, self._toolkit, self._call = resolver, toolkit, call
         self.masker = credential.masker
-        self.reach = AddressRule(toolkit.origins, toolkit.private_origins)
+        self._addresses = AddressRule(toolkit.origins, toolkit.private_origins)
         if credential.base_url:
             origin = origin_of(credential.base_url)
-            if call.agent and origin not in toolkit.origins:
+            if call.principal.agent and origin not in toolkit.origins:
                 raise CallError("An agent's call stays within its toolkit's origins.", "forbidden")
-            self.reach = AddressRule((origin,), (origin,) if origin in toolkit.private_origins else ())
+            self._addresses = AddressRule((origin,), (origin,) if origin in toolkit.private_origins else ())
         self._adopt(credential)
 
     @classmethod
-    async def open(cls, keeper: CredentialResolver, toolkit: Toolkit, call: Call) -> "Access":
+    async def open(cls, resolver: CredentialResolver, toolkit: Toolkit, call: Call) -> "Access":
         """Raises CallError where a credential is missing, so that nothing is sent without it."""
-        return cls(keeper, toolkit, call, await keeper.credential(toolkit, call))
+        return cls(resolver, toolkit, call, await resolver.credential(toolkit, call))
 
     @property
     def account_id(self) -> str | None:
@@ -62,9 +62,9 @@ class Access:
         """The reply is not yet masked. After a 401, a token is renewed and tried once."""
         request = self._addressed(request)
         for renewed in (False, True):
-            reply = await self._keeper.http.send(
+            reply = await self._resolver.http.send(
                 self._credential.apply(request),
-                self.reach,
+                self._addresses,
                 deadline=deadline,
                 repeatable=repeatable,
                 masker=self.masker,
@@ -75,14 +75,14 @@ class Access:
             # Behind a redirect, the first request may have been carried out.
             if reply.url != self._credential.apply(request).url and request.method not in ("GET", "HEAD"):
                 break
-            self._adopt(await self._keeper.credential(self._toolkit, self._call, rejected=self._credential))
+            self._adopt(await self._resolver.credential(self._toolkit, self._call, rejected=self._credential))
         return reply
 
     async def secrets(self, names: Iterable[str]) -> dict[str, Any]:
         """`ctx.secrets`: a key or token as text, and pairs or a basic login as a dict."""
         found: dict[str, Any] = {}
         for name in names:
-            credential = await self._keeper.declared(self._toolkit, name, self._call)
+            credential = await self._resolver.declared(self._toolkit, name, self._call)
             self.masker = self.masker.joined(credential.masker)
             is_pairs = credential.source is not None and credential.source.kind == "key-value"
             single = None if is_pairs else credential.pairs.get("value")
@@ -124,7 +124,7 @@ class Access:
         """Those with a reference become part of the credential."""
         filled: dict[str, str] = {}
         values: list[str] = []
-        brought = bool(self._call.custom_auth_params or self._call.custom_connection_data)
+        brought = self._call.brought is not None
 
         def look_up(reference: re.Match[str]) -> str:
             value = self._referenced(credential, reference[2], bool(reference[1]))

@@ -9,18 +9,16 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import delete
+from sqlalchemy import delete, select
 
 from toolcrib.core.addresses import origin_of
 from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
 from toolcrib.core.inputs import check_user
-from toolcrib.core.records import PENDING, Secret
+from toolcrib.core.records import PENDING, PENDING_SECONDS, TOOLKIT_DELETED, Secret
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.credentials.kinds import Value
+from toolcrib.credentials.kind import CredentialKind
 from toolcrib.credentials.secrets import Secrets, new_id
 from toolcrib.store.tables import secrets, tokens
-
-PENDING_SECONDS = 900
 
 
 class Accounts:
@@ -61,12 +59,18 @@ class Accounts:
         )
         return self._secrets.add(account)
 
-    def activate(self, id: str, value: Value, *, allow_private: bool = False) -> Secret:
+    def activate(self, id: str, value: CredentialKind, *, allow_private: bool = False) -> Secret:
         with self._database.transaction():
             return self._secrets.fill(self._locked(id, PENDING), value, allow_private=allow_private)
 
     def connect(
-        self, toolkit: Toolkit, user_id: str | None, value: Value, *, allow_private: bool = False, **more: Any
+        self,
+        toolkit: Toolkit,
+        user_id: str | None,
+        value: CredentialKind,
+        *,
+        allow_private: bool = False,
+        **more: Any,
     ) -> Secret:
         """Begin and activate in one step."""
         with self._database.transaction():
@@ -94,18 +98,35 @@ class Accounts:
         found = self._secrets.find(secrets.c.toolkit.is_not(None), *where)
         return [account for account in found if statuses is None or account.status in statuses]
 
+    def toolkit_ids(self) -> set[str]:
+        """Those that have accounts."""
+        with self._database.read() as connection:
+            return set(filter(None, connection.scalars(select(secrets.c.toolkit).distinct())))
+
     def set_enabled(self, id: str, enabled: bool) -> Secret:
         with self._database.transaction():
             account = self._locked(id, ("ACTIVE", "INACTIVE"))
-            return self._secrets.change(account, status="ACTIVE" if enabled else "INACTIVE")
+            is_orphan = not enabled and account.status_reason == TOOLKIT_DELETED
+            status = "ACTIVE" if enabled else "INACTIVE"
+            return self._secrets.change(
+                account, status=status, status_reason=TOOLKIT_DELETED if is_orphan else None
+            )
+
+    def suspend(self, account: Secret, reason: str) -> None:
+        """Whatever its status, it serves no call from here on, and keeps its credential."""
+        if account.status in PENDING:
+            self.fail(account.id, reason)
+        elif account.status == "ACTIVE" or reason == TOOLKIT_DELETED:
+            status = "INACTIVE" if account.status == "ACTIVE" else account.status
+            self._secrets.change(account, status=status, status_reason=reason)
 
     def set_alias(self, id: str, alias: str | None) -> Secret:
         return self._secrets.change(self.get(id), alias=alias)
 
-    def initiate(self, id: str) -> Secret:
-        """Note that the user has been sent to the provider."""
+    def initiate(self, id: str, kind: str = "oauth") -> Secret:
+        """Note that the user has been sent to the provider, or to our own page."""
         with self._database.transaction():
-            return self._secrets.change(self._locked(id, PENDING), status="INITIATED", kind="oauth")
+            return self._secrets.change(self._locked(id, PENDING), status="INITIATED", kind=kind)
 
     def fail(self, id: str, reason: str) -> Secret:
         with self._database.transaction():

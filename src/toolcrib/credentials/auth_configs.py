@@ -14,40 +14,29 @@ import msgspec
 from sqlalchemy import ColumnElement, delete, insert, select, update
 
 from toolcrib.core.addresses import origin_of
+from toolcrib.core.auth_schemes import SCHEME_FIELDS, schemes_of, suggestions
 from toolcrib.core.errors import NotFoundError, UsageError
-from toolcrib.core.records import PENDING, AuthConfig, Secret
+from toolcrib.core.records import TOOLKIT_DELETED, AuthConfig, Secret
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.credentials.kinds import OAuthGrant, parse_value
+from toolcrib.credentials.kind import parse_value
+from toolcrib.credentials.kinds.oauth import OAuthGrant
 from toolcrib.credentials.resolver import CredentialResolver
-from toolcrib.credentials.schemes import suggestions
 from toolcrib.store.server_tables import auth_configs
 
-SCHEMES = ("API_KEY", "BEARER_TOKEN", "BASIC", "OAUTH2")
-_SCHEME_OF_KIND = {"api-key": "API_KEY", "bearer": "BEARER_TOKEN", "basic": "BASIC", "oauth": "OAUTH2"}
 _SUSPENDED = "Its auth config is disabled."
 
 
-def scheme_of_kind(kind: str) -> str:
-    return _SCHEME_OF_KIND.get(kind, "API_KEY")
-
-
-def schemes_of(toolkit: Toolkit) -> list[str]:
-    """How its users can connect with no further set-up, the likeliest first."""
-    described = [_SCHEME_OF_KIND[kind] for kind, _ in suggestions(toolkit) if kind in _SCHEME_OF_KIND]
-    return list(dict.fromkeys(["OAUTH2"] * bool(toolkit.oauth) + described)) or ["BEARER_TOKEN"]
-
-
 class AuthConfigs:
-    def __init__(self, keeper: CredentialResolver) -> None:
-        self._keeper = keeper
-        self._database = keeper.secrets.database
+    def __init__(self, resolver: CredentialResolver) -> None:
+        self._resolver = resolver
+        self._database = resolver.secrets.database
 
     def create(
         self, toolkit: Toolkit, name: str | None, scheme: str | None, application: Mapping[str, Any] | None
     ) -> AuthConfig:
         """With no `scheme`, the toolkit's own. `application` is an OAuth application that an admin gave."""
-        if scheme not in (None, *SCHEMES):
-            raise UsageError(f"The authScheme must be one of {', '.join(SCHEMES)}.")
+        if scheme not in (None, *SCHEME_FIELDS):
+            raise UsageError(f"The authScheme must be one of {', '.join(SCHEME_FIELDS)}.")
         if application and scheme != "OAUTH2":
             raise UsageError(
                 "Only an OAUTH2 auth config holds credentials. A key belongs to a connected account."
@@ -87,25 +76,28 @@ class AuthConfigs:
         """Its accounts follow it, except those that were disabled by themselves."""
         with self._database.transaction():
             self._change(id, enabled=enabled)
-            for account in self._keeper.accounts.list(auth_config_ids=[id]):
+            for account in self._resolver.accounts.list(auth_config_ids=[id]):
                 if enabled and (account.status, account.status_reason) == ("INACTIVE", _SUSPENDED):
-                    self._keeper.secrets.change(account, status="ACTIVE", status_reason=None)
-                elif not enabled and account.status == "ACTIVE":
-                    self._keeper.secrets.change(account, status="INACTIVE", status_reason=_SUSPENDED)
-                elif not enabled and account.status in PENDING:
-                    self._keeper.accounts.fail(account.id, _SUSPENDED)
+                    self._resolver.accounts.set_enabled(account.id, True)
+                elif not enabled:
+                    self._resolver.accounts.suspend(account, _SUSPENDED)
 
     def delete(self, id: str) -> None:
         """Its accounts are revoked, so that their calls fail and do not fall back on another credential."""
         with self._database.transaction() as connection:
             config = self.get(id)
-            for account in self._keeper.accounts.list(auth_config_ids=[id]):
-                self._keeper.accounts.revoke(account.id)
-            if any(secret.name == config.oauth for secret in self._keeper.secrets.list()):
-                self._keeper.secrets.delete(str(config.oauth))
+            accounts = self._resolver.accounts.list(auth_config_ids=[id])
+            orphans = [account for account in accounts if account.status_reason == TOOLKIT_DELETED]
+            for account in accounts:
+                if account in orphans:  # it may be enabled again, and then needs the OAuth application
+                    self._resolver.secrets.change(account, auth_config_id=None)
+                else:
+                    self._resolver.accounts.revoke(account.id)
+            if config.oauth and not orphans and self._resolver.secrets.lookup(config.oauth, None):
+                self._resolver.secrets.delete(config.oauth)
             connection.execute(delete(auth_configs).filter_by(id=id))
 
-    def way_for(self, account: Secret, toolkit: Toolkit) -> tuple[str, Toolkit]:
+    def scheme_for(self, account: Secret, toolkit: Toolkit) -> tuple[str, Toolkit]:
         """The scheme by which a pending account connects, and the toolkit with the OAuth application to use."""
         config = self.get(account.auth_config_id) if account.auth_config_id else None
         if config is None or config.managed:
@@ -119,7 +111,7 @@ class AuthConfigs:
         known = next((fields for kind, fields in suggestions(toolkit) if kind == "oauth-app"), {})
         is_private = False
         if toolkit.oauth and not all(map(given.get, urls)):
-            holder, own = self._keeper.oauth.application(OAuthGrant(toolkit.oauth, toolkit.secret_owner))
+            holder, own = self._resolver.oauth.application(OAuthGrant(toolkit.oauth, toolkit.secret_owner))
             known, is_private = {url: getattr(own, url) for url in urls}, holder.allow_private
         fields = {url: known.get(url) for url in urls} | dict(given)
         value = parse_value("oauth-app", fields)
@@ -127,7 +119,7 @@ class AuthConfigs:
         is_typed = (
             "token_url" in given or origin_of(str(fields["token_url"]).strip()) in toolkit.private_origins
         )
-        self._keeper.secrets.set(name, value, allow_private=is_private or is_typed)
+        self._resolver.secrets.set(name, value, allow_private=is_private or is_typed)
 
     def _change(self, id: str, **fields: Any) -> None:
         with self._database.transaction() as connection:

@@ -1,6 +1,6 @@
 """A credential as it goes on a request. Pure."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 from urllib.parse import unquote
 
@@ -11,11 +11,7 @@ from toolcrib.core.errors import CallError
 from toolcrib.core.http import Request, add_query, merge_headers
 from toolcrib.core.masking import MASK, Masker
 from toolcrib.core.records import Secret
-from toolcrib.credentials.grants import Token, basic
-from toolcrib.credentials.kinds import ApiKey, Basic, Bearer, KeyValue, Login, OAuthClient, Value
-
-# A login's user name shows in ordinary results, which masking it would spoil.
-_IDENTITIES = frozenset({"user", "username", "user_name", "login", "email", "name", "grant_type", "scope"})
+from toolcrib.credentials.grants import Token
 
 
 class Credential(Struct, frozen=True, kw_only=True):
@@ -24,7 +20,8 @@ class Credential(Struct, frozen=True, kw_only=True):
     cookies: dict[str, str] = {}
     body: dict[str, Any] = {}  # merged into a JSON body
     pairs: dict[str, str] = {}  # what `${secret.KEY}` may name
-    masker: Masker = Masker()
+    sign: Callable[[Request], Request] | None = None  # is given each request once all else is on it
+    masker: Masker = Masker()  # of every value that must not come back
     base_url: str | None = None  # only with credentials that the caller brought
     source: Secret | None = None
     token: str | None = None  # the access token in use, where a new one can be had
@@ -64,7 +61,8 @@ class Credential(Struct, frozen=True, kw_only=True):
                     "custom_auth_params.body needs a JSON object to go into.", "credential"
                 ) from None
             headers = merge_headers({"Content-Type": "application/json"}, headers)
-        return Request(request.method, url, headers, body)
+        request = Request(request.method, url, headers, body)
+        return self.sign(request) if self.sign else request
 
     def shown(self, request: Request) -> Request:
         """The same for a dry run or the log. Values are hidden by their place, so short ones are too."""
@@ -85,41 +83,15 @@ def with_bare_tokens(values: Iterable[str]) -> list[str]:
     return [part for value in values for part in (value, *value.split(" ", 1)[1:])]
 
 
-def credential_of(value: Value, token: Token | None = None, source: Secret | None = None) -> Credential:
-    """`token` is for the kinds that are exchanged for one."""
-    parts: dict[str, Any] = {}
-    hidden: list[str] = []
-    if isinstance(value, ApiKey):
-        place = "headers" if value.header else "query" if value.query else "cookies"
-        parts[place] = {value.header or value.query or value.cookie: value.prefix + value.value}
-        parts["pairs"], hidden = {"value": value.value}, with_bare_tokens([value.value])
-    elif isinstance(value, Bearer):
-        parts = {"headers": {"Authorization": f"Bearer {value.value}"}, "pairs": {"value": value.value}}
-        hidden = [value.value]
-    elif isinstance(value, Basic):
-        pair = basic(value.username, value.password)
-        parts["headers"] = {"Authorization": f"Basic {pair}"}
-        parts["pairs"] = {"username": value.username, "password": value.password}
-        # Some APIs take the key as the user name, with an empty or token password.
-        hidden = [pair, value.password, value.username if len(value.password) < 4 else ""]
-    elif isinstance(value, KeyValue):
-        parts["pairs"], hidden = value.values, with_bare_tokens(value.values.values())
-    else:
-        header, prefix = "Authorization", "Bearer "
-        if isinstance(value, Login):
-            header = value.header
-            prefix = (
-                value.prefix if value.prefix is not None else prefix * (header.lower() == "authorization")
-            )
-            hidden = [text for name, text in value.values.items() if name.lower() not in _IDENTITIES]
-            hidden += with_bare_tokens(
-                text for name, text in value.headers.items() if name.lower() not in ("accept", "content-type")
-            )
-        elif isinstance(value, OAuthClient):
-            hidden = [value.client_secret]
-        access = token.access if token else MASK  # a dry run asks for none
-        parts = {"headers": {header: prefix + access}, "pairs": {"value": access}}
-        if token:
-            parts["token"] = access
-            hidden += [access, token.refresh or ""]
-    return Credential(**parts, masker=Masker(hidden), source=source)
+def token_credential(
+    token: Token | None, header: str = "Authorization", prefix: str = "Bearer ", hidden: Iterable[str] = ()
+) -> Credential:
+    if token is None:  # a dry run asks for none
+        return Credential(headers={header: prefix + MASK}, pairs={"value": MASK}, masker=Masker(hidden))
+    masker = Masker([*hidden, token.access, token.refresh or ""])
+    return Credential(
+        headers={header: prefix + token.access},
+        pairs={"value": token.access},
+        token=token.access,
+        masker=masker,
+    )

@@ -7,10 +7,7 @@ from typing import Any
 import msgspec
 
 from toolcrib.core.errors import NotFoundError
-from toolcrib.core.records import Secret
 from toolcrib.credentials.vault import Vault
-
-CONNECT = "connect"
 
 
 def sign_link(vault: Vault, purpose: str, value: Any, expires_at: float) -> str:
@@ -26,8 +23,3 @@ def read_link(vault: Vault, purpose: str, token: str) -> Any:
         if expires_at > time.time():
             return value
     raise NotFoundError("This link has expired, or was not copied whole. Ask for a new one.")
-
-
-def connect_url(vault: Vault, base_url: str, account: Secret) -> str:
-    """The page where a pending account's user enters a key or goes through OAuth."""
-    return f"{base_url}/connect/{sign_link(vault, CONNECT, account.id, account.expires_at or 0)}"

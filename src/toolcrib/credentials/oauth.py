@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 from base64 import urlsafe_b64encode
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from secrets import token_urlsafe
 
 import msgspec
@@ -11,17 +11,17 @@ from msgspec import Struct
 
 from toolcrib.core.errors import UsageError
 from toolcrib.core.http import add_query
-from toolcrib.core.records import Secret, user_flag
+from toolcrib.core.records import PENDING_SECONDS, Secret, user_flag
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.credentials.accounts import PENDING_SECONDS, Accounts
-from toolcrib.credentials.grants import GrantError, Token, oauth_token
-from toolcrib.credentials.kinds import OAuthApp, OAuthGrant
-from toolcrib.credentials.secrets import Secrets, named
+from toolcrib.credentials.accounts import Accounts
+from toolcrib.credentials.grants import GrantError, Token
+from toolcrib.credentials.kinds.oauth import OAuthApp, OAuthGrant, oauth_token
+from toolcrib.credentials.secrets import Secrets
 from toolcrib.credentials.tokens import Tokens
 from toolcrib.net.client import HttpClient
 from toolcrib.store.expiring import ExpiringValues
 
-_TICKET = "oauth-state"
+_STATE = "oauth-state"
 
 
 class _Flow(Struct):
@@ -41,7 +41,7 @@ class OAuth:
         self._accounts = accounts
         self._tokens = tokens
         self._http = http
-        self._tickets = ExpiringValues(stored.database)
+        self._flows = ExpiringValues(stored.database)
 
     def start(self, toolkit: Toolkit, account_id: str, redirect_uri: str, *, browser: str = "") -> str:
         """The provider's URL to send a pending account's user to.
@@ -57,7 +57,7 @@ class OAuth:
         self._accounts.initiate(account_id)
         state = token_urlsafe(32)
         flow = _Flow(account_id, grant, redirect_uri, _digest(browser))
-        self._tickets.put(_TICKET, _digest(state), msgspec.json.encode(flow), PENDING_SECONDS)
+        self._flows.put(_STATE, _digest(state), msgspec.json.encode(flow), PENDING_SECONDS)
         query = {
             **app.parameters,
             **({"scope": " ".join(app.scopes)} if app.scopes else {}),
@@ -70,13 +70,18 @@ class OAuth:
         }
         return add_query(app.authorize_url, query)
 
-    async def finish(self, query: Mapping[str, str], *, browser: str = "") -> Secret:
-        """The account, now ACTIVE or FAILED, from the callback's query. A state works once."""
+    async def finish(
+        self, query: Mapping[str, str], browser: str, on_connected: Callable[[Secret], None]
+    ) -> Secret:
+        """The account, now ACTIVE or FAILED, from the callback's query. A state works once.
+
+        `on_connected` runs in the transaction that makes the account active.
+        """
         state = query.get("state", "")
-        ticket = await asyncio.to_thread(self._tickets.take, _TICKET, _digest(state))
-        if ticket is None:
+        stored = await asyncio.to_thread(self._flows.take, _STATE, _digest(state))
+        if stored is None:
             raise UsageError("This sign-in has expired or was already used. Start connecting again.")
-        flow = msgspec.json.decode(ticket, type=_Flow)
+        flow = msgspec.json.decode(stored, type=_Flow)
         try:
             if flow.browser != _digest(browser):
                 raise GrantError("it was finished in another browser than the one that began it")
@@ -95,10 +100,10 @@ class OAuth:
             return await asyncio.to_thread(
                 self._accounts.fail, flow.account_id, f"It failed because {error}."
             )
-        return await asyncio.to_thread(self._activate, flow, token)
+        return await asyncio.to_thread(self._activate, flow, token, on_connected)
 
     def application(self, grant: OAuthGrant) -> tuple[Secret, OAuthApp]:
-        for secret in self._secrets.find(named(grant.app_owner, grant.app)):
+        if secret := self._secrets.lookup(grant.app, grant.app_owner):
             if secret.status == "EXPIRED":
                 raise UsageError(str(secret.warning))
             if isinstance(app := self._secrets.open(secret), OAuthApp):
@@ -112,8 +117,9 @@ class OAuth:
         # Derived, so that it is stored nowhere.
         return self._secrets.vault.sign(state.encode(), "pkce")
 
-    def _activate(self, flow: _Flow, token: Token) -> Secret:
+    def _activate(self, flow: _Flow, token: Token, on_connected: Callable[[Secret], None]) -> Secret:
         with self._secrets.database.transaction():
             account = self._accounts.activate(flow.account_id, flow.grant)
             self._tokens.put(account, token)
+            on_connected(account)
         return account

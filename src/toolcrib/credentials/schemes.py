@@ -1,79 +1,21 @@
-"""What a description's security schemes, and Composio's names for them, mean as secrets. Pure."""
+"""A bare key, Composio's connection data, or what a call brings, as a credential. Pure."""
 
-import shlex
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import urljoin
 
 import msgspec
 
 from toolcrib.core.addresses import origin_of
+from toolcrib.core.auth_schemes import suggestions
 from toolcrib.core.errors import UsageError
 from toolcrib.core.http import CONTROL, is_free_header
 from toolcrib.core.masking import Masker
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.credentials.credential import Credential, credential_of, with_bare_tokens
-from toolcrib.credentials.kinds import Value, parse_value
-
-Suggestion = tuple[str, dict[str, str]]  # a type of secret, and the fields that the description gives
-
-_PREFERENCE = ("bearer", "header", "client-credentials", "basic", "query", "cookie", "oauth-app")
+from toolcrib.credentials.credential import Credential, with_bare_tokens
+from toolcrib.credentials.kind import CredentialKind, parse_value
 
 
-def _suggest(scheme: Mapping[str, Any], base_url: str) -> Suggestion | None:
-    if (
-        scheme.get("type") == "apiKey"
-        and scheme.get("in") in ("header", "query", "cookie")
-        and scheme.get("name")
-    ):
-        fields = {scheme["in"]: str(scheme["name"])}
-        # The schemes have no place for a prefix, so descriptions give it in words.
-        words = str(scheme.get("description", ""))
-        if fields.get("header", "").lower() == "authorization":
-            for prefix in ("Bearer", "token", "Token"):
-                if any(sign in words for sign in (f'"{prefix}', f"`{prefix}", f"'{prefix}", f"{prefix} <")):
-                    return "api-key", {**fields, "prefix": f"{prefix} "}
-        return "api-key", fields
-    if scheme.get("type") == "http" and (kind := str(scheme.get("scheme")).lower()) in ("basic", "bearer"):
-        return kind, {"username": "USER"} if kind == "basic" else {}
-    flows = scheme.get("flows")
-    for name, kind in (("clientCredentials", "client-credentials"), ("authorizationCode", "oauth-app")):
-        if isinstance(flows, dict) and isinstance(flow := flows.get(name), dict):
-            keys = {"token_url": "tokenUrl"} | (
-                {"authorize_url": "authorizationUrl"} if kind == "oauth-app" else {}
-            )
-            try:
-                urls = {field: urljoin(base_url, str(flow.get(key) or "")) for field, key in keys.items()}
-            except ValueError:
-                continue
-            return kind, {**urls, "client_id": "ID"}
-    return ("bearer", {}) if scheme.get("type") in ("oauth2", "openIdConnect") else None
-
-
-def suggestions(toolkit: Toolkit) -> list[Suggestion]:
-    """The secrets that would fit the toolkit, the likeliest first."""
-
-    def rank(suggestion: Suggestion) -> tuple[int, bool]:
-        kind, fields = suggestion
-        place = next(iter(fields)) if kind == "api-key" else kind
-        return _PREFERENCE.index(place), fields.get("header", "").lower() != "authorization"
-
-    found = (_suggest(scheme, toolkit.base_url or "") for scheme in toolkit.security_schemes.values())
-    return sorted(filter(None, found), key=rank)
-
-
-def set_command(toolkit: Toolkit) -> str:
-    """The command that sets the toolkit's secret."""
-    kind, fields = next(iter(suggestions(toolkit)), ("api-key", {"header": "HEADER"}))
-    flags = [
-        word
-        for name, text in fields.items()
-        for word in (f"--{name.replace('_', '-')}", CONTROL.sub("", text))
-    ]
-    return shlex.join(["toolcrib", "secret", "set", toolkit.secret or toolkit.slug, "--type", kind, *flags])
-
-
-def key_for(toolkit: Toolkit, key: str) -> Value:
+def key_for(toolkit: Toolkit, key: str) -> CredentialKind:
     """A bare key, placed where the description wants it, or else as a bearer token."""
     fitting = (found for found in suggestions(toolkit) if found[0] in ("api-key", "bearer"))
     kind, fields = next(fitting, ("bearer", {}))
@@ -82,7 +24,7 @@ def key_for(toolkit: Toolkit, key: str) -> Value:
     return parse_value(kind, {**fields, "value": key})
 
 
-def connection_value(toolkit: Toolkit, data: Mapping[str, Any]) -> Value:
+def connection_value(toolkit: Toolkit, data: Mapping[str, Any]) -> CredentialKind:
     """From `{authScheme, val}`, as in `custom_connection_data` and a new account's `state`."""
     scheme, val = str(data.get("authScheme") or data.get("auth_scheme")).upper(), data.get("val")
     if not isinstance(val, Mapping):
@@ -114,7 +56,7 @@ def brought_credential(
     toolkit: Toolkit, auth_params: Mapping[str, Any] | None, connection_data: Mapping[str, Any] | None
 ) -> Credential:
     """What a caller brought for one call. It stands in for every stored credential, and is joined by none."""
-    first = credential_of(connection_value(toolkit, connection_data)) if connection_data else Credential()
+    first = connection_value(toolkit, connection_data).credential(None) if connection_data else Credential()
     try:
         params = msgspec.convert(auth_params or {}, _AuthParams)
         if params.base_url:

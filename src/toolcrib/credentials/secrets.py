@@ -1,7 +1,6 @@
 """Stored secrets. Values go in, and come out only to make a call."""
 
 import builtins
-import re
 import time
 from datetime import date
 from secrets import token_hex
@@ -11,14 +10,14 @@ import msgspec
 from sqlalchemy import ColumnElement, delete, insert, select, update
 
 from toolcrib.core.errors import NotFoundError, UsageError, did_you_mean
-from toolcrib.core.inputs import check_user, parse_expiry
+from toolcrib.core.inputs import SECRET_NAME, check_user, parse_expiry
 from toolcrib.core.records import PENDING, WARN_SECONDS, Secret
-from toolcrib.credentials.kinds import Value, kind_of
+from toolcrib.credentials.backends import Reference
+from toolcrib.credentials.kind import KINDS, CredentialKind
+from toolcrib.credentials.kinds.oauth import OAuthGrant
 from toolcrib.credentials.vault import Vault, secret_binding
 from toolcrib.store.database import Database
 from toolcrib.store.tables import secrets, tokens
-
-NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}")
 
 
 def new_id(owner: str | None) -> str:
@@ -32,35 +31,37 @@ def named(owner: str | None, name: str) -> ColumnElement[bool]:
 _INFO = [secrets.c[name] for name in Secret.__struct_fields__]
 
 
+_UNTYPED: dict[str, type[CredentialKind]] = {
+    "oauth": OAuthGrant,
+    "reference": Reference,
+}  # nobody picks these
+
+
 class Secrets:
     def __init__(self, database: Database, vault: Vault) -> None:
         self.database = database
         self.vault = vault
-        self.changes = 0  # lets this process's caches see its own writes at once
 
     def set(
         self,
         name: str,
-        value: Value,
+        value: CredentialKind,
         *,
         owner: str | None = None,
         expires: str | date | float | None = None,
         allow_private: bool = False,
+        personal: bool = False,
     ) -> Secret:
         """Create or replace. `allow_private` is for what the workspace's owner or an admin typed."""
-        if not NAME.fullmatch(name):
+        if not SECRET_NAME.fullmatch(name):
             raise UsageError("A secret's name has up to 100 letters, digits, dots, dashes and underscores.")
         check_user(owner)
         fields: dict[str, Any] = {"expires_at": parse_expiry(expires), "allow_private": allow_private}
         with self.database.transaction() as connection:
             self.database.lock(connection, "vault")
-            found = self.find(named(owner, name))
-            secret = (
-                found[0] if found else self.add(Secret(id=new_id(owner), owner=owner, name=name, kind=""))
-            )
-            secret = self.fill(secret, value, **fields)
-        self.changes += 1
-        return secret
+            blank = Secret(id=new_id(owner), owner=owner, name=name, kind="", personal=personal)
+            secret = self.lookup(name, owner) or self.add(blank)
+            return self.fill(secret, value, **fields)
 
     def list(self, owner: str | None = None, *, everyone: bool = False) -> builtins.list[Secret]:
         whose = [] if everyone else [secrets.c.owner == (owner or "")]
@@ -69,17 +70,20 @@ class Secrets:
 
     def get(self, name: str, owner: str | None = None) -> Secret:
         check_user(owner)
-        for secret in self.find(named(owner, name)):
+        if secret := self.lookup(name, owner):
             return secret
         advice = did_you_mean(name, [secret.name for secret in self.list(owner)])
         raise NotFoundError(f"There is no secret {name!r}{f' of {owner}' if owner else ''}.{advice}")
+
+    def lookup(self, name: str, owner: str | None) -> Secret | None:
+        return next(iter(self.find(named(owner, name))), None)
 
     def delete(self, name: str, owner: str | None = None) -> None:
         secret = self.get(name, owner)
         with self.database.transaction() as connection:
             connection.execute(delete(secrets).where(secrets.c.id == secret.id))
             connection.execute(delete(tokens).where(tokens.c.secret_id == secret.id))
-        self.changes += 1
+            self.database.note_change()
 
     def warnings(self) -> builtins.list[str]:
         soon = self.find(secrets.c.expires_at < time.time() + WARN_SECONDS, secrets.c.toolkit.is_(None))
@@ -98,15 +102,16 @@ class Secrets:
                 row["status"] = "EXPIRED"
         return [Secret(**row) for row in rows]
 
-    def open(self, secret: Secret) -> Value | None:
+    def open(self, secret: Secret) -> CredentialKind | None:
         """The value, for making a call. None if it has been deleted or revoked."""
         with self.database.read() as connection:
             sealed = connection.scalar(select(secrets.c.sealed).where(secrets.c.id == secret.id))
         if sealed is None:
             return None
         plain = self.vault.unseal(sealed, secret_binding(secret.owner, secret.name))
-        value: Value = msgspec.json.decode(plain, type=Value)
-        return value
+        tag = msgspec.json.decode(plain)["type"]
+        value = msgspec.json.decode(plain, type=_UNTYPED.get(tag) or KINDS[tag])
+        return value.resolve() if isinstance(value, Reference) else value
 
     def add(self, secret: Secret) -> Secret:
         secret = msgspec.structs.replace(secret, created_at=time.time(), updated_at=time.time())
@@ -114,16 +119,20 @@ class Secrets:
             connection.execute(
                 insert(secrets), msgspec.structs.asdict(secret) | {"owner": secret.owner or ""}
             )
-        self.changes += 1
         return secret
 
-    def fill(self, secret: Secret, value: Value, **fields: Any) -> Secret:
+    def fill(self, secret: Secret, value: CredentialKind, **fields: Any) -> Secret:
         """Give it this value and make it active. Tokens got with an earlier value go."""
         with self.database.transaction() as connection:
             sealed = self.vault.seal(msgspec.json.encode(value), secret_binding(secret.owner, secret.name))
             connection.execute(delete(tokens).where(tokens.c.secret_id == secret.id))
             fields = {"status": "ACTIVE", "status_reason": None, "expires_at": None, **fields}
-            return self.change(secret, sealed=sealed, kind=kind_of(value), **fields)
+            return self.change(
+                secret,
+                sealed=sealed,
+                kind=value.kind if isinstance(value, Reference) else value.__struct_config__.tag,
+                **fields,
+            )
 
     def change(self, secret: Secret, **fields: Any) -> Secret:
         this = secrets.c.id == secret.id
@@ -132,6 +141,5 @@ class Secrets:
                 update(secrets).where(this).values(updated_at=time.time(), **fields)
             ).rowcount:
                 raise NotFoundError(f"The {secret.title} has been deleted.")
-            secret = self.find(this)[0]
-        self.changes += 1
-        return secret
+            self.database.note_change()
+            return self.find(this)[0]

@@ -9,6 +9,7 @@ import hmac
 import json
 import os
 from base64 import b64decode, b64encode
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -92,11 +93,12 @@ class Vault:
             self.sign(data, purpose), signature
         )
 
-    def rotate(self) -> int:
+    def rotate(self, on_resealed: Callable[[], None] = lambda: None) -> int:
         """Seal everything under a new key, and say how many secrets there are.
 
         The new key is saved beside the old one, one transaction seals everything anew, and only then is
         the old key dropped. Stopped at any point, the keys at hand open all that is stored.
+        `on_resealed` runs in that transaction.
         """
         with self._database.transaction() as connection:
             current = self._current_key(connection)
@@ -110,6 +112,7 @@ class Vault:
                     f"`toolcrib secret new-key`, give every server {KEY_VARIABLE}=NEW,OLD and run this again."
                 )
             count = self._reseal(connection, _id_of(keys[0]))
+            on_resealed()
         if not self._source.from_environment:
             with self._database.transaction() as connection:
                 current = self._current_key(connection)

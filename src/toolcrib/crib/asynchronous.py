@@ -1,4 +1,4 @@
-"""`AsyncToolcrib`. Each method only translates: the work is the runtime's."""
+"""`AsyncToolcrib`. Each method only translates: the work is its backend's."""
 
 import asyncio
 import logging
@@ -10,9 +10,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from toolcrib.core.call import Call, GeneratedInputs, Proxied, ProxyResult, Result
+from toolcrib.app.app import App
+from toolcrib.core.call import (
+    BroughtCredential,
+    Call,
+    GeneratedInputs,
+    InputsOnly,
+    Proxied,
+    ProxyResult,
+    Result,
+)
 from toolcrib.core.errors import UsageError
 from toolcrib.core.pins import as_pins
+from toolcrib.core.principal import as_owner
 from toolcrib.core.scope import Scope
 from toolcrib.core.selection import Selection, names
 from toolcrib.core.tool import PROXY, Tool
@@ -22,12 +32,11 @@ from toolcrib.crib.extras import Extras
 from toolcrib.crib.files import Files, Folder
 from toolcrib.crib.modifiers import Modifier, Names
 from toolcrib.crib.sessions import Session
-from toolcrib.runtime import Runtime
 
 if TYPE_CHECKING:
     from toolcrib.core.log_records import CallRecord
     from toolcrib.core.records import Approval, Secret
-    from toolcrib.crib.records import LocalRecords
+    from toolcrib.crib.local import LocalRecords
     from toolcrib.crib.remote import RemoteBackend
     from toolcrib.publishing.importing import ImportReport
     from toolcrib.publishing.sync import SyncReport
@@ -66,11 +75,11 @@ class AsyncToolcrib:
         timeout: float = 300,
         retries: int = 3,
     ) -> None:
-        self._runtime: Runtime | RemoteBackend
+        self._backend: App | RemoteBackend
         if url is None:
             if api_key is not None or re.match("https?://", str(workspace)):
                 raise UsageError("Name a server with url= and its key with api_key=.")
-            self._runtime = Runtime(None if workspace is None else Path(workspace))
+            self._backend = App(None if workspace is None else Path(workspace))
         elif workspace is not None:
             raise UsageError("Give a workspace or a url, not both.")
         else:
@@ -78,19 +87,19 @@ class AsyncToolcrib:
             from toolcrib.remote.client import Client
 
             key = api_key or os.environ.get("TOOLCRIB_API_KEY")
-            self._runtime = remote.RemoteBackend(Client(url, key, timeout=timeout, retries=retries))
+            self._backend = remote.RemoteBackend(Client(url, key, timeout=timeout, retries=retries))
         self._pins = as_pins(toolkit_versions)
-        self._extras = Extras(self._runtime, modifiers, Files(upload_dirs, download_dir))
+        self._extras = Extras(self._backend, modifiers, Files(upload_dirs, download_dir))
 
     @cached_property
     def _records(self) -> "LocalRecords | RemoteRecords":
-        if isinstance(self._runtime, Runtime):
-            from toolcrib.crib.records import LocalRecords
+        if isinstance(self._backend, App):
+            from toolcrib.crib.local import LocalRecords
 
-            return LocalRecords(self._runtime)
+            return LocalRecords(self._backend)
         from toolcrib.remote.records import RemoteRecords
 
-        return RemoteRecords(self._runtime.client)
+        return RemoteRecords(self._backend.client, self._backend.refresh)
 
     async def __aenter__(self) -> Self:
         return self
@@ -100,7 +109,7 @@ class AsyncToolcrib:
 
     async def close(self) -> None:
         """Write what is left of the log, and close connections."""
-        await self._runtime.close()
+        await self._backend.close()
 
     async def import_openapi(
         self,
@@ -118,7 +127,7 @@ class AsyncToolcrib:
             "headers": dict(headers or {}),
             "secret": secret,
         }
-        return _reported(await self._runtime.import_openapi(os.fspath(path_or_url), name, keys))
+        return _reported(await self._records.import_openapi(os.fspath(path_or_url), name, keys))
 
     async def import_mcp(
         self,
@@ -135,7 +144,7 @@ class AsyncToolcrib:
 
         server = server_keys(url_or_command) | {"env": dict(env or {}), "trust_hints": trust_hints}
         keys = {"mcp": server, "headers": dict(headers or {}), "secret": secret}
-        return _reported(await self._runtime.import_mcp(name, keys))
+        return _reported(await self._records.import_mcp(name, keys))
 
     def register(
         self,
@@ -148,7 +157,7 @@ class AsyncToolcrib:
 
         `keys` are those of a tool file, and `slug`. It waits for nothing, so it is not awaited.
         """
-        return self._runtime.register(definition, function, keys)
+        return self._backend.register(definition, function, keys)
 
     async def list_tools(
         self,
@@ -174,8 +183,7 @@ class AsyncToolcrib:
         `for_model` adds `read_result` and, where the agent or `discovery` says so, gives the meta tools instead.
         """
         selection = Selection(
-            agent=agent,
-            user_id=user_id,
+            principal=as_owner("library", user_id, agent, within, discovery),
             toolkit_versions=self._pins | as_pins(toolkit_versions),
             slugs=names(tool_slugs),
             toolkits=names(toolkit),
@@ -185,11 +193,9 @@ class AsyncToolcrib:
             important=important,
             include_deprecated=include_deprecated,
             limit=limit,
-            scope=within,
             for_model=for_model or discovery,
-            discovery=discovery,
         )
-        return await self._extras.shown(await self._runtime.list_tools(selection), modifiers)
+        return await self._extras.shown(await self._backend.list_tools(selection), modifiers)
 
     async def search_tools(
         self,
@@ -215,10 +221,13 @@ class AsyncToolcrib:
         modifiers: Iterable[Modifier] | None = None,
     ) -> Tool:
         """Raises NotFoundError."""
-        selection = Selection(agent=agent, user_id=user_id, toolkit_versions=self._pins)
-        return (
-            await self._extras.shown([await self._runtime.get_tool(slug, version, selection)], modifiers)
-        )[0]
+        call = Call(
+            principal=as_owner("library", user_id, agent),
+            slug=slug,
+            version=version,
+            toolkit_versions=self._pins,
+        )
+        return (await self._extras.shown([await self._backend.get_tool(call)], modifiers))[0]
 
     async def execute(
         self,
@@ -248,22 +257,18 @@ class AsyncToolcrib:
         call = Call(
             slug=slug,
             arguments=arguments,
-            user_id=user_id,
-            agent=agent,
+            principal=as_owner("library", user_id, agent, within, discovery),
             version=version,
             toolkit_versions=self._pins,
             text=text,
             connected_account_id=connected_account_id,
-            custom_auth_params=dict(custom_auth_params or {}) or None,
-            custom_connection_data=dict(custom_connection_data or {}) or None,
-            scope=within,
+            brought=BroughtCredential.of(custom_auth_params, custom_connection_data),
             capped=capped,
-            discovery=discovery,
             dry_run=dry_run,
             progress=None if on_progress is None else lambda text, *_: on_progress(text),
         )
-        if not (dangerously_skip_version_check or isinstance(self._runtime, Runtime)):
-            await self._runtime.require_version(call)
+        if not (dangerously_skip_version_check or isinstance(self._backend, App)):
+            await self._backend.require_version(call)
         return await self._extras.execute(call, modifiers)
 
     async def execute_many(
@@ -310,12 +315,11 @@ class AsyncToolcrib:
         call = Call(
             slug=PROXY,
             proxy=asked,
-            user_id=user_id,
-            agent=agent,
+            principal=as_owner("library", user_id, agent),
             connected_account_id=connected_account_id,
-            custom_connection_data=dict(custom_connection_data or {}) or None,
+            brought=BroughtCredential.of(None, custom_connection_data),
         )
-        return ProxyResult.of(await self._runtime.execute(call))
+        return ProxyResult.of(await self._backend.execute(call))
 
     async def generate_inputs(
         self,
@@ -329,10 +333,15 @@ class AsyncToolcrib:
         user_id: str | None = None,
     ) -> GeneratedInputs:
         """Have the configured model write a tool's arguments from plain words. Nothing is called."""
-        selection = Selection(agent=agent, user_id=user_id, toolkit_versions=self._pins)
-        return await self._runtime.generate_inputs(
-            slug, text, version, selection, description=custom_description, system_prompt=system_prompt
+        call = Call(
+            principal=as_owner("library", user_id, agent),
+            slug=slug,
+            text=text,
+            inputs_only=InputsOnly(custom_description, system_prompt),
+            version=version,
+            toolkit_versions=self._pins,
         )
+        return GeneratedInputs.of(await self._backend.execute(call))
 
     def session(
         self,
@@ -347,9 +356,9 @@ class AsyncToolcrib:
         return Session(self, user_id, agent, Scope.of(toolkits, tool_slugs, tags))
 
     async def _session_url(self, user_id: str | None, agent: str | None, within: Scope) -> str:
-        if isinstance(self._runtime, Runtime):
+        if isinstance(self._backend, App):
             raise UsageError("An MCP URL takes a server. On this machine, run `toolcrib mcp --discovery`.")
-        return await self._runtime.session_url(user_id, agent, within)
+        return await self._backend.session_url(user_id, agent, within)
 
     async def set_secret(
         self,
@@ -362,7 +371,7 @@ class AsyncToolcrib:
         expires: str | date | None = None,
         **fields: Any,
     ) -> "Secret":
-        """Create or replace a secret. `fields` are the flags of `toolcrib secret set`, such as `header`."""
+        """Create or replace a secret. `fields` are the flags of `toolcrib secret set`: `header`, `from_` and so on."""
         return await self._records.set_secret(name, value, type, user_id, expires, fields)
 
     async def list_secrets(self, user_id: str | None = None) -> list["Secret"]:
@@ -403,13 +412,11 @@ class AsyncToolcrib:
 
     async def sync(self, *, check: bool = False) -> "SyncReport":
         """Publish the workspace's files. Raises a DefinitionError that names every broken one."""
-        if isinstance(self._runtime, Runtime):
-            return await asyncio.to_thread(self._runtime.sync, check=check)
-        return await self._runtime.sync(check=check)
+        return await self._records.sync(check)
 
     async def reload(self) -> bool:
         """Pick up changes to the workspace's files. Says whether there were any. With a server, forget its schemas."""
-        return await asyncio.to_thread(self._runtime.refresh)
+        return await asyncio.to_thread(self._backend.refresh)
 
     async def logs(
         self,

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from toolcrib.core.call import Call, Result
 from toolcrib.core.errors import CallError, NotFoundError
-from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Tool
 from toolcrib.crib.files import Files
 from toolcrib.crib.modifiers import Modifier, checked, modified_arguments, modified_result, modified_tool
@@ -18,7 +17,7 @@ logger = logging.getLogger("toolcrib")
 
 
 class Backend(Protocol):
-    async def get_tool(self, slug: str, version: str | None, selection: Selection) -> Tool: ...
+    async def get_tool(self, call: Call) -> Tool: ...
     async def execute(self, call: Call) -> Result: ...
 
 
@@ -42,7 +41,7 @@ class Extras:
 
     async def _execute(self, call: Call, modifiers: tuple[Modifier, ...]) -> Result:
         try:
-            tool = await self._backend.get_tool(call.slug, call.version, Selection.of(call))
+            tool = await self._backend.get_tool(call)
         except NotFoundError:  # a meta tool, or one that the pipeline will refuse in its own words
             return await self._backend.execute(call)
         try:

@@ -1,24 +1,19 @@
-"""A server's tools behind the methods of `Runtime`, with the registered ones beside them in this process."""
+"""A server's tools behind the methods of `App`, with the registered ones beside them in this process."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
-from toolcrib.core.call import Call, GeneratedInputs, Result
+from toolcrib.app.app import App
+from toolcrib.core.call import Call, Result
 from toolcrib.core.meta import META_TOOLS
 from toolcrib.core.scope import Scope
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Json, Tool
 from toolcrib.remote.calls import Calls
-from toolcrib.remote.client import Client, segment
-from toolcrib.remote.definitions import Definitions, with_environment
-from toolcrib.runtime import Runtime
-
-if TYPE_CHECKING:
-    from toolcrib.publishing.importing import ImportReport
-    from toolcrib.publishing.sync import SyncReport
+from toolcrib.remote.client import Client
+from toolcrib.remote.definitions import Definitions
 
 
 class RemoteBackend:
@@ -28,7 +23,7 @@ class RemoteBackend:
         self.client = client
         self._definitions = Definitions(client)
         self._calls = Calls(client, self._definitions)
-        self._own = Runtime()
+        self._own = App()
 
     def _registered(self, slug: str) -> Tool | None:
         return self._own.catalog.view().get(slug.lower())
@@ -41,14 +36,20 @@ class RemoteBackend:
         if not self._own.catalog.view():
             return theirs
         ours = await self._own.list_tools(
-            replace(selection, agent=None, toolkit_versions={}, for_model=False)
+            replace(
+                selection,
+                principal=replace(selection.principal, agent=None),
+                toolkit_versions={},
+                for_model=False,
+            )
         )
         tools = [*ours, *(tool for tool in theirs if not self._registered(tool.slug))]
         if not selection.search:  # two rankings cannot be compared, so in a search ours stay first
             tools.sort(key=lambda tool: (tool.slug.lower() in META_TOOLS, tool.slug.lower()))
         return tools[: selection.limit]
 
-    async def get_tool(self, slug: str, version: str | None, selection: Selection) -> Tool:
+    async def get_tool(self, call: Call) -> Tool:
+        slug, version, selection = call.slug, call.version, Selection.of(call)
         if tool := self._registered(slug):
             return tool
         known = self._definitions.recall(slug, version, selection)
@@ -61,36 +62,16 @@ class RemoteBackend:
     async def execute(self, call: Call) -> Result:
         if call.proxy or not self._registered(call.slug):
             return await self._calls.execute(call)
-        is_capped = call.capped or call.agent is not None
+        is_capped = call.capped or call.principal.agent is not None
         return await self._own.execute(
-            replace(call, agent=None, version=None, toolkit_versions={}, capped=is_capped)
-        )
-
-    async def generate_inputs(
-        self,
-        slug: str,
-        text: str,
-        version: str | None,
-        selection: Selection,
-        *,
-        description: str | None = None,
-        system_prompt: str | None = None,
-    ) -> GeneratedInputs:
-        if self._registered(slug):
-            return await self._own.generate_inputs(
-                slug, text, None, Selection(), description=description, system_prompt=system_prompt
+            replace(
+                call,
+                principal=replace(call.principal, agent=None),
+                version=None,
+                toolkit_versions={},
+                capped=is_capped,
             )
-        asked = {
-            "text": text,
-            "version": version,
-            "toolkit_versions": with_environment(selection.toolkit_versions),
-            "custom_description": description,
-            "system_prompt": system_prompt,
-            "agent": selection.agent,
-            "user_id": selection.user_id,
-        }
-        reply = await self.client.ask("POST", f"/tools/execute/{segment(slug)}/input", asked)
-        return msgspec.convert(reply, GeneratedInputs)
+        )
 
     async def session_url(self, user_id: str | None, agent: str | None, within: Scope) -> str:
         choices = {"toolkits": within.toolkits, "tool_slugs": within.slugs, "tags": within.tags}
@@ -99,24 +80,6 @@ class RemoteBackend:
             "POST", "/tool_router/session", {"user_id": user_id, "agent": agent, **asked}
         )
         return str(made["mcp"]["url"])
-
-    async def import_openapi(self, source: str, name: str, given: Json) -> "ImportReport":
-        from toolcrib.remote.publishing import import_openapi
-
-        self._definitions.forget()
-        return await import_openapi(self.client, source, name, given)
-
-    async def import_mcp(self, name: str, given: Json) -> "ImportReport":
-        from toolcrib.remote.publishing import import_mcp
-
-        self._definitions.forget()
-        return await import_mcp(self.client, name, given)
-
-    async def sync(self, *, check: bool) -> "SyncReport":
-        from toolcrib.remote.publishing import sync
-
-        self._definitions.forget()
-        return await sync(self.client, check)
 
     def refresh(self) -> bool:
         self._definitions.forget()

@@ -4,6 +4,7 @@ import asyncio
 import random
 import re
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from toolcrib.core.addresses import AddressRule, address_kind, host_of, split_origin
@@ -26,9 +27,11 @@ _ENCODED = re.compile(r"[!-~]*")
 
 
 class HttpClient:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Callable[[], Settings]) -> None:
+        """It asks for the settings at each request, so that a change needs no restart."""
         self._settings = settings
-        self._pools: dict[tuple[asyncio.AbstractEventLoop, bool, bool], Pool] = {}
+        # A pool is made for one proxy and one CA bundle. One for earlier settings finishes what it carries.
+        self._pools: dict[tuple[asyncio.AbstractEventLoop, bool, bool, str | None, str | None], Pool] = {}
         self._deadlines: dict[asyncio.AbstractEventLoop, Deadlines] = {}
 
     async def send(
@@ -48,7 +51,7 @@ class HttpClient:
         """
         if repeatable is None:
             repeatable = request.method in SAFE_METHODS
-        limit = max_bytes or self._settings.max_reply_bytes
+        limit = max_bytes or self._settings().max_reply_bytes
         origin, target = _split(request.url)
         rule = reach.allows(origin)
         if rule is None:
@@ -125,7 +128,7 @@ class HttpClient:
         """Wait for the next attempt, or say at once that there will be none."""
         backoff = FIRST_BACKOFF_SECONDS * 2**retries * random.uniform(0.5, 1)
         seconds = max(backoff, _seconds_until(retry_after))
-        if retries >= self._settings.retries or time.monotonic() + seconds + backoff >= deadline:
+        if retries >= self._settings().retries or time.monotonic() + seconds + backoff >= deadline:
             return False
         await asyncio.sleep(seconds)
         return True
@@ -134,17 +137,18 @@ class HttpClient:
         kind = address_kind(host_of(origin))
         if kind == "closed" or (kind == "private" and not private):
             raise refusal(origin, kind)
-        key = (loop, private, repeatable)
+        settings = self._settings()
+        key = (loop, private, repeatable, settings.outbound_proxy, settings.ca_bundle)
         pool = self._pools.get(key)
         if pool is None:
             from toolcrib.net.pool import Pool  # listing tools never pays for aiohttp
 
-            pool = self._pools[key] = Pool(self._settings, private=private, repeatable=repeatable)
+            pool = self._pools[key] = Pool(settings, private=private, repeatable=repeatable)
         return pool
 
     async def close(self) -> None:
         pools, self._pools = self._pools, {}
-        for (loop, _, _), pool in pools.items():
+        for (loop, *_), pool in pools.items():
             if loop is asyncio.get_running_loop() or loop.is_closed():
                 await pool.close()
             else:

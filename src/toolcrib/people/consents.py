@@ -5,21 +5,17 @@ import time
 from secrets import token_hex, token_urlsafe
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import ColumnElement, delete, insert, select, update
 
-from toolcrib.core.records import Consent
-from toolcrib.people.sign_ins import digest
+from toolcrib.core.inputs import digest
+from toolcrib.core.records import ACCESS_SECONDS, CODE_SECONDS, Consent
 from toolcrib.store.database import Database
-from toolcrib.store.portal_tables import consents, people
+from toolcrib.store.portal_tables import consents
 
-ACCESS_SECONDS = 3600
 IDLE_SECONDS = 30 * 86400  # a consent ends when its client has not refreshed for this long
 
 _TOKEN = re.compile(r"tc[ar]_([0-9a-f]{24})_[\w-]{43}", re.ASCII)
-
-
-def new_consent_id() -> str:
-    return f"con_{token_hex(12)}"
 
 
 def _holding(token: str, column: str) -> list[ColumnElement[bool]]:
@@ -34,14 +30,23 @@ class Consents:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, consent: Consent) -> tuple[str, str]:
-        """Its access token and refresh token."""
-        tokens, row = self._fresh(consent.id)
+    def add(self, consent: Consent) -> Consent:
+        """It has no tokens until its client redeems the code."""
+        now = time.time()
+        consent = replace(
+            consent, id=f"con_{token_hex(12)}", created_at=now, renewed_at=now, expires_at=now + CODE_SECONDS
+        )
         with self._database.transaction() as connection:
-            connection.execute(delete(consents).where(consents.c.expires_at <= time.time()))
-            row = msgspec.structs.asdict(consent) | row | {"created_at": time.time()}
-            connection.execute(insert(consents), row)
-        return tokens
+            connection.execute(delete(consents).where(consents.c.expires_at <= now))
+            connection.execute(insert(consents), msgspec.structs.asdict(consent))
+        return consent
+
+    def redeem(self, id: str) -> tuple[str, str] | None:
+        """Its first access token and refresh token, unless it was revoked meanwhile."""
+        tokens, row = self._fresh(id)
+        with self._database.transaction() as connection:
+            done = connection.execute(update(consents).filter_by(id=id, access=None).values(**row))
+        return tokens if done.rowcount else None
 
     def renew(self, consent: Consent, refresh_token: str) -> tuple[str, str] | None:
         """New tokens in place of the old. Of any number who race, one gets them."""
@@ -55,19 +60,15 @@ class Consents:
         found = self._find(*_holding(token, "access"), consents.c.access_until > time.time())
         return found[0] if found else None
 
-    def by_refresh(self, token: str) -> Consent | None:
-        """A token that comes a second time may have been stolen, which ends its consent."""
-        for consent in self._find(*_holding(token, "spent_refresh")):
-            self.revoke(id=consent.id)
-        found = self._find(*_holding(token, "refresh"))
-        return found[0] if found else None
+    def by_refresh(self, token: str, *, spent: bool = False) -> Consent | None:
+        return next(iter(self._find(*_holding(token, "spent_refresh" if spent else "refresh"))), None)
 
-    def of(self, person: str) -> list[Consent]:
-        return self._find(consents.c.person == person)
+    def find(self, **where: str) -> list[Consent]:
+        return self._find(*(consents.c[name] == value for name, value in where.items()))
 
-    def revoke(self, **where: str) -> int:
+    def revoke(self, id: str) -> None:
         with self._database.transaction() as connection:
-            return connection.execute(delete(consents).filter_by(**where)).rowcount
+            connection.execute(delete(consents).filter_by(id=id))
 
     def _fresh(self, id: str) -> tuple[tuple[str, str], dict[str, str | float]]:
         access, refresh = (f"{kind}_{id.removeprefix('con_')}_{token_urlsafe(32)}" for kind in ("tca", "tcr"))
@@ -78,8 +79,7 @@ class Consents:
     def _find(self, *where: ColumnElement[bool]) -> list[Consent]:
         query = (
             select(*_INFO)
-            .join(people, people.c.name == consents.c.person)
-            .where(*where, people.c.enabled, consents.c.expires_at > time.time())
+            .where(*where, consents.c.expires_at > time.time())
             .order_by(consents.c.created_at.desc())
         )
         with self._database.read() as connection:

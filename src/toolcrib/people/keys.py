@@ -1,7 +1,6 @@
 """API keys. Only a hash is stored: a key is 256 random bits, so a fast hash is enough."""
 
 import builtins
-import hashlib
 import time
 from datetime import date
 from secrets import token_hex, token_urlsafe
@@ -9,8 +8,8 @@ from secrets import token_hex, token_urlsafe
 import msgspec
 from sqlalchemy import ColumnElement, insert, select, update
 
-from toolcrib.core.errors import NotFoundError, UsageError
-from toolcrib.core.inputs import check_user, parse_expiry
+from toolcrib.core.errors import UsageError
+from toolcrib.core.inputs import check_user, digest, parse_expiry
 from toolcrib.core.records import Key
 from toolcrib.store.database import Database
 from toolcrib.store.server_tables import keys
@@ -23,17 +22,12 @@ def looks_like_key(token: str) -> bool:
     return len(token) == LENGTH and token.startswith(PREFIX) and token.isascii()
 
 
-def _hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
-
-
 _INFO = [keys.c[name] for name in Key.__struct_fields__]
 
 
 class Keys:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.changes = 0  # lets this process's cache see its own revocations at once
 
     def create(
         self,
@@ -44,7 +38,7 @@ class Keys:
         admin: bool = False,
         approver: bool = False,
         expires: str | date | float | None = None,
-        owner: str | None = None,
+        made_by: str | None = None,
     ) -> tuple[Key, str]:
         """Its record, and the key itself, which can never be read again."""
         name = name.strip()
@@ -63,7 +57,8 @@ class Keys:
             id=f"key_{token_hex(8)}",
             name=name,
             hint=token[-4:],
-            owner=owner,
+            owner=made_by if user_id else None,
+            made_by=made_by,
             agent=agent,
             user_id=user_id,
             admin=admin,
@@ -72,37 +67,25 @@ class Keys:
             expires_at=expires_at,
         )
         with self._database.transaction() as connection:
-            connection.execute(insert(keys), msgspec.structs.asdict(key) | {"hash": _hash(token)})
+            connection.execute(insert(keys), msgspec.structs.asdict(key) | {"hash": digest(token)})
         return key, token
 
-    def list(self, owner: str | None = None) -> builtins.list[Key]:
-        """Newest first: one member's, or with no `owner` everyone's."""
-        return self._find() if owner is None else self._find(keys.c.owner == owner)
+    def list(self) -> builtins.list[Key]:
+        """Newest first."""
+        return self._find()
 
-    def get(self, id_or_name: str, owner: str | None = None) -> Key:
-        """With `owner`, another's key looks the same as none."""
-        found = [key for key in self.list(owner) if id_or_name in (key.id, key.name)]
-        live = [key for key in found if key.status == "active"] or found[:1]
-        if not live:
-            raise NotFoundError(f"There is no key {id_or_name[:100]!r}. See `toolcrib key list`.")
-        if len(live) > 1:
-            ids = ", ".join(key.id for key in live)
-            raise UsageError(f"Several keys are named {id_or_name!r}. Give the id of one: {ids}.")
-        return live[0]
+    def by_id(self, id: str) -> Key | None:
+        return next(iter(self._find(keys.c.id == id)), None)
 
-    def revoke(self, id_or_name: str, owner: str | None = None) -> Key:
+    def revoke(self, key: Key) -> Key:
         """The record stays, so that the log's rows still name it."""
-        key = self.get(id_or_name, owner)
         key = msgspec.structs.replace(key, revoked_at=key.revoked_at or time.time())
         with self._database.transaction() as connection:
             connection.execute(update(keys).filter_by(id=key.id).values(revoked_at=key.revoked_at))
-        self.changes += 1
         return key
 
-    def verify(self, token: str) -> Key | None:
-        """The record of a key that is good now."""
-        found = self._find(keys.c.hash == _hash(token)) if looks_like_key(token) else []
-        return found[0] if found and found[0].status == "active" else None
+    def by_token(self, token: str) -> Key | None:
+        return next(iter(self._find(keys.c.hash == digest(token))), None)
 
     def _find(self, *where: ColumnElement[bool]) -> builtins.list[Key]:
         query = select(*_INFO).where(*where).order_by(keys.c.created_at.desc(), keys.c.id)

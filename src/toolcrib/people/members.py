@@ -1,6 +1,5 @@
 """The people who sign in. A person's name is their `user_id` in calls."""
 
-import re
 import time
 import unicodedata
 from functools import cache
@@ -11,21 +10,14 @@ from argon2.exceptions import InvalidHashError, VerificationError
 from sqlalchemy import ColumnElement, insert, select, update
 
 from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
-from toolcrib.core.records import Person, Role
+from toolcrib.core.inputs import USER_NAME, user_name
+from toolcrib.core.records import SHORTEST_PASSWORD, Key, Person, Role
 from toolcrib.store.database import Database
 from toolcrib.store.portal_tables import people
 
-NAME = re.compile(r"[a-z0-9][a-z0-9_.@+-]{0,99}")
-SHORTEST_PASSWORD = 10
 LONGEST_PASSWORD = 1000
 
 _hasher = PasswordHasher()
-
-
-def user_name(typed: str) -> str:
-    if not NAME.fullmatch(name := typed.strip().lower()):
-        raise UsageError("A user name has up to 100 letters, digits and _ . @ + -, and no spaces.")
-    return name
 
 
 def _comparable(password: str) -> str:
@@ -58,7 +50,7 @@ class Members:
         return self._find()
 
     def find(self, name: str) -> Person | None:
-        return next(iter(self._find(people.c.name == name)), None) if NAME.fullmatch(name) else None
+        return next(iter(self._find(people.c.name == name)), None) if USER_NAME.fullmatch(name) else None
 
     def get(self, name: str) -> Person:
         if person := self.find(name):
@@ -67,6 +59,13 @@ class Members:
 
     def with_subject(self, subject: str) -> Person | None:
         return next(iter(self._find(people.c.subject == subject)), None)
+
+    def disabled(self) -> frozenset[str]:
+        return frozenset(person.name for person in self._find(~people.c.enabled))
+
+    def named_by(self, key: Key) -> dict[str, Person]:
+        """Whoever made the key, and whoever it acts as."""
+        return {person.name: person for person in self._find(people.c.name.in_([key.made_by, key.user_id]))}
 
     def admins(self) -> list[Person]:
         """Those who can sign in."""
@@ -96,7 +95,7 @@ class Members:
     def with_password(self, name: str, password: str) -> Person | None:
         """It takes as long for a name that nobody has."""
         stored = None
-        if NAME.fullmatch(name):
+        if USER_NAME.fullmatch(name):
             with self._database.read() as connection:
                 stored = connection.scalar(select(people.c.password).filter_by(name=name, enabled=True))
         try:

@@ -1,1 +1,1 @@
-"""The one way through which every call goes, a module a step. `steps.py` has their order."""
+"""The one way through which every call goes, a module for each step. `pipeline.py` has their order."""

@@ -5,52 +5,46 @@ import hashlib
 import logging
 import os
 import time
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from toolcrib.core.addresses import AddressRule, origin_of
-from toolcrib.core.agent import Agent, matches
+from toolcrib.core.agent import Agent
 from toolcrib.core.errors import CallError
-from toolcrib.core.http import SAFE_METHODS, Request
+from toolcrib.core.http import Request
 from toolcrib.core.masking import Masker
-from toolcrib.core.tool import PROXY
-from toolcrib.pipeline.flight import Flight
-
-if TYPE_CHECKING:
-    from toolcrib.core.records import Approval
+from toolcrib.core.records import Approval
+from toolcrib.core.tool import Json
+from toolcrib.net.client import HttpClient
+from toolcrib.people.principals import Principals
+from toolcrib.policy.calls import needs_approval
+from toolcrib.policy.records import SELF
+from toolcrib.sources.execution import Execution
+from toolcrib.store.approvals import Approvals
 
 logger = logging.getLogger("toolcrib")
 
 WEBHOOK_SECONDS = 3.0
 
 
-def _is_needed(flight: Flight, agent: Agent, proxied: Request | None) -> bool:
-    if proxied is None:
-        return agent.needs_approval(flight.tool)
-    # A raw request could stand in for a guarded tool, in more spellings than could be matched.
-    guarded = [tool for tool in flight.toolkit.tools if agent.needs_approval(tool)]
-    is_alike = any(proxied.method not in SAFE_METHODS or tool.read_only for tool in guarded)
-    return is_alike or matches(agent.require_approval, PROXY)
-
-
-def _fingerprint(flight: Flight, agent: Agent, proxied: Request | None) -> str:
-    call, tool = flight.call, flight.tool
+def _fingerprint(execution: Execution, agent: Agent, sent: Json | Request) -> str:
+    call, tool, brought = execution.call, execution.tool, execution.call.brought
     # Content that no sync has numbered has no version to stand for it.
-    runs = (tool.api, tool.mcp, flight.toolkit.files)
-    what = (tool.slug, tool.owner, tool.version, runs, proxied or flight.arguments)
-    who = (agent.id, call.user_id, flight.account_id, call.custom_auth_params, call.custom_connection_data)
+    runs = (tool.api, tool.mcp or tool.spec, execution.toolkit.files)
+    credential = (brought.auth_params, brought.connection_data) if brought else (None, None)
+    who = (agent.id, call.principal.user_id, execution.account_id, *credential)
+    what = (tool.slug, tool.owner, tool.version, runs, sent)
     return hashlib.sha256(msgspec.json.encode((what, who), order="sorted")).hexdigest()
 
 
-async def _announce(flight: Flight, webhook: str, approval: "Approval") -> None:
+async def _announce(http: HttpClient, webhook: str, approval: Approval) -> None:
     """The body holds no arguments: those are for whoever may approve."""
     url, who = os.path.expandvars(webhook), approval.user_id or approval.agent
     fields = {name: value for name, value in msgspec.structs.asdict(approval).items() if name != "arguments"}
     text = f"A call of {approval.tool} waits for approval: toolcrib approvals approve {approval.id}"
     body = msgspec.json.encode({"event": "approval.waiting", "text": text, "for": who, "approval": fields})
     try:
-        reply = await flight.services.http.send(
+        reply = await http.send(
             Request("POST", url, {"Content-Type": "application/json"}, body),
             AddressRule((origin_of(url),), (origin_of(url),)),
             deadline=time.monotonic() + WEBHOOK_SECONDS,
@@ -64,37 +58,54 @@ async def _announce(flight: Flight, webhook: str, approval: "Approval") -> None:
         logger.warning("The approval_webhook could not be told. %s", error)
 
 
-async def approve(flight: Flight, agent: Agent, proxied: Request | None) -> None:
-    replay = flight.call.replay
-    if not _is_needed(flight, agent, proxied) or (replay and replay.replaying):
-        return
-    from toolcrib.core.records import Approval
+class ApprovalStep:
+    def __init__(self, approvals: Approvals, principals: Principals, http: HttpClient) -> None:
+        self._approvals, self._principals, self._http = approvals, principals, http
 
-    settings, slug = flight.catalog.settings, flight.tool.slug
-    asked = Approval(
-        tool=f"{slug} ({flight.toolkit.slug})" if proxied else slug,
-        version=flight.tool.version or None,
-        agent=agent.id,
-        user_id=flight.call.user_id,
-        account_id=flight.account_id,
-        arguments=msgspec.json.encode(flight.masker.data(flight.arguments)).decode(),
-        self_approval=agent.self_approval,
-    )
-    fingerprint = _fingerprint(flight, agent, proxied)
-    approval, is_new = await asyncio.to_thread(
-        lambda: flight.services.approvals.present(fingerprint, asked, settings.approval_minutes * 60)
-    )
-    if approval.status == "used":
-        flight.approved_by = approval.decided_by
-        return
-    data = {"approval_id": approval.id, "status": approval.status}
-    if approval.status == "denied":
-        raise CallError(f"A person refused this call of {slug}. Do not repeat it.", "forbidden", data)
-    if is_new and settings.approval_webhook:
-        await _announce(flight, settings.approval_webhook, approval)
-    raise CallError(
-        f"{slug} has not run: it waits for a person's approval ({approval.id}). Tell the user so. "
-        "Once it is approved, repeat this call with the same arguments.",
-        "approval_required",
-        data,
-    )
+    async def approve(
+        self, execution: Execution, agent: Agent, arguments: Json, proxied: Request | None
+    ) -> str | None:
+        """Who approved the call, if it needed that."""
+        call, tool, catalog = execution.call, execution.tool, execution.catalog
+        is_replayed = call.replay and call.replay.replaying
+        if is_replayed or not needs_approval(agent, tool, execution.toolkit, is_proxy=proxied is not None):
+            return None
+        asked = Approval(
+            tool=f"{tool.slug} ({execution.toolkit.slug})" if proxied else tool.slug,
+            version=tool.version or None,
+            agent=agent.id,
+            user_id=call.principal.user_id,
+            account_id=execution.account_id,
+            arguments=msgspec.json.encode(execution.masker.data(arguments)).decode(),
+            self_approval=agent.self_approval,
+        )
+
+        def stands(approval: Approval) -> bool:
+            """Whoever approved it could do so today."""
+            if approval.decider in (None, SELF):
+                return approval.decider is None or agent.self_approval
+            decider = self._principals.decider(approval.decider or "", catalog)
+            return decider is not None and decider.approver
+
+        fingerprint, seconds = (
+            _fingerprint(execution, agent, proxied or arguments),
+            catalog.settings.approval_minutes * 60,
+        )
+        approval, is_new = await asyncio.to_thread(
+            self._approvals.present, fingerprint, asked, seconds, stands
+        )
+        if approval.status == "used":
+            return approval.decided_by
+        data = {"approval_id": approval.id, "status": approval.status}
+        if approval.status == "denied":
+            raise CallError(
+                f"A person refused this call of {tool.slug}. Do not repeat it.", "forbidden", data
+            )
+        if is_new and (webhook := catalog.settings.approval_webhook):
+            await _announce(self._http, webhook, approval)
+        raise CallError(
+            f"{tool.slug} has not run: it waits for a person's approval ({approval.id}). Tell the user so. "
+            "Once it is approved, repeat this call with the same arguments.",
+            "approval_required",
+            data,
+        )

@@ -1,30 +1,43 @@
 """cap: the outcome as masked `data`, and no more of it than a model may read."""
 
 import asyncio
+from base64 import b64decode, b64encode
+from collections.abc import Callable
 
 import msgspec
+from msgspec.structs import replace
 
+from toolcrib.core.agent import Agent
 from toolcrib.core.call import Content, Result
 from toolcrib.core.errors import StoreError
-from toolcrib.pipeline.flight import Flight
+from toolcrib.core.masking import Masker
+from toolcrib.core.settings import Settings
+from toolcrib.core.tool import Json
+from toolcrib.pipeline.kept import KEPT
 from toolcrib.shaping.cap import cap as cap_data
 from toolcrib.shaping.cap import cap_text
 from toolcrib.shaping.reply import as_data
+from toolcrib.sources.base import Output
 
 INCOMPLETE = "_incomplete"
 FILES = "_files"
 _encode = msgspec.json.Encoder().encode
 
 
-def conclude(flight: Flight) -> None:
-    if flight.failure:
-        data, flight.error = flight.failure.data, flight.masker.text(str(flight.failure))
-    else:
-        data = as_data(flight.value)
-        if flight.incomplete:
-            data = {INCOMPLETE: flight.incomplete, **data}
-    flight.data = data = flight.masker.data(data)
-    flight.encoded = _encode(data)
+def _masked(file: Content, masker: Masker) -> Content:
+    try:
+        encoded = b64encode(masker.bytes(b64decode(file.content_base64))).decode()
+    except ValueError:
+        encoded = masker.text(file.content_base64)
+    return Content(file.type, masker.text(file.mimetype), encoded, masker.text(file.name))
+
+
+def concluded(output: Output, masker: Masker, log_id: str) -> Result:
+    content, failure = output.content, output.failure
+    if content and masker:
+        content = tuple(_masked(file, masker) for file in content)
+    data = failure.data if failure else as_data(output.value)
+    data = masker.data({INCOMPLETE: output.incomplete, **data} if output.incomplete and not failure else data)
     file = data.get("result")
     if (
         type(file) is dict
@@ -32,53 +45,47 @@ def conclude(flight: Flight) -> None:
         and all(type(v) is str for v in file.values())
     ):
         kind = file["mimetype"].partition("/")[0]
-        flight.content += (Content(kind if kind in ("image", "audio") else "file", **file),)
+        content += (Content(kind if kind in ("image", "audio") else "file", **file),)
+    if failure:
+        return Result(False, data, masker.text(str(failure)), log_id, content, failure.code)
+    return Result(True, data, None, log_id, content)
 
 
-def output_limit(flight: Flight) -> int | None:
-    """None for a program, or a tool's code, which get the whole of `data`."""
-    agent, call = flight.agent, flight.call
-    if call.parent or not (agent or call.capped):
-        return None
-    return (agent and agent.max_output_bytes) or flight.catalog.settings.max_output_bytes
+def output_limit(agent: Agent | None, settings: Settings) -> int:
+    return (agent and agent.max_output_bytes) or settings.max_output_bytes
 
 
-def _cut(flight: Flight, limit: int) -> None:
+def _cut(data: Json, limit: int, keep: Callable[[Json, int], Json]) -> Json:
     """Blocks."""
-    from toolcrib.pipeline.kept import KEPT, keep
-
     try:
-        kept, note = {KEPT: keep(flight, limit // 4)}, f"Pass {KEPT}.handle to read_result for the rest."
+        kept, note = {KEPT: keep(data, limit // 4)}, f"Pass {KEPT}.handle to read_result for the rest."
     except StoreError:
         kept, note = {}, ""
-    flight.data = kept | cap_data(flight.data, limit - len(_encode(kept)), note) | kept
-    flight.encoded = _encode(flight.data)
+    return kept | cap_data(data, limit - len(_encode(kept)), note) | kept
 
 
-def _left_by_text_files(flight: Flight, limit: int) -> int:
+def _with_text_files(result: Result, limit: int) -> tuple[Result, int]:
     """A model reads text files too. Long ones move into `data`, where they are cut and kept like the rest."""
-    texts = {file: text for file in flight.content if (text := file.text) is not None}
+    texts = {file: text for file in result.content if (text := file.text) is not None}
     if (size := sum(len(text.encode()) for text in texts.values())) <= limit // 2:
-        return limit - size
+        return result, limit - size
     files = [{"name": file.name, "mimetype": file.mimetype, "text": text} for file, text in texts.items()]
-    flight.data = Result(True, flight.data, content=flight.content).without_file_data().data | {FILES: files}
-    flight.content = tuple(file for file in flight.content if file not in texts)
-    flight.encoded = _encode(flight.data)
-    return limit
+    content = tuple(file for file in result.content if file not in texts)
+    return replace(result, data=result.without_file_data().data | {FILES: files}, content=content), limit
 
 
-async def cap(flight: Flight) -> None:
-    if (limit := output_limit(flight)) is None:
-        return
-    if flight.error:
-        flight.error = cap_text(flight.error, limit // 2)
-        limit -= len(flight.error.encode(errors="replace")) + 1
-    if flight.content:
-        limit = _left_by_text_files(flight, limit)
-    if len(flight.encoded) <= limit:
-        return
-    summary = Result(True, flight.data, content=flight.content).without_file_data().data
-    if summary is not flight.data:
-        flight.data, flight.encoded = summary, _encode(summary)
-    if len(flight.encoded) > limit:
-        await asyncio.to_thread(_cut, flight, limit)
+async def capped(
+    result: Result, encoded: bytes, limit: int, keep: Callable[[Json, int], Json]
+) -> tuple[Result, bytes]:
+    """`encoded` is its data as JSON, before and after."""
+    if result.error:
+        result = replace(result, error=(error := cap_text(result.error, limit // 2)))
+        limit -= len(error.encode(errors="replace")) + 1
+    if result.content:
+        result, limit = _with_text_files(result, limit)
+        if len(encoded := _encode(result.data)) > limit:
+            encoded = _encode((result := result.without_file_data()).data)
+    if len(encoded) > limit:
+        result = replace(result, data=await asyncio.to_thread(_cut, result.data, limit, keep))
+        encoded = _encode(result.data)
+    return result, encoded

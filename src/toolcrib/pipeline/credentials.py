@@ -1,16 +1,39 @@
-"""credentials: what the toolkit's requests carry, and what must be masked because of it."""
+"""credentials: which part of what the caller brought or chose is meant for this toolkit."""
 
-from toolcrib.core.masking import MASK
-from toolcrib.pipeline.flight import Flight
+from msgspec.structs import replace
+
+from toolcrib.core.call import BroughtCredential, Call
+from toolcrib.core.errors import CallError
+from toolcrib.core.tool import Tool
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.policy.calls import carries_shared_secret
 
 
-async def credentials(flight: Flight) -> None:
-    if flight.access:  # `preprocess` may have needed them already
-        return
-    call, declared = flight.call, flight.tool.secrets
-    if call.replay and call.replay.replaying:
-        flight.secrets = dict.fromkeys(declared, MASK)
-        return
-    flight.access = access = await flight.services.open_access(flight.toolkit, call)
-    if declared:
-        flight.secrets = await access.secrets(declared)
+def for_toolkit(call: Call, tool: Tool, toolkit: Toolkit) -> Call:
+    """The call as the credential resolver is to see it."""
+    if call.brought and not _takes(call.brought, tool, toolkit, is_inner=call.parent is not None):
+        if call.parent and carries_shared_secret(toolkit):
+            message = (
+                f"The call brought a credential for another toolkit, so {toolkit.slug}'s secret is not used."
+            )
+            raise CallError(message, "credential")
+        call = replace(call, brought=None)
+    scope = call.principal.scope
+    if (
+        scope
+        and (account := scope.accounts.get(toolkit.slug))
+        and (call.parent or not call.connected_account_id)
+    ):
+        return replace(call, connected_account_id=account)
+    return call
+
+
+def _takes(brought: BroughtCredential, tool: Tool, toolkit: Toolkit, *, is_inner: bool) -> bool:
+    """A credential is for the toolkit that its caller named, or else for the first that sends requests."""
+    sends = bool(tool.api or tool.mcp or tool.kind or toolkit.base_url)
+    if brought.toolkit_slug not in ("", toolkit.slug):
+        return sends and not is_inner  # the resolver then names the mistake
+    if (first := brought.toolkit) is None:
+        brought.toolkit = toolkit if sends else None
+        return True
+    return first.id == toolkit.id or (bool(toolkit.origins) and set(toolkit.origins) <= set(first.origins))

@@ -3,49 +3,52 @@
 import hashlib
 import zlib
 from secrets import token_hex
+from typing import Any
 
 import msgspec
 
 from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError, DefinitionError
 from toolcrib.core.tool import Json
-from toolcrib.pipeline.flight import Flight
 from toolcrib.shaping.cap import outline
-from toolcrib.shaping.paging import page_of
+from toolcrib.store.expiring import ExpiringValues
 
 KEPT = "_kept"
-_KIND = "result"
 
 
-def _ticket(flight: Flight, handle: str) -> str:
+def _kind(agent_id: str | None) -> str:
+    return f"result {agent_id or ''}"
+
+
+def _id(user_id: str | None, handle: str) -> str:
     """To anyone else, the handle names nothing."""
-    whose = (flight.agent and flight.agent.id, flight.call.user_id, handle)
-    return hashlib.sha256(msgspec.json.encode(whose)).hexdigest()
+    return hashlib.sha256(msgspec.json.encode((user_id, handle))).hexdigest()
 
 
-def keep(flight: Flight, room: int) -> Json:
-    """Blocks. Gives the handle, and the outline where it fits in `room` bytes."""
-    handle, seconds = f"res_{token_hex(8)}", flight.catalog.settings.kept_result_minutes * 60
-    flight.services.tickets.put(_KIND, _ticket(flight, handle), zlib.compress(flight.encoded, 1), seconds)
-    sketch = outline(flight.data)
-    return (
-        {"handle": handle, "outline": sketch}
-        if len(msgspec.json.encode(sketch)) <= room
-        else {"handle": handle}
-    )
+class KeptResults:
+    """It blocks."""
 
+    def __init__(self, values: ExpiringValues) -> None:
+        self._values = values
 
-def read_kept(flight: Flight, limit: int) -> Json:
-    """Blocks."""
-    from toolcrib.shaping.mapping import Mapping
+    def keep(self, agent_id: str | None, user_id: str | None, seconds: float, data: Json, room: int) -> Json:
+        """Gives the handle, and the outline where it fits in `room` bytes."""
+        handle, sketch = f"res_{token_hex(8)}", outline(data)
+        self._values.put(
+            _kind(agent_id), _id(user_id, handle), zlib.compress(msgspec.json.encode(data), 1), seconds
+        )
+        return {"handle": handle} | ({"outline": sketch} if len(msgspec.json.encode(sketch)) <= room else {})
 
-    asked = flight.arguments
-    if (stored := flight.services.tickets.get(_KIND, _ticket(flight, asked["handle"]))) is None:
-        raise CallError("No result is kept under this handle. It may have expired.", "invalid_arguments")
-    value = parse_json(zlib.decompress(stored))
-    if path := asked.get("path"):
+    def read(self, agent_id: str | None, user_id: str | None, handle: str, path: str | None) -> Any:
+        from toolcrib.shaping.mapping import Mapping
+
+        if (stored := self._values.get(_kind(agent_id), _id(user_id, handle))) is None:
+            raise CallError("No result is kept under this handle. It may have expired.", "invalid_arguments")
+        value = parse_json(zlib.decompress(stored))
         try:
-            value = Mapping(path).apply(value)
+            return Mapping(path).apply(value) if path else value
         except (CallError, DefinitionError) as error:
             raise CallError(f"path: {error}", "invalid_arguments") from None
-    return page_of(value, asked.get("offset") or 0, limit)
+
+    def forget_agent(self, agent_id: str) -> None:
+        self._values.delete(_kind(agent_id))

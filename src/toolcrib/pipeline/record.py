@@ -1,16 +1,44 @@
-"""record: one row in the log for every call, refused ones included."""
+"""record: one row in the log for every call, refused ones included, and its steps for whoever asked."""
 
 import logging
 import time
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import msgspec
 
+from toolcrib.core.agent import Agent
+from toolcrib.core.call import Call, Result
 from toolcrib.core.errors import CallError, StoreError
-from toolcrib.core.log_records import CallRecord
-from toolcrib.pipeline.flight import Flight
+from toolcrib.core.http import Reply
+from toolcrib.core.log_records import CallRecord, new_log_id
+from toolcrib.core.masking import Masker
+from toolcrib.core.tool import Json, Tool
+from toolcrib.shaping.exchanges import shown_reply, shown_request
+from toolcrib.sources.execution import Execution
+from toolcrib.store.log import CallLog
 
 logger = logging.getLogger("toolcrib")
 _encode = msgspec.json.Encoder(enc_hook=repr).encode
+_NO_MASK = Masker()
+
+
+class Attempt:
+    """How far a call has come. Only `Pipeline` writes to it, from what the steps return."""
+
+    execution: Execution | None = None  # once its tool is found
+    arguments: Json | None = None  # once they are valid
+    approved_by: str | None = None
+    has_run = False
+    unshaped: bytes | None = None  # its value as JSON, where shaping changed that
+
+    def __init__(self, call: Call, agent: Agent | None) -> None:
+        self.call, self.agent = call, agent
+        self.log_id, self.started = new_log_id(), time.monotonic()
+
+    @property
+    def masker(self) -> Masker:
+        return self.execution.masker if self.execution else _NO_MASK
 
 
 def _kept(content: bytes | None, limit: int) -> str | None:
@@ -22,67 +50,86 @@ def _kept(content: bytes | None, limit: int) -> str | None:
     return content.decode()
 
 
-def _arguments(flight: Flight) -> bytes:
+def _arguments(attempt: Attempt) -> bytes:
+    call = attempt.call
+    given = {"tool": call.slug, "text": call.text} if call.inputs_only else call.arguments
     try:
-        return flight.masker.bytes(_encode(getattr(flight, "arguments", flight.call.arguments)))
+        return attempt.masker.bytes(_encode(given if attempt.arguments is None else attempt.arguments))
     except (TypeError, ValueError, RecursionError):
         return b'"(not JSON)"'
 
 
-def _row(flight: Flight) -> CallRecord:
-    call, tool, limit = flight.call, flight.found, flight.catalog.settings.log_payload_bytes
-    seconds = time.monotonic() - flight.started
-    lines = [f"{request.method} {request.url}" for request, _ in flight.exchanges]
+def row_of(
+    attempt: Attempt, result: Result, encoded: bytes, reply: Reply | None, limit: int, *, is_private: bool
+) -> CallRecord:
+    call, execution, principal = attempt.call, attempt.execution, attempt.call.principal
+    tool, seconds = execution.tool if execution else None, time.monotonic() - attempt.started
+    lines = [f"{request.method} {request.url}" for request, _ in execution.exchanges] if execution else []
     return CallRecord(
-        id=flight.log_id,
+        id=attempt.log_id,
         at=time.time() - seconds,
-        tool=tool.slug if tool else call.slug[:64],
+        tool="generate_inputs" if call.inputs_only else tool.slug if tool else call.slug[:64],
         toolkit=tool.toolkit if tool else None,
         version=(tool.version or None) if tool else None,
-        agent=flight.agent.id if flight.agent else None,
-        user_id=call.user_id,
-        key_id=call.key_id,
-        account_id=flight.account_id,
-        via=call.via,
-        parent=call.parent,
-        successful=flight.failure is None,
-        code=flight.failure.code if flight.failure else None,
-        error=flight.error and flight.error[:2000],
-        status=flight.reply.status if flight.reply else None,
+        agent=attempt.agent.id if attempt.agent else None,
+        user_id=principal.user_id,
+        key_id=principal.key_id,
+        account_id=execution.account_id if execution else None,
+        via=principal.via,
+        parent=call.parent.log_id if call.parent else None,
+        successful=result.successful,
+        code=result.code,
+        error=result.error and result.error[:2000],
+        status=reply.status if reply else None,
         duration_ms=seconds * 1000,
-        output_bytes=len(flight.encoded),
-        approved_by=flight.approved_by,
-        arguments=_kept(_arguments(flight), limit),
-        request=_kept(flight.masker.bytes(_encode(lines)), limit) if lines else None,
-        reply=_kept(flight.unshaped, limit),
-        result=_kept(flight.encoded, limit),
+        output_bytes=len(encoded),
+        approved_by=attempt.approved_by,
+        private_to=principal.user_id if is_private else None,
+        arguments=_kept(_arguments(attempt), limit),
+        request=_kept(attempt.masker.bytes(_encode(lines)), limit) if lines else None,
+        reply=_kept(attempt.unshaped, limit),
+        result=_kept(encoded, limit),
     )
 
 
-def need_record(flight: Flight) -> None:
-    """While the log cannot be written, nothing runs that could change something."""
-    if (fault := flight.services.log.fault) and not flight.tool.read_only:
-        raise CallError(f"The call was not made, because it could not be recorded. {fault}", "store_error")
+def steps_of(attempt: Attempt, encoded: bytes) -> Any:
+    execution = attempt.execution
+    exchanges = execution.exchanges if execution else []
+    steps = {
+        "version": execution and execution.tool.version,
+        "arguments": attempt.arguments,
+        "exchanges": [
+            {"request": shown_request(sent), "reply": reply and shown_reply(reply)}
+            for sent, reply in exchanges
+        ],
+        "output_bytes": len(encoded),
+        "duration_ms": round((time.monotonic() - attempt.started) * 1000, 1),
+    }
+    return attempt.masker.data(steps)
 
 
-def _observed(flight: Flight) -> CallRecord:
-    row = _row(flight)
-    for observe in flight.services.observers:
-        observe(row)
-    return row
+class Recorder:
+    def __init__(
+        self, log: CallLog, observers: Sequence[Callable[[CallRecord], None]], *, is_on_disk: bool
+    ) -> None:
+        self._log, self._observers, self._is_on_disk = log, observers, is_on_disk
 
+    def need_record(self, tool: Tool) -> None:
+        """While the log cannot be written, nothing runs that could change something."""
+        if (fault := self._log.fault) and not tool.read_only:
+            raise CallError(
+                f"The call was not made, because it could not be recorded. {fault}", "store_error"
+            )
 
-def record_soon(flight: Flight) -> None:
-    flight.services.log.add(_observed(flight))
-
-
-async def record(flight: Flight) -> None:
-    """The row of a call that can change something is durable before its result is returned."""
-    try:
-        if flight.may_act and not flight.tool.read_only and flight.services.root:
-            await flight.services.log.add_durably(_observed(flight))
-        else:
-            record_soon(flight)
-    except StoreError as error:
-        # The call has happened. To report a failure now would invite a repeat.
-        logger.error("The call %s of %s could not be logged. %s", flight.log_id, flight.call.slug, error)
+    async def add(self, row: CallRecord, *, may_have_acted: bool) -> None:
+        """The row of a call that can change something is durable before its result is returned."""
+        for observe in self._observers:
+            observe(row)
+        if not (may_have_acted and self._is_on_disk):
+            self._log.add(row)
+            return
+        try:
+            await self._log.add_durably(row)
+        except StoreError as error:
+            # The call has happened. To report a failure now would invite a repeat.
+            logger.error("The call %s of %s could not be logged. %s", row.id, row.tool, error)

@@ -3,13 +3,17 @@
 import hashlib
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from toolcrib.core.catalog import Catalog, ToolsBySlug
 from toolcrib.core.documents import whole_characters
 from toolcrib.core.tool import Tool
-from toolcrib.pipeline.services import Services
+
+if TYPE_CHECKING:
+    from toolcrib.store.expiring import ExpiringValues
 from toolcrib.search.tools import MAX_QUERY_CHARACTERS, ToolIndex, searched_text
 from toolcrib.search.words import spaced
 
@@ -18,33 +22,39 @@ _KIND = "embeddings"
 _building = threading.Lock()
 
 
-def _vectors(services: Services, model: str, tools: Sequence[Tool]) -> bytes:
+def _vectors(kept: "ExpiringValues", model: str, tools: Sequence[Tool]) -> bytes:
     """Stored under the hash of what was embedded, so each version is embedded once for all processes."""
     from toolcrib.net.embeddings import embedder
 
     texts = [f"{spaced(name)}: {about} {arguments}" for name, about, arguments in map(searched_text, tools)]
     key = hashlib.sha256("\0".join((model, *texts)).encode()).hexdigest()
-    if (stored := services.tickets.get(_KIND, key)) is None:
+    if (stored := kept.get(_KIND, key)) is None:
         stored = embedder(model).embed(texts)
-        services.tickets.put(_KIND, key, stored, VECTOR_SECONDS)
+        kept.put(_KIND, key, stored, VECTOR_SECONDS)
     return stored
 
 
 def ranked(
-    catalog: Catalog, services: Services, view: ToolsBySlug, among: list[Tool], query: str, limit: int | None
+    catalog: Catalog,
+    view: ToolsBySlug,
+    among: list[Tool],
+    query: str,
+    limit: int | None,
+    kept: Callable[[], "ExpiringValues"],
+    root: Path | None,
 ) -> list[Tool]:
     """Blocks. `among` is part of `view`, which belongs to the catalog."""
     if not among:
         return []
     model = os.environ.get("TOOLCRIB_SEARCH_MODEL") or catalog.settings.search_model
-    if model and services.root and (services.root / model).is_dir():
-        model = str(services.root / model)
+    if model and root and (root / model).is_dir():
+        model = str(root / model)
     if (key := ("search", id(view), model)) not in catalog.memo:
         with _building:
             if key not in catalog.memo:
                 tools = sorted(view.values(), key=lambda tool: tool.toolkit)
                 groups = groupby(tools, lambda tool: tool.toolkit)
-                vectors = model and b"".join(_vectors(services, model, list(group)) for _, group in groups)
+                vectors = model and b"".join(_vectors(kept(), model, list(group)) for _, group in groups)
                 catalog.memo[key] = (ToolIndex(tools), vectors)
     index: ToolIndex = catalog.memo[key][0]
     query, likeness = whole_characters(query[:MAX_QUERY_CHARACTERS]), None

@@ -4,78 +4,83 @@ It is masked on both sides, or a template could disguise a secret.
 """
 
 import asyncio
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from toolcrib.core.errors import CallError
+from toolcrib.core.http import Reply
 from toolcrib.core.tool import ONLY_REQUEST, Json
-from toolcrib.pipeline.code import call_hook, take_returned
-from toolcrib.pipeline.flight import Flight
 from toolcrib.shaping.reply import read_reply, reply_text
+from toolcrib.sources.base import Output
+from toolcrib.sources.execution import Execution
+from toolcrib.sources.hooks import call_hook, with_returned
 
 _OFF_THE_LOOP_BYTES = 100_000  # shaping more than this could hold up other calls
 
 
-def _variables(flight: Flight, value: Any) -> Json:
+def _variables(
+    execution: Execution, arguments: Json, reply: Reply | None, value: Any, unshaped: bytes
+) -> Json:
     from toolcrib.shaping.template import response_variables
 
-    tool, reply = flight.tool, flight.reply
+    tool = execution.tool
     is_untouched = ONLY_REQUEST in tool.api and not (tool.handler or tool.postprocess or tool.paginate)
     if reply and (is_untouched or not reply.ok):
         raw = reply_text(reply)
     else:
-        raw = value if isinstance(value, str) else (flight.unshaped or b"").decode()
+        raw = value if isinstance(value, str) else unshaped.decode()
     status, headers = (reply.status, reply.headers) if reply else (200, {})
-    return response_variables(status, headers, raw, value) | {"args": flight.masker.data(flight.arguments)}
+    return response_variables(status, headers, raw, value) | {"args": execution.masker.data(arguments)}
 
 
-def _transform(flight: Flight, value: Any) -> Any:
-    from toolcrib.shaping.mapping import Mapping
+async def _transformed(
+    execution: Execution, arguments: Json, reply: Reply | None, value: Any, unshaped: bytes
+) -> Any:
+    template, mapping = execution.tool.template, execution.tool.mapping
 
-    template, mapping = flight.tool.template, flight.tool.mapping
-    if template:
-        from toolcrib.shaping.template import Template
+    def transform() -> Any:
+        if template:
+            from toolcrib.shaping.template import Template
 
-        return {
-            "result": flight.memo("template", lambda: Template(template)).render(_variables(flight, value))
-        }
-    return flight.memo("mapping", lambda: Mapping(mapping)).apply(value) if mapping else value
+            variables = _variables(execution, arguments, reply, value, unshaped)
+            return {"result": execution.memo("template", lambda: Template(template)).render(variables)}
+        from toolcrib.shaping.mapping import Mapping
 
+        return execution.memo("mapping", lambda: Mapping(mapping)).apply(value) if mapping else value
 
-async def _transformed(flight: Flight, value: Any) -> Any:
-    is_large = len(flight.unshaped or b"") > _OFF_THE_LOOP_BYTES
-    return await asyncio.to_thread(_transform, flight, value) if is_large else _transform(flight, value)
+    return await asyncio.to_thread(transform) if len(unshaped) > _OFF_THE_LOOP_BYTES else transform()
 
 
-async def shape(flight: Flight) -> None:
-    tool = flight.tool
-    if not (tool.postprocess or tool.mapping or tool.template):
-        return
-    flight.value = flight.masker.data(flight.value)
-    flight.unshaped = msgspec.json.encode(flight.value)
+async def shaped(execution: Execution, arguments: Json, output: Output) -> tuple[Output, bytes | None]:
+    """The output as the tool's author wants it, and its value as JSON before that."""
+    tool, masker, reply = execution.tool, execution.masker, output.reply
+    if failure := output.failure:
+        if not (tool.template and reply and not reply.ok):
+            return output, None
+        # A template runs on error replies too. If it cannot, the reply goes on as it came.
+        unshaped = msgspec.json.encode(value := masker.data(read_reply(reply)))
+        with suppress(CallError):
+            failure.data = await _transformed(execution, arguments, reply, value, unshaped)
+            return output, unshaped
+        return output, None
+    unshaped = msgspec.json.encode(value := masker.data(output.value))
     try:
         if tool.postprocess:
-            returned = await call_hook(flight, tool.postprocess, flight.value, deepcopy(flight.arguments))
-            take_returned(flight, flight.value if returned is None else returned)
-            flight.value = flight.masker.data(flight.value)
-        flight.value = await _transformed(flight, flight.value)
+            returned = await call_hook(execution, tool.postprocess, value, deepcopy(arguments))
+            output = with_returned(output, value if returned is None else returned, execution.masker)
+            if output.failure:
+                raise output.failure
+            value = execution.masker.data(output.value)
+        return replace(
+            output, value=await _transformed(execution, arguments, reply, value, unshaped)
+        ), unshaped
     except CallError as error:
-        if tool.read_only:
-            raise
         # Told only of a failure, a model would do it again.
-        raise CallError(
+        made = CallError(
             f"The call was made, but its reply could not be shaped: {error}", error.code, error.data
-        ) from error
-
-
-async def shape_error(flight: Flight, failure: CallError) -> None:
-    """A template runs on error replies too. If it cannot, the reply goes on as it came."""
-    if flight.tool.template and flight.reply and not flight.reply.ok:
-        value = flight.masker.data(read_reply(flight.reply))
-        flight.unshaped = msgspec.json.encode(value)
-        try:
-            failure.data = await _transformed(flight, value)
-        except CallError:
-            flight.unshaped = None
+        )
+        return replace(output, failure=error if tool.read_only else made), unshaped

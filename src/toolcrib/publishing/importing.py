@@ -15,18 +15,18 @@ from toolcrib.core.addresses import origin_of
 from toolcrib.core.errors import DefinitionError, Problem, UsageError
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import BUILTIN_TOOLKIT, Json
-from toolcrib.core.toolkit import Toolkit
+from toolcrib.core.toolkit import IMPORTED_DESCRIPTION, Toolkit
 from toolcrib.net.client import HttpClient
 from toolcrib.net.fetch import MAX_DESCRIPTION_BYTES, fetch_description
 from toolcrib.openapi.description import Description, load_description
-from toolcrib.workspace.codec import IMPORTED_DESCRIPTION
+from toolcrib.sources.base import Described
+from toolcrib.sources.http.descriptions import operations_of
 from toolcrib.workspace.compiler import open_folder
 from toolcrib.workspace.declarations import Declared, read_layers
 from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import Folder
 from toolcrib.workspace.formats import TOOLKIT_SLUG, ToolkitKeys
 from toolcrib.workspace.locations import FileLocation, checked
-from toolcrib.workspace.operations import Operations, operations_of
 from toolcrib.workspace.servers import is_absolute, origins_of, servers_of, with_servers
 from toolcrib.workspace.toolkits import configured, merge_declarations
 from toolcrib.workspace.writing import as_yaml
@@ -104,7 +104,7 @@ async def read_source(
     return await asyncio.to_thread(load_description, source, read)
 
 
-def with_origins(keys: Json, operations: Operations) -> Json:
+def with_origins(keys: Json, operations: Described) -> Json:
     """The first import lists the description's origins, so that no later edition can add to them."""
     if keys.get("base_url"):
         return keys
@@ -171,7 +171,7 @@ async def import_description(source: str, name: str, given: Json, root: Path | N
     keys, slug = import_keys(source, name, given), name.lower()
     folder, settings = open_folder(root) if root else (None, Settings())
     declared = declared_toolkit(folder, slug) if folder else None
-    http = HttpClient(settings)
+    http = HttpClient(lambda: settings)
     try:
         description = await read_source(source, (declared.keys if declared else {}) | keys, http)
     finally:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from toolcrib.store.catalogs import Version
+from toolcrib.core.records import Version
 
 
 def next_version(taken: Iterable[str], today: str | None = None) -> str:
@@ -17,10 +17,19 @@ def next_version(taken: Iterable[str], today: str | None = None) -> str:
 
 
 def version_for(
-    digest: str, history: list[Version], *, locked: str | None, published: str | None, last: str = ""
+    digest: str,
+    history: list[Version],
+    retired: list[Version],
+    *,
+    locked: str | None,
+    published: str | None,
+    last: str = "",
 ) -> str:
-    """`locked` is the lock file's version where its hash is `digest`, and `last` whatever it says."""
-    stored = {version.version: version for version in history}
+    """`locked` is the lock file's version where its hash is `digest`, and `last` whatever it says.
+
+    `retired` are those of deleted toolkits of the same name. Only a lock file brings one back.
+    """
+    stored = {version.version: version for version in (*history, *retired)}
     if locked and locked not in stored:
         return locked
     for candidate in (locked, published):

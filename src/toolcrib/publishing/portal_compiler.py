@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from toolcrib.core.agent import Agent
 from toolcrib.core.catalog import Catalog, ReadBlob
-from toolcrib.core.drafts import Document, Draft
+from toolcrib.core.drafts import Document, Draft, toolkit_keys
 from toolcrib.core.errors import DefinitionError, Problem
 from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.publishing.portal_trust import members_entries, refuse_what_only_files_may_hold
+from toolcrib.policy.authoring import members_entries, refuse_what_only_files_may_hold
+from toolcrib.sources.base import source_in
 from toolcrib.workspace.agents import build_agent, check_agent
 from toolcrib.workspace.compiler import compile_declarations
 from toolcrib.workspace.declarations import Declarations, Declared, read_agent_file, read_tool_file
@@ -57,6 +58,13 @@ def compile_toolkit(
     slug: str, draft: Draft, catalog: Catalog, read_blob: ReadBlob, cache: Path | None = None
 ) -> CompiledToolkit:
     refuse_what_only_files_may_hold(draft)
+    source, settings = source_in(toolkit_keys(draft))
+    if source and source.configure(Toolkit(slug=slug), settings).runs_code():
+        raise DefinitionError(
+            f"{source.toolkit_key}: only files may name a command to start. Give the server's URL."
+        )
+    if source and (named := [key for key in source.files_only if key in settings]):
+        raise DefinitionError(f"{source.toolkit_key}: only files may name `{named[0]}`.")
     parents, path = _parents(draft, catalog), toolkit_path(slug)
     files = {toolkit_path(slug, name): read_blob(digest) for name, digest in draft.attachments.items()}
     for home in (catalog.toolkit_of(parent) for parent in parents):
@@ -103,11 +111,17 @@ def compile_agent(
         read_agent_file(
             path, slug, "portal", FileReader.in_memory({path: msgspec.json.encode(draft.file)}), found
         )
-        agent = replace(build_agent(found.agents[0]), owner=owner, in_portal=True, source="")
+        agent = replace(
+            build_agent(found.agents[0]),
+            owner=owner,
+            in_portal=True,
+            source="",
+            deleted_tools=draft.deleted_tools,
+        )
         if catalog:
             check_agent(agent, found.agents[0], catalog, found)
-    if found.problems:
-        raise DefinitionError(*_unplaced(found.problems))
+    if problems := found.problems + [warning for warning in found.warnings if warning.fails_check]:
+        raise DefinitionError(*_unplaced(problems))
     return agent, _unplaced(found.warnings)
 
 
@@ -120,10 +134,8 @@ def of_files(catalog: Catalog) -> Catalog:
     )
 
 
-def laid_over(
-    files: Catalog, toolkits: Sequence[Toolkit], agents: Sequence[Document], read_blob: ReadBlob
-) -> tuple[Catalog, list[Problem]]:
-    """One catalog of both authors. On any clash the files win, with a warning."""
+def with_portal_toolkits(files: Catalog, toolkits: Sequence[Toolkit]) -> tuple[Catalog, list[Problem]]:
+    """The tools of both authors. On any clash the files win, with a warning."""
     warnings, kept = [], []
     taken = {tool.slug.lower(): tool for toolkit in files.toolkits.values() for tool in toolkit.tools}
     for toolkit in sorted(toolkits, key=lambda toolkit: toolkit.id):
@@ -137,9 +149,13 @@ def laid_over(
             warnings.append(Problem(message, tool.source.file if tool.source else ""))
         left = tuple(tool for tool in toolkit.tools if tool.slug.lower() not in lost)
         kept.append(replace(toolkit, tools=left, disabled=(*toolkit.disabled, *lost)) if lost else toolkit)
-    everything = [*files.toolkits.values(), *kept]
-    catalog = Catalog(everything)
+    return Catalog([*files.toolkits.values(), *kept]), warnings
 
+
+def with_portal_agents(
+    files: Catalog, catalog: Catalog, agents: Sequence[Document], read_blob: ReadBlob
+) -> tuple[Catalog, list[Problem]]:
+    warnings = []
     added, written = [], {agent.id.lower(): agent for agent in files.agents.values()}
     for document in agents:
         if rival := written.get(document.id.lower()):
@@ -149,4 +165,6 @@ def laid_over(
         agent = compile_agent(document.slug, document.owner, document.draft)[0]
         is_trusted = document.draft.by_admin
         added.append(agent if is_trusted else replace(agent, tools=members_entries(agent, catalog)))
-    return Catalog(everything, [*files.agents.values(), *added], files.settings, read_blob), warnings
+    return Catalog(
+        catalog.toolkits.values(), [*files.agents.values(), *added], files.settings, read_blob
+    ), warnings

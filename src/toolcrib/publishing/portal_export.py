@@ -38,7 +38,7 @@ def _agent_file(document: Document, catalog: Catalog) -> bytes:
     """With the tools that it has today: a file that names a missing one would stop `sync`."""
     file = dict(document.draft.file)
     if (agent := catalog.agents.get(document.id)) and isinstance(file.get("tools"), list):
-        has = catalog.available_to(agent).keys() & {entry.lower() for entry in agent.tools}
+        has = {slug for slug, tool in catalog.available_to(agent).items() if agent.lists(tool)}
         file["tools"] = [entry for entry in file["tools"] if is_wildcard(entry) or entry.lower() in has]
     return as_yaml(file).encode()
 
@@ -70,7 +70,7 @@ def export(
     """All or nothing. Without `names`, it takes whatever files have not taken over yet."""
     documents, catalog = (
         Documents(published.store.database),
-        (published.load(to_run=False) or (0, Catalog()))[1],
+        published.catalog(to_run=False),
     )
     everything = [
         each for each in (*documents.all("toolkit"), *documents.all("agent")) if each.owner == owner

@@ -8,14 +8,15 @@ from msgspec import Struct
 from toolcrib.core.agent import Agent
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import NotFoundError, StoreError, UsageError
+from toolcrib.core.records import Version
 from toolcrib.core.settings import Settings
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.credentials.vault import Vault
-from toolcrib.store.catalogs import Catalogs, Signed, Version
+from toolcrib.store.catalogs import Catalogs, Signed
+from toolcrib.store.recent import FRESH_SECONDS
 from toolcrib.workspace.codec import decode_toolkit, encode_toolkit
 from toolcrib.workspace.folder import content_hash
 
-FRESH_SECONDS = 1.0  # how long the list of versions is believed, so that a pinned call reads no database
 _PURPOSE = "code"
 
 
@@ -25,19 +26,13 @@ class _Manifest(Struct):
     toolkits: list[str]  # the hash of each
 
 
-def _runs_code(toolkit: Toolkit) -> bool:
-    if toolkit.mcp and toolkit.mcp.command:
-        return True
-    return any(tool.function or tool.handler or tool.preprocess or tool.postprocess for tool in toolkit.tools)
-
-
 class Published:
     def __init__(self, store: Catalogs, vault: Vault) -> None:
         self.store = store
         self._vault = vault
         self._decoded: dict[str, Toolkit] = {}  # by hash, so that a reload decodes only what changed
         self._versions: dict[str, list[Version]] = {}
-        self._versions_read = -FRESH_SECONDS
+        self._versions_read, self._changes_seen = -FRESH_SECONDS, 0
 
     def read_blob(self, digest: str) -> bytes:
         content = self.store.blob(digest)
@@ -46,11 +41,16 @@ class Published:
         return content
 
     def _signed(self, body: bytes, toolkits: list[Toolkit]) -> Signed:
-        return Signed(body, self._vault.sign(body, _PURPOSE) if any(map(_runs_code, toolkits)) else None)
+        return Signed(
+            body,
+            self._vault.sign(body, _PURPOSE) if any(toolkit.runs_code() for toolkit in toolkits) else None,
+        )
 
     def _verify(self, stored: Signed, toolkits: list[Toolkit], what: str) -> None:
         """Whoever can write to the database but lacks the key cannot make us run code."""
-        if any(map(_runs_code, toolkits)) and not self._vault.verify(stored.body, _PURPOSE, stored.signature):
+        if any(toolkit.runs_code() for toolkit in toolkits) and not self._vault.verify(
+            stored.body, _PURPOSE, stored.signature
+        ):
             raise StoreError(
                 f"{what} holds code that this secret key did not sign. Run `toolcrib sync` to publish anew."
             )
@@ -69,6 +69,10 @@ class Published:
         if to_run:
             self._verify(stored, toolkits, "The published catalog")
         return generation, Catalog(toolkits, manifest.agents, manifest.settings, self.read_blob)
+
+    def catalog(self, *, to_run: bool = True) -> Catalog:
+        """Empty before the first publication."""
+        return (self.load(to_run=to_run) or (0, Catalog(read_blob=self.read_blob)))[1]
 
     def save(self, catalog: Catalog) -> None:
         """Call it in a transaction. An unchanged catalog makes no new generation."""
@@ -92,16 +96,17 @@ class Published:
         self.store.add_version(
             toolkit.id, toolkit.version, digest, self._signed(encode_toolkit(toolkit), [toolkit])
         )
-        self._versions_read = -FRESH_SECONDS
 
     @property
     def is_fresh(self) -> bool:
         """Whether `versions` would answer from memory."""
-        return time.monotonic() - self._versions_read < FRESH_SECONDS
+        is_recent = time.monotonic() - self._versions_read < FRESH_SECONDS
+        return is_recent and self._changes_seen == self.store.database.changes
 
     def versions(self, toolkit_id: str) -> list[Version]:
         """Newest first."""
         if not self.is_fresh:
+            self._changes_seen = self.store.database.changes
             grouped: dict[str, list[Version]] = {}
             for version in self.store.versions():
                 grouped.setdefault(version.toolkit, []).append(version)
@@ -125,9 +130,7 @@ class Published:
 
     def withdraw(self, toolkit_id: str, version: str, *, withdrawn: bool = True) -> None:
         self.toolkit(toolkit_id, version, to_run=False)
-        loaded = self.load(to_run=False)
-        current = loaded[1].toolkits.get(toolkit_id) if loaded else None
+        current = self.catalog(to_run=False).toolkits.get(toolkit_id)
         if withdrawn and current and current.version == version:
             raise UsageError(f"{version} is what {toolkit_id} runs today. Publish another version first.")
         self.store.set_withdrawn(toolkit_id, version, withdrawn)
-        self._versions_read = -FRESH_SECONDS

@@ -2,6 +2,7 @@
 
 import uuid
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,12 +13,12 @@ from msgspec.structs import replace
 from toolcrib.core.agent import Agent
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import Problem, UsageError
+from toolcrib.core.records import Version
 from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.publishing.numbering import version_for
-from toolcrib.publishing.portal import Portal
+from toolcrib.publishing.portal import PortalCatalog, Publication
 from toolcrib.publishing.published import Published
-from toolcrib.store.catalogs import Version
 from toolcrib.workspace.cache import Cache
 from toolcrib.workspace.codec import with_version
 from toolcrib.workspace.compiler import DRAFT, Compiled, ListServers, compile_folder, open_folder
@@ -60,8 +61,7 @@ def _contents(catalog: Catalog) -> dict[str, object]:
     contents: dict[str, object] = {f"agent {a.slug}": a for a in catalog.agents.values() if not a.in_portal}
     for toolkit in catalog.toolkits.values():
         for tool in () if toolkit.in_portal else toolkit.tools:
-            code = (tool.function, tool.handler, tool.preprocess, tool.postprocess)
-            hashes = [toolkit.files.get(reference.rpartition(":")[0]) for reference in code if reference]
+            hashes = [toolkit.files.get(reference.rpartition(":")[0]) for reference in tool.code]
             name = f"{tool.slug} (for {tool.only_for})" if tool.only_for else tool.slug
             contents[name] = (replace(tool, version="", source=None), hashes)
     return contents
@@ -79,6 +79,7 @@ def _plan(compiled: Compiled, before: Catalog, published: Published) -> _Plan:
     history: dict[str, list[Version]] = defaultdict(list)
     for stored in published.store.versions():
         history[stored.toolkit].append(stored)
+    retired = published.store.retired()
     toolkits, lock, unstored, warnings = [], {}, [], list(compiled.warnings)
     for slug, toolkit in compiled.catalog.toolkits.items():
         entry, earlier = compiled.lock[slug], before.toolkits.get(slug)
@@ -86,6 +87,7 @@ def _plan(compiled: Compiled, before: Catalog, published: Published) -> _Plan:
         version = version_for(
             entry.hash,
             history[slug],
+            [version for version in retired if version.toolkit == slug],
             locked=locked,
             published=earlier.version if earlier else None,
             last=entry.version,
@@ -113,33 +115,47 @@ def _workspace_id(lock: LockFile, published: Published, folder: Folder) -> str:
 
 
 def sync(
-    root: Path, published: Published, *, check: bool = False, list_servers: ListServers | None = None
+    root: Path,
+    published: Published,
+    list_servers: ListServers,
+    on_publish: Callable[[Publication, SyncReport], list[Problem]] | None,
 ) -> tuple[SyncReport, Catalog]:
-    """The report, and the catalog of the files. With `check`, nothing is published and the lock file stays."""
+    """The report, and the catalog of the files.
+
+    `on_publish` runs in the transaction, and gives further warnings. Without it, nothing is published or written.
+    """
     cache, (folder, settings) = Cache(root), open_folder(root)
     compiled = compile_folder(folder, settings, cache.prepared(), list_servers)
     old_lock, database = read_lock(folder), published.store.database
     with database.transaction() as connection:
         database.lock(connection, "publish")
-        before = (published.load(to_run=False) or (0, Catalog()))[1]
+        before = published.catalog(to_run=False)
         plan = _plan(compiled, before, published)
         lock = LockFile(FORMAT, _workspace_id(old_lock, published, folder), plan.lock)
-        for toolkit in () if check else plan.unstored:
+        publication, clashes = PortalCatalog(published).over_files(
+            plan.catalog, before, cache.prepared(), check=not on_publish
+        )
+        report = _report(plan, before, old_lock)
+        report.warnings.extend(clashes)
+        if not on_publish:
+            return report, plan.catalog
+        for toolkit in plan.unstored:
             published.add_version(toolkit, plan.lock[toolkit.slug].hash)
-        whole, clashes = Portal(published).over_files(plan.catalog, before, cache.prepared(), check=check)
-        if not check:
-            published.save(whole)
-            published.store.belong_to(lock.workspace)
-    if not check:
-        folder.write_staged()
-        if lock != old_lock:
-            write_lock(folder, lock)
-        cache.save(plan.catalog, folder)
+        published.save(publication.after)
+        published.store.belong_to(lock.workspace)
+        report.warnings.extend(on_publish(publication, report))
+    folder.write_staged()
+    if lock != old_lock:
+        write_lock(folder, lock)
+    cache.save(plan.catalog, folder)
+    return replace(report, published=True), plan.catalog
 
+
+def _report(plan: _Plan, before: Catalog, old_lock: LockFile) -> SyncReport:
     old, new = _contents(before), _contents(plan.catalog)
     versions = {slug: entry.version for slug, entry in plan.lock.items()}
-    report = SyncReport(
-        published=not check,
+    return SyncReport(
+        published=False,
         added=sorted(new.keys() - old.keys()),
         changed=sorted(name for name in new.keys() & old.keys() if new[name] != old[name]),
         removed=sorted(old.keys() - new.keys()),
@@ -147,8 +163,7 @@ def sync(
         new_versions=[
             s for s, v in versions.items() if s not in before.toolkits or before.toolkits[s].version != v
         ],
-        lock_changed=lock.toolkits != old_lock.toolkits,
+        lock_changed=plan.lock != old_lock.toolkits,
         agents=[_cost(agent, plan.catalog) for agent in plan.catalog.agents.values()],
-        warnings=plan.warnings + clashes,
+        warnings=plan.warnings,
     )
-    return report, plan.catalog

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from toolcrib.core.call import Call, Content, Proxied, Result
+from toolcrib.core.call import Call, Content, InputsOnly, Proxied, Result
 from toolcrib.core.errors import CallError, Failure, NotFoundError, VersionRequiredError
 from toolcrib.core.http import SAFE_METHODS
 from toolcrib.core.meta import META_TOOLS
@@ -23,8 +23,14 @@ _OUTCOME = ("successful", "error", "log_id", "code")
 
 
 def _common(call: Call) -> Json:
-    names = ("user_id", "agent", "connected_account_id", "custom_connection_data", "dry_run")
-    return {name: value for name in names if (value := getattr(call, name))} | {"file_links": False}
+    given = {
+        "user_id": call.principal.user_id,
+        "agent": call.principal.agent,
+        "connected_account_id": call.connected_account_id,
+        "custom_connection_data": call.brought and call.brought.connection_data,
+        "dry_run": call.dry_run,
+    }
+    return {name: value for name, value in given.items() if value} | {"file_links": False}
 
 
 def _refused(fault: Json) -> Result:
@@ -61,7 +67,7 @@ class Calls:
         if call.version not in (None, "", LATEST) or (known := await self._known(call)) is None:
             return
         tool = known.tool
-        is_chosen = wanted_version(tool.toolkit, call.version, call.toolkit_versions, None) != LATEST
+        is_chosen = wanted_version(tool.toolkit, call.version, call.toolkit_versions, {}) != LATEST
         if not (is_chosen or (known.is_pinned and not call.version)):
             raise VersionRequiredError(
                 f"{tool.slug} would run whatever version of {tool.toolkit} is the latest. Today that is "
@@ -72,6 +78,8 @@ class Calls:
     async def execute(self, call: Call) -> Result:
         if call.proxy:
             return await self._proxy(call, call.proxy)
+        if call.inputs_only:
+            return await self._inputs(call, call.inputs_only)
         known = None if call.slug.lower() in META_TOOLS else await self._known(call)
         try:
             known, arguments = await self._checked(call, known)
@@ -82,15 +90,29 @@ class Calls:
             "text": call.text,
             "version": call.version,
             "toolkit_versions": with_environment(call.toolkit_versions),
-            "custom_auth_params": call.custom_auth_params,
+            "custom_auth_params": call.brought and call.brought.auth_params,
             "capped": call.capped,
-            "discovery": call.discovery,
-            "within": call.scope and msgspec.json.encode(call.scope).decode(),
+            "discovery": call.principal.discovery,
+            "within": call.principal.scope and msgspec.json.encode(call.principal.scope).decode(),
         }
         runs = "reading" if call.dry_run or (known and known.tool.read_only) else "acting"
         path = f"/tools/execute/{segment(call.slug)}"
         reply, fault = await self._client.attempt("POST", path, asked | _common(call), {}, runs=runs)
         return _refused(fault) if fault else result_of(reply)
+
+    async def _inputs(self, call: Call, prompt: InputsOnly) -> Result:
+        asked = {
+            "text": call.text,
+            "version": call.version,
+            "toolkit_versions": with_environment(call.toolkit_versions),
+            "custom_description": prompt.description,
+            "system_prompt": prompt.system_prompt,
+            "agent": call.principal.agent,
+            "user_id": call.principal.user_id,
+        }
+        path = f"/tools/execute/{segment(call.slug)}/input"
+        reply, fault = await self._client.attempt("POST", path, asked, {}, runs="reading")
+        return _refused(fault) if fault else Result(reply["successful"], reply["arguments"], reply["error"])
 
     async def _checked(self, call: Call, known: Known | None) -> tuple[Known | None, Any]:
         if known is None or call.text is not None:

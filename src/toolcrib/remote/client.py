@@ -24,7 +24,7 @@ from toolcrib.core.errors import (
 )
 from toolcrib.core.release import RELEASE
 from toolcrib.core.tool import Json
-from toolcrib.pipeline.spans import trace_headers
+from toolcrib.net.tracing import trace_headers
 
 API = "/api/v3.1"
 PAGE = 200

@@ -53,7 +53,7 @@ def with_environment(pins: Mapping[str, str]) -> dict[str, str]:
 def _asking(selection: Selection) -> Json:
     pins = with_environment(selection.toolkit_versions)
     versions = {"toolkit_versions" + ("" if k == EVERY_TOOLKIT else f"[{k}]"): v for k, v in pins.items()}
-    return {"agent": selection.agent, "user_id": selection.user_id, **versions}
+    return {"agent": selection.principal.agent, "user_id": selection.principal.user_id, **versions}
 
 
 class Known:
@@ -79,17 +79,20 @@ class Definitions:
     def _remember(self, shown: Json, selection: Selection, version: str | None) -> Known:
         if len(self._known) >= MOST_REMEMBERED:
             self.forget()
-        known, name = Known(shown), (shown["slug"].lower(), selection.agent, selection.user_id)
+        known, name = (
+            Known(shown),
+            (shown["slug"].lower(), selection.principal.agent, selection.principal.user_id),
+        )
         self._known[*name, known.tool.version] = self._known[*name, None] = known
-        if wanted_version(known.tool.toolkit, version, selection.toolkit_versions, None) == LATEST:
+        if wanted_version(known.tool.toolkit, version, selection.toolkit_versions, {}) == LATEST:
             self._known[*name, LATEST] = known
         return known
 
     def recall(self, slug: str, version: str | None, selection: Selection) -> Known | None:
-        name = (slug.lower(), selection.agent, selection.user_id)
+        name = (slug.lower(), selection.principal.agent, selection.principal.user_id)
         if (last := self._known.get((*name, None))) is None:
             return None
-        wanted = wanted_version(last.tool.toolkit, version, selection.toolkit_versions, None)
+        wanted = wanted_version(last.tool.toolkit, version, selection.toolkit_versions, {})
         known = self._known.get((*name, wanted))
         return (
             None
@@ -115,8 +118,8 @@ class Definitions:
             important=selection.important,
             include_deprecated=selection.include_deprecated,
             for_model=selection.for_model,
-            discovery=selection.discovery,
-            within=selection.scope and msgspec.json.encode(selection.scope).decode(),
+            discovery=selection.principal.discovery,
+            within=selection.principal.scope and msgspec.json.encode(selection.principal.scope).decode(),
             **_asking(selection),
         )
         return [

@@ -1,16 +1,24 @@
-"""What a server keeps: secrets, connected accounts, approvals and the log."""
+"""Administering a server: its toolkits, secrets, connected accounts, approvals and log."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date, datetime
 from typing import Any
 
 import msgspec
 
-from toolcrib.core.errors import UsageError
+from toolcrib.core.errors import Problem, UsageError
 from toolcrib.core.log_records import CallRecord
+from toolcrib.core.principal import as_owner
 from toolcrib.core.records import Approval, Secret
+from toolcrib.core.selection import Selection
+from toolcrib.core.settings import Settings
 from toolcrib.core.tool import Json
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.net.client import HttpClient
+from toolcrib.publishing.importing import ImportReport, checked_keys, import_keys, read_source
+from toolcrib.publishing.sync import SyncReport
 from toolcrib.remote.client import Client, segment
+from toolcrib.remote.definitions import Definitions
 
 _ACCOUNTS = "/connected_accounts"
 
@@ -32,8 +40,47 @@ def _account(shown: Json) -> Secret:
 
 
 class RemoteRecords:
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, client: Client, forget: Callable[[], object]) -> None:
+        """`forget` drops the definitions that this process remembers."""
+        self._client, self._forget = client, forget
+
+    async def import_openapi(self, source: str, name: str, given: Json) -> ImportReport:
+        """The description is read here, with what it refers to, so the server opens no path and fetches nothing."""
+        keys, http = import_keys(source, name, given), HttpClient(Settings)
+        try:
+            description = await read_source(source, keys, http)
+        finally:
+            await http.close()
+        documents = {path: msgspec.json.decode(content) for path, content in description.export().items()}
+        asked = {"toolkit": keys, "openapi": documents.pop(next(iter(documents))), "referenced": documents}
+        return await self._save(name, asked)
+
+    async def import_mcp(self, name: str, given: Json) -> ImportReport:
+        return await self._save(name, {"toolkit": checked_keys(name, given)})
+
+    async def _save(self, name: str, asked: Json) -> ImportReport:
+        self._forget()
+        saved = await self._client.ask("PUT", f"/toolkits/{segment(name)}", asked)
+        shown = saved["toolkit"]
+        toolkit = Toolkit(
+            slug=shown["slug"],
+            name=shown["name"],
+            description=shown["meta"]["description"],
+            version=shown["meta"]["version"],
+            base_url=shown["base_url"] or None,
+            secret=asked["toolkit"].get("secret"),
+            in_portal=True,
+            tools=tuple(
+                await Definitions(self._client).list(
+                    Selection(principal=as_owner(), toolkits=(shown["slug"],))
+                )
+            ),
+        )
+        return ImportReport(toolkit, [], [], [Problem(warning) for warning in saved["warnings"]])
+
+    async def sync(self, check: bool) -> SyncReport:
+        self._forget()
+        return msgspec.convert(await self._client.ask("POST", "/sync", {"check": check}), SyncReport)
 
     async def set_secret(
         self, name: str, value: Any, type: str, user_id: str | None, expires: str | date | None, fields: Json

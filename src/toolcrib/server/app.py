@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from functools import partial
 
 from fastapi import FastAPI
 
-from toolcrib.runtime import Runtime
+from toolcrib.app.app import App
 from toolcrib.server import connect, portal, transfers
 from toolcrib.server.errors import HANDLERS
 from toolcrib.server.gate import Door, Gate
@@ -22,36 +23,36 @@ from toolcrib.server.tracing import export_spans
 THREADS = 40
 
 
-def create_app(runtime: Runtime, options: Options | None = None) -> FastAPI:
-    """The application owns the runtime from here on, and closes it at the end."""
+def create_app(app: App, options: Options | None = None) -> FastAPI:
+    """It owns `app` from here on, and closes it at the end."""
     options = options or Options()
-    runtime.services.in_flight = {}
     end_spans = export_spans()
-    health, metrics = Health(runtime), Metrics(runtime)
-    mcp = McpDoor(runtime, health.closing)
+    health, metrics = Health(app), Metrics(app)
+    metrics.in_flight = app.serve(partial(connect.link_for_model, app, options), metrics.observe)
+    mcp = McpDoor(app, health.closing)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS, "toolcrib"))
-        await asyncio.to_thread(lambda: (runtime.catalog, runtime.services.log))
+        await app.prepare()
         try:
             async with health.watching(), mcp.running():
                 yield
         finally:
-            await runtime.close()
+            await app.close()
             end_spans()  # here, since a process that a signal ends runs no exit handlers
 
-    app = FastAPI(
+    server = FastAPI(
         lifespan=lifespan,
         openapi_url=None,
         exception_handlers=HANDLERS,
         max_body_size=MAX_UPLOAD_BYTES,
         telemetry=NO_TELEMETRY,
     )
-    health.mount(app)
-    connect.mount(app, runtime, options)
-    transfers.mount(app, runtime)
-    portal.mount(app, runtime, options)
+    health.mount(server)
+    connect.mount(server, app, options)
+    transfers.mount(server, app)
+    portal.mount(server, app, options)
     doors: dict[str, Door] = {"api": RestDoor(), "mcp": mcp, "metrics": metrics}
-    app.add_middleware(Gate, runtime, options, doors)
-    return app
+    server.add_middleware(Gate, app, options, doors)
+    return server

@@ -12,30 +12,21 @@ from jinja2 import Environment
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from toolcrib.core.call import Call
-from toolcrib.core.errors import CallError, NotFoundError, UsageError
+from toolcrib.app.accounts import Connecting
+from toolcrib.app.app import App
+from toolcrib.core.auth_schemes import SCHEME_FIELDS
+from toolcrib.core.errors import CallError, UsageError
 from toolcrib.core.http import add_query
-from toolcrib.core.records import PENDING, Secret
+from toolcrib.core.principal import Principal
+from toolcrib.core.records import PENDING_SECONDS, Secret
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.credentials.accounts import PENDING_SECONDS
-from toolcrib.credentials.auth_configs import AuthConfigs
-from toolcrib.credentials.links import CONNECT, connect_url, read_link
-from toolcrib.credentials.resolver import CredentialResolver
-from toolcrib.credentials.schemes import connection_value
-from toolcrib.runtime import Runtime
-from toolcrib.server.asker import ASKER
+from toolcrib.server.api_request import CURRENT_REQUEST
 from toolcrib.server.bodies import read_body
 from toolcrib.server.errors import refusal_of
 from toolcrib.server.options import Options
+from toolcrib.server.signin.member_links import link_url, new_link
 
 CALLBACK_PATH = "/connect/callback"
-# For each scheme, what a person enters: its name in `val`, its label, and whether it is hidden.
-FIELDS = {
-    "API_KEY": [("api_key", "API key", True)],
-    "BEARER_TOKEN": [("token", "Token", True)],
-    "BASIC": [("username", "User name", False), ("password", "Password", True)],
-    "OAUTH2": [],
-}
 _MAX_FORM_BYTES = 2**20
 _TEMPLATE = Environment(autoescape=True).from_string(
     files(__package__).joinpath("connect.html").read_text("utf-8")
@@ -61,12 +52,24 @@ def _cookie_name(state: str) -> str:
     return f"toolcrib_connect_{hashlib.sha256(state.encode(errors='replace')).hexdigest()[:16]}"
 
 
-def send_to_provider(
-    keeper: CredentialResolver, base_url: str, account: Secret, toolkit: Toolkit
-) -> Response:
+def connect_url(base_url: str, link_token: str) -> str:
+    return f"{base_url}/connect/{link_token}"
+
+
+async def link_for_model(app: App, options: Options, principal: Principal, toolkit: Toolkit) -> str:
+    """Whoever holds the connect page's signed link can use it. A member gets one that needs their sign-in."""
+    api = CURRENT_REQUEST.get(None)
+    if not (base_url := api.base_url if api else options.public_url):
+        raise CallError("Connect the account on the portal's page of connected accounts.", "not_connected")
+    if id := await asyncio.to_thread(new_link, app, toolkit, principal.user_id):
+        return link_url(base_url, id)
+    return connect_url(base_url, await asyncio.to_thread(app.accounts.link_for_model, principal, toolkit))
+
+
+def send_to_provider(app: App, base_url: str, link_token: str) -> Response:
     """Only the browser that gets this answer can finish the flow."""
     browser = token_urlsafe(32)
-    url = keeper.oauth.start(toolkit, account.id, base_url + CALLBACK_PATH, browser=browser)
+    url = app.accounts.start_oauth(link_token, base_url + CALLBACK_PATH, browser)
     response = RedirectResponse(url, 303)
     response.set_cookie(
         _cookie_name(dict(parse_qsl(urlsplit(url).query))["state"]),
@@ -79,78 +82,47 @@ def send_to_provider(
     return response
 
 
-class ConnectPages:
-    def __init__(self, runtime: Runtime, options: Options) -> None:
-        self._runtime = runtime
-        self._options = options
-        self._keeper = runtime.services.keeper
+def _form(pending: Connecting, **more: Any) -> Response:
+    name, fields = pending.toolkit.name or pending.toolkit.slug, SCHEME_FIELDS[pending.scheme]
+    return _page(title=f"Connect {name}", name=name, user=pending.account.owner, fields=fields, **more)
 
-    async def link(self, toolkit: Toolkit, call: Call) -> str:
-        """For a model to hand to its user."""
-        asker = ASKER.get(None)
-        if not (base_url := asker.base_url if asker else self._options.public_url):
-            raise CallError(
-                "Connect the account on the portal's page of connected accounts.", "not_connected"
-            )
-        account = await asyncio.to_thread(self._keeper.accounts.begin, toolkit, call.user_id)
-        return await asyncio.to_thread(connect_url, self._keeper.vault, base_url, account)
 
-    def _pending(self, token: str) -> tuple[Secret, str, Toolkit]:
-        account = self._keeper.accounts.get(read_link(self._keeper.vault, CONNECT, token))
-        toolkit = self._runtime.catalog.toolkits.get(account.toolkit or "")
-        if account.status not in PENDING or toolkit is None:
-            raise NotFoundError("This link has been used already. To connect again, ask for a new one.")
-        return account, *AuthConfigs(self._keeper).way_for(account, toolkit)
+def _ended(account: Secret) -> Response:
+    is_active = account.status == "ACTIVE"
+    if account.callback_url:
+        outcome = {"status": "success" if is_active else "failed", "connected_account_id": account.id}
+        return RedirectResponse(add_query(account.callback_url, outcome), 303)
+    if is_active:
+        return _page(title="Connected", message="Your account is connected. You can close this page.")
+    return _page(400, title="Not connected", message=f"{account.status_reason} Ask for a new link.")
 
-    def _form(self, account: Secret, scheme: str, toolkit: Toolkit, **more: Any) -> Response:
-        name = toolkit.name or toolkit.slug
-        return _page(title=f"Connect {name}", name=name, user=account.owner, fields=FIELDS[scheme], **more)
 
-    async def show(self, token: str, request: Request) -> Response:
+def mount(server: FastAPI, app: App, options: Options) -> None:
+    @server.get(CALLBACK_PATH)
+    async def callback(request: Request) -> Response:
+        browser = request.cookies.get(_cookie_name(request.query_params.get("state", "")), "")
         try:
-            return self._form(*await asyncio.to_thread(self._pending, token), typed={})
+            return _ended(await app.accounts.finish_oauth(request.query_params, browser))
         except UsageError as error:
             return _refused(error)
 
-    async def submit(self, token: str, request: Request) -> Response:
+    @server.get("/connect/{token}")
+    def show(token: str) -> Response:
         try:
-            account, scheme, toolkit = await asyncio.to_thread(self._pending, token)
-            if scheme == "OAUTH2":
-                base_url = self._options.base_url(request)
-                return await asyncio.to_thread(send_to_provider, self._keeper, base_url, account, toolkit)
+            return _form(app.accounts.pending(token), typed={})
+        except UsageError as error:
+            return _refused(error)
+
+    @server.post("/connect/{token}")
+    async def submit(token: str, request: Request) -> Response:
+        try:
+            pending = await asyncio.to_thread(app.accounts.pending, token)
+            if pending.scheme == "OAUTH2":
+                return await asyncio.to_thread(send_to_provider, app, options.base_url(request), token)
         except UsageError as error:
             return _refused(error)
         typed = dict(parse_qsl((await read_body(request.receive, _MAX_FORM_BYTES)).decode(errors="replace")))
         try:
-            value = connection_value(toolkit, {"authScheme": scheme, "val": typed})
-            connected = await asyncio.to_thread(self._keeper.accounts.activate, account.id, value)
+            return _ended(await asyncio.to_thread(app.accounts.complete, token, typed))
         except UsageError as error:
-            return self._form(account, scheme, toolkit, status=400, fault=str(error), typed=typed)
-        return await self._ended(connected)
-
-    async def callback(self, request: Request) -> Response:
-        browser = request.cookies.get(_cookie_name(request.query_params.get("state", "")), "")
-        try:
-            return await self._ended(await self._keeper.oauth.finish(request.query_params, browser=browser))
-        except UsageError as error:
-            return _refused(error)
-
-    async def _ended(self, account: Secret) -> Response:
-        is_active = account.status == "ACTIVE"
-        if is_active:
-            audit = self._runtime.services.audit
-            await asyncio.to_thread(audit.add, account.owner, "account.connect", account.id, account.toolkit)
-        if account.callback_url:
-            outcome = {"status": "success" if is_active else "failed", "connected_account_id": account.id}
-            return RedirectResponse(add_query(account.callback_url, outcome), 303)
-        if is_active:
-            return _page(title="Connected", message="Your account is connected. You can close this page.")
-        return _page(400, title="Not connected", message=f"{account.status_reason} Ask for a new link.")
-
-
-def mount(app: FastAPI, runtime: Runtime, options: Options) -> None:
-    pages = ConnectPages(runtime, options)
-    runtime.services.connect_link = pages.link
-    app.add_api_route(CALLBACK_PATH, pages.callback)
-    app.add_api_route("/connect/{token}", pages.show)
-    app.add_api_route("/connect/{token}", pages.submit, methods=["POST"])
+            return _form(pending, status=400, fault=str(error), typed=typed)

@@ -8,20 +8,18 @@ from collections.abc import Awaitable, Callable
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from toolcrib.core.records import Key
-from toolcrib.people.keys import looks_like_key
-from toolcrib.runtime import Runtime
-from toolcrib.server import signin
-from toolcrib.server.asker import ASKER, Asker
+from toolcrib.app.app import App
+from toolcrib.core.principal import Principal
+from toolcrib.server.api_request import CURRENT_REQUEST, ApiRequest
 from toolcrib.server.bodies import read_body, too_large
 from toolcrib.server.errors import Refusal, refusal_of, unavailable
 from toolcrib.server.hosts import Hosts
-from toolcrib.server.key_cache import KeyCache
 from toolcrib.server.options import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, Options
+from toolcrib.server.signin.bearer import sign_in_challenge
 
 Headers = dict[bytes, bytes]
-# What is behind a key gets the asker, the headers and the whole body, besides the ASGI three.
-Door = Callable[[Asker, Headers, bytes, Scope, Receive, Send], Awaitable[None]]
+# What is behind a key gets the api, the headers and the whole body, besides the ASGI three.
+Door = Callable[[ApiRequest, Headers, bytes, Scope, Receive, Send], Awaitable[None]]
 
 HEALTH_PATHS = ("/healthz", "/readyz")
 
@@ -34,15 +32,14 @@ def _token(headers: Headers) -> str:
 
 
 class Gate:
-    """`doors` are the keyed parts, by their path's first segment. `app` has the pages, which guard themselves."""
+    """`doors` are the keyed parts, by their path's first segment. `pages` guard themselves."""
 
-    def __init__(self, app: ASGIApp, runtime: Runtime, options: Options, doors: dict[str, Door]) -> None:
-        self._pages = app
-        self._runtime = runtime
+    def __init__(self, pages: ASGIApp, app: App, options: Options, doors: dict[str, Door]) -> None:
+        self._pages = pages
+        self._app = app
         self._options = options
         self._doors = doors
         self._hosts = Hosts(options)
-        self._keys = KeyCache(runtime.services.keys)
         self._in_flight = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -87,21 +84,20 @@ class Gate:
             await self._pages(scope, receive, send)
             return
         token = _token(headers)
-        key = await self._keys.verify(token) or await self._signed_in(scope, token, part == "mcp")
-        ASKER.set(asker := Asker(self._runtime, self._options, key, scope))
-        await door(asker, headers, await read_body(receive, limit), scope, receive, send)
+        principal = await self._app.authenticate(token) or await self._signed_in(scope, token, part == "mcp")
+        CURRENT_REQUEST.set(api := ApiRequest(self._app, self._options, principal, scope))
+        await door(api, headers, await read_body(receive, limit), scope, receive, send)
 
-    async def _signed_in(self, scope: Scope, token: str, is_mcp: bool) -> Key:
+    async def _signed_in(self, scope: Scope, token: str, is_mcp: bool) -> Principal:
         """A person's sign-in to an MCP URL stands in for a key that is bound to them."""
         challenge = "Bearer"
         if is_mcp:
             resource = self._options.base_url(HTTPConnection(scope)) + scope["path"].rstrip("/")
-            challenge = signin.challenge(resource)
-            is_foreign = token and not looks_like_key(token)
-            if is_foreign and (caller := await signin.verify(self._runtime, token, resource)):
-                return Key(id=caller.key_id or "", name="sign-in", agent=caller.agent, user_id=caller.user_id)
+            challenge = sign_in_challenge(resource)
+            if token and (principal := await self._app.authenticate_client(token, resource)):
+                return principal
         message = (
-            "The key is wrong, expired or revoked."
+            "The key is wrong, expired or revoked, or whoever made it may no longer use it."
             if token
             else "Send a key in the header x-api-key, or as a bearer token."
         )

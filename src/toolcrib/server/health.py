@@ -12,7 +12,7 @@ from types import FrameType
 from fastapi import FastAPI
 from starlette.responses import Response
 
-from toolcrib.runtime import Runtime
+from toolcrib.app.app import App
 from toolcrib.server.errors import json_response, unavailable
 
 POLL_SECONDS = 0.25
@@ -22,15 +22,15 @@ logger = logging.getLogger("toolcrib.server")
 
 
 class Health:
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, app: App) -> None:
         self.closing = asyncio.Event()  # streams that would never end do so at this
-        self._runtime = runtime
+        self._app = app
         self._is_failing = False
         self._heard_at = time.monotonic()
 
-    def mount(self, app: FastAPI) -> None:
-        app.add_api_route("/healthz", self._alive, methods=["GET", "HEAD"])
-        app.add_api_route("/readyz", self._ready, methods=["GET", "HEAD"])
+    def mount(self, server: FastAPI) -> None:
+        server.add_api_route("/healthz", self._alive, methods=["GET", "HEAD"])
+        server.add_api_route("/readyz", self._ready, methods=["GET", "HEAD"])
 
     async def _alive(self) -> Response:
         return json_response({"status": "ok"})
@@ -40,7 +40,7 @@ class Health:
         if self.closing.is_set():
             raise unavailable("closing", "The server is shutting down.")
         is_stale = time.monotonic() - self._heard_at > STALE_SECONDS
-        if self._is_failing or is_stale or self._runtime.services.log.fault:
+        if self._is_failing or is_stale or self._app.storage.log_fault:
             raise unavailable("store_error", "The store cannot be used. The server's log has the cause.")
         return json_response({"status": "ready"})
 
@@ -57,7 +57,7 @@ class Health:
     async def _follow_store(self) -> None:
         while not self.closing.is_set():
             try:
-                if await asyncio.to_thread(self._runtime.refresh):
+                if await asyncio.to_thread(self._app.refresh):
                     logger.info("A new catalog is being served.")
                 if self._is_failing:
                     logger.info("The store can be read again.")

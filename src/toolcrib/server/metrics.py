@@ -19,9 +19,10 @@ from prometheus_client.registry import Collector
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from toolcrib.app.app import App
 from toolcrib.core.log_records import CallRecord
-from toolcrib.runtime import Runtime
-from toolcrib.server.asker import Asker
+from toolcrib.policy.identity import need_backend
+from toolcrib.server.api_request import ApiRequest
 
 BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 _LOGGED = ("id", "tool", "toolkit", "agent", "user_id", "key_id", "via", "code", "status", "duration_ms")
@@ -30,8 +31,8 @@ logger = logging.getLogger("toolcrib.calls")
 
 
 class Metrics(Collector):
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, app: App) -> None:
+        self._app = app
         self._registry = CollectorRegistry()
         has_workers = "PROMETHEUS_MULTIPROC_DIR" in os.environ
         self._seconds = Histogram(
@@ -47,9 +48,9 @@ class Metrics(Collector):
         else:
             ProcessCollector(registry=self._registry)
         self._registry.register(self)
-        runtime.services.observers.append(self._observe)
+        self.in_flight: dict[str, int] = {}
 
-    def _observe(self, call: CallRecord) -> None:
+    def observe(self, call: CallRecord) -> None:
         # No label is a caller's to choose, so the number of series is bounded.
         labels = (call.toolkit, call.via, call.code)
         if (series := self._series.get(labels)) is None:
@@ -66,20 +67,21 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         """Of the worker that answers."""
-        services = self._runtime.services
-        tools = sum(len(toolkit.tools) for toolkit in self._runtime.catalog.toolkits.values())
+        tools = sum(len(toolkit.tools) for toolkit in self._app.catalog.toolkits.values())
         yield GaugeMetricFamily("toolcrib_tools", "Tools in the catalog.", tools)
-        yield CounterMetricFamily("toolcrib_log_dropped", "Calls that the log lost.", services.log.dropped)
+        yield CounterMetricFamily(
+            "toolcrib_log_dropped", "Calls that the log lost.", self._app.storage.dropped_calls
+        )
         in_flight = GaugeMetricFamily(
             "toolcrib_calls_in_flight", "Calls that are running.", labels=["toolkit"]
         )
-        for toolkit, count in dict(services.in_flight or {}).items():
+        for toolkit, count in dict(self.in_flight).items():
             in_flight.add_metric([toolkit], count)
         yield in_flight
 
     async def __call__(
-        self, asker: Asker, headers: object, body: bytes, scope: Scope, receive: Receive, send: Send
+        self, api: ApiRequest, headers: object, body: bytes, scope: Scope, receive: Receive, send: Send
     ) -> None:
-        asker.need_backend("read metrics")
+        need_backend(api.principal, "read metrics")
         text = await asyncio.to_thread(generate_latest, self._registry)
         await Response(text, media_type=CONTENT_TYPE_LATEST)(scope, receive, send)

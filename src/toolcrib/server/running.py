@@ -12,8 +12,8 @@ import msgspec
 import uvicorn
 from uvicorn.supervisors import Multiprocess
 
+from toolcrib.app.app import App
 from toolcrib.core.errors import ToolcribError, UsageError
-from toolcrib.runtime import Runtime
 from toolcrib.server.logs import logging_setup
 from toolcrib.server.options import Options
 
@@ -58,21 +58,21 @@ def check_tls(options: Options) -> None:
             ) from None
 
 
-def _application(runtime: Runtime, options: Options) -> "FastAPI":
+def _application(app: App, options: Options) -> "FastAPI":
     from toolcrib.server.app import create_app
 
-    app = create_app(runtime, options)
+    server = create_app(app, options)
     # What start-up made lives as long as the process: the collector need not look at it again.
     gc.collect()
     gc.freeze()
     gc.set_threshold(20_000)
-    return app
+    return server
 
 
 def worker() -> "FastAPI":
     """What each of several workers runs."""
     root, options = msgspec.json.decode(os.environ[_WORKER_VARIABLE], type=tuple[str, Options])
-    return _application(Runtime(Path(root), published=True), options)
+    return _application(App(Path(root), published=True), options)
 
 
 def _raise_file_limit() -> None:
@@ -84,7 +84,7 @@ def _raise_file_limit() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65536) if hard > 0 else 10240), hard))
 
 
-def run(runtime: Runtime, options: Options, listener: socket.socket) -> None:
+def run(app: App, options: Options, listener: socket.socket) -> None:
     """Returns after SIGTERM or SIGINT, once the calls in flight have ended."""
     _raise_file_limit()
     settings: dict[str, Any] = {
@@ -103,11 +103,11 @@ def run(runtime: Runtime, options: Options, listener: socket.socket) -> None:
     }
     if options.workers == 1:
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(uvicorn.Config(_application(runtime, options), **settings)).run([listener])
+            uvicorn.Server(uvicorn.Config(_application(app, options), **settings)).run([listener])
         return
     with tempfile.TemporaryDirectory(prefix="toolcrib-metrics-") as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        os.environ[_WORKER_VARIABLE] = msgspec.json.encode((str(runtime.root), options)).decode()
+        os.environ[_WORKER_VARIABLE] = msgspec.json.encode((str(app.root), options)).decode()
         config = uvicorn.Config(
             f"{__name__}:worker",
             factory=True,

@@ -1,4 +1,4 @@
-"""Sessions: a caller and a scope, kept under an id that every server knows."""
+"""Sessions: a user, an agent and a scope, kept under an id that every server knows."""
 
 import asyncio
 from secrets import token_hex
@@ -7,11 +7,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ForbiddenError, NotFoundError
+from toolcrib.core.principal import Principal
 from toolcrib.core.scope import Scope
 from toolcrib.core.tool import Json
-from toolcrib.server.asker import Asker
+from toolcrib.server.api_request import ApiRequest
 
 SESSION_SECONDS = 30 * 86400
 _KIND = "tool-session"
@@ -27,32 +27,27 @@ class Session(Struct, frozen=True, kw_only=True):
     experimental: Json = {}
 
 
-async def save_session(asker: Asker, session: Session) -> str:
+async def save_session(api: ApiRequest, session: Session) -> str:
     id = f"trs_{token_hex(16)}"
-    await asyncio.to_thread(
-        asker.services.tickets.put, _KIND, id, msgspec.json.encode(session), SESSION_SECONDS
-    )
+    await asyncio.to_thread(api.app.door_state.put, _KIND, id, msgspec.json.encode(session), SESSION_SECONDS)
     return id
 
 
-async def open_session(asker: Asker, id: str) -> tuple[Session, Caller]:
+async def open_session(api: ApiRequest, id: str) -> tuple[Session, Principal]:
     """The id grants nothing: the key must be one that could have made this session."""
     missing = NotFoundError("There is no such session. It may have expired: create another.")
-    if (
-        not id.isprintable()
-        or (stored := await asyncio.to_thread(asker.services.tickets.get, _KIND, id)) is None
-    ):
+    if not id.isprintable() or (stored := await asyncio.to_thread(api.app.door_state.get, _KIND, id)) is None:
         raise missing
     session = msgspec.json.decode(stored, type=Session)
     try:
-        caller = asker.caller(session.user_id, session.agent)
-    except ForbiddenError:
+        principal = api.acting_as(session.user_id, session.agent)
+    except (ForbiddenError, NotFoundError):
         raise missing from None
-    if (caller.agent, caller.user_id) != (session.agent, session.user_id):
+    if (principal.agent, principal.user_id) != (session.agent, session.user_id):
         raise missing
-    return session, replace(caller, scope=session.scope, discovery=True)
+    return session, replace(principal, scope=session.scope, discovery=True, via="session")
 
 
-async def end_session(asker: Asker, id: str) -> None:
-    await open_session(asker, id)
-    await asyncio.to_thread(asker.services.tickets.delete, _KIND, id)
+async def end_session(api: ApiRequest, id: str) -> None:
+    await open_session(api, id)
+    await asyncio.to_thread(api.app.door_state.delete, _KIND, id)

@@ -12,10 +12,9 @@ from fastapi import FastAPI
 from starlette.requests import Request
 from starlette.responses import Response
 
+from toolcrib.app.app import App
 from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
-from toolcrib.credentials.links import read_link, sign_link
-from toolcrib.runtime import Runtime
-from toolcrib.server.asker import Asker
+from toolcrib.server.api_request import ApiRequest
 from toolcrib.server.bodies import read_body, too_large
 from toolcrib.server.errors import json_response
 from toolcrib.server.options import MAX_UPLOAD_BYTES
@@ -25,24 +24,25 @@ UPLOAD_SECONDS = 3600
 _UPLOAD, _DOWNLOAD = "upload", "download"
 
 
-def offer_upload(asker: Asker, md5: str | None) -> tuple[str, str]:
+def offer_upload(api: ApiRequest, md5: str | None) -> tuple[str, str]:
     """The name that a file will have, which only this key can use, and the URL to PUT it to. It blocks."""
     name = f"{_UPLOAD}_{token_hex(16)}"
-    token = sign_link(
-        asker.services.vault, _UPLOAD, [f"{asker.key.id}/{name}", md5], time.time() + LINK_SECONDS
+    token = api.app.door_state.sign_link(
+        _UPLOAD, [f"{api.principal.key_id}/{name}", md5], time.time() + LINK_SECONDS
     )
-    return name, f"{asker.base_url}/files/{token}"
+    return name, f"{api.base_url}/files/{token}"
 
 
-def offer_download(asker: Asker, name: str, mimetype: str, content: bytes) -> str:
+def offer_download(api: ApiRequest, name: str, mimetype: str, content: bytes) -> str:
     """A URL for the file. It blocks."""
     id = token_hex(16)
-    asker.services.tickets.put(_DOWNLOAD, id, content, LINK_SECONDS)
+    api.app.door_state.put(_DOWNLOAD, id, content, LINK_SECONDS)
     described = [id, name[:200], mimetype[:200]]
-    return f"{asker.base_url}/files/{sign_link(asker.services.vault, _DOWNLOAD, described, time.time() + LINK_SECONDS)}"
+    token = api.app.door_state.sign_link(_DOWNLOAD, described, time.time() + LINK_SECONDS)
+    return f"{api.base_url}/files/{token}"
 
 
-def with_uploads(asker: Asker, arguments: Any) -> Any:
+def with_uploads(api: ApiRequest, arguments: Any) -> Any:
     """The arguments with each `{name, mimetype, s3key}` turned into the file that it names. It blocks."""
     size = 0
 
@@ -55,7 +55,7 @@ def with_uploads(asker: Asker, arguments: Any) -> Any:
         name = value.get("s3key")
         if not (isinstance(name, str) and name.startswith(f"{_UPLOAD}_") and name.isprintable()):
             return {key: filled(item) for key, item in value.items()}
-        if (content := asker.services.tickets.get(_UPLOAD, f"{asker.key.id}/{name}")) is None:
+        if (content := api.app.door_state.get(_UPLOAD, f"{api.principal.key_id}/{name}")) is None:
             raise UsageError(f"There is no upload {name[:50]!r} of this key. An upload is kept for an hour.")
         if (size := size + len(content)) > MAX_UPLOAD_BYTES:
             raise too_large(MAX_UPLOAD_BYTES)
@@ -65,26 +65,26 @@ def with_uploads(asker: Asker, arguments: Any) -> Any:
     return filled(arguments)
 
 
-def mount(app: FastAPI, runtime: Runtime) -> None:
-    services = runtime.services
+def mount(server: FastAPI, app: App) -> None:
+    state = app.door_state
 
     def keep(id: str, md5: str | None, content: bytes) -> None:
         if md5 and hashlib.md5(content, usedforsecurity=False).hexdigest() != md5.lower():
             raise UsageError("The file does not have the md5 that was announced. Send it again.")
-        is_first = services.tickets.claim(_UPLOAD, id, content, UPLOAD_SECONDS)
-        if not is_first and services.tickets.get(_UPLOAD, id) != content:
+        is_first = state.claim(_UPLOAD, id, content, UPLOAD_SECONDS)
+        if not is_first and state.get(_UPLOAD, id) != content:
             raise ConflictError("Another file was sent to this link already. Ask for a new one.")
 
-    @app.put("/files/{token}")
+    @server.put("/files/{token}")
     async def upload(token: str, request: Request) -> Response:
-        id, md5 = await asyncio.to_thread(read_link, services.vault, _UPLOAD, token)
+        id, md5 = await asyncio.to_thread(state.read_link, _UPLOAD, token)
         await asyncio.to_thread(keep, id, md5, await read_body(request.receive, MAX_UPLOAD_BYTES))
         return json_response({"success": True})
 
-    @app.get("/files/{token}")
+    @server.get("/files/{token}")
     def download(token: str) -> Response:
-        id, name, mimetype = read_link(services.vault, _DOWNLOAD, token)
-        if (content := services.tickets.get(_DOWNLOAD, id)) is None:
+        id, name, mimetype = state.read_link(_DOWNLOAD, token)
+        if (content := state.get(_DOWNLOAD, id)) is None:
             raise NotFoundError("This file has expired.")
         # A stranger's bytes on our origin: never shown as a page.
         headers = {

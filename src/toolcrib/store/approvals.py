@@ -4,13 +4,14 @@ pending → approved → used, or pending → denied. One that is pending or app
 """
 
 import time
+from collections.abc import Callable
 from secrets import token_hex
 from typing import Any
 
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, case, delete, select, update
 
-from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
+from toolcrib.core.errors import ConflictError, NotFoundError
 from toolcrib.core.records import Approval
 from toolcrib.store.database import Database
 from toolcrib.store.tables import approvals
@@ -21,6 +22,10 @@ KEPT_SECONDS = 30 * 86400  # after it has expired
 def _status() -> ColumnElement[str]:
     has_lapsed = approvals.c.status.in_(("pending", "approved")) & (approvals.c.expires_at <= time.time())
     return case((has_lapsed, "expired"), else_=approvals.c.status)
+
+
+def _is_live() -> ColumnElement[bool]:
+    return (approvals.c.status != "used") & (approvals.c.expires_at > time.time())
 
 
 class Approvals:
@@ -58,27 +63,40 @@ class Approvals:
             f"There is no approval {id[:80]!r}. `toolcrib approvals list` shows those that wait."
         )
 
-    def decide(self, id: str, *, approve: bool, by: str) -> Approval:
+    def decide(self, id: str, *, approve: bool, by: str, decider: str | None) -> Approval:
         with self._database.transaction() as connection:
             self._database.lock(connection, "approvals")
-            approval = self.get(id)
-            if approval.status != "pending":
-                raise ConflictError(f"The approval {id} is {approval.status}, so there is nothing to decide.")
-            if approve and by == approval.user_id and not approval.self_approval:
-                raise UsageError(
-                    f"The agent {approval.agent} does not let users approve their own calls. Ask someone else."
-                )
-            return self._set(
-                id, status="approved" if approve else "denied", decided_by=by, decided_at=time.time()
+            if (status := self.get(id).status) != "pending":
+                raise ConflictError(f"The approval {id} is {status}, so there is nothing to decide.")
+            outcome = "approved" if approve else "denied"
+            return self._set(id, status=outcome, decided_by=by, decided_at=time.time(), decider=decider)
+
+    def live_agents(self) -> set[str]:
+        with self._database.read() as connection:
+            return set(connection.scalars(select(approvals.c.agent).where(_is_live()).distinct()))
+
+    def expire(self, agent: str) -> None:
+        """Whatever waits, was approved or was denied for this agent no longer counts."""
+        with self._database.transaction() as connection:
+            connection.execute(
+                update(approvals).filter_by(agent=agent).where(_is_live()).values(expires_at=time.time())
             )
 
-    def present(self, fingerprint: str, asked: Approval, seconds: float) -> tuple[Approval, bool]:
-        """Where this exact call stands, and whether it is new. Of any number who race, one is told `used`."""
+    def present(
+        self, fingerprint: str, asked: Approval, seconds: float, stands: Callable[[Approval], bool]
+    ) -> tuple[Approval, bool]:
+        """Where this exact call stands, and whether it is new. Of any number who race, one is told `used`.
+
+        An approval that no longer `stands` waits anew.
+        """
         now = time.time()
-        is_live = (approvals.c.status != "used") & (approvals.c.expires_at > now)
         with self._database.transaction() as connection:
             self._database.lock(connection, "approvals")
-            for found in self._select(approvals.c.fingerprint == fingerprint, is_live):
+            for found in self._select(approvals.c.fingerprint == fingerprint, _is_live()):
+                if found.status == "approved" and not stands(found):
+                    return self._set(
+                        found.id, status="pending", decided_by=None, decided_at=None, decider=None
+                    ), True
                 return (self._set(found.id, status="used") if found.status == "approved" else found), False
             connection.execute(delete(approvals).where(approvals.c.expires_at < now - KEPT_SECONDS))
             id = f"apr_{token_hex(8)}"

@@ -1,32 +1,14 @@
 """The audit trail: who changed what. It is only ever added to."""
 
-import getpass
 import time
 from typing import Any
 
 import msgspec
-from msgspec import Struct
 from sqlalchemy import insert, select
 
+from toolcrib.core.log_records import AuditRecord
 from toolcrib.store.database import Database
 from toolcrib.store.tables import audit
-
-
-class Change(Struct, frozen=True):
-    id: int
-    at: float
-    actor: str | None
-    action: str  # as in `key.create`
-    target: str | None
-    detail: Any
-
-
-def local_actor() -> str:
-    """Whoever runs this process."""
-    try:
-        return f"{getpass.getuser()} (local)"
-    except (KeyError, OSError):  # in a container, a user may have only a number
-        return "someone (local)"
 
 
 class Audit:
@@ -34,12 +16,12 @@ class Audit:
         self._database = database
 
     def add(self, actor: str | None, action: str, target: str | None = None, detail: Any = None) -> None:
-        """`detail` is anything JSON, and never a secret's value. Inside a transaction, it is part of that."""
+        """Call it in the change's own transaction. `detail` is anything JSON, and never a secret's value."""
+        self._database.note_change()
+        row = {"actor": actor, "action": action, "target": target}
         text = None if detail is None else msgspec.json.encode(detail).decode()
         with self._database.transaction() as connection:
-            connection.execute(
-                insert(audit).values(at=time.time(), actor=actor, action=action, target=target, detail=text)
-            )
+            connection.execute(insert(audit).values(at=time.time(), detail=text, **row))
 
     def find(
         self,
@@ -50,7 +32,7 @@ class Audit:
         since: float | None = None,
         before: int | None = None,
         limit: int = 50,
-    ) -> list[Change]:
+    ) -> list[AuditRecord]:
         """Newest first. `action` may be the part before the dot. `before` is the last id of the page before."""
         wanted = {"actor": actor, "target": target}
         query = select(audit).filter_by(**{name: value for name, value in wanted.items() if value})
@@ -64,7 +46,7 @@ class Audit:
         with self._database.read() as connection:
             rows = connection.execute(query.order_by(audit.c.id.desc()).limit(limit)).all()
         return [
-            Change(
+            AuditRecord(
                 row.id, row.at, row.actor, row.action, row.target, msgspec.json.decode(row.detail or "null")
             )
             for row in rows

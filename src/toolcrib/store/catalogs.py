@@ -4,26 +4,20 @@ import time
 from collections.abc import Callable, Collection
 
 from msgspec import Struct
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import ColumnElement, delete, func, select, tuple_, update
 
 from toolcrib.core.errors import StoreError
+from toolcrib.core.records import Version
 from toolcrib.store.database import Database
-from toolcrib.store.tables import blobs, catalogs, state, versions
+from toolcrib.store.tables import blobs, catalogs, retired_versions, state, versions
 
 _IN_ONE_QUERY = 500
+_IS_LIVE = tuple_(versions.c.toolkit, versions.c.version).not_in(select(retired_versions))
 
 
 class Signed(Struct, frozen=True):
     body: bytes
     signature: str | None
-
-
-class Version(Struct, frozen=True):
-    toolkit: str
-    version: str
-    hash: str
-    created_at: float
-    withdrawn: bool
 
 
 class Catalogs:
@@ -46,19 +40,32 @@ class Catalogs:
             row = {"body": catalog.body, "signature": catalog.signature, "created_at": time.time()}
             connection.execute(catalogs.insert().values(generation=generation, **row))
             connection.execute(delete(catalogs).where(catalogs.c.generation < generation))
+            self.database.note_change()
 
     def versions(self, toolkit: str | None = None) -> list[Version]:
         """Newest first."""
-        query = select(*(versions.c[name] for name in Version.__struct_fields__))
-        query = query.where(versions.c.toolkit == toolkit) if toolkit else query
+        return self._versions(_IS_LIVE, *([versions.c.toolkit == toolkit] if toolkit else []))
+
+    def retired(self) -> list[Version]:
+        """The versions of deleted toolkits."""
+        return self._versions(~_IS_LIVE)
+
+    def _versions(self, *where: ColumnElement[bool]) -> list[Version]:
+        query = select(*(versions.c[name] for name in Version.__struct_fields__)).where(*where)
         with self.database.read() as connection:
             rows = connection.execute(query.order_by(versions.c.created_at.desc(), versions.c.version.desc()))
             return [Version(*row) for row in rows]
 
+    def retire(self, toolkit: str) -> None:
+        """Its versions are kept, and can no longer be listed or run."""
+        live = select(versions.c.toolkit, versions.c.version).where(versions.c.toolkit == toolkit, _IS_LIVE)
+        with self.database.transaction() as connection:
+            connection.execute(retired_versions.insert().from_select(["toolkit", "version"], live))
+
     def version(self, toolkit: str, version: str) -> Signed | None:
         query = select(versions.c.body, versions.c.signature).filter_by(toolkit=toolkit, version=version)
         with self.database.read() as connection:
-            row = connection.execute(query).first()
+            row = connection.execute(query.where(_IS_LIVE)).first()
         return Signed(*row) if row else None
 
     def add_version(self, toolkit: str, version: str, digest: str, content: Signed) -> None:
@@ -69,6 +76,8 @@ class Catalogs:
             "withdrawn": False,
         }
         with self.database.transaction() as connection:
+            for table in (retired_versions, versions):  # a lock file may ask for a retired one again
+                connection.execute(delete(table).filter_by(toolkit=toolkit, version=version))
             connection.execute(versions.insert().values(toolkit=toolkit, version=version, hash=digest, **row))
 
     def set_withdrawn(self, toolkit: str, version: str, withdrawn: bool) -> None:

@@ -45,6 +45,7 @@ class Database:
         # In memory there is one connection, and threads take turns at it.
         self._turn: AbstractContextManager[Any] = threading.RLock() if self.in_memory else nullcontext()
         self._open = threading.local()
+        self.changes = 0  # how many of this process's commits have outdated what `RecentReads` holds
         self.engine = _sqlite_engine(parsed, self.in_memory) if self.is_sqlite else _postgres_engine(parsed)
         try:
             self._migrate()
@@ -84,12 +85,19 @@ class Database:
                     connection.info["fsync"] = fsync
                 # Taking the write lock first means waiting for it, where a later upgrade would fail.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-            self._open.connection = connection
+            self._open.connection, self._open.is_change = connection, False
             try:
                 yield connection
                 connection.commit()
+                self.changes += self._open.is_change
             finally:
                 self._open.connection = None
+
+    def note_change(self) -> None:
+        """Has this process forget its recent reads, once the open transaction commits."""
+        if getattr(self._open, "connection", None) is None:
+            raise RuntimeError("A change is made inside a transaction.")
+        self._open.is_change = True
 
     def lock(self, connection: Connection, name: str) -> None:
         """Keep out others who lock this name, until the transaction ends. SQLite has one writer anyway."""

@@ -44,9 +44,12 @@ class ExpiringValues:
             value: bytes | None = connection.scalar(live.returning(tickets.c.value))
         return value
 
-    def delete(self, kind: str, id: str) -> None:
+    def delete(self, kind: str, id: str | None = None) -> None:
+        """With no id, all of the kind."""
         with self._database.transaction() as connection:
-            connection.execute(delete(tickets).where(_named(kind, id)))
+            connection.execute(
+                delete(tickets).where(tickets.c.kind == kind if id is None else _named(kind, id))
+            )
 
     def prune(self) -> int:
         """Remove what has expired. Writing does so too, now and then."""

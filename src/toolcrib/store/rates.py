@@ -2,6 +2,7 @@
 
 import time
 
+import msgspec
 from sqlalchemy import delete, func, select
 
 from toolcrib.store.database import Database
@@ -24,3 +25,13 @@ def admit(database: Database, bucket: str, calls: int, seconds: float) -> float:
         )
         connection.execute(rate_hits.insert().values(bucket=bucket, expires_at=now + seconds))
     return 0.0
+
+
+def bucket_of(agent: str, user_id: str | None) -> str:
+    return msgspec.json.encode((agent, user_id)).decode()
+
+
+def forget_agent(database: Database, agent: str) -> None:
+    start = bucket_of(agent, None).removesuffix("null]")
+    with database.transaction() as connection:
+        connection.execute(delete(rate_hits).where(rate_hits.c.bucket.startswith(start, autoescape=True)))

@@ -19,6 +19,7 @@ keys = Table(
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double),
     Column("revoked_at", Double),
+    Column("made_by", Text),
     Index("api_keys_by_hash", "hash", unique=True),
 )
 

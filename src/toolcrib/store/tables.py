@@ -11,10 +11,11 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
     literal_column,
 )
 
-REVISION = "0004"  # the newest migration
+REVISION = "0005"  # the newest migration
 
 metadata = MetaData()
 
@@ -42,6 +43,14 @@ versions = Table(
     Column("created_at", Double, nullable=False),
     Column("withdrawn", Boolean, nullable=False, default=False),
     Column("body", LargeBinary, nullable=False),  # last, so that SQLite reads the rest without it
+)
+
+# The numbers that deleted toolkits used. None is given again, so an old pin never runs another toolkit.
+retired_versions = Table(
+    "retired_versions",
+    metadata,
+    Column("toolkit", Text, primary_key=True),
+    Column("version", Text, primary_key=True),
 )
 
 catalogs = Table(
@@ -114,6 +123,7 @@ calls = Table(
     Column("reply", Text),
     Column("result", Text),
     Column("lot", Double, nullable=False),  # random in [0, 1): `lot < share` is an even sample
+    Column("private_to", Text),
     Index("calls_by_time", "at", "tool", "agent", "user_id", "successful", "lot", "duration_ms"),
     Index(
         "calls_by_tool", "tool", "at", "agent", "user_id", "successful", "lot", "duration_ms", "output_bytes"
@@ -151,6 +161,7 @@ secrets = Table(
     Column("created_at", Double, nullable=False),
     Column("updated_at", Double, nullable=False),
     Column("sealed", LargeBinary),
+    Column("personal", Boolean, nullable=False, server_default=false()),
     Index("secrets_by_name", "owner", "name", unique=True),
 )
 
@@ -180,6 +191,7 @@ approvals = Table(
     Column("decided_by", Text),
     Column("decided_at", Double),
     Column("arguments", Text, nullable=False),
+    Column("decider", Text),
     Index("approvals_by_call", "fingerprint"),
     Index("approvals_by_expiry", "expires_at"),
 )

@@ -1,5 +1,7 @@
 """Makes each Agent, and checks that what it names is there."""
 
+from msgspec.structs import replace
+
 from toolcrib.core.agent import Agent, is_wildcard, matches
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, did_you_mean
@@ -21,32 +23,33 @@ def build_agent(declared: Declared) -> Agent:
 
 
 def _check_entries(
-    agent: Agent, key: str, declared: Declared, reach: dict[str, Tool], found: Declarations
+    agent: Agent, key: str, declared: Declared, available: dict[str, Tool], found: Declarations
 ) -> None:
     for index, entry in enumerate(declared.keys.get(key, ())):
         if is_wildcard(entry):
-            matched = any(agent.lists(tool, (entry,)) for tool in reach.values())
+            matched = any(agent.lists(tool, (entry,)) for tool in available.values())
         else:
-            matched = entry.lower() in reach
+            matched = entry.lower() in available
         # What a broken file declares cannot be known, and a pinned version may still have the tool.
         if not matched and not found.excuses(entry):
-            advice = did_you_mean(entry, [tool.slug for tool in reach.values()])
+            advice = did_you_mean(entry, [tool.slug for tool in available.values()])
             notes = found.warnings if agent.toolkit_versions else found.problems
             notes.append(declared.location.problem(f"{key}: {entry!r} matches no tool.{advice}", key, index))
 
 
-def _check_guarded(agent: Agent, declared: Declared, reach: dict[str, Tool], found: Declarations) -> None:
+def _check_guarded(agent: Agent, declared: Declared, available: dict[str, Tool], found: Declarations) -> None:
     """A misspelt entry would guard nothing."""
     known = {PROXY, *declared.keys.get("optional_tools", ())}
     known |= (
-        {slug for tool in reach.values() for slug in (tool.slug, *tool.extends)}
+        {slug for tool in available.values() for slug in (tool.slug, *tool.extends)}
         if agent.require_approval
         else set()
     )
     for index, entry in enumerate(agent.require_approval):
         if not found.excuses(entry) and not any(matches((entry,), slug) for slug in known):
             message = f"require_approval: {entry!r} matches no tool.{did_you_mean(entry, known)}"
-            found.problems.append(declared.location.problem(message, "require_approval", index))
+            notes = found.warnings if agent.toolkit_versions else found.problems
+            notes.append(declared.location.problem(message, "require_approval", index))
     if agent.fixed and agent.proxy:
         found.warnings.append(
             declared.location.problem("`fixed` does not bind the raw requests that `proxy` grants.", "proxy")
@@ -55,9 +58,13 @@ def _check_guarded(agent: Agent, declared: Declared, reach: dict[str, Tool], fou
 
 def _check_fixed(agent: Agent, tools: list[Tool], declared: Declared, found: Declarations) -> None:
     known = {name for tool in tools for pair in wire_names(tool).items() for name in pair}
+    # It may be meant for a tool that a program registers, or that cannot be known just now.
+    is_certain = not (declared.keys.get("optional_tools") or any(map(found.excuses, agent.tools)))
     for name in agent.fixed.keys() - known:
         message = f"fixed: none of its tools has an argument {name!r}.{did_you_mean(name, known)}"
-        found.warnings.append(declared.location.problem(message, "fixed", name))
+        found.warnings.append(
+            replace(declared.location.problem(message, "fixed", name), fails_check=is_certain)
+        )
     for tool in tools:
         for name, value in fixed_arguments(tool, agent).items():
             try:
@@ -70,23 +77,23 @@ def _check_fixed(agent: Agent, tools: list[Tool], declared: Declared, found: Dec
 
 
 def check_agent(agent: Agent, declared: Declared, catalog: Catalog, found: Declarations) -> None:
-    reach = catalog.available_to(agent)
-    _check_entries(agent, "tools", declared, reach, found)
-    _check_guarded(agent, declared, reach, found)
-    toolkits = {toolkit.slug for toolkit in catalog.toolkits.values() if toolkit.owner in (None, agent.owner)}
+    available = catalog.available_to(agent)
+    _check_entries(agent, "tools", declared, available, found)
+    _check_guarded(agent, declared, available, found)
+    toolkits = {toolkit.slug for toolkit in catalog.toolkits_of(agent.owner)}
     for key, names in (("proxy", agent.proxy), ("toolkit_versions", agent.toolkit_versions)):
         for name in names.keys() - toolkits - found.broken:
             message = f"{key}: there is no toolkit {name!r}.{did_you_mean(name, toolkits)}"
             found.problems.append(declared.location.problem(message, key, name))
-    tools = agent.offered(reach.values())
-    if agent.fixed and tools:
-        _check_fixed(agent, tools, declared, found)
+    tools = agent.offered(available.values())
+    if agent.fixed and (listed := [tool for tool in available.values() if agent.lists(tool)]):
+        _check_fixed(agent, listed, declared, found)
     if len(tools) > ADVISED_TOOLS and not agent.discovery:
         message = f"the agent {agent.slug} has {len(tools)} tools. Models choose best among 5 to 15."
         found.warnings.append(declared.location.problem(message, "tools"))
     if agent.read_only and agent.enabled:
         offered = {tool.slug.lower() for tool in tools}
-        if hidden := [entry for entry in agent.tools if entry.lower() in reach.keys() - offered]:
+        if hidden := [entry for entry in agent.tools if entry.lower() in available.keys() - offered]:
             message = (
                 f"read_only hides {', '.join(hidden)}. Mark a tool `read_only: true` if it changes nothing."
             )

@@ -15,6 +15,7 @@ from toolcrib.core.tool import BUILTIN_TOOLKIT, DEFAULT_TOOLKIT, Json, Paginatio
 from toolcrib.core.validation import Validator, schema_problem
 from toolcrib.shaping.mapping import Mapping
 from toolcrib.shaping.template import Template
+from toolcrib.sources.base import SOURCES
 from toolcrib.sources.http.handwritten import compile_api
 from toolcrib.workspace.declarations import Declared
 
@@ -54,13 +55,21 @@ def _blaming(declared: Declared, key: str = "") -> Iterator[None]:
         raise DefinitionError(*problems) from error
 
 
+def _own_source(keys: Json) -> Json:
+    """The fields that a source's own tool key sets."""
+    found = ((name, keys.get(source.tool_key or "")) for name, source in SOURCES.all.items())
+    return next(
+        ({"kind": name, "spec": spec, "mcp": None, "function": None} for name, spec in found if spec), {}
+    )
+
+
 def _request(parent: Built, keys: Json) -> tuple[Json, Json]:
     """The fields `api` and `input_parameters`, and the keys that gave them."""
     given = {key: keys[key] for key in _REQUEST_KEYS if key in keys} | (
-        {"api": None} if "function" in keys else {}
+        {"api": None} if "function" in keys or _own_source(keys) else {}
     )
     tool = parent.tool
-    if not given and (tool.input_parameters or tool.mcp):
+    if not given and (tool.input_parameters or tool.mcp or tool.kind):
         return {}, parent.request_keys
     if parent.request_keys or not tool.input_parameters or "api" in given:
         inherited = parent.request_keys or {"parameters": tool.input_parameters or None}
@@ -82,10 +91,10 @@ def _request(parent: Built, keys: Json) -> tuple[Json, Json]:
 
 def _hints(tool: Tool, keys: Json) -> Json:
     hints: Json = {}
-    if any(keys.get(key) for key in ("api", "function", "handler")):
+    if any(keys.get(key) for key in ("api", "function", "handler")) or _own_source(keys):
         methods = {endpoint.method for endpoint in tool.api.values()}
         # Code can do anything, so only its author can say that it changes nothing.
-        plain = not (tool.function or tool.handler or tool.mcp)
+        plain = tool.source_name == "http" and not tool.handler
         hints = {
             "read_only": plain and methods <= SAFE_METHODS,
             "destructive": not plain or bool(methods & {"PUT", "PATCH", "DELETE"}),
@@ -93,7 +102,13 @@ def _hints(tool: Tool, keys: Json) -> Json:
         }
     if keys.get("read_only"):
         hints |= {"destructive": False, "idempotent": True}
-    return hints | {key: keys[key] for key in _HINTS if keys.get(key) is not None}
+    hints |= {key: keys[key] for key in _HINTS if keys.get(key) is not None}
+    # Unless its author vouches for it, the postprocess is read once the toolkit's files are at hand.
+    is_new = tool.withdrawn_hints or keys.get("postprocess") or keys.get("api")
+    is_doubtful = (
+        is_new and tool.postprocess and hints.get("read_only", tool.read_only) and not keys.get("read_only")
+    )
+    return hints | {"withdrawn_hints": ("read_only",) if is_doubtful else ()}
 
 
 def _pagination(parent: Pagination | None, given: Json | None) -> Pagination | None:
@@ -138,7 +153,7 @@ def _check(tool: Tool, declared: Declared) -> None:
             raise DefinitionError("template: use a mapping or a template, not both")
         if tool.paginate and len(tool.api) != 1:
             raise DefinitionError("paginate: it needs an `api` with one request")
-        if keys.get("enabled", True) and not (tool.api or tool.mcp or tool.function or tool.handler):
+        if keys.get("enabled", True) and not (tool.api or tool.handler or tool.source_name != "http"):
             raise DefinitionError("nothing says how it runs. Give it `api`, `handler` or `extends`")
         if not isinstance(tool.mapping, str | dict | None):
             raise DefinitionError(
@@ -179,7 +194,8 @@ def _changes(base: Tool, keys: Json) -> Json:
     }
     changes = {rivals[key]: None for key in rivals if keys.get(key)} | changes
     if keys.get("api") or keys.get("function"):
-        changes["mcp"] = None
+        changes |= {"mcp": None, "kind": "", "spec": None}
+    changes |= _own_source(keys)
     if (
         any(keys.get(key) for key in (*rivals, "postprocess"))
         or keys.get("toolkit", base.toolkit) != base.toolkit

@@ -1,31 +1,17 @@
-"""Toolkits as bytes, for the cache and the store, and the hash that decides what is a new version."""
+"""Toolkits as bytes, for the cache and the store."""
 
-import posixpath
-from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
 
 from toolcrib.core.catalog import ReadBlob
-from toolcrib.core.tool import DeferredSchema, Json, Tool
+from toolcrib.core.tool import DeferredSchema, Json
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.workspace.folder import content_hash
 
 if TYPE_CHECKING:
     from toolcrib.openapi.description import Description
-
-IMPORTED_DESCRIPTION = "_openapi.json"
-
-
-def read_description(path: str, read: Callable[[str], bytes]) -> "Description":
-    """What `import` copied needs nothing outside its own folder, and may reach nothing there."""
-    from toolcrib.openapi.description import load_description
-
-    folder, name = posixpath.split(path)
-    return load_description(path, read, root=folder if name == IMPORTED_DESCRIPTION else None)
 
 
 class _Outputs:
@@ -43,6 +29,8 @@ class _Outputs:
 
     @cached_property
     def _description(self) -> "Description":
+        from toolcrib.sources.http.descriptions import read_description
+
         return read_description(self.toolkit.openapi or "", self._read)
 
     def build(self, key: str) -> Json:
@@ -66,28 +54,6 @@ def decode_toolkit(encoded: bytes | msgspec.Raw, read_blob: ReadBlob) -> Toolkit
         encoded, type=Toolkit, dec_hook=lambda _, key: DeferredSchema(key, outputs.build)
     )
     return outputs.toolkit
-
-
-def _frozen_part(tool: Tool, base: str) -> Tool:
-    api = {name: replace(e, server=e.server.removeprefix(base)) for name, e in tool.api.items()}
-    return replace(tool, api=api, version="", source=None, fixed={}, secrets=(), args_fixture=None)
-
-
-def base_origin(toolkit: Toolkit) -> str:
-    """The scheme and host of its base URL, spelt as its endpoints spell them."""
-    url = urlsplit(toolkit.base_url or "")
-    return f"{url.scheme}://{url.netloc}" if url.netloc else ""
-
-
-def version_hash(toolkit: Toolkit) -> str:
-    """Covers what a pin freezes. Origins, credentials and `fixed` are always today's, so they make no version."""
-    base = base_origin(toolkit)
-    tools = sorted(
-        (_frozen_part(tool, base) for tool in toolkit.tools), key=lambda t: (t.slug, t.only_for or "")
-    )
-    base_path = (toolkit.base_url or "").removeprefix(base)
-    content: list[Any] = [toolkit.name, toolkit.description, base_path, sorted(toolkit.files.items()), tools]
-    return content_hash(msgspec.json.encode(content, enc_hook=_key_of))
 
 
 def with_version(toolkit: Toolkit, version: str) -> Toolkit:

@@ -15,7 +15,7 @@ from toolcrib.core.settings import Settings
 from toolcrib.core.tool import BUILTIN_TOOLKIT, DEFAULT_TOOLKIT, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.workspace.agents import build_agent, check_agent
-from toolcrib.workspace.codec import version_hash, with_version
+from toolcrib.workspace.codec import with_version
 from toolcrib.workspace.declarations import Declarations, Declared, read_layers
 from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import SETTINGS_FILE, SHARED, Folder
@@ -23,11 +23,12 @@ from toolcrib.workspace.layers import Layers
 from toolcrib.workspace.locations import FileLocation, checked
 from toolcrib.workspace.lock import Lock, Locked, read_lock
 from toolcrib.workspace.toolkits import finish_toolkit, merge_declarations, start_toolkit
+from toolcrib.workspace.version_hash import version_hash
 
 ADVISED_WRITTEN_TOOLS = 80
 DRAFT = "draft"  # the version of content that no sync has numbered
 
-# Stages in the folder what its MCP servers list today. Compiling itself uses no network.
+# Stages in the folder what its toolkits' servers list today. Compiling itself uses no network.
 ListServers = Callable[[Folder, Settings, Declarations], None]
 
 _IMPLICIT = {
@@ -110,7 +111,7 @@ def compile_folder(
     """Raises a DefinitionError that names every broken file."""
     reader = FileReader(folder.paths, folder.read)
     found = read_layers(reader)
-    if list_servers and any(toolkit.keys.get("mcp") for toolkit in found.toolkits):
+    if list_servers:
         list_servers(folder, settings, found)
     compiled = compile_declarations(found, reader, read_lock(folder).toolkits, settings, cache)
     for declared in found.agents:

@@ -12,7 +12,8 @@ from typing import Any, Literal
 from toolcrib.core.decorator import keys_of
 from toolcrib.core.documents import parse_document
 from toolcrib.core.errors import DefinitionError, Problem
-from toolcrib.core.tool import SLUG, Json, Tool
+from toolcrib.core.tool import CODE_KEYS, SLUG, Json, Tool
+from toolcrib.sources.base import SOURCES
 from toolcrib.usercode.signatures import Signature
 from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import SHARED, beside
@@ -20,7 +21,6 @@ from toolcrib.workspace.formats import AGENT_SLUG, TOOLKIT_SLUG, AgentFile, Tool
 from toolcrib.workspace.locations import FileLocation, checked
 
 Layer = Literal["builtin", "shared", "workspace", "agent", "portal"]
-CODE_KEYS = ("handler", "preprocess", "postprocess")
 BUILTIN_MODULES = ("files", "http", "knowledge", "suggestions")
 _DOCUMENTS = (".yaml", ".yml", ".json")
 
@@ -47,7 +47,7 @@ class Declarations:
     # Slugs in lower case that broken files declare: what refers to them gets no second error.
     broken: set[str] = field(default_factory=set)
 
-    # How the slugs start, in lower case, of MCP servers whose tools are not known yet.
+    # How the slugs start, in lower case, of servers whose tools are not known yet.
     unlisted: tuple[str, ...] = ()
 
     def excuses(self, slug: str) -> bool:
@@ -72,7 +72,8 @@ def check_slug(slug: str, location: FileLocation) -> None:
 
 def _anchored(keys: Json, file: str) -> Json:
     """With the files that the keys name relative to the workspace, so that they can be inherited."""
-    return keys | {key: beside(file, keys[key]) for key in (*CODE_KEYS, "logo", "openapi") if keys.get(key)}
+    documents = (source.toolkit_key or "" for source in SOURCES.all.values() if not source.is_listed)
+    return keys | {key: beside(file, keys[key]) for key in (*CODE_KEYS, "logo", *documents) if keys.get(key)}
 
 
 def _parsed(path: str, reader: FileReader) -> tuple[Any, FileLocation]:

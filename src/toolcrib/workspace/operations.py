@@ -1,4 +1,4 @@
-"""The tools that a toolkit's description or MCP server gives, narrowed by `include` and `exclude`."""
+"""The tools that a toolkit's description or server gives, narrowed by `include` and `exclude`."""
 
 import re
 from collections.abc import Mapping
@@ -6,28 +6,17 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toolcrib.core.agent import matches
-from toolcrib.core.documents import parse_document
 from toolcrib.core.errors import DefinitionError, Problem, did_you_mean
 from toolcrib.core.release import RELEASE
-from toolcrib.core.tool import Json, Tool
-from toolcrib.core.toolkit import Toolkit
-from toolcrib.openapi.description import Description
-from toolcrib.openapi.importer import import_tools
-from toolcrib.openapi.loose import mapping, text
-from toolcrib.sources.mcp.tools import listed_tools
-from toolcrib.workspace.codec import decode_toolkit, encode_toolkit, read_description
+from toolcrib.core.tool import Tool
+from toolcrib.sources.base import Described, Source, listing_name
+from toolcrib.workspace.codec import decode_toolkit, encode_toolkit
 from toolcrib.workspace.declarations import Declarations, Declared
 from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import beside, content_hash, write_whole
-
-
-class Operations(Struct, frozen=True):
-    toolkit: Toolkit  # as the description alone has it
-    slugs: dict[str, str]  # "GET /path" -> slug, in the order of the tools
-    skipped: list[Problem]
-    mended: list[Problem]
 
 
 class _Cached(Struct):
@@ -38,38 +27,11 @@ class _Cached(Struct):
     mended: list[Problem]
 
 
-def operations_of(description: Description, slug: str, locked: Mapping[str, str]) -> Operations:
-    imported = import_tools(description, slug, slugs=locked)
-    toolkit = Toolkit(
-        slug=slug,
-        name=description.title,
-        description=description.summary,
-        security_schemes=description.security_schemes,
-        tools=tuple(imported.tools),
-    )
-    mended = list(dict.fromkeys([*description.warnings, *imported.warnings]))
-    return Operations(toolkit, imported.slugs, imported.skipped, mended)
+def listing_path(toolkit: Declared, source: type[Source]) -> str:
+    return beside(toolkit.location.file, listing_name(toolkit.slug, source))
 
 
-def listing_name(slug: str) -> str:
-    return f"_{slug}.mcp.json"
-
-
-def listing_path(toolkit: Declared) -> str:
-    """The file that holds what the toolkit's MCP server last listed."""
-    return beside(toolkit.location.file, listing_name(toolkit.slug))
-
-
-def operations_listed(
-    content: bytes, path: str, slug: str, keys: Json, locked: Mapping[str, str]
-) -> Operations:
-    listing = parse_document(content, path)
-    tools, skipped = listed_tools(listing, slug, locked, trust_hints=keys["mcp"].get("trust_hints", False))
-    toolkit = Toolkit(slug=slug, name=text(mapping(listing).get("name")), tools=tuple(tools))
-    return Operations(toolkit, {tool.mcp or "": tool.slug for tool in tools}, skipped, [])
-
-
-def _from_cache(file: Path, locked: Mapping[str, str], reader: FileReader) -> Operations | None:
+def _from_cache(file: Path, locked: Mapping[str, str], reader: FileReader) -> Described | None:
     try:
         cached = msgspec.json.decode(file.read_bytes(), type=_Cached)
         toolkit = decode_toolkit(cached.toolkit, reader.blobs.__getitem__)
@@ -77,12 +39,17 @@ def _from_cache(file: Path, locked: Mapping[str, str], reader: FileReader) -> Op
     except (OSError, msgspec.DecodeError, DefinitionError):
         return None
     is_current = unchanged and locked in (cached.locked, cached.slugs)
-    return Operations(toolkit, cached.slugs, cached.skipped, cached.mended) if is_current else None
+    return Described(toolkit, cached.slugs, cached.skipped, cached.mended) if is_current else None
 
 
 def read_operations(
-    slug: str, path: str, locked: Mapping[str, str], reader: FileReader, cache: Path | None
-) -> Operations:
+    source: type[Source],
+    slug: str,
+    path: str,
+    locked: Mapping[str, str],
+    reader: FileReader,
+    cache: Path | None,
+) -> Described:
     """Cached by content, so that editing one tool file imports no description again."""
     file = (
         cache / f"operations-{content_hash(f'{RELEASE} {slug} {path}'.encode())[:24]}.json" if cache else None
@@ -97,10 +64,8 @@ def read_operations(
         files[name] = reader.keep(name)
         return reader.kept(unread.pop())
 
-    found = operations_of(read_description(path, read), slug, locked)
-    found = msgspec.structs.replace(
-        found, toolkit=msgspec.structs.replace(found.toolkit, openapi=path, files=files)
-    )
+    found = source.describe(slug, path, path, read, locked)
+    found = replace(found, toolkit=replace(found.toolkit, files=files))
     if file and not unread:  # a file that is missing today may be there tomorrow
         toolkit = msgspec.Raw(encode_toolkit(found.toolkit))
         write_whole(
@@ -126,7 +91,7 @@ def _is_named(entry: str, operation: str, tool: Tool) -> bool:
     )
 
 
-def chosen_slugs(operations: Operations, declared: Declared, found: Declarations) -> set[str]:
+def chosen_slugs(operations: Described, declared: Declared, found: Declarations) -> set[str]:
     tools = list(zip(operations.slugs, operations.toolkit.tools, strict=True))
 
     def named_by(key: str, notes: list[Problem]) -> set[str]:

@@ -17,7 +17,7 @@ from toolcrib.core.catalog import Catalog
 from toolcrib.core.documents import levels, parse_document
 from toolcrib.core.errors import ConflictError, DefinitionError, Problem, UsageError
 from toolcrib.core.file_names import is_windows_device
-from toolcrib.core.tool import BUILTIN_TOOLKIT, DEFAULT_TOOLKIT, Tool
+from toolcrib.core.tool import BUILTIN_TOOLKIT, CODE_KEYS, DEFAULT_TOOLKIT, Tool
 from toolcrib.workspace.declarations import Declarations, read_builtins
 from toolcrib.workspace.formats import AGENT_SLUG
 
@@ -168,7 +168,7 @@ def _powers_of(name: str, content: bytes) -> str | None:
     keys = {key for level in levels(document) for node in level if isinstance(node, dict) for key in node}
     if isinstance(document, dict) and document.get("toolkits"):
         return "toolkits, which can send secrets to a server or start a command"
-    return "tools that run code" if keys & {"handler", "preprocess", "postprocess"} else None
+    return "tools that run code" if keys.intersection(CODE_KEYS) else None
 
 
 def powers(recipe: Recipe) -> dict[str, str]:

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from toolcrib.core.decorator import keys_of
 from toolcrib.core.errors import DefinitionError, UsageError
-from toolcrib.core.tool import SLUG, Json, Tool
+from toolcrib.core.tool import CODE_KEYS, SLUG, Json, Tool
 from toolcrib.workspace.building import build
-from toolcrib.workspace.declarations import CODE_KEYS, Declared, declare_function
+from toolcrib.workspace.declarations import Declared, declare_function
 from toolcrib.workspace.locations import FileLocation
 
 REGISTERED = "registered"  # in place of a file, in the tool's references to code

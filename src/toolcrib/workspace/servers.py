@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from toolcrib.core.addresses import origin_of
 from toolcrib.core.tool import Json, Tool
+from toolcrib.sources.base import source_in
 
 
 def is_absolute(server: str) -> bool:
@@ -65,7 +66,8 @@ def origins_of(urls: Iterable[str | None]) -> tuple[str, ...]:
 
 def allowed_origins(keys: Json, further: Iterable[str] = ()) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """A toolkit's origins, and those of them that may be private."""
-    own = [keys.get("base_url"), (keys.get("mcp") or {}).get("url")]
+    source, settings = source_in(keys)
+    own = [keys.get("base_url"), *(source.urls(settings) if source else ())]
     origins = origins_of([*own, *keys.get("origins", ()), *further])
     typed = origins_of([*own, keys.get("imported_from")])
     return origins, tuple(origin for origin in origins if keys.get("allow_private") or origin in typed)

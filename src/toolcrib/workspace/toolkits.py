@@ -8,25 +8,20 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from toolcrib.core.errors import DefinitionError, did_you_mean
-from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, Tool
-from toolcrib.core.toolkit import McpServer, Toolkit
+from toolcrib.core.tool import BUILTIN_TOOLKIT, CODE_KEYS, Json, Tool
+from toolcrib.core.toolkit import LOGO_ENDINGS, Toolkit
 from toolcrib.openapi.names import slug_prefix
+from toolcrib.sources.base import SOURCES, Described, source_in
+from toolcrib.usercode.effects import may_write
 from toolcrib.workspace.building import merged
-from toolcrib.workspace.declarations import CODE_KEYS, Declarations, Declared, load_module
+from toolcrib.workspace.declarations import Declarations, Declared, load_module
 from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.layers import in_layer_order, warn_of_twins
 from toolcrib.workspace.lock import Locked
-from toolcrib.workspace.operations import (
-    Operations,
-    chosen_slugs,
-    listing_path,
-    operations_listed,
-    read_operations,
-)
+from toolcrib.workspace.operations import chosen_slugs, listing_path, read_operations
 from toolcrib.workspace.servers import allowed_origins, origins_of, servers_of, with_servers
 
 MAX_LOGO_BYTES = 1024 * 1024
-LOGO_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 KNOWLEDGE_ENDINGS = (".md", ".markdown", ".txt", ".rst")
 _SIGNATURES = {"handler": "results, args, ctx", "preprocess": "args, ctx", "postprocess": "result, args, ctx"}
 
@@ -43,30 +38,21 @@ def merge_declarations(found: Declarations) -> list[Declared]:
         for declared in stack:
             keys = merged(keys, declared.keys)
         # Its imported tools belong to the layer that named the description.
-        home = next(
-            (declared for declared in reversed(stack) if declared.keys.keys() & {"openapi", "mcp"}), stack[-1]
-        )
+        naming = {source.toolkit_key for source in SOURCES.all.values()}
+        home = next((declared for declared in reversed(stack) if declared.keys.keys() & naming), stack[-1])
         toolkits.append(replace_field(home, keys=keys))
     return toolkits
-
-
-def _mcp_server(keys: Json) -> McpServer | None:
-    if not (mcp := keys.get("mcp")):
-        return None
-    command = tuple(mcp.get("command", ()))
-    return McpServer(url=mcp.get("url"), command=command, env=mcp.get("env", {}), cwd=mcp.get("cwd"))
 
 
 def configured(described: Toolkit, keys: Json, further_origins: tuple[str, ...] = ()) -> Toolkit:
     """A toolkit as its description has it, with the owner's keys applied."""
     tools = with_servers(described.tools, keys)
     origins, private_origins = allowed_origins(keys, further_origins)
-    return replace(
+    toolkit = replace(
         described,
         name=keys.get("name") or described.name or described.slug,
         description=keys.get("description") or described.description,
         base_url=next(iter(servers_of(tools)), keys.get("base_url")),
-        mcp=_mcp_server(keys),
         origins=origins,
         private_origins=private_origins,
         secret=keys.get("secret"),
@@ -74,6 +60,13 @@ def configured(described: Toolkit, keys: Json, further_origins: tuple[str, ...] 
         oauth=keys.get("oauth"),
         headers=keys.get("headers", {}),
         tools=tuple(tools),
+    )
+    source, settings = source_in(keys)
+    toolkit = source.configure(toolkit, settings) if source else toolkit
+    return (
+        replace(toolkit, tools=tuple(replace(tool, kind=toolkit.kind) for tool in tools))
+        if toolkit.kind
+        else toolkit
     )
 
 
@@ -87,7 +80,7 @@ def _with_logo(toolkit: Toolkit, declared: Declared, reader: FileReader) -> Tool
     return replace(toolkit, logo=logo, files=toolkit.files | {logo: reader.keep(logo)})
 
 
-def _warn_of_reach(toolkit: Toolkit, declared: Declared, found: Declarations) -> None:
+def _warn_of_servers(toolkit: Toolkit, declared: Declared, found: Declarations) -> None:
     if closed := [
         origin for origin in origins_of(servers_of(toolkit.tools)) if origin not in toolkit.origins
     ]:
@@ -96,23 +89,31 @@ def _warn_of_reach(toolkit: Toolkit, declared: Declared, found: Declarations) ->
             "To allow it, add it to `origins`."
         )
         found.warnings.append(declared.location.problem(message, "origins"))
-    if toolkit.tools and not (toolkit.base_url or toolkit.mcp):
+    if toolkit.tools and not toolkit.base_url and any(tool.api for tool in toolkit.tools):
         message = f"the description of {toolkit.slug} names no server to call. Give the toolkit a `base_url`."
         found.warnings.append(declared.location.problem(message))
 
 
-def _listed(declared: Declared, locked: Locked, reader: FileReader, found: Declarations) -> Operations | None:
-    """None where the MCP server has never answered. That must not hold up the other toolkits."""
-    if declared.keys.get("openapi"):
-        raise declared.location.error("mcp: a toolkit takes `openapi` or `mcp`, not both.", "mcp")
+def _described(
+    declared: Declared, locked: Locked, reader: FileReader, found: Declarations, cache: Path | None
+) -> Described | None:
+    """None too where its server has never answered. That must not hold up the other toolkits."""
     try:
-        content = reader.read(path := listing_path(declared))
+        source, settings = source_in(declared.keys)
+    except DefinitionError as error:
+        raise declared.location.error(str(error), str(error).partition(":")[0]) from None
+    if source is None:
+        return None
+    if not source.is_listed:
+        return read_operations(source, declared.slug, settings, locked.slugs, reader, cache)
+    try:
+        listing = reader.read(path := listing_path(declared, source))
     except DefinitionError:
-        message = f"{declared.slug} offers none of its MCP server's tools until they have been read."
-        found.warnings.append(declared.location.problem(message, "mcp"))
+        message = f"{declared.slug} offers none of its server's tools until they have been read."
+        found.warnings.append(declared.location.problem(message, source.toolkit_key or ""))
         found.unlisted += (f"{slug_prefix(declared.slug)}_".lower(),)
         return None
-    return operations_listed(content, path, declared.slug, declared.keys, locked.slugs)
+    return source.describe(declared.slug, settings, path, lambda _: listing, locked.slugs)
 
 
 def start_toolkit(
@@ -123,12 +124,7 @@ def start_toolkit(
     if slug == BUILTIN_TOOLKIT:
         raise declared.location.error(f"the toolkit name {slug} is taken by the built-in tools.")
     described, chosen, slugs, remembered = Toolkit(slug=slug), set[str](), dict[str, str](), tuple[str, ...]()
-    operations = None
-    if keys.get("mcp"):
-        operations = _listed(declared, locked, reader, found)
-    elif keys.get("openapi"):
-        operations = read_operations(slug, keys["openapi"], locked.slugs, reader, cache)
-    if operations:
+    if operations := _described(declared, locked, reader, found, cache):
         described, chosen, slugs = (
             operations.toolkit,
             chosen_slugs(operations, declared, found),
@@ -138,7 +134,7 @@ def start_toolkit(
         if "origins" not in keys and not keys.get("base_url"):
             remembered = locked.origins or origins_of(servers_of(with_servers(described.tools, keys)))
     toolkit = _with_logo(configured(described, keys, remembered), declared, reader)
-    _warn_of_reach(toolkit, declared, found)
+    _warn_of_servers(toolkit, declared, found)
     for tool in toolkit.tools:
         switch = {} if tool.slug in chosen else {"enabled": False}
         found.tools.append(
@@ -191,8 +187,9 @@ def _knowledge_files(tool: Tool, declared: Declared, reader: FileReader) -> set[
 
 def _placed(tool: Tool, declared: Declared, toolkit: Toolkit) -> tuple[Tool, tuple[str, ...]]:
     """A tool written by hand with its servers filled in, and the origins that its author typed in full."""
-    if tool.mcp and not toolkit.mcp:
-        message = f"{tool.slug}: toolkit: it extends a tool of an MCP server, so it belongs in that toolkit."
+    source = SOURCES[tool.source_name]
+    if source.is_listed and toolkit.source_name != tool.source_name:
+        message = f"{tool.slug}: toolkit: it is a tool of {source.title}, so it belongs in that toolkit."
         raise declared.location.error(message, "toolkit")
     typed = origins_of(e.server for e in tool.api.values()) if declared.keys.get("api") else ()
     if toolkit.origins and (foreign := [origin for origin in typed if origin not in toolkit.origins]):
@@ -205,6 +202,15 @@ def _placed(tool: Tool, declared: Declared, toolkit: Toolkit) -> tuple[Tool, tup
         raise declared.location.error(message, "api")
     api = {name: e if e.server else replace(e, server=toolkit.base_url or "") for name, e in tool.api.items()}
     return replace(tool, api=api), typed
+
+
+def _with_true_hints(tool: Tool, reader: FileReader) -> Tool:
+    """A request that only reads does not make a tool read-only if its postprocess may write."""
+    path, _, name = (tool.postprocess or "").rpartition(":")
+    if not (tool.withdrawn_hints and may_write(reader.kept(path).decode(), name)):
+        return replace(tool, withdrawn_hints=())
+    withdrawn = ("read_only", "idempotent") if tool.idempotent else ("read_only",)
+    return replace(tool, read_only=False, idempotent=False, withdrawn_hints=withdrawn)
 
 
 def finish_toolkit(
@@ -222,7 +228,7 @@ def finish_toolkit(
                 needed = _code_files(tool, declared, reader) | _knowledge_files(tool, declared, reader)
                 files |= {path: reader.keep(path) for path in sorted(needed)}
                 typed += origins
-                tools.append(tool)
+                tools.append(_with_true_hints(tool, reader))
     return replace(
         toolkit,
         tools=tuple(tools),

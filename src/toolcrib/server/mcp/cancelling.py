@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import msgspec
 
+from toolcrib.app.door_state import DoorState
 from toolcrib.core.errors import StoreError
-from toolcrib.store.expiring import ExpiringValues
 
 POLL_SECONDS = 0.5
 _KIND = "mcp-cancel"
@@ -20,20 +20,20 @@ def request_name(*parts: object) -> str:
 
 
 class Cancellations:
-    def __init__(self, tickets: ExpiringValues) -> None:
-        self._tickets = tickets
+    def __init__(self, state: DoorState) -> None:
+        self._state = state
         self.running: dict[str, Callable[[], None]] = {}  # how to cancel each call that has taken a while
 
     async def cancel(self, name: str) -> None:
         if cancel := self.running.pop(name, None):
             cancel()
         else:
-            await asyncio.to_thread(self._tickets.put, _KIND, name, b"", _KEPT_SECONDS)
+            await asyncio.to_thread(self._state.put, _KIND, name, b"", _KEPT_SECONDS)
 
     async def follow(self) -> None:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             with suppress(StoreError):
-                for name in await asyncio.to_thread(self._tickets.ids, _KIND) if self.running else ():
+                for name in await asyncio.to_thread(self._state.ids, _KIND) if self.running else ():
                     if cancel := self.running.pop(name, None):
                         cancel()

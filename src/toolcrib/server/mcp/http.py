@@ -14,32 +14,35 @@ from mcp.server.subscriptions import ListenHandler
 from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
 from mcp_types import DEFAULT_NEGOTIATED_VERSION
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from msgspec.structs import replace
 from pydantic import ValidationError
+from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
-from toolcrib.core.caller import Caller
+from toolcrib.app.app import App
 from toolcrib.core.documents import parse_json
-from toolcrib.pipeline.spans import continuing
-from toolcrib.runtime import Runtime
-from toolcrib.server.asker import Asker
+from toolcrib.core.errors import UsageError
+from toolcrib.core.principal import Principal
+from toolcrib.net.tracing import continuing
+from toolcrib.server.api_request import ApiRequest
 from toolcrib.server.bodies import replay
-from toolcrib.server.mcp.callers import caller_at
 from toolcrib.server.mcp.cancelling import Cancellations, request_name
 from toolcrib.server.mcp.exchange import Exchange
 from toolcrib.server.mcp.tools import build_server
 from toolcrib.server.options import MAX_BODY_BYTES
+from toolcrib.server.sessions import open_session
 
 PING_SECONDS = 15
 WATCH_AFTER_SECONDS = 0.05  # a call that ends sooner pays nothing for being cancellable
-_CALLER = "toolcrib.caller"
+_PRINCIPAL = "toolcrib.caller"
 _SESSION = b"mcp-session-id"
 _TAKES_URLS = b"-url"  # ends the session's name where the client said that it can open a link for its user
 
 
-def _caller_of(ctx: ServerRequestContext[Any, Any]) -> Caller:
-    caller: Caller = ctx.request.scope[_CALLER]  # type: ignore[union-attr]
-    return caller
+def _principal_of(ctx: ServerRequestContext[Any, Any]) -> Principal:
+    principal: Principal = ctx.request.scope[_PRINCIPAL]  # type: ignore[union-attr]
+    return principal
 
 
 async def _promise_list_changes(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
@@ -65,6 +68,19 @@ def _naming_a_session(send: Send, params: dict[str, Any]) -> Send:
     return sending
 
 
+async def _principal_at(api: ApiRequest, scope: Scope) -> Principal:
+    """At /mcp or /mcp/<agent>, with `?user_id=` where the key leaves the choice. A session's URL is /mcp?session=ID."""
+    agent = scope["path"].removeprefix("/mcp").strip("/")
+    query = QueryParams(scope["query_string"]) if scope["query_string"] else dict[str, str]()
+    if "session" not in query:
+        return api.acting_as(
+            query.get("user_id"), agent, via="mcp", discovery=query.get("discovery") == "true"
+        )
+    if agent or len(query) > 1:
+        raise UsageError("A session has its own agent and user. Use its MCP URL as it came.")
+    return replace((await open_session(api, query["session"]))[1], via="mcp")
+
+
 def _message(body: bytes) -> tuple[dict[str, Any], Any, dict[str, Any]]:
     """The whole, its method and its parameters. Whatever is wrong with one, the SDK words the answer."""
     with suppress(ValueError):
@@ -80,11 +96,11 @@ async def _until_gone(receive: Receive) -> None:
 
 
 class McpDoor:
-    def __init__(self, runtime: Runtime, closing: asyncio.Event) -> None:
+    def __init__(self, app: App, closing: asyncio.Event) -> None:
         self._closing = closing
-        self._server = build_server(runtime, _caller_of)
+        self._server = build_server(app, _principal_of)
         self._server.middleware.append(_promise_list_changes)
-        self._cancellations = Cancellations(runtime.services.tickets)
+        self._cancellations = Cancellations(app.door_state)
         self._manager = StreamableHTTPSessionManager(
             self._server, json_response=True, stateless=True, max_request_body_size=MAX_BODY_BYTES
         )
@@ -112,21 +128,21 @@ class McpDoor:
 
     async def __call__(
         self,
-        asker: Asker,
+        api: ApiRequest,
         headers: dict[bytes, bytes],
         body: bytes,
         scope: Scope,
         receive: Receive,
         send: Send,
     ) -> None:
-        caller = scope[_CALLER] = await caller_at(asker, scope)
+        principal = scope[_PRINCIPAL] = await _principal_at(api, scope)
         version = headers.get(b"mcp-protocol-version", b"").decode("latin-1") or DEFAULT_NEGOTIATED_VERSION
         is_older, request = version in HANDSHAKE_PROTOCOL_VERSIONS, Request(scope)
         message, method, params = _message(body)
 
         def name_of(request_id: object) -> str:
             return request_name(
-                caller.key_id, caller.agent, caller.user_id, headers.get(_SESSION), request_id
+                principal.key_id, principal.agent, principal.user_id, headers.get(_SESSION), request_id
             )
 
         if (

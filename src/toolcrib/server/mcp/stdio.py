@@ -1,4 +1,4 @@
-"""MCP on stdin and stdout, for one caller."""
+"""MCP on stdin and stdout, for one principal."""
 
 import asyncio
 import logging
@@ -12,9 +12,10 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import NotificationOptions
 from mcp.server.stdio import stdio_server
 
-from toolcrib.core.caller import Caller
+from toolcrib.app.app import App
 from toolcrib.core.errors import ToolcribError
-from toolcrib.runtime import Runtime
+from toolcrib.core.principal import Principal
+from toolcrib.policy.identity import agent_of
 from toolcrib.server.mcp.tools import build_server
 
 logger = logging.getLogger("toolcrib")
@@ -22,11 +23,11 @@ logger = logging.getLogger("toolcrib")
 REFRESH_SECONDS = 1.0
 
 
-async def _follow_files(runtime: Runtime) -> None:
+async def _follow_files(app: App) -> None:
     while True:
         await asyncio.sleep(REFRESH_SECONDS)
         try:
-            await asyncio.to_thread(runtime.refresh)
+            await asyncio.to_thread(app.refresh)
         except ToolcribError as error:
             logger.warning("%s\nUntil that is mended, the tools stay as they were.", error)
 
@@ -42,27 +43,25 @@ async def _pass_on_changes(ctx: ServerRequestContext[Any, Any], _: object) -> No
     ctx.lifespan_context.subscribe(tell)
 
 
-async def _close_on_sigterm(runtime: Runtime) -> None:
+async def _close_on_sigterm(app: App) -> None:
     """Clients end their servers so. The log's last rows, and the commands that we started, must not be left behind."""
     loop, asked = asyncio.get_running_loop(), asyncio.Event()
     with suppress(NotImplementedError, RuntimeError):  # Windows has no such signal, nor has a thread
         loop.add_signal_handler(signal.SIGTERM, asked.set)
         try:
             await asked.wait()
-            await runtime.close()
+            await app.close()
         finally:
             loop.remove_signal_handler(signal.SIGTERM)
         signal.raise_signal(signal.SIGTERM)  # a return would wait for the thread that reads stdin
 
 
-async def serve_stdio(runtime: Runtime, caller: Caller) -> None:
+async def serve_stdio(app: App, principal: Principal) -> None:
     with redirect_stdout(sys.stderr):  # a tool file may print while it loads
-        catalog = runtime.catalog
-    if caller.agent is not None:
-        catalog.agent(caller.agent, caller.user_id)
-    server = build_server(runtime, lambda _: caller)
+        agent_of(principal, app.catalog)
+    server = build_server(app, lambda _: principal)
     server.add_notification_handler("notifications/initialized", types.NotificationParams, _pass_on_changes)
-    beside = [asyncio.create_task(work(runtime)) for work in (_follow_files, _close_on_sigterm)]
+    beside = [asyncio.create_task(work(app)) for work in (_follow_files, _close_on_sigterm)]
     try:
         async with stdio_server() as (incoming, outgoing):
             with redirect_stdout(sys.stderr):

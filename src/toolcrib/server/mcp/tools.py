@@ -10,12 +10,13 @@ from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 
+from toolcrib.app.app import App
 from toolcrib.core.call import Call, Result
-from toolcrib.core.caller import Caller
 from toolcrib.core.errors import NotFoundError
+from toolcrib.core.principal import Principal
 from toolcrib.core.release import RELEASE
 from toolcrib.core.selection import Selection
-from toolcrib.runtime import Runtime
+from toolcrib.policy.identity import agent_of
 from toolcrib.server.mcp import approving
 from toolcrib.server.mcp.progress import Reporter
 from toolcrib.server.mcp.wire import answered, listed
@@ -26,24 +27,16 @@ WATCH_SECONDS = 0.25
 
 
 class _Tools:
-    def __init__(self, runtime: Runtime, caller_of: Callable[[Context], Caller]) -> None:
-        self._runtime = runtime
-        self._caller_of = caller_of
+    def __init__(self, app: App, principal_of: Callable[[Context], Principal]) -> None:
+        self._app = app
+        self._principal_of = principal_of
 
     async def list(self, ctx: Context, params: types.PaginatedRequestParams | None) -> Any:
         """In one page, since many clients read no further."""
         if params and params.cursor:
             raise MCPError(types.INVALID_PARAMS, "This server gave out no such cursor.")
-        caller = self._caller_of(ctx)
-        selection = Selection(
-            agent=caller.agent,
-            user_id=caller.user_id,
-            scope=caller.scope,
-            discovery=caller.discovery,
-            for_model=True,
-        )
         try:
-            tools = await self._runtime.list_tools(selection)
+            tools = await self._app.list_tools(Selection(principal=self._principal_of(ctx), for_model=True))
         except NotFoundError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from None
         # Plain data: the SDK checks it against the revision anyway, and models would double the work.
@@ -54,22 +47,15 @@ class _Tools:
             "resultType": "complete",
         }
 
-    async def _execute(self, ctx: Context, caller: Caller, params: types.CallToolRequestParams) -> Result:
+    async def _execute(
+        self, ctx: Context, principal: Principal, params: types.CallToolRequestParams
+    ) -> Result:
         reporter = Reporter(ctx.session) if ctx.meta and ctx.meta.get("progress_token") is not None else None
         call = Call(
-            slug=params.name,
-            arguments=params.arguments,
-            agent=caller.agent,
-            user_id=caller.user_id,
-            key_id=caller.key_id,
-            scope=caller.scope,
-            discovery=caller.discovery,
-            via="mcp",
-            capped=True,
-            progress=reporter,
+            principal=principal, slug=params.name, arguments=params.arguments, capped=True, progress=reporter
         )
         try:
-            result = await self._runtime.execute(call)
+            result = await self._app.execute(call)
         except NotFoundError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from None
         if reporter:
@@ -79,27 +65,27 @@ class _Tools:
     async def call(
         self, ctx: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        caller = self._caller_of(ctx)
-        was_asked = params.input_responses and await approving.take_answers(self._runtime, caller, params)
+        principal = self._principal_of(ctx)
+        was_asked = params.input_responses and await approving.take_answers(self._app, principal, params)
         was_sent = False
         if params.input_responses:  # imported late, since stdio should not load the portal to start
             from toolcrib.server.signin.eliciting import await_connection
 
-            was_sent = await await_connection(self._runtime, caller, params)
-        result = await self._execute(ctx, caller, params)
+            was_sent = await await_connection(self._app, principal, params)
+        result = await self._execute(ctx, principal, params)
         if result.code == "not_connected":
             from toolcrib.server.signin.eliciting import offer_link
 
-            offer = await offer_link(ctx, self._runtime, caller, params.name, result, not was_sent)
+            offer = await offer_link(ctx, self._app, principal, params.name, result, not was_sent)
             if isinstance(offer, types.InputRequiredResult):
                 return offer
             result = offer
         if result.code == "approval_required" and not was_asked:
-            asked = await approving.ask(ctx, self._runtime, caller, result)
+            asked = await approving.ask(ctx, self._app, principal, result)
             if isinstance(asked, types.InputRequiredResult):
                 return asked
             if asked:
-                result = await self._execute(ctx, caller, params)
+                result = await self._execute(ctx, principal, params)
         if result.code == "unknown_tool":
             raise MCPError(types.INVALID_PARAMS, result.error or "")
         return answered(result)
@@ -108,9 +94,8 @@ class _Tools:
         """One server speaks for many agents, each with instructions of its own."""
         result = await call_next(ctx)
         if ctx.method in ("initialize", "server/discover") and isinstance(result, dict):
-            caller = self._caller_of(ctx)
             try:
-                agent = self._runtime.catalog.agent(caller.agent, caller.user_id) if caller.agent else None
+                agent = agent_of(self._principal_of(ctx), self._app.catalog)
             except NotFoundError as error:
                 raise MCPError(types.INVALID_PARAMS, str(error)) from None
             if agent and agent.instructions:
@@ -118,16 +103,16 @@ class _Tools:
         return result
 
 
-def build_server(runtime: Runtime, caller_of: Callable[[Context], Caller]) -> Server[Any]:
-    """While its lifespan lasts, it tells listeners whenever the runtime has a new catalog."""
-    tools, bus = _Tools(runtime, caller_of), InMemorySubscriptionBus()
+def build_server(app: App, principal_of: Callable[[Context], Principal]) -> Server[Any]:
+    """While its lifespan lasts, it tells listeners whenever the app has a new catalog."""
+    tools, bus = _Tools(app, principal_of), InMemorySubscriptionBus()
 
     async def announce_changes() -> None:
-        known = runtime.catalog
+        known = app.catalog
         while True:
             await asyncio.sleep(WATCH_SECONDS)
-            if runtime.catalog is not known:
-                known = runtime.catalog
+            if app.catalog is not known:
+                known = app.catalog
                 await bus.publish(ToolsListChanged())
 
     @asynccontextmanager

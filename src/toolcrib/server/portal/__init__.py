@@ -9,10 +9,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from toolcrib.app.app import App
 from toolcrib.core.errors import NotFoundError
-from toolcrib.people.members import Members
-from toolcrib.people.sign_ins import SignIns
-from toolcrib.runtime import Runtime
 from toolcrib.server.options import Options
 from toolcrib.server.portal.rendering import MEDIA_TYPES, static_file
 from toolcrib.server.portal.request import PageRequest, Site
@@ -21,9 +19,10 @@ from toolcrib.server.portal.routing import PAGES, Page, endpoint
 THREADS = 32  # its own, so that slow pages hold up no call
 # Importing one registers its pages. Where two paths could match, the earlier wins.
 _MODULES = {
-    "portal.pages": "sign_in members toolkits importing mcp_server tools trying transforming versions "
+    "portal.pages": "sign_in members toolkits importing tools trying transforming versions "
     "secrets authentication accounts agents agent_access activity approvals",
     "signin": "company consent connecting",
+    "portal": "pages.source",
 }
 
 
@@ -46,17 +45,16 @@ def _nowhere(request: PageRequest) -> Response:
     raise NotFoundError("There is no page at this address.")
 
 
-def mount(app: FastAPI, runtime: Runtime, options: Options) -> None:
-    from toolcrib.server.signin import connecting, endpoints
+def mount(server: FastAPI, app: App, options: Options) -> None:
+    from toolcrib.server.signin import endpoints
 
-    site, threads = Site(runtime, options), anyio.CapacityLimiter(THREADS)
-    app.add_route("/static/{name}", _static)
-    endpoints.mount(app, site)
-    connecting.prefer_personal_links(runtime.services)
+    site, threads = Site(app, options), anyio.CapacityLimiter(THREADS)
+    server.add_route("/static/{name}", _static)
+    endpoints.mount(server, site)
     for page in load_pages():
-        app.add_route(page.path, endpoint(page, site, threads), list(page.methods))
+        server.add_route(page.path, endpoint(page, site, threads), list(page.methods))
     for_programs, for_people = (
-        app.router.default,
+        server.router.default,
         endpoint(Page("", ("GET",), "anyone", _nowhere), site, threads),
     )
 
@@ -66,15 +64,14 @@ def mount(app: FastAPI, runtime: Runtime, options: Options) -> None:
             scope, receive, send
         )
 
-    app.router.default = not_found
+    server.router.default = not_found
 
 
-def welcome(runtime: Runtime, base_url: str) -> list[str]:
+def welcome(app: App, base_url: str) -> list[str]:
     """What `serve` prints: until there is an admin, a link that makes one."""
-    database, settings = runtime.services.database, runtime.catalog.settings
-    if Members(database).admins() or (settings.sign_in_issuer and settings.sign_in_admins):
-        return []
-    return [
-        "Open this link to become the first admin. It works once:",
-        f"  {base_url}/welcome/{SignIns(database).link(None)}",
-    ]
+    token = app.sign_in.first_admin_link()
+    return (
+        ["Open this link to become the first admin. It works once:", f"  {base_url}/welcome/{token}"]
+        if token
+        else []
+    )

@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
+from toolcrib.app.publishing import Saved
+from toolcrib.app.toolkits import ToolkitEdit
 from toolcrib.core.drafts import Document
 from toolcrib.core.errors import ForbiddenError, NotFoundError
 from toolcrib.core.tool import Json, Tool
-from toolcrib.core.toolkit import Toolkit, scoped
-from toolcrib.publishing.portal_trust import needs_admin
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.policy.identity import need_admin
 from toolcrib.server.portal.forms import WHOLE_FORM, FieldError, Form
 from toolcrib.server.portal.rendering import url_of
 from toolcrib.server.portal.request import PageRequest
@@ -44,22 +46,21 @@ def put(keys: Json, key: str, value: Any) -> None:
         keys.pop(key, None)
 
 
-@dataclass
-class Edit:
-    keys: Json  # the toolkit's
-    tools: Json
-    attachments: dict[str, bytes | None] = field(default_factory=dict)
-    personal_secret: bool | None = None
-    described_origins: set[str] = field(default_factory=set)  # nobody typed them, so they stay public
-    notice: str = ""  # once saved: the version, and any warning
+def with_warnings(notice: str, saved: Saved) -> str:
+    return " ".join([notice, *(warning.message for warning in saved.warnings)])
+
+
+class Edit(ToolkitEdit):
+    notice = ""  # once saved: the version, and any warning
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenToolkit:
     request: PageRequest
     toolkit: Toolkit
     document: Document | None  # None where it comes from files
     guard: str | None  # what this person would need an admin for
+    is_shadowing: bool  # files have taken over the portal's copy
 
     @property
     def url(self) -> str:
@@ -89,7 +90,7 @@ class Opened:
             raise ForbiddenError(
                 f"This toolkit comes from files. Change it in {self.toolkit.source or 'them'}."
             )
-        needs_admin(self.request.author, self.guard)
+        need_admin(self.request.principal, self.guard)
         return self.document
 
     @contextmanager
@@ -100,28 +101,15 @@ class Opened:
             refuse_overwriting(form, part, document)
         edit = Edit(deepcopy(self.keys), deepcopy(self.written))
         yield edit
-        saved = request.site.portal.save_toolkit(
-            request.author,
-            slug,
-            {"toolkits": {slug: edit.keys}, "tools": edit.tools},
-            owner=document.owner,
-            revision=document.revision,
-            attachments=edit.attachments,
-            personal_secret=edit.personal_secret,
-            described_origins=edit.described_origins,
+        saved = request.app.toolkits.save(
+            request.principal, slug, edit, owner=document.owner, revision=document.revision, action=action
         )
-        request.audit(action, saved.id, {"version": saved.version})
-        is_new = saved.version != self.toolkit.version
-        edit.notice = f"Published as version {saved.version}." if is_new else "Saved."
-        request.runtime.refresh()
+        edit.notice = with_warnings(
+            "Saved." if saved.version == self.toolkit.version else f"Published as version {saved.version}.",
+            saved,
+        )
 
 
-def open_toolkit(request: PageRequest, reference: str) -> Opened:
-    owner, slug = request.named(reference)
-    toolkit = None if "/" in slug else request.catalog.toolkits.get(scoped(owner, slug.lower()))
-    if toolkit is None:
-        raise NotFoundError(f"There is no toolkit {slug[:80]!r}.")
-    portal = request.site.portal
-    document = portal.documents.get("toolkit", toolkit.id) if toolkit.in_portal else None
-    guard = document and not request.me.is_admin and portal.toolkit_guard(document, request.catalog)
-    return Opened(request, toolkit, document, guard or None)
+def open_toolkit(request: PageRequest, reference: str) -> OpenToolkit:
+    found = request.app.toolkits.open(request.principal, request.id_of(reference.lower()))
+    return OpenToolkit(request, found.subject, found.document, found.guard, found.is_shadowing)

@@ -16,6 +16,7 @@ import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from toolcrib.core.agent import Agent
+from toolcrib.core.fixed import unbound_tools
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.server.portal.forms import Form
 
@@ -155,5 +156,5 @@ def templates() -> Environment:
     )
     environment.filters |= {function.__name__: function for function in filters}
     environment.filters |= {"hue": _hue, "number": "{:,}".format}
-    environment.globals |= {"static_url": static_url, "reference": reference}
+    environment.globals |= {"unbound_tools": unbound_tools, "static_url": static_url, "reference": reference}
     return environment

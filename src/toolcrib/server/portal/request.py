@@ -5,22 +5,21 @@ import re
 from collections.abc import Coroutine
 from functools import cached_property
 from secrets import token_urlsafe
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote, unquote, urlencode
 
 from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from toolcrib.app.app import App
 from toolcrib.core.catalog import Catalog
-from toolcrib.core.errors import ForbiddenError
-from toolcrib.core.records import Approval, Person
-from toolcrib.people.consents import Consents
-from toolcrib.people.members import Members
-from toolcrib.people.sign_ins import SIGN_IN_SECONDS, SignIns, digest
-from toolcrib.publishing.portal import Portal
-from toolcrib.publishing.portal_trust import Author
-from toolcrib.runtime import Runtime
+from toolcrib.core.errors import ForbiddenError, NotFoundError
+from toolcrib.core.inputs import digest
+from toolcrib.core.principal import Principal
+from toolcrib.core.records import SIGN_IN_SECONDS, Approval, Person
+from toolcrib.core.toolkit import scoped
+from toolcrib.policy.identity import of_person
 from toolcrib.server.options import Options
 from toolcrib.server.portal.forms import Form
 from toolcrib.server.portal.rendering import templates
@@ -35,17 +34,9 @@ POLICY = (
 )
 
 
-class Site:
-    """What all requests share. None of it holds anything that another server would need."""
-
-    def __init__(self, runtime: Runtime, options: Options) -> None:
-        services = runtime.services
-        self.runtime = runtime
-        self.options = options
-        self.people = Members(services.database)
-        self.sign_ins = SignIns(services.database)
-        self.consents = Consents(services.database)
-        self.portal = Portal(services.published)
+class Site(NamedTuple):
+    app: App
+    options: Options
 
 
 def local_path(path: str) -> str:
@@ -57,9 +48,7 @@ class PageRequest:
     """Pages run in threads, so they may block."""
 
     def __init__(self, site: Site, raw: Request) -> None:
-        self.site = site
-        self.runtime = site.runtime
-        self.services = site.runtime.services
+        self.app = site.app
         self.raw = raw
         self.sent: FormData | None = None
         self.base_url = site.options.base_url(raw)
@@ -71,7 +60,7 @@ class PageRequest:
 
     @cached_property
     def person(self) -> Person | None:
-        return self.site.sign_ins.person(self.cookie)
+        return self.app.sign_in.person(self.cookie)
 
     @property
     def me(self) -> Person:
@@ -79,13 +68,13 @@ class PageRequest:
             raise ForbiddenError("Sign in first.")
         return self.person
 
-    @property
-    def author(self) -> Author:
-        return Author(self.me.name, self.me.is_admin)
+    @cached_property
+    def principal(self) -> Principal:
+        return of_person(self.me)
 
     @property
     def catalog(self) -> Catalog:
-        return self.runtime.catalog
+        return self.app.catalog
 
     @property
     def posted(self) -> bool:
@@ -114,31 +103,26 @@ class PageRequest:
         """The owner and name in `name` or `~name`."""
         return self.me.name if reference.startswith("~") else None, reference.removeprefix("~")
 
+    def id_of(self, reference: str) -> str:
+        """Of the toolkit or agent that an address names."""
+        owner, name = self.named(reference)
+        if "/" in name:
+            raise NotFoundError(f"There is nothing called {name[:80]!r}.")
+        return scoped(owner, name)
+
+    @property
+    def address(self) -> str:
+        return self.raw.client.host if self.raw.client else ""
+
     def owner(self, place: str) -> str | None:
         return self.me.name if place == "personal" else None
 
     def wait(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
-    def sees(self, approval: Approval) -> bool:
-        """One's own, and for an approver any of the organization's agents."""
-        return approval.user_id == self.me.name or (self.me.is_approver and "/" not in approval.agent)
-
-    def approvals(self, status: str | None) -> list[Approval]:
-        whose = None if self.me.is_approver else self.me.name
-        return list(filter(self.sees, self.services.approvals.find(status, user_id=whose, limit=500)))
-
     @cached_property
     def waiting(self) -> list[Approval]:
-        return self.approvals("pending")
-
-    def audit(self, action: str, target: str, detail: Any = None) -> None:
-        self.services.audit.add(self.me.name, action, target, detail)
-
-    def sign_in(self, person: Person) -> None:
-        """Under a new cookie, so that none that was planted earlier gains anything."""
-        self.site.sign_ins.end(self.cookie)
-        self.cookie, self.person = self.site.sign_ins.begin(person), person
+        return self.app.approvals.list(self.principal, "pending", limit=500)
 
     def page(self, template: str, *, status: int = 200, leaves: bool = False, **values: Any) -> Response:
         """`leaves`: its form leads on to another site, which a browser would refuse under `form-action`."""

@@ -89,7 +89,7 @@ def _answer(page: Page, request: PageRequest) -> Response:
         raise ForbiddenError("This page is for admins.")
     if request.sent is not None:
         _refuse_forgery(request, request.sent)
-    request.runtime.refresh()  # the change that led here may have been made on another server
+    request.app.refresh()  # the change that led here may have been made on another server
     return page.handler(request, **request.raw.path_params)
 
 

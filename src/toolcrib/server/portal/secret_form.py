@@ -1,83 +1,29 @@
-"""The fields of each kind of secret, and storing what was typed into them."""
+"""A secret's form, and storing what was typed into it."""
 
 import re
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
+from toolcrib.app.secret_kinds import KINDS, parse_value
+from toolcrib.core.auth_schemes import Suggestion
 from toolcrib.core.errors import UsageError
-from toolcrib.core.inputs import parse_expiry
+from toolcrib.core.form_fields import FormField
+from toolcrib.core.inputs import SECRET_NAME, parse_expiry
 from toolcrib.core.records import Secret
-from toolcrib.credentials.kinds import Value, parse_value
-from toolcrib.credentials.schemes import Suggestion
-from toolcrib.credentials.secrets import NAME, named
-from toolcrib.publishing.portal_trust import needs_admin
+from toolcrib.core.tool import Json
+from toolcrib.policy.records import check_secret_change
 from toolcrib.server.portal.forms import FieldError, Form, blaming
 from toolcrib.server.portal.pages.importing import typed_origin
 from toolcrib.server.portal.request import PageRequest
 
 
-@dataclass(frozen=True)
-class Field:
-    name: str
-    label: str
-    hint: str = ""
-    control: str = "line"  # or url, choice, pairs; `secret` and `secret-pairs` are never sent back
-    required: bool = True
-    choices: tuple[str, ...] = ()
-
-
-_CLIENT = (
-    Field("token_url", "Token URL", control="url"),
-    Field("client_id", "Client ID"),
-    Field("client_secret", "Client secret", control="secret", required=False),
-    Field("scopes", "Scopes", "Separated by spaces.", required=False),
-    Field("parameters", "Further parameters", "One name=value a line, such as an audience.", "pairs", False),
-)
-KINDS: dict[str, tuple[str, tuple[Field, ...]]] = {
-    "api-key": (
-        "API key",
-        (
-            Field("sent_in", "Sent in", control="choice", choices=("header", "query", "cookie")),
-            Field("sent_as", "Header or parameter name", "Such as X-API-Key or Authorization."),
-            Field("prefix", "Prefix", "A word that goes before the key, such as token.", required=False),
-            Field("value", "Key", control="secret"),
-        ),
-    ),
-    "bearer": ("Bearer token", (Field("value", "Token", control="secret"),)),
-    "basic": (
-        "User name and password",
-        (Field("username", "User name"), Field("password", "Password", control="secret", required=False)),
-    ),
-    "client-credentials": ("Client credentials", _CLIENT),
-    "key-value": ("Key/value pairs", (Field("values", "Pairs", "One KEY=value a line.", "secret-pairs"),)),
-    "oauth-app": (
-        "OAuth application",
-        (Field("authorize_url", "Authorization URL", control="url"), *_CLIENT),
-    ),
-    "login": (
-        "Login request",
-        (
-            Field("url", "Login URL", control="url"),
-            Field("method", "Method", control="choice", choices=("POST", "GET", "PUT")),
-            Field("encoding", "Sent as", control="choice", choices=("json", "form")),
-            Field("values", "What to send", "One name=value a line.", "secret-pairs"),
-            Field(
-                "token_path",
-                "Where the token is",
-                "In the reply, as data.token or header:X-Token.",
-                required=False,
-            ),
-            Field("lifetime", "Seconds that it lasts", "An hour, unless given.", required=False),
-            Field("header", "Header to put it in", "Authorization, unless given.", required=False),
-        ),
-    ),
-}
+def kind_forms() -> dict[str, tuple[str, list[FormField]]]:
+    return {name: (kind.label, kind.form()) for name, kind in KINDS.all.items()}
 
 
 def kind_label(kind: str) -> str:
-    return KINDS[kind][0] if kind in KINDS else "OAuth"
+    return KINDS.all[kind].label if kind in KINDS.all else kind
 
 
 def suggested_fields(suggestions: Iterable[Suggestion]) -> dict[str, str]:
@@ -95,63 +41,58 @@ def suggested_fields(suggestions: Iterable[Suggestion]) -> dict[str, str]:
     return {"kind": "api-key"} | fields
 
 
-def value_in(request: PageRequest, form: Form, kind: str) -> Value:
-    if kind not in KINDS:
+def _fields_in(request: PageRequest, form: Form, name: str) -> Json:
+    if (kind := KINDS.all.get(name)) is None:
         raise FieldError("kind", "Choose a kind.")
-    given: dict[str, Any] = {}
-    for field in KINDS[kind][1]:
-        name = f"{kind}.{field.name}"
-        if text := form.required(name) if field.required else form[name]:
-            given[field.name] = form.pairs(name, "=") if field.control.endswith("pairs") else text
-        if field.control == "url":
-            typed_origin(request, text, name)
-    if kind == "basic":
-        given["password"] = form.raw("basic.password")
-    if kind == "api-key":
-        place, called = given.pop("sent_in"), given.pop("sent_as")
-        given[place if place in ("query", "cookie") else "header"] = called
+    typed: Json = {}
+    for field in kind.form():
+        key = f"{name}.{field.name}"
+        if text := form.required(key) if field.required else form[key]:
+            typed[field.name] = form.pairs(key, "=") if field.control.endswith("pairs") else form.raw(key)
+        if text and field.control == "url":
+            typed_origin(request, text, key)
+    typed = kind.from_form({key: each.strip() if key == "prefix" else each for key, each in typed.items()})
     try:
-        return parse_value(kind, given)
+        parse_value(name, typed)
     except UsageError as error:
         blamed = re.search(r"(?:its |\$\.)(\w+)", str(error))
         culprit = blamed[1] if blamed else ""
-        culprit = "sent_as" if kind == "api-key" and culprit in ("header", "cookie") else culprit
-        is_shown = any(field.name == culprit for field in KINDS[kind][1])
-        raise FieldError(f"{kind}.{culprit}" if is_shown else "kind", str(error)) from None
+        culprit = "sent_as" if name == "api-key" and culprit in ("header", "cookie") else culprit
+        is_shown = any(field.name == culprit for field in kind.form())
+        raise FieldError(f"{name}.{culprit}" if is_shown else "kind", str(error)) from None
+    return typed
 
 
-@dataclass(frozen=True)
-class Typed:
-    """A secret that has been checked, and is not stored yet."""
+class TypedSecret(NamedTuple):
+    """It has been checked, and is not stored yet."""
 
     name: str
     owner: str | None
-    value: Value
+    kind: str
+    fields: Json
     expires: str | None
 
     def store(self, request: PageRequest) -> Secret:
-        # An admin who types a private token URL allows it.
-        options: dict[str, Any] = {
-            "owner": self.owner,
-            "expires": self.expires,
-            "allow_private": request.me.is_admin,
-        }
-        secret = request.services.keeper.secrets.set(self.name, self.value, **options)
-        request.audit("secret.set", secret.title, {"kind": secret.kind})
-        return secret
+        fields = dict(self.fields)
+        hidden = fields.pop(KINDS[self.kind].hidden_field().name, None)
+        return request.app.secrets.set(
+            request.principal, self.name, self.kind, hidden, fields, owner=self.owner, expires=self.expires
+        )
 
 
-def secret_in(request: PageRequest, form: Form, replacing: Secret | None = None) -> Typed:
+def secret_in(request: PageRequest, form: Form, replacing: Secret | None = None) -> TypedSecret:
     owner = replacing.owner if replacing else request.owner(form["secret_place"])
     with blaming("secret_place"):
-        needs_admin(request.author, None if owner else "store a secret of the organization")
+        check_secret_change(request.principal, owner, None)
     name = replacing.name if replacing else re.sub(r"\s+", "-", form.required("secret_name"))
-    if not NAME.fullmatch(name):
+    if not SECRET_NAME.fullmatch(name):
         raise FieldError("secret_name", "Use up to 100 letters, digits, dots, dashes and underscores.")
-    if not replacing and request.services.keeper.secrets.find(named(owner, name)):
+    if not replacing and any(
+        (each.owner, each.name) == (owner, name) for each in request.app.secrets.list(request.principal)
+    ):
         raise FieldError("secret_name", f"There is a secret called {name} already. Choose another name.", 409)
-    value = value_in(request, form, form["kind"])
+    fields = _fields_in(request, form, form["kind"])
     with blaming("expires"):
         if form["expires"] and (parse_expiry(form["expires"]) or 0) <= time.time():
             raise UsageError("That day is past. Give a later one, or none.")
-    return Typed(name, owner, value, form["expires"] or None)
+    return TypedSecret(name, owner, form["kind"], fields, form["expires"] or None)

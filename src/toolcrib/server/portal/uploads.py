@@ -10,12 +10,13 @@ from msgspec import Struct
 
 from toolcrib.core.errors import DefinitionError, NotFoundError
 from toolcrib.core.tool import Tool
+from toolcrib.core.toolkit import IMPORTED_DESCRIPTION
 from toolcrib.openapi.description import Description, load_description
 from toolcrib.publishing.portal_compiler import toolkit_path
-from toolcrib.server.portal.editing import Opened
+from toolcrib.server.portal.editing import OpenToolkit
 from toolcrib.server.portal.rendering import first_line
-from toolcrib.workspace.codec import IMPORTED_DESCRIPTION, read_description
-from toolcrib.workspace.operations import Operations, operations_of
+from toolcrib.sources.base import Described
+from toolcrib.sources.http.descriptions import operations_of, read_description
 
 KEPT_SECONDS = 3600
 MOST_WARNINGS = 200
@@ -92,7 +93,7 @@ def copied(files: Files, slug: str) -> Description:
     return read_description(toolkit_path(slug, IMPORTED_DESCRIPTION), read)
 
 
-def _own(opened: Opened, all_operations: list[Operations]) -> int | None:
+def _own(opened: OpenToolkit, all_operations: list[Described]) -> int | None:
     """The first, or where the toolkit has a description already, the one that is a new edition of it."""
     known = opened.editable().draft.slugs
     if not opened.keys.get("openapi"):
@@ -119,7 +120,7 @@ def _operation(source: int, key: str, tool: Tool, is_offered: bool) -> Operation
     )
 
 
-def keep(opened: Opened, descriptions: list[Description], imported_from: str = "") -> str:
+def keep(opened: OpenToolkit, descriptions: list[Description], imported_from: str = "") -> str:
     """The id under which this person finds them again."""
     toolkit, locked = opened.toolkit, opened.editable().draft.slugs
     imported = [operations_of(description, toolkit.slug, {}) for description in descriptions]
@@ -139,31 +140,31 @@ def keep(opened: Opened, descriptions: list[Description], imported_from: str = "
     upload = Upload(
         titles, own, opened.keys.get("base_url", ""), imported_from, operations, warnings[:MOST_WARNINGS]
     )
-    id, tickets = token_urlsafe(12), opened.request.services.tickets
+    id, state = token_urlsafe(12), opened.request.app.door_state
     copies = msgspec.msgpack.encode([description.export() for description in descriptions])
-    tickets.put("upload", _name(opened, id), msgspec.json.encode(upload), KEPT_SECONDS)
-    tickets.put("upload-files", _name(opened, id), copies, KEPT_SECONDS)
+    state.put("upload", _name(opened, id), msgspec.json.encode(upload), KEPT_SECONDS)
+    state.put("upload-files", _name(opened, id), copies, KEPT_SECONDS)
     return id
 
 
-def _name(opened: Opened, id: str) -> str:
+def _name(opened: OpenToolkit, id: str) -> str:
     return f"{opened.request.me.name} {opened.toolkit.id} {id}"
 
 
-def _kept(opened: Opened, kind: str, id: str) -> bytes:
-    if (stored := opened.request.services.tickets.get(kind, _name(opened, id))) is None:
+def _kept(opened: OpenToolkit, kind: str, id: str) -> bytes:
+    if (stored := opened.request.app.door_state.get(kind, _name(opened, id))) is None:
         raise NotFoundError("This upload is over an hour old, or has been added already. Upload it again.")
     return stored
 
 
-def kept_upload(opened: Opened, id: str) -> Upload:
+def kept_upload(opened: OpenToolkit, id: str) -> Upload:
     return msgspec.json.decode(_kept(opened, "upload", id), type=Upload)
 
 
-def kept_files(opened: Opened, id: str) -> list[Files]:
+def kept_files(opened: OpenToolkit, id: str) -> list[Files]:
     return msgspec.msgpack.decode(_kept(opened, "upload-files", id), type=list[Files])
 
 
-def discard(opened: Opened, id: str) -> None:
+def discard(opened: OpenToolkit, id: str) -> None:
     for kind in ("upload", "upload-files"):
-        opened.request.services.tickets.delete(kind, _name(opened, id))
+        opened.request.app.door_state.delete(kind, _name(opened, id))

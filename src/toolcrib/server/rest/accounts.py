@@ -1,19 +1,16 @@
 """Connected accounts. No route gives a credential back."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from toolcrib.core.errors import ConflictError, UsageError
+from toolcrib.app.accounts import Connecting
+from toolcrib.core.auth_schemes import scheme_of_kind
 from toolcrib.core.records import AuthConfig, Secret
 from toolcrib.core.tool import Json
-from toolcrib.core.toolkit import Toolkit
-from toolcrib.credentials.auth_configs import AuthConfigs, scheme_of_kind
-from toolcrib.credentials.links import connect_url
-from toolcrib.credentials.schemes import connection_value
-from toolcrib.server.asker import Asker, Asking
-from toolcrib.server.connect import CALLBACK_PATH
+from toolcrib.server.api_request import Api, ApiRequest
+from toolcrib.server.connect import CALLBACK_PATH, connect_url
 from toolcrib.server.rest.shapes import Commas, Done, Name, Page, Paged, Strict, Url, iso, newest_first
 
 router = APIRouter(tags=["connected accounts"])
@@ -23,13 +20,13 @@ class ConfigId(Strict):
     id: Name
 
 
-class Connecting(Strict):
+class ConnectionOptions(Strict):
     user_id: Name = Field(min_length=1)
     callback_url: Url | None = Field(None, description="Where the user's browser goes at the end.")
     alias: Name | None = None
 
 
-class Connection(Connecting):
+class Connection(ConnectionOptions):
     state: Json | None = Field(None, description="`{authScheme, val}`, where `val` holds the key or token.")
 
 
@@ -39,7 +36,7 @@ class NewAccount(Strict):
     connection: Connection
 
 
-class NewLink(Connecting):
+class NewLink(ConnectionOptions):
     auth_config_id: Name | None = None
     toolkit_slug: Name | None = Field(None, description="In place of an auth config: the toolkit's own way.")
 
@@ -83,8 +80,8 @@ class Link(BaseModel):
     expires_at: str
 
 
-def _configs(asker: Asker) -> dict[str | None, AuthConfig]:
-    return {config.id: config for config in AuthConfigs(asker.services.keeper).list()}
+def _configs(api: ApiRequest) -> dict[str | None, AuthConfig]:
+    return {config.id: config for config in api.app.auth_configs.list(api.principal)}
 
 
 def _shown(account: Secret, configs: dict[str | None, AuthConfig]) -> AccountShown:
@@ -113,36 +110,18 @@ def _shown(account: Secret, configs: dict[str | None, AuthConfig]) -> AccountSho
     )
 
 
-def _own(asker: Asker, id: str, *, to_change: bool = False) -> Secret:
-    """The account, if it is the key's to see or to change."""
-    asker.need_no_agent("manage connected accounts")
-    account = asker.services.keeper.accounts.get(id, asker.key.user_id)
-    if to_change and account.owner is None:  # the organization's own is a secret like any other
-        asker.need_admin()
-    return account
-
-
-def _begin(
-    asker: Asker, config_id: str | None, slug: str | None, asked: Connecting
-) -> tuple[Secret, str, Toolkit]:
-    asker.need_no_agent("manage connected accounts")
-    user_id, keeper = asker.user(asked.user_id), asker.services.keeper
-    configs = AuthConfigs(keeper)
-    if bool(config_id) == bool(slug):
-        raise UsageError("Give either an auth config or toolkit_slug.")
-    if (config := configs.get(config_id) if config_id else None) and not config.enabled:
-        raise ConflictError(f"The auth config {config.id} is disabled.")
-    toolkit = asker.runtime.catalog.toolkit(config.toolkit if config else str(slug), user_id)
-    account = keeper.accounts.begin(
-        toolkit, user_id, alias=asked.alias, callback_url=asked.callback_url or None, auth_config_id=config_id
+def _connect(
+    api: ApiRequest, config_id: str | None, slug: str | None, asked: ConnectionOptions, **more: Any
+) -> Connecting:
+    principal, callback_url = api.acting_as(asked.user_id), asked.callback_url or None
+    return api.app.accounts.connect(
+        principal, slug, auth_config_id=config_id, alias=asked.alias, callback_url=callback_url, **more
     )
-    asker.audit("account.create", account.id, {"toolkit": toolkit.id, "user_id": user_id})
-    return account, *configs.way_for(account, toolkit)
 
 
 @router.get("/connected_accounts")
 def list_connected_accounts(
-    asker: Asking,
+    api: Api,
     paging: Paged,
     user_ids: Commas = None,
     auth_config_ids: Commas = None,
@@ -153,16 +132,15 @@ def list_connected_accounts(
     order_direction: Literal["asc", "desc"] = "desc",
 ) -> Page[AccountShown]:
     """The accounts that pass every filter given."""
-    asker.need_no_agent("manage connected accounts")
-    users = [user for wanted in user_ids or [""] if (user := asker.user(wanted))]
-    found = asker.services.keeper.accounts.list(
-        user_ids=users or None,
+    found = api.app.accounts.list(
+        api.principal,
+        user_ids or (),
         toolkits=toolkit_slugs and [slug.lower() for slug in toolkit_slugs],
         auth_config_ids=auth_config_ids,
         ids=connected_account_ids,
         statuses=statuses and [status.upper() for status in statuses],
     )
-    sign, configs = 1 if order_direction == "desc" else -1, _configs(asker)
+    sign, configs = 1 if order_direction == "desc" else -1, _configs(api)
     return paging.page(
         found,
         lambda a: newest_first(sign * getattr(a, order_by), a.id),
@@ -171,79 +149,65 @@ def list_connected_accounts(
 
 
 @router.post("/connected_accounts", status_code=201)
-def create_connected_account(asker: Asking, asked: NewAccount) -> Initiated:
+def create_connected_account(api: Api, asked: NewAccount) -> Initiated:
     """With a key or token it is active at once. Otherwise send the user to `redirect_url`."""
-    keeper, state, url = asker.services.keeper, asked.connection.state or {}, None
+    state, config = asked.connection.state or {}, asked.auth_config
     given = state.get("val")
-    with asker.services.database.transaction():
-        account, scheme, toolkit = _begin(
-            asker, asked.auth_config.id if asked.auth_config else None, asked.toolkit_slug, asked.connection
-        )
-        if given and not (isinstance(given, dict) and given.keys() == {"status"}):
-            keeper.accounts.activate(account.id, connection_value(toolkit, {"authScheme": scheme} | state))
-        elif scheme == "OAUTH2":
-            url = keeper.oauth.start(toolkit, account.id, asker.base_url + CALLBACK_PATH)
-        else:
-            account = keeper.secrets.change(account, status="INITIATED")
-        status = keeper.accounts.get(account.id).status
-    if status != "ACTIVE":
-        url = url or connect_url(keeper.vault, asker.base_url, account)
-    details = {"authScheme": scheme, "val": {"status": status} | ({"redirectUrl": url} if url else {})}
-    return Initiated(id=account.id, status=status, redirect_url=url, connectionData=details)
+    has_credential = given and not (isinstance(given, dict) and given.keys() == {"status"})
+    begun = _connect(
+        api,
+        config.id if config else None,
+        asked.toolkit_slug,
+        asked.connection,
+        data=state if has_credential else None,
+        redirect_uri=api.base_url + CALLBACK_PATH,
+    )
+    status = begun.account.status
+    url = None if status == "ACTIVE" else begun.provider_url or connect_url(api.base_url, begun.link_token)
+    details = {"authScheme": begun.scheme, "val": {"status": status} | ({"redirectUrl": url} if url else {})}
+    return Initiated(id=begun.account.id, status=status, redirect_url=url, connectionData=details)
 
 
 @router.post("/connected_accounts/link", status_code=201)
-def create_connect_link(asker: Asking, asked: NewLink) -> Link:
+def create_connect_link(api: Api, asked: NewLink) -> Link:
     """A page where the user enters a key or goes through OAuth. It works once, for 15 minutes."""
-    account = _begin(asker, asked.auth_config_id, asked.toolkit_slug, asked)[0]
-    url = connect_url(asker.services.vault, asker.base_url, account)
+    begun = _connect(api, asked.auth_config_id, asked.toolkit_slug, asked)
+    url, expires_at = connect_url(api.base_url, begun.link_token), iso(begun.account.expires_at or 0)
     return Link(
-        connected_account_id=account.id,
+        connected_account_id=begun.account.id,
         redirect_url=url,
-        link_token=url.rpartition("/")[2],
-        expires_at=iso(account.expires_at or 0),
+        link_token=begun.link_token,
+        expires_at=expires_at,
     )
 
 
 @router.get("/connected_accounts/{id}")
-def get_connected_account(asker: Asking, id: str) -> AccountShown:
+def get_connected_account(api: Api, id: str) -> AccountShown:
     """One account, and its status."""
-    return _shown(_own(asker, id), _configs(asker))
+    return _shown(api.app.accounts.get(api.principal, id), _configs(api))
 
 
 @router.patch("/connected_accounts/{id}")
-def update_connected_account(asker: Asking, id: str, asked: NewAlias) -> AccountShown:
+def update_connected_account(api: Api, id: str, asked: NewAlias) -> AccountShown:
     """Change its alias."""
-    account = asker.services.keeper.accounts.set_alias(
-        _own(asker, id, to_change=True).id, asked.alias or None
-    )
-    asker.audit("account.rename", id, asked.alias)
-    return _shown(account, _configs(asker))
+    return _shown(api.app.accounts.set_alias(api.principal, id, asked.alias), _configs(api))
 
 
 @router.patch("/connected_accounts/{id}/status")
-def set_connected_account_status(asker: Asking, id: str, asked: NewStatus) -> Done:
+def set_connected_account_status(api: Api, id: str, asked: NewStatus) -> Done:
     """Disable it, or enable it again."""
-    account = _own(asker, id, to_change=True)
-    config = _configs(asker).get(account.auth_config_id)
-    if asked.enabled and config and not config.enabled:
-        raise ConflictError(f"Its auth config {config.id} is disabled. Enable that.")
-    asker.services.keeper.accounts.set_enabled(id, asked.enabled)
-    asker.audit("account.enable" if asked.enabled else "account.disable", id)
+    api.app.accounts.set_enabled(api.principal, id, asked.enabled)
     return Done()
 
 
 @router.post("/connected_accounts/{id}/revoke")
-def revoke_connected_account(asker: Asking, id: str) -> AccountShown:
+def revoke_connected_account(api: Api, id: str) -> AccountShown:
     """Erase its key and tokens, and keep the record. The provider is not told."""
-    account = asker.services.keeper.accounts.revoke(_own(asker, id, to_change=True).id)
-    asker.audit("account.revoke", id)
-    return _shown(account, _configs(asker))
+    return _shown(api.app.accounts.revoke(api.principal, id), _configs(api))
 
 
 @router.delete("/connected_accounts/{id}")
-def delete_connected_account(asker: Asking, id: str) -> Done:
+def delete_connected_account(api: Api, id: str) -> Done:
     """Erase it."""
-    asker.services.keeper.accounts.delete(_own(asker, id, to_change=True).id)
-    asker.audit("account.delete", id)
+    api.app.accounts.delete(api.principal, id)
     return Done()

@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 from toolcrib.core.agent import Agent
 from toolcrib.core.errors import NotFoundError
 from toolcrib.core.tool import Json
-from toolcrib.server.asker import Asker, Asking
+from toolcrib.policy.calls import agents_of, tools_of
+from toolcrib.server.api_request import Api, ApiRequest
 from toolcrib.server.rest.shapes import Page, Paged
 
 router = APIRouter(tags=["agents"])
@@ -24,35 +25,31 @@ class AgentShown(BaseModel):
     )
 
 
-def _visible(asker: Asker) -> list[Agent]:
-    if own := asker.agent_of(asker.caller()):
-        return [own]
-    return [
-        agent for agent in asker.runtime.catalog.agents.values() if agent.owner in (None, asker.key.user_id)
-    ]
-
-
-def shown_agent(asker: Asker, agent: Agent) -> AgentShown:
+def shown_agent(api: ApiRequest, agent: Agent) -> AgentShown:
     return AgentShown(
         slug=agent.slug,
         description=agent.description,
         instructions=agent.instructions,
         enabled=agent.enabled,
-        tools=[tool.slug for tool in asker.runtime.catalog.view(agent).values()],
-        definition=msgspec.to_builtins(agent) if asker.key.admin else None,
+        tools=[tool.slug for tool in tools_of(api.principal, agent, api.app.catalog).values()],
+        definition=msgspec.to_builtins(agent) if api.principal.admin else None,
     )
 
 
 @router.get("/agents")
-def list_agents(asker: Asking, paging: Paged) -> Page[AgentShown]:
+def list_agents(api: Api, paging: Paged) -> Page[AgentShown]:
     """The agents that the key may act as."""
-    return paging.page(_visible(asker), lambda agent: agent.id, lambda agent: shown_agent(asker, agent))
+    return paging.page(
+        agents_of(api.principal, api.app.catalog),
+        lambda agent: agent.id,
+        lambda agent: shown_agent(api, agent),
+    )
 
 
 @router.get("/agents/{slug}")
-def get_agent(asker: Asking, slug: str) -> AgentShown:
+def get_agent(api: Api, slug: str) -> AgentShown:
     """One agent, with its instructions and tools."""
-    for agent in _visible(asker):
+    for agent in agents_of(api.principal, api.app.catalog):
         if agent.slug == slug:
-            return shown_agent(asker, agent)
+            return shown_agent(api, agent)
     raise NotFoundError(f"There is no agent {slug[:80]!r}.")

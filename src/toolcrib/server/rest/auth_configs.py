@@ -8,8 +8,7 @@ from pydantic import BaseModel, Field
 from toolcrib.core.errors import UsageError
 from toolcrib.core.records import AuthConfig
 from toolcrib.core.tool import Json
-from toolcrib.credentials.auth_configs import AuthConfigs
-from toolcrib.server.asker import Asker, Asking
+from toolcrib.server.api_request import Api, ApiRequest
 from toolcrib.server.connect import CALLBACK_PATH
 from toolcrib.server.rest.shapes import Commas, Done, Name, Page, Paged, Strict, iso, newest_first
 
@@ -71,8 +70,7 @@ class Created(BaseModel):
     auth_config: ConfigShown
 
 
-def _shown(asker: Asker, config: AuthConfig) -> ConfigShown:
-    users = [asker.key.user_id] if asker.key.user_id else None
+def _shown(api: ApiRequest, config: AuthConfig) -> ConfigShown:
     return ConfigShown(
         id=config.id,
         uuid=config.id,
@@ -82,48 +80,30 @@ def _shown(asker: Asker, config: AuthConfig) -> ConfigShown:
         toolkit={"slug": config.toolkit, "logo": ""},
         auth_scheme=config.scheme,
         is_composio_managed=config.managed,
-        no_of_connections=len(
-            asker.services.keeper.accounts.list(auth_config_ids=[config.id], user_ids=users)
-        ),
+        no_of_connections=len(api.app.accounts.list(api.principal, auth_config_ids=[config.id])),
         created_at=iso(config.created_at),
         last_updated_at=iso(config.updated_at),
     )
 
 
-def _readable(asker: Asker) -> AuthConfigs:
-    asker.need_no_agent("read auth configs")
-    return AuthConfigs(asker.services.keeper)
-
-
-def _changeable(asker: Asker, id: str) -> AuthConfigs:
-    asker.need_backend("change auth configs")
-    configs = AuthConfigs(asker.services.keeper)
-    if configs.get(id).oauth:
-        asker.need_admin()
-    return configs
-
-
 @router.post("/auth_configs", status_code=201)
-def create_auth_config(asker: Asking, asked: NewConfig) -> Created:
+def create_auth_config(api: Api, asked: NewConfig) -> Created:
     """One that holds an OAuth application takes an admin key."""
-    asker.need_backend("change auth configs")
-    settings, toolkit = asked.auth_config, asker.runtime.catalog.toolkit(asked.toolkit.slug)
+    settings, callback = asked.auth_config, api.base_url + CALLBACK_PATH
     settings.refuse_restrictions()
     application = {name: value for name, value in (settings.credentials or {}).items() if value}
-    if application:
-        asker.need_admin()
-    callback = asker.base_url + CALLBACK_PATH
     if application.pop("oauth_redirect_uri", callback) != callback:
         raise UsageError(f"The redirect address is always {callback}. Register that with the provider.")
     scheme = (settings.authScheme or "") if settings.type == "use_custom_auth" else None
-    config = AuthConfigs(asker.services.keeper).create(toolkit, settings.name, scheme, application)
-    asker.audit("auth_config.create", config.id, {"toolkit": toolkit.id, "scheme": config.scheme})
-    return Created(toolkit={"slug": toolkit.slug}, auth_config=_shown(asker, config))
+    config = api.app.auth_configs.create(
+        api.principal, asked.toolkit.slug, settings.name, scheme, application
+    )
+    return Created(toolkit={"slug": config.toolkit}, auth_config=_shown(api, config))
 
 
 @router.get("/auth_configs")
 def list_auth_configs(
-    asker: Asking,
+    api: Api,
     paging: Paged,
     toolkit_slug: Commas = None,
     is_composio_managed: bool | None = None,
@@ -133,45 +113,38 @@ def list_auth_configs(
     """Newest first."""
     found = [
         config
-        for config in _readable(asker).list()
+        for config in api.app.auth_configs.list(api.principal)
         if (not toolkit_slug or config.toolkit in map(str.lower, toolkit_slug))
         and is_composio_managed in (None, config.managed)
         and search.lower() in f"{config.name} {config.id}".lower()
         and (config.enabled or show_disabled)
     ]
-    return paging.page(
-        found, lambda c: newest_first(c.created_at, c.id), lambda config: _shown(asker, config)
-    )
+    return paging.page(found, lambda c: newest_first(c.created_at, c.id), lambda config: _shown(api, config))
 
 
 @router.get("/auth_configs/{id}")
-def get_auth_config(asker: Asking, id: str) -> ConfigShown:
+def get_auth_config(api: Api, id: str) -> ConfigShown:
     """Its credentials are never given back."""
-    return _shown(asker, _readable(asker).get(id))
+    return _shown(api, api.app.auth_configs.get(api.principal, id))
 
 
 @router.patch("/auth_configs/{id}")
-def update_auth_config(asker: Asking, id: str, asked: Change) -> Done:
+def update_auth_config(api: Api, id: str, asked: Change) -> Done:
     """Rename it. Its OAuth application is the secret that has its id for a name."""
-    configs = _changeable(asker, id)
     asked.refuse_restrictions()
-    if asked.name:
-        configs.rename(id, asked.name)
-        asker.audit("auth_config.rename", id, asked.name)
+    api.app.auth_configs.rename(api.principal, id, asked.name)
     return Done()
 
 
 @router.patch("/auth_configs/{id}/{status}")
-def set_auth_config_status(asker: Asking, id: str, status: Literal["ENABLED", "DISABLED"]) -> Done:
+def set_auth_config_status(api: Api, id: str, status: Literal["ENABLED", "DISABLED"]) -> Done:
     """Its accounts stop and start with it."""
-    _changeable(asker, id).set_enabled(id, status == "ENABLED")
-    asker.audit("auth_config.enable" if status == "ENABLED" else "auth_config.disable", id)
+    api.app.auth_configs.set_enabled(api.principal, id, status == "ENABLED")
     return Done()
 
 
 @router.delete("/auth_configs/{id}")
-def delete_auth_config(asker: Asking, id: str) -> Done:
+def delete_auth_config(api: Api, id: str) -> Done:
     """Its accounts are revoked."""
-    _changeable(asker, id).delete(id)
-    asker.audit("auth_config.delete", id)
+    api.app.auth_configs.delete(api.principal, id)
     return Done()

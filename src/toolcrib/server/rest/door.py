@@ -13,8 +13,8 @@ from starlette.types import Receive, Scope, Send
 
 from toolcrib.core.release import RELEASE
 from toolcrib.core.tool import PROXY
-from toolcrib.pipeline.spans import continuing
-from toolcrib.server.asker import Asker, Asking
+from toolcrib.net.tracing import continuing
+from toolcrib.server.api_request import Api, ApiRequest
 from toolcrib.server.bodies import json_of, replay
 from toolcrib.server.errors import HANDLERS, Refusal, json_response
 from toolcrib.server.rest.execute import Execution, run_tool
@@ -52,7 +52,7 @@ async def _leave_to_the_gate(_: object, error: Exception) -> Response:
 
 
 def rest_api() -> FastAPI:
-    api = FastAPI(
+    rest = FastAPI(
         title="Toolcrib",
         description="Tools for LLM agents: list them, run them, and manage what they run with.",
         version=RELEASE,
@@ -64,22 +64,22 @@ def rest_api() -> FastAPI:
         telemetry=NO_TELEMETRY,
     )
     for name in ROUTERS:
-        api.include_router(import_module(f"{__package__}.{name}").router)
+        rest.include_router(import_module(f"{__package__}.{name}").router)
 
-    @api.get("/openapi.json", include_in_schema=False)
-    def description(asker: Asking) -> Response:
-        document: dict[str, Any] = api.openapi()
+    @rest.get("/openapi.json", include_in_schema=False)
+    def description(api: Api) -> Response:
+        document: dict[str, Any] = rest.openapi()
         scheme = APIKeyHeader(name="x-api-key").model.model_dump(
             mode="json", by_alias=True, exclude_none=True
         )
         ours = {
-            "servers": [{"url": f"{asker.base_url}/api/{VERSIONS[0]}"}],
+            "servers": [{"url": f"{api.base_url}/api/{VERSIONS[0]}"}],
             "security": [{"key": []}],
             "components": document["components"] | {"securitySchemes": {"key": scheme}},
         }
         return json_response(document | ours)
 
-    return api
+    return rest
 
 
 class RestDoor:
@@ -88,7 +88,7 @@ class RestDoor:
 
     async def __call__(
         self,
-        asker: Asker,
+        api: ApiRequest,
         headers: dict[bytes, bytes],
         body: bytes,
         scope: Scope,
@@ -110,7 +110,7 @@ class RestDoor:
             ):
                 # Routing and dependencies would cost as much as the call.
                 asked = Execution.model_validate(given)
-                reply = _encode(await run_tool(asker, slug, asked, has_uploads=b"s3key" in body))
+                reply = _encode(await run_tool(api, slug, asked, has_uploads=b"s3key" in body))
                 length = (b"content-length", b"%d" % len(reply))
                 await send({"type": "http.response.start", "status": 200, "headers": [_JSON, length]})
                 await send({"type": "http.response.body", "body": reply})

@@ -6,15 +6,17 @@ from base64 import b64decode
 from typing import Any
 
 from fastapi import APIRouter
+from msgspec.structs import replace
 from pydantic import BaseModel, Field
 from starlette.responses import Response
 
-from toolcrib.core.call import Call, Result
-from toolcrib.core.caller import Caller
-from toolcrib.core.errors import ForbiddenError, StoreError
+from toolcrib.core.call import BroughtCredential, Call, Result
+from toolcrib.core.errors import StoreError
 from toolcrib.core.pins import as_pins
 from toolcrib.core.tool import Json
-from toolcrib.server.asker import Asker, Asking
+from toolcrib.policy.calls import tools_of
+from toolcrib.policy.identity import agent_of
+from toolcrib.server.api_request import Api, ApiRequest
 from toolcrib.server.errors import Refusal
 from toolcrib.server.rest.idempotency import IdempotencyKey, once
 from toolcrib.server.rest.shapes import Name, Strict, scope_of
@@ -60,15 +62,6 @@ class Executed(BaseModel):
     content: list[Json] = Field([], description="Images, sounds and files.")
 
 
-def caller_of(asker: Asker, asked: Calling, user_id: str | None, brought: Json | None = None) -> Caller:
-    if brought or asked.custom_connection_data:
-        asker.need_no_agent("bring credentials of its own")
-    caller = asker.caller(user_id, asked.agent)
-    if asked.connected_account_id and caller.agent and not caller.user_id:
-        raise ForbiddenError("An agent uses a connected account only as that account's user.")
-    return caller
-
-
 def refusal_for(result: Result, status: int) -> Refusal:
     wait = result.data.get("retry_after")
     seconds = math.ceil(wait) if isinstance(wait, int | float) else 1
@@ -78,10 +71,10 @@ def refusal_for(result: Result, status: int) -> Refusal:
     )
 
 
-def _linked(asker: Asker, result: Result) -> Json:
+def _linked(api: ApiRequest, result: Result) -> Json:
     described = [
         {"type": file.type, "name": file.name, "mimetype": file.mimetype}
-        | {"s3url": offer_download(asker, file.name, file.mimetype, b64decode(file.content_base64))}
+        | {"s3url": offer_download(api, file.name, file.mimetype, b64decode(file.content_base64))}
         for file in result.content
     ]
     data, file = result.data, result.data.get("result")
@@ -90,7 +83,7 @@ def _linked(asker: Asker, result: Result) -> Json:
     return {"data": data, "content": described}
 
 
-async def reply_for(asker: Asker, result: Result, *, file_links: bool = True) -> Json:
+async def reply_for(api: ApiRequest, result: Result, *, file_links: bool = True) -> Json:
     reply = result.to_dict()
     if result.code:
         if result.code in REFUSED:
@@ -100,47 +93,43 @@ async def reply_for(asker: Asker, result: Result, *, file_links: bool = True) ->
         reply["content"] = result.content
         if file_links:
             try:
-                reply |= await asyncio.to_thread(_linked, asker, result)
+                reply |= await asyncio.to_thread(_linked, api, result)
             except (StoreError, ValueError):  # the tool has run, and its files are in the reply as they are
                 return reply
     return reply
 
 
-async def run_tool(asker: Asker, slug: str, asked: Execution, *, has_uploads: bool) -> Json:
-    caller = caller_of(asker, asked, asked.user_id or asked.entity_id, asked.custom_auth_params)
+async def run_tool(api: ApiRequest, slug: str, asked: Execution, *, has_uploads: bool) -> Json:
+    principal = api.acting_as(asked.user_id or asked.entity_id, asked.agent)
+    if asked.discovery or asked.within:
+        principal = replace(principal, discovery=asked.discovery, scope=scope_of(asked.within))
     arguments = (
-        await asyncio.to_thread(with_uploads, asker, asked.arguments) if has_uploads else asked.arguments
+        await asyncio.to_thread(with_uploads, api, asked.arguments) if has_uploads else asked.arguments
     )
     call = Call(
         slug=slug,
         arguments=None if asked.text and not arguments else arguments,
         text=asked.text,
-        user_id=caller.user_id,
-        agent=caller.agent,
-        key_id=caller.key_id,
+        principal=principal,
         version=chosen_version(asked.version),
         toolkit_versions=as_pins(asked.toolkit_versions) if asked.toolkit_versions else {},
         connected_account_id=asked.connected_account_id,
-        custom_auth_params=asked.custom_auth_params,
-        custom_connection_data=asked.custom_connection_data,
+        brought=BroughtCredential.of(asked.custom_auth_params, asked.custom_connection_data),
         dry_run=asked.dry_run,
         capped=asked.capped,
-        discovery=asked.discovery,
-        scope=scope_of(asked.within),
-        via="rest",
     )
-    return await reply_for(asker, await asker.runtime.execute(call), file_links=asked.file_links)
+    return await reply_for(api, await api.app.execute(call), file_links=asked.file_links)
 
 
 @router.post("/tools/execute/{slug}", response_model=Executed)
 async def execute_tool(
-    asker: Asking, slug: str, asked: Execution, idempotency_key: IdempotencyKey = None
+    api: Api, slug: str, asked: Execution, idempotency_key: IdempotencyKey = None
 ) -> Response:
     """Run a tool. One that fails still answers 200, with `successful` false."""
-    caller, catalog = caller_of(asker, asked, asked.user_id or asked.entity_id), asker.runtime.catalog
-    tool = catalog.view(asker.agent_of(caller), caller.user_id).get(slug.lower())
+    principal, catalog = api.acting_as(asked.user_id or asked.entity_id, asked.agent), api.app.catalog
+    tool = tools_of(principal, agent_of(principal, catalog), catalog).get(slug.lower())
     seconds = (tool and tool.timeout) or catalog.settings.timeout
     request = [slug.lower(), asked.model_dump()]
     return await once(
-        asker, idempotency_key, request, seconds, lambda: run_tool(asker, slug, asked, has_uploads=True)
+        api, idempotency_key, request, seconds, lambda: run_tool(api, slug, asked, has_uploads=True)
     )

@@ -1,11 +1,11 @@
-"""Asking for a place to upload a file to."""
+"""Api for a place to upload a file to."""
 
 from typing import Annotated
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, StringConstraints
 
-from toolcrib.server.asker import Asking
+from toolcrib.server.api_request import Api
 from toolcrib.server.rest.shapes import Strict
 from toolcrib.server.transfers import offer_upload
 
@@ -28,7 +28,7 @@ class UploadOffer(BaseModel):
 
 
 @router.post("/files/upload/request")
-def request_upload(asker: Asking, asked: UploadRequest) -> UploadOffer:
+def request_upload(api: Api, asked: UploadRequest) -> UploadOffer:
     """A short-lived URL for one file of up to 100 MB."""
-    name, url = offer_upload(asker, asked.md5)
+    name, url = offer_upload(api, asked.md5)
     return UploadOffer(id=name, key=name, new_presigned_url=url)

@@ -13,7 +13,7 @@ from msgspec import Struct
 from starlette.responses import Response
 
 from toolcrib.core.errors import StoreError, UsageError
-from toolcrib.server.asker import Asker
+from toolcrib.server.api_request import ApiRequest
 from toolcrib.server.errors import Refusal, json_response
 
 KEPT_SECONDS = 86400
@@ -42,15 +42,19 @@ def _hash(value: Any) -> str:
 
 
 async def once(
-    asker: Asker, key: str | None, request: Any, seconds: float, run: Callable[[], Awaitable[dict[str, Any]]]
+    api: ApiRequest,
+    key: str | None,
+    request: Any,
+    seconds: float,
+    run: Callable[[], Awaitable[dict[str, Any]]],
 ) -> Response:
     """`run` gives the reply or raises a Refusal. `seconds` is how long it may take."""
     if not key:
         return json_response(await run())
-    tickets, id = asker.services.tickets, _hash([asker.key.id, key])
+    state, id = api.app.door_state, _hash([api.principal.key_id, key])
     claim = _Claim(_hash(request), time.time() + seconds + GRACE_SECONDS)
-    while not await asyncio.to_thread(tickets.claim, _KIND, id, msgspec.json.encode(claim), KEPT_SECONDS):
-        if first := await _first_reply(asker, id, claim.request):
+    while not await asyncio.to_thread(state.claim, _KIND, id, msgspec.json.encode(claim), KEPT_SECONDS):
+        if first := await _first_reply(api, id, claim.request):
             return first
     try:
         reply = await run()
@@ -58,24 +62,24 @@ async def once(
     except Refusal as refusal:
         code, response = refusal.slug, refusal.response()
     except (UsageError, StoreError):  # raised only before a call begins
-        await asyncio.to_thread(tickets.delete, _KIND, id)
+        await asyncio.to_thread(state.delete, _KIND, id)
         raise
     claim.status, claim.reply = response.status_code, msgspec.Raw(bytes(response.body))
     try:
         if code in _NOT_BEGUN:
-            await asyncio.to_thread(tickets.delete, _KIND, id)
+            await asyncio.to_thread(state.delete, _KIND, id)
         else:
-            await asyncio.to_thread(tickets.put, _KIND, id, msgspec.json.encode(claim), KEPT_SECONDS)
+            await asyncio.to_thread(state.put, _KIND, id, msgspec.json.encode(claim), KEPT_SECONDS)
     except StoreError as error:
         # The claim stands, so the tool cannot run again. This caller should still learn the outcome.
         logger.error("A reply could not be kept for repeats. %s", error)
     return response
 
 
-async def _first_reply(asker: Asker, id: str, request: str) -> Response | None:
+async def _first_reply(api: ApiRequest, id: str, request: str) -> Response | None:
     """Waits while the first request runs, on whichever server. None if it let the claim go."""
     pause = 0.01
-    while stored := await asyncio.to_thread(asker.services.tickets.get, _KIND, id):
+    while stored := await asyncio.to_thread(api.app.door_state.get, _KIND, id):
         claim = msgspec.json.decode(stored, type=_Claim)
         if claim.request != request:
             raise Refusal(422, "idempotency_mismatch", "This Idempotency-Key was used for another request.")

@@ -3,10 +3,11 @@
 import msgspec
 from fastapi import APIRouter
 
+from toolcrib.core.call import Call, GeneratedInputs, InputsOnly
 from toolcrib.core.pins import as_pins
-from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Json
-from toolcrib.server.asker import Asking
+from toolcrib.server.api_request import Api
+from toolcrib.server.rest.execute import REFUSED, refusal_for
 from toolcrib.server.rest.shapes import Name, Strict
 from toolcrib.server.rest.tools import chosen_version
 
@@ -24,17 +25,16 @@ class Words(Strict):
 
 
 @router.post("/tools/execute/{slug}/input")
-async def generate_inputs(asker: Asking, slug: str, asked: Words) -> Json:
+async def generate_inputs(api: Api, slug: str, asked: Words) -> Json:
     """Have the server's model write a tool's arguments: `{successful, arguments, error}`. Nothing is called."""
-    caller = asker.caller(asked.user_id, asked.agent)
-    generated = await asker.runtime.generate_inputs(
-        slug,
-        asked.text,
-        chosen_version(asked.version),
-        Selection(
-            agent=caller.agent, user_id=caller.user_id, toolkit_versions=as_pins(asked.toolkit_versions)
-        ),
-        description=asked.custom_description,
-        system_prompt=asked.system_prompt,
+    call = Call(
+        principal=api.acting_as(asked.user_id, asked.agent),
+        slug=slug,
+        text=asked.text,
+        inputs_only=InputsOnly(asked.custom_description, asked.system_prompt),
+        version=chosen_version(asked.version),
+        toolkit_versions=as_pins(asked.toolkit_versions),
     )
-    return msgspec.structs.asdict(generated)
+    if (result := await api.app.execute(call)).code in REFUSED:
+        raise refusal_for(result, REFUSED[result.code or ""])
+    return msgspec.structs.asdict(GeneratedInputs.of(result))

@@ -6,10 +6,10 @@ from pydantic import Field
 
 from toolcrib.core.records import Key
 from toolcrib.core.tool import Json
-from toolcrib.server.asker import Admin
+from toolcrib.server.api_request import ADMINS_ONLY, Api
 from toolcrib.server.rest.shapes import Name, Page, Paged, Strict, newest_first
 
-router = APIRouter(tags=["keys"])
+router = APIRouter(tags=["keys"], dependencies=ADMINS_ONLY)
 
 
 class NewKey(Strict):
@@ -26,23 +26,21 @@ def _shown(key: Key) -> Json:
 
 
 @router.get("/keys")
-def list_keys(asker: Admin, paging: Paged) -> Page[Json]:
+def list_keys(api: Api, paging: Paged) -> Page[Json]:
     """Newest first."""
-    return paging.page(asker.services.keys.list(), lambda key: newest_first(key.created_at, key.id), _shown)
+    return paging.page(
+        api.app.keys.list(api.principal), lambda key: newest_first(key.created_at, key.id), _shown
+    )
 
 
 @router.post("/keys", status_code=201)
-def create_key(asker: Admin, asked: NewKey) -> Json:
+def create_key(api: Api, asked: NewKey) -> Json:
     """The reply's `key` is shown this once."""
-    agent = None if asked.agent is None else asker.runtime.catalog.agent(asked.agent, asked.user_id).id
-    key, token = asker.services.keys.create(agent=agent, **asked.model_dump(exclude={"agent"}))
-    asker.audit("key.create", key.id, key.rights)
+    key, token = api.app.keys.create(api.principal, **asked.model_dump())
     return _shown(key) | {"key": token}
 
 
 @router.delete("/keys/{id}")
-def revoke_key(asker: Admin, id: str) -> Json:
+def revoke_key(api: Api, id: str) -> Json:
     """Every server follows within 2 seconds."""
-    key = asker.services.keys.revoke(id)
-    asker.audit("key.revoke", key.id, key.name)
-    return _shown(key)
+    return _shown(api.app.keys.revoke(api.principal, id))

@@ -11,12 +11,14 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from toolcrib.core.addresses import origin_of
-from toolcrib.core.call import Call, Proxied, Result
-from toolcrib.core.caller import Caller
+from toolcrib.core.call import BroughtCredential, Call, Proxied, Result
 from toolcrib.core.errors import StoreError, UsageError
+from toolcrib.core.principal import Principal
 from toolcrib.core.tool import PROXY, Json
-from toolcrib.server.asker import Asker, Asking
-from toolcrib.server.rest.execute import REFUSED, Calling, caller_of, refusal_for
+from toolcrib.policy.calls import may_proxy
+from toolcrib.policy.identity import agent_of
+from toolcrib.server.api_request import Api, ApiRequest
+from toolcrib.server.rest.execute import REFUSED, Calling, refusal_for
 from toolcrib.server.rest.idempotency import IdempotencyKey, once
 from toolcrib.server.rest.shapes import Name, Strict, iso
 from toolcrib.server.transfers import LINK_SECONDS, offer_download
@@ -91,34 +93,31 @@ class ProxyReply(BaseModel):
     log_id: str
 
 
-def _toolkit(asker: Asker, caller: Caller, asked: ProxyRequest) -> str:
+def _toolkit(api: ApiRequest, principal: Principal, asked: ProxyRequest) -> str:
     """Empty where the account will say."""
     if named := asked.toolkit_slug or (asked.custom_connection_data or {}).get("toolkitSlug"):
         return str(named)
     if asked.connected_account_id:
         return ""
     with suppress(ValueError):
-        origin, agent = origin_of(asked.endpoint), asker.agent_of(caller)
+        origin, agent = origin_of(asked.endpoint), agent_of(principal, api.app.catalog)
+        known = api.app.catalog.toolkits_of(principal.personal_owner)
         fitting = [
-            toolkit.slug
-            for toolkit in asker.runtime.catalog.toolkits.values()
-            if origin in toolkit.origins
-            and toolkit.owner in (None, caller.user_id)
-            and (agent is None or toolkit.slug in agent.proxy)
+            kit.slug for kit in known if origin in kit.origins and may_proxy(principal, agent, kit.slug)
         ]
         if len(fitting) == 1:
             return fitting[0]
     raise UsageError("Say which toolkit this is for, with toolkit_slug or connected_account_id.")
 
 
-def _link(asker: Asker, binary: Json) -> Json:
+def _link(api: ApiRequest, binary: Json) -> Json:
     with suppress(StoreError):  # the request has been made, and the bytes are in the reply as they are
-        url = offer_download(asker, "file", binary["content_type"], b64decode(binary["base64"]))
+        url = offer_download(api, "file", binary["content_type"], b64decode(binary["base64"]))
         return binary | {"url": url, "expires_at": iso(time.time() + LINK_SECONDS)}
     return binary
 
 
-async def proxy_reply(asker: Asker, result: Result, *, file_links: bool = True) -> Json:
+async def proxy_reply(api: ApiRequest, result: Result, *, file_links: bool = True) -> Json:
     if result.code not in (None, "upstream_error"):
         raise refusal_for(result, _STATUSES.get(result.code, 424))
     outcome = {"successful": result.successful, "error": result.error, "log_id": result.log_id}
@@ -130,29 +129,24 @@ async def proxy_reply(asker: Asker, result: Result, *, file_links: bool = True) 
         and isinstance(binary, dict)
         and len(binary.get("base64", "")) * 3 >= binary.get("size", 0) * 4 > 0
     ):
-        reply["binary_data"] = await asyncio.to_thread(_link, asker, binary)
+        reply["binary_data"] = await asyncio.to_thread(_link, api, binary)
     return reply
 
 
 @router.post("/tools/execute/proxy", response_model=ProxyReply)
-async def execute_proxy(
-    asker: Asking, asked: ProxyRequest, idempotency_key: IdempotencyKey = None
-) -> Response:
+async def execute_proxy(api: Api, asked: ProxyRequest, idempotency_key: IdempotencyKey = None) -> Response:
     """Send any request to a toolkit's API, with the caller's credential."""
-    caller = caller_of(asker, asked, asked.user_id)
+    principal = api.acting_as(asked.user_id, asked.agent)
     call = Call(
         slug=PROXY,
-        proxy=asked.as_proxied(_toolkit(asker, caller, asked)),
-        user_id=caller.user_id,
-        agent=caller.agent,
-        key_id=caller.key_id,
+        proxy=asked.as_proxied(_toolkit(api, principal, asked)),
+        principal=principal,
         connected_account_id=asked.connected_account_id,
-        custom_connection_data=asked.custom_connection_data,
+        brought=BroughtCredential.of(None, asked.custom_connection_data),
         dry_run=asked.dry_run,
-        via="rest",
     )
 
     async def run() -> Json:
-        return await proxy_reply(asker, await asker.runtime.execute(call), file_links=asked.file_links)
+        return await proxy_reply(api, await api.app.execute(call), file_links=asked.file_links)
 
-    return await once(asker, idempotency_key, asked.model_dump(), asker.runtime.catalog.settings.timeout, run)
+    return await once(api, idempotency_key, asked.model_dump(), api.app.catalog.settings.timeout, run)

@@ -7,9 +7,8 @@ import msgspec
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from toolcrib.core.errors import NotFoundError
 from toolcrib.core.tool import Json
-from toolcrib.server.asker import Admin, Asking
+from toolcrib.server.api_request import Api
 from toolcrib.server.rest.shapes import bad_cursor
 
 router = APIRouter(tags=["records"])
@@ -37,7 +36,7 @@ def _records(items: list[Json], limit: int) -> Records:
 
 @router.get("/logs")
 def list_logs(
-    asker: Asking,
+    api: Api,
     tool: str | None = None,
     agent: str | None = None,
     user_id: str | None = None,
@@ -47,11 +46,11 @@ def list_logs(
     cursor: str | None = None,
 ) -> Records:
     """Recorded calls. A user's key sees only that user's."""
-    asker.need_no_agent("read the log")  # it shows fixed arguments and unshaped replies
-    found = asker.services.log.find(
+    found = api.app.records.calls(
+        api.principal,
         tool=tool,
         agent=agent,
-        user_id=asker.user(user_id),
+        user_id=user_id,
         successful=successful,
         since=since,
         before=_checked(cursor, "log_[0-9a-f]{24}"),
@@ -61,18 +60,14 @@ def list_logs(
 
 
 @router.get("/logs/{id}")
-def get_log(asker: Asking, id: str) -> Json:
+def get_log(api: Api, id: str) -> Json:
     """One recorded call, by a result's `log_id`."""
-    asker.need_no_agent("read the log")
-    record = asker.services.log.get(id)
-    if record is None or asker.key.user_id not in (None, record.user_id):
-        raise NotFoundError(f"There is no recorded call {id[:80]!r}.")
-    return msgspec.structs.asdict(record)
+    return msgspec.structs.asdict(api.app.records.call(api.principal, id))
 
 
 @router.get("/audit")
 def list_changes(
-    asker: Admin,
+    api: Api,
     actor: str | None = None,
     action: str | None = None,
     target: str | None = None,
@@ -82,7 +77,8 @@ def list_changes(
 ) -> Records:
     """Who changed what."""
     before = _checked(cursor, "[0-9]{1,9}")
-    found = asker.services.audit.find(
+    found = api.app.records.changes(
+        api.principal,
         actor=actor,
         action=action,
         target=target,

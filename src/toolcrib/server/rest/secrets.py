@@ -6,12 +6,12 @@ import msgspec
 from fastapi import APIRouter, Query
 from pydantic import Field
 
+from toolcrib.app.secret_kinds import KINDS
 from toolcrib.core.tool import Json
-from toolcrib.credentials.kinds import secret_value
-from toolcrib.server.asker import Admin
+from toolcrib.server.api_request import ADMINS_ONLY, Api
 from toolcrib.server.rest.shapes import Done, Name, Page, Paged, Strict
 
-router = APIRouter(tags=["secrets"])
+router = APIRouter(tags=["secrets"], dependencies=ADMINS_ONLY)
 
 Whose = Annotated[str | None, Query(description="A user's, in place of the organization's.")]
 
@@ -19,32 +19,35 @@ Whose = Annotated[str | None, Query(description="A user's, in place of the organ
 class NewSecret(Strict):
     type: Name = "api-key"
     value: Any = Field(description="The key, token, password or client secret, or an object of pairs.")
-    fields: Json = Field({}, description="The flags of `toolcrib secret set`, such as `header`.")
+    fields: Json = Field({}, description="Those that /secret_types lists, such as `header`.")
     user_id: Name | None = None
     expires: Name | None = Field(None, description="The last day on which it works, as 2030-12-31.")
 
 
 @router.get("/secrets")
-def list_secrets(asker: Admin, paging: Paged, user_id: Whose = None) -> Page[Json]:
+def list_secrets(api: Api, paging: Paged, user_id: Whose = None) -> Page[Json]:
     """Everyone's, or one user's."""
-    found = asker.services.keeper.secrets.list(user_id, everyone=user_id is None)
+    found = api.app.secrets.list(api.principal, user_id)
     return paging.page(found, lambda secret: f"{secret.owner or ''}\n{secret.name}", msgspec.structs.asdict)
 
 
+@router.get("/secret_types")
+def list_secret_types(api: Api) -> dict[str, list[Json]]:
+    """The `fields` of each type. The one with a secret control is sent as `value`."""
+    return {name: msgspec.to_builtins(kind.fields()) for name, kind in KINDS.all.items()}
+
+
 @router.put("/secrets/{name}")
-def set_secret(asker: Admin, name: str, asked: NewSecret) -> Json:
+def set_secret(api: Api, name: str, asked: NewSecret) -> Json:
     """Make or replace one. Every server uses it within 2 seconds."""
-    value = secret_value(asked.type, asked.value, asked.fields)
-    secret = asker.services.keeper.secrets.set(
-        name, value, owner=asked.user_id, expires=asked.expires, allow_private=True
+    secret = api.app.secrets.set(
+        api.principal, name, asked.type, asked.value, asked.fields, owner=asked.user_id, expires=asked.expires
     )
-    asker.audit("secret.set", name, {"kind": secret.kind, "user_id": secret.owner})
     return msgspec.structs.asdict(secret)
 
 
 @router.delete("/secrets/{name}")
-def delete_secret(asker: Admin, name: str, user_id: Whose = None) -> Done:
+def delete_secret(api: Api, name: str, user_id: Whose = None) -> Done:
     """Calls that need it fail from then on."""
-    asker.services.keeper.secrets.delete(name, user_id)
-    asker.audit("secret.delete", name, {"user_id": user_id})
+    api.app.secrets.delete(api.principal, name, user_id)
     return Done()

@@ -1,18 +1,17 @@
 """Listing and reading toolkits."""
 
-from collections import Counter
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
+from toolcrib.core.auth_schemes import SCHEME_FIELDS, schemes_of
 from toolcrib.core.errors import NotFoundError
 from toolcrib.core.pins import LATEST
 from toolcrib.core.tool import Json
-from toolcrib.core.toolkit import Toolkit, scoped
-from toolcrib.credentials.auth_configs import schemes_of
-from toolcrib.server.asker import Asker, Asking
-from toolcrib.server.connect import FIELDS
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.policy.calls import toolkits_of
+from toolcrib.server.api_request import Api, ApiRequest
 from toolcrib.server.rest.shapes import Page, Paged, iso
 from toolcrib.server.rest.tools import chosen_version
 
@@ -44,21 +43,6 @@ class ToolkitShown(BaseModel):
     auth_config_details: list[Json]
 
 
-def visible_toolkits(asker: Asker) -> list[tuple[Toolkit, int]]:
-    """Each with the number of its tools that the key may call. An agent sees none that it cannot use."""
-    catalog, caller = asker.runtime.catalog, asker.caller()
-    agent = asker.agent_of(caller)
-    counts = Counter(
-        scoped(tool.owner, tool.toolkit) for tool in catalog.view(agent, caller.user_id).values()
-    )
-    return [
-        (toolkit, counts[id])
-        for id, toolkit in catalog.toolkits.items()
-        if counts[id]
-        or (toolkit.base_url and toolkit.owner in (None, caller.user_id) and (not agent or id in agent.proxy))
-    ]
-
-
 def _fields(named: list[tuple[str, str, bool]]) -> Json:
     fields = [
         {"name": name, "displayName": label, "description": label, "type": "string"}
@@ -72,14 +56,14 @@ def _auth_details(scheme: str) -> Json:
     application = [("client_id", "Client id", False), ("client_secret", "Client secret", True)]
     fields = {
         "auth_config_creation": _fields(application if scheme == "OAUTH2" else []),
-        "connected_account_initiation": _fields(FIELDS[scheme]),
+        "connected_account_initiation": _fields(SCHEME_FIELDS[scheme]),
     }
     return {"name": scheme.lower(), "mode": scheme, "fields": fields}
 
 
-def shown_toolkit(asker: Asker, toolkit: Toolkit, count: int) -> ToolkitShown:
+def shown_toolkit(api: ApiRequest, toolkit: Toolkit, count: int) -> ToolkitShown:
     """It blocks."""
-    versions = asker.services.published.versions(toolkit.id)
+    versions = api.app.toolkits.recent_versions(toolkit.id)
     schemes = [] if toolkit.no_auth and not toolkit.security_schemes else schemes_of(toolkit)
     meta = Meta(
         description=toolkit.description,
@@ -103,7 +87,7 @@ def shown_toolkit(asker: Asker, toolkit: Toolkit, count: int) -> ToolkitShown:
 
 @router.get("/toolkits")
 def list_toolkits(
-    asker: Asking,
+    api: Api,
     paging: Paged,
     search: Annotated[str, Query(description="Part of a name or a description.")] = "",
     category: Annotated[
@@ -114,11 +98,11 @@ def list_toolkits(
     """The toolkits that the key may use, in order of slug."""
     found = [
         (toolkit, count)
-        for toolkit, count in visible_toolkits(asker)
+        for toolkit, count in toolkits_of(api.principal, api.app.catalog)
         if not category and search.lower() in f"{toolkit.slug} {toolkit.name} {toolkit.description}".lower()
     ]
     return paging.page(
-        found, lambda pair: f"{pair[0].slug} {pair[0].id}", lambda pair: shown_toolkit(asker, *pair)
+        found, lambda pair: f"{pair[0].slug} {pair[0].id}", lambda pair: shown_toolkit(api, *pair)
     )
 
 
@@ -129,11 +113,13 @@ async def list_categories(paging: Paged) -> Page[Json]:
 
 
 @router.get("/toolkits/{slug}")
-def get_toolkit(asker: Asking, slug: str, version: str | None = None) -> ToolkitShown:
+def get_toolkit(api: Api, slug: str, version: str | None = None) -> ToolkitShown:
     """One toolkit, with its versions and the ways to connect to it."""
-    for toolkit, count in sorted(visible_toolkits(asker), key=lambda pair: pair[0].owner is not None):
+    for toolkit, count in sorted(
+        toolkits_of(api.principal, api.app.catalog), key=lambda pair: pair[0].owner is not None
+    ):
         if toolkit.slug == slug.lower():
-            shown, version = shown_toolkit(asker, toolkit, count), chosen_version(version) or LATEST
+            shown, version = shown_toolkit(api, toolkit, count), chosen_version(version) or LATEST
             if version != LATEST:
                 if version not in shown.meta.available_versions:
                     raise NotFoundError(f"The toolkit {toolkit.slug} has no version {version[:40]!r}.")

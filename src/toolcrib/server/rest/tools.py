@@ -9,12 +9,13 @@ from pydantic import BaseModel, Field
 from starlette.requests import Request
 
 from toolcrib.core.agent import Agent
+from toolcrib.core.call import Call
 from toolcrib.core.pins import EVERY_TOOLKIT, LATEST, wanted_version
 from toolcrib.core.selection import Selection, names
 from toolcrib.core.tool import Json, Tool, hint_tags
 from toolcrib.core.toolkit import Toolkit, scoped
-from toolcrib.credentials.auth_configs import AuthConfigs
-from toolcrib.server.asker import Asker, Asking
+from toolcrib.policy.identity import agent_of
+from toolcrib.server.api_request import Api, ApiRequest
 from toolcrib.server.rest.shapes import AsAgent, AsUser, Commas, Page, Paged, scope_of
 
 router = APIRouter(tags=["tools"])
@@ -80,11 +81,12 @@ def _reply_schema(tool: Tool) -> Json:
     return {"type": "object", "properties": properties, "required": ["data", "successful"], **definitions}
 
 
-def shown_tool(asker: Asker, tool: Tool, agent: Agent | None = None) -> ToolShown:
+def shown_tool(api: ApiRequest, tool: Tool, agent: Agent | None = None) -> ToolShown:
     """It blocks. No field is ever null: one null fails the whole list in Composio's TypeScript client."""
     id = scoped(tool.owner, tool.toolkit)
-    toolkit = asker.runtime.catalog.toolkits.get(id) or Toolkit(slug=tool.toolkit)
-    versions, name = asker.services.published.available(id), tool.name or tool.slug
+    toolkit = api.app.catalog.toolkits.get(id) or Toolkit(slug=tool.toolkit)
+    versions = [each.version for each in api.app.toolkits.recent_versions(id) if not each.withdrawn]
+    name = tool.name or tool.slug
     deprecation: dict[str, Any] = {
         "is_deprecated": tool.deprecated,
         "displayName": name,
@@ -105,7 +107,7 @@ def shown_tool(asker: Asker, tool: Tool, agent: Agent | None = None) -> ToolShow
         scopes=list(tool.scopes),
         no_auth=toolkit.no_auth,
         important=tool.important,
-        is_pinned=wanted_version(tool.toolkit, None, {}, agent) != LATEST,
+        is_pinned=wanted_version(tool.toolkit, None, {}, agent.toolkit_versions if agent else {}) != LATEST,
         is_deprecated=tool.deprecated,
         deprecated=deprecation,
     )
@@ -113,7 +115,7 @@ def shown_tool(asker: Asker, tool: Tool, agent: Agent | None = None) -> ToolShow
 
 @router.get("/tools")
 async def list_tools(
-    asker: Asking,
+    api: Api,
     paging: Paged,
     pins: Pins,
     tool_slugs: Commas = None,
@@ -132,10 +134,9 @@ async def list_tools(
     user_id: AsUser = None,
 ) -> Page[ToolShown]:
     """The tools that pass every filter given: in order of slug, or for a search the best first."""
-    caller = asker.caller(user_id, agent)
+    principal = api.acting_as(user_id, agent, discovery=discovery, scope=scope_of(within))
     selection = Selection(
-        agent=caller.agent,
-        user_id=caller.user_id,
+        principal=principal,
         toolkit_versions=pins,
         slugs=names(tool_slugs),
         toolkits=names(toolkit_slug),
@@ -145,30 +146,25 @@ async def list_tools(
         include_deprecated=include_deprecated,
         search=query or search or None,
         for_model=for_model,
-        discovery=discovery,
-        scope=scope_of(within),
     )
-    tools = await asker.runtime.list_tools(selection)
+    tools = await api.app.list_tools(selection)
     if auth_config_ids:
-        configs = await asyncio.to_thread(AuthConfigs(asker.services.keeper).list)
-        toolkits = {config.toolkit for config in configs if config.id in auth_config_ids}
+        toolkits = await asyncio.to_thread(api.app.auth_configs.toolkits_of, auth_config_ids)
         tools = [tool for tool in tools if scoped(tool.owner, tool.toolkit) in toolkits]
     order = None if selection.search or for_model else lambda tool: tool.slug.lower()
-    acting = asker.agent_of(caller)
-    return await asyncio.to_thread(paging.page, tools, order, lambda tool: shown_tool(asker, tool, acting))
+    acting = agent_of(principal, api.app.catalog)
+    return await asyncio.to_thread(paging.page, tools, order, lambda tool: shown_tool(api, tool, acting))
 
 
 @router.get("/tools/enum")
-async def list_tool_slugs(asker: Asking) -> list[str]:
+async def list_tool_slugs(api: Api) -> list[str]:
     """The slug of every tool that the key may call."""
-    caller = asker.caller()
-    tools = await asker.runtime.list_tools(Selection(agent=caller.agent, user_id=caller.user_id))
-    return [tool.slug for tool in tools]
+    return [tool.slug for tool in await api.app.list_tools(Selection(principal=api.principal))]
 
 
 @router.get("/tools/{slug}")
 async def get_tool(
-    asker: Asking,
+    api: Api,
     slug: str,
     pins: Pins,
     version: str | None = None,
@@ -176,7 +172,8 @@ async def get_tool(
     user_id: AsUser = None,
 ) -> ToolShown:
     """One tool, with its schemas and versions."""
-    caller = asker.caller(user_id, agent)
-    selection = Selection(agent=caller.agent, user_id=caller.user_id, toolkit_versions=pins)
-    tool = await asker.runtime.get_tool(slug, chosen_version(version), selection)
-    return await asyncio.to_thread(shown_tool, asker, tool, asker.agent_of(caller))
+    principal = api.acting_as(user_id, agent)
+    tool = await api.app.get_tool(
+        Call(principal=principal, slug=slug, version=chosen_version(version), toolkit_versions=pins)
+    )
+    return await asyncio.to_thread(shown_tool, api, tool, agent_of(principal, api.app.catalog))

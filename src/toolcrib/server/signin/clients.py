@@ -9,11 +9,11 @@ from mcp.server.auth.provider import RegistrationError
 from mcp.shared.auth import OAuthClientInformationFull
 from pydantic import AnyUrl, ValidationError
 
+from toolcrib.app.app import App
 from toolcrib.core.addresses import AddressRule, origin_of
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Request
-from toolcrib.people.sign_ins import digest
-from toolcrib.pipeline.services import Services
+from toolcrib.core.inputs import digest
 
 UNUSED_SECONDS = 7 * 86400  # anyone may register, so a client that nobody consents to is soon forgotten
 USED_SECONDS = 400 * 86400
@@ -62,8 +62,8 @@ def described_client(url: str, document: bytes) -> Client | None:
 
 
 class Clients:
-    def __init__(self, services: Services) -> None:
-        self._services = services
+    def __init__(self, app: App) -> None:
+        self._state, self._http = app.door_state, app.http
 
     def register(self, client: OAuthClientInformationFull) -> None:
         """Gives the client its secret, which is derived and so is stored nowhere."""
@@ -71,13 +71,12 @@ class Clients:
             rule = "A redirect address is https, http on loopback, or an application's own scheme."
             raise RegistrationError("invalid_redirect_uri", rule)
         stored = client.model_dump_json(exclude={"client_secret"}).encode()
-        self._services.tickets.put(_CLIENT, digest(client.client_id), stored, UNUSED_SECONDS)
+        self._state.put(_CLIENT, digest(client.client_id), stored, UNUSED_SECONDS)
         client.client_secret = self._secret(client)
 
     def keep(self, client_id: str) -> None:
-        tickets = self._services.tickets
-        if not client_id.startswith("https:") and (stored := tickets.get(_CLIENT, digest(client_id))):
-            tickets.put(_CLIENT, digest(client_id), stored, USED_SECONDS)
+        if not client_id.startswith("https:") and (stored := self._state.get(_CLIENT, digest(client_id))):
+            self._state.put(_CLIENT, digest(client_id), stored, USED_SECONDS)
 
     async def get(self, client_id: str) -> Client | None:
         known = await asyncio.to_thread(self._stored, client_id)
@@ -86,10 +85,10 @@ class Clients:
     def _secret(self, client: OAuthClientInformationFull) -> str | None:
         if client.token_endpoint_auth_method == "none":
             return None
-        return self._services.vault.sign(client.client_id.encode(), "mcp client")
+        return self._state.sign(client.client_id, "mcp client")
 
     def _stored(self, client_id: str) -> Client | None:
-        if (stored := self._services.tickets.get(_CLIENT, digest(client_id))) is None:
+        if (stored := self._state.get(_CLIENT, digest(client_id))) is None:
             return None
         client = Client.model_validate_json(stored)
         client.client_secret = self._secret(client)
@@ -98,7 +97,7 @@ class Clients:
     async def _fetch(self, url: str) -> Client | None:
         """A stranger names the URL, so it reaches public addresses only."""
         try:
-            reply = await self._services.http.send(
+            reply = await self._http.send(
                 Request("GET", url, {"Accept": "application/json"}),
                 AddressRule((origin_of(url),)),
                 deadline=time.monotonic() + 5,
@@ -109,7 +108,5 @@ class Clients:
         is_itself = reply.ok and reply.url in ("", url)  # a redirect could borrow another site's name
         if client := described_client(url, reply.body) if is_itself else None:
             stored = client.model_dump_json().encode()
-            await asyncio.to_thread(
-                self._services.tickets.put, _CLIENT, digest(url), stored, DOCUMENT_SECONDS
-            )
+            await asyncio.to_thread(self._state.put, _CLIENT, digest(url), stored, DOCUMENT_SECONDS)
         return client

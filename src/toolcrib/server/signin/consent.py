@@ -3,71 +3,65 @@
 import time
 from secrets import token_urlsafe
 
-from mcp.server.auth.provider import construct_redirect_uri
+from mcp.server.auth.provider import AuthorizationCode, construct_redirect_uri
 from starlette.responses import Response
 
-from toolcrib.core.agent import Agent
 from toolcrib.core.errors import ForbiddenError, NotFoundError
-from toolcrib.core.toolkit import scoped
-from toolcrib.people.consents import new_consent_id
-from toolcrib.people.sign_ins import digest
+from toolcrib.core.inputs import digest
+from toolcrib.core.records import CODE_SECONDS
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import form_page
 from toolcrib.server.signin.clients import LOOPBACK
 from toolcrib.server.signin.endpoints import BROWSER_COOKIE
-from toolcrib.server.signin.provider import ASKED, ASKED_SECONDS, CODE, CODE_SECONDS, Asked, Code
+from toolcrib.server.signin.provider import ASKED, ASKED_SECONDS, CODE, Asked
 
 _OVER = "This request has expired, or has been answered. Connect again from your MCP client."
 
 
 def _asked(request: PageRequest, id: str) -> Asked:
     """Only the browser that began it may go on, and only as the first person who saw it."""
-    tickets = request.services.tickets
-    if (stored := tickets.get(ASKED, id)) is None:
+    state = request.app.door_state
+    if (stored := state.get(ASKED, id)) is None:
         raise NotFoundError(_OVER)
     asked, me = Asked.model_validate_json(stored), request.me.name.encode()
     is_same_browser = asked.browser == digest(request.raw.cookies.get(BROWSER_COOKIE, ""))
     if is_same_browser:
-        tickets.claim(f"{ASKED}-person", id, me, ASKED_SECONDS)
-    if not is_same_browser or tickets.get(f"{ASKED}-person", id) != me:
+        state.claim(f"{ASKED}-person", id, me, ASKED_SECONDS)
+    if not is_same_browser or state.get(f"{ASKED}-person", id) != me:
         raise ForbiddenError("Someone else began this sign-in. Connect from your own MCP client instead.")
     return asked
 
 
-def _code(request: PageRequest, asked: Asked, agent: Agent) -> str:
+def _code(request: PageRequest, asked: Asked) -> str:
     token = token_urlsafe(32)
-    code = Code(
+    given = request.app.consents.give(
+        request.principal, asked.agent, asked.resource, asked.client_id, asked.client_name
+    )
+    code = AuthorizationCode(
         code=digest(token),
         scopes=[],
         expires_at=time.time() + CODE_SECONDS,
         client_id=asked.client_id,
-        client_name=asked.client_name,
         code_challenge=asked.params.code_challenge,
         redirect_uri=asked.params.redirect_uri,
         redirect_uri_provided_explicitly=asked.params.redirect_uri_provided_explicitly,
         resource=asked.resource,
-        subject=request.me.name,
-        consent_id=new_consent_id(),
-        agent=agent.id,
+        subject=given.id,
     )
-    request.services.tickets.put(CODE, code.code, code.model_dump_json().encode(), CODE_SECONDS)
-    request.audit("consent.give", code.consent_id, {"agent": agent.id, "client": asked.client_name})
+    request.app.door_state.put(CODE, code.code, code.model_dump_json().encode(), CODE_SECONDS)
     return token
 
 
 @form_page("/consent/{id}")
 def consent(request: PageRequest, id: str) -> Response:
-    asked, agents, me = _asked(request, id), request.catalog.agents, request.me.name
-    agent = agents.get(asked.agent) or agents.get(scoped(me, asked.agent))
-    agent = agent if agent and agent.admits(me) else None
+    asked = _asked(request, id)
+    agent = request.app.consents.agent_for(request.principal, asked.agent)
     address = asked.params.redirect_uri
     if request.posted:
-        if request.services.tickets.take(ASKED, id) is None:
+        if request.app.door_state.take(ASKED, id) is None:
             raise NotFoundError(_OVER)
         is_allowed = request.form()["do"] == "allow"
-        answer = (
-            {"code": _code(request, asked, agent)} if agent and is_allowed else {"error": "access_denied"}
-        )
+        answer = {"code": _code(request, asked)} if agent and is_allowed else {"error": "access_denied"}
         return request.redirect(
             construct_redirect_uri(str(address), **answer, state=asked.params.state, iss=request.base_url)
         )

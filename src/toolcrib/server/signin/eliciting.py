@@ -10,40 +10,40 @@ from mcp.shared.exceptions import UrlElicitationRequiredError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from msgspec.structs import replace
 
+from toolcrib.app.app import App
 from toolcrib.core.call import Result
-from toolcrib.core.caller import Caller
+from toolcrib.core.principal import Principal
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.runtime import Runtime
-from toolcrib.server.asker import ASKER
-from toolcrib.server.signin.connecting import link_url, new_link, wanted_by
+from toolcrib.policy.calls import tools_of
+from toolcrib.policy.identity import agent_of
+from toolcrib.server.api_request import CURRENT_REQUEST
+from toolcrib.server.signin.member_links import link_url, new_link, wanted_by
 
 WAIT_SECONDS = 45.0  # under the minute after which clients commonly give a call up
 _LOOK_EVERY_SECONDS = 0.3
 _PREFIX = "connect:"
 
 
-async def await_connection(runtime: Runtime, caller: Caller, params: types.CallToolRequestParams) -> bool:
+async def await_connection(app: App, principal: Principal, params: types.CallToolRequestParams) -> bool:
     """Says whether the user was asked already. Accepting means only that they opened the link, so this waits."""
-    services = runtime.services
     for key, answer in (params.input_responses or {}).items():
         if not key.startswith(_PREFIX):
             continue
-        wanted = await asyncio.to_thread(wanted_by, services, key.removeprefix(_PREFIX))
+        wanted = await asyncio.to_thread(wanted_by, app, key.removeprefix(_PREFIX))
         is_accepted = isinstance(answer, types.ElicitResult) and answer.action == "accept"
         deadline = time.monotonic() + WAIT_SECONDS
-        while wanted and wanted.person == caller.user_id and is_accepted and time.monotonic() < deadline:
-            mine: dict[str, Any] = {"user_ids": [wanted.person], "toolkits": [wanted.toolkit]}
-            if await asyncio.to_thread(services.keeper.accounts.list, **mine, statuses=["ACTIVE"]):
+        while wanted and wanted.person == principal.user_id and is_accepted and time.monotonic() < deadline:
+            if await asyncio.to_thread(app.accounts.active, principal, wanted.toolkit):
                 break
             await asyncio.sleep(_LOOK_EVERY_SECONDS)
         return True
     return False
 
 
-def _toolkit(runtime: Runtime, caller: Caller, slug: str, result: Result) -> Toolkit | None:
+def _toolkit(app: App, principal: Principal, slug: str, result: Result) -> Toolkit | None:
     """Of the tool that was called, or of the one call inside a meta tool."""
-    catalog = runtime.catalog
-    view = catalog.view(catalog.agents.get(caller.agent or ""), caller.user_id)
+    catalog = app.catalog
+    view = tools_of(principal, agent_of(principal, catalog), catalog)
     slugs = [slug, *(entry.get("tool_slug", "") for entry in result.data.get("results", ())[:1])]
     tool = next((view[each.lower()] for each in slugs if each.lower() in view), None)
     return catalog.toolkit_of(tool) if tool else None
@@ -51,19 +51,19 @@ def _toolkit(runtime: Runtime, caller: Caller, slug: str, result: Result) -> Too
 
 async def offer_link(
     ctx: ServerRequestContext[Any, Any],
-    runtime: Runtime,
-    caller: Caller,
+    app: App,
+    principal: Principal,
     slug: str,
     result: Result,
     may_ask: bool,
 ) -> types.InputRequiredResult | Result:
     """The question to return, or the failed result with the link in its text."""
-    asker, toolkit = ASKER.get(None), _toolkit(runtime, caller, slug, result)
-    if not (asker and toolkit and toolkit.per_user):
+    api, toolkit = CURRENT_REQUEST.get(None), _toolkit(app, principal, slug, result)
+    if not (api and toolkit and toolkit.per_user):
         return result
-    if (id := await asyncio.to_thread(new_link, runtime.services, toolkit, caller.user_id)) is None:
+    if (id := await asyncio.to_thread(new_link, app, toolkit, principal.user_id)) is None:
         return result
-    url, offered = link_url(asker.base_url, id), ctx.session.client_capabilities
+    url, offered = link_url(api.base_url, id), ctx.session.client_capabilities
     request = f"Connect your {toolkit.name} account."
     error = (
         f"The user has no {toolkit.name} account connected, so nothing was sent. "

@@ -59,26 +59,26 @@ async def _server_metadata(_: Site, __: Request, base_url: str) -> Response:
 
 async def _register(site: Site, request: Request, base_url: str) -> Response:
     limits = {f"register {request.client.host if request.client else ''}": REGISTRATIONS}
-    if not await asyncio.to_thread(site.sign_ins.attempt, limits):
+    if not await asyncio.to_thread(site.app.sign_in.attempt, limits):
         return JSONResponse({"error": "temporarily_unavailable"}, 429, {"retry-after": "900"})
     options = ClientRegistrationOptions(enabled=True)
-    return await RegistrationHandler(Provider(site, base_url), options).handle(request)
+    return await RegistrationHandler(Provider(site.app, base_url), options).handle(request)
 
 
 async def _token(site: Site, request: Request, base_url: str) -> Response:
-    provider = Provider(site, base_url, resource=str((await request.form()).get("resource", "")))
+    provider = Provider(site.app, base_url, resource=str((await request.form()).get("resource", "")))
     response: Response = await TokenHandler(provider, ClientAuthenticator(provider)).handle(request)
     return response
 
 
 async def _revoke(site: Site, request: Request, base_url: str) -> Response:
-    provider = Provider(site, base_url)
+    provider = Provider(site.app, base_url)
     return await RevocationHandler(provider, ClientAuthenticator(provider)).handle(request)
 
 
 async def _authorize(site: Site, raw: Request) -> Response:
     request, browser = PageRequest(site, raw), raw.cookies.get(BROWSER_COOKIE) or token_urlsafe(32)
-    response = await AuthorizationHandler(Provider(site, request.base_url, browser=browser)).handle(raw)
+    response = await AuthorizationHandler(Provider(site.app, request.base_url, browser=browser)).handle(raw)
     location = response.headers.get("location")
     if location is None:  # the client or its address is unknown, so nobody is sent there
         message = (
@@ -94,7 +94,7 @@ async def _authorize(site: Site, raw: Request) -> Response:
     return request.finished(response)
 
 
-def mount(app: FastAPI, site: Site) -> None:
+def mount(server: FastAPI, site: Site) -> None:
     def add(path: str, method: str, answer: _Endpoint) -> None:
         async def serve(request: Request) -> Response:
             if request.method == "OPTIONS":
@@ -104,7 +104,7 @@ def mount(app: FastAPI, site: Site) -> None:
             response.headers.update(_OPEN)
             return response
 
-        app.add_route(path, serve, [method, "OPTIONS"])
+        server.add_route(path, serve, [method, "OPTIONS"])
 
     async def authorize(request: Request) -> Response:
         return await _authorize(site, request)
@@ -115,4 +115,4 @@ def mount(app: FastAPI, site: Site) -> None:
     add("/oauth/register", "POST", _register)
     add("/oauth/token", "POST", _token)
     add("/oauth/revoke", "POST", _revoke)
-    app.add_route("/oauth/authorize", authorize)
+    server.add_route("/oauth/authorize", authorize)

@@ -1,4 +1,4 @@
-"""Asking an OpenID Connect provider who someone is."""
+"""Api an OpenID Connect provider who someone is."""
 
 import time
 from base64 import b64encode

@@ -17,17 +17,14 @@ from mcp.server.auth.provider import (
 from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
 from pydantic import BaseModel
 
-from toolcrib.core.records import Consent
-from toolcrib.people.consents import ACCESS_SECONDS
-from toolcrib.people.sign_ins import digest
-from toolcrib.server.portal.request import Site
-from toolcrib.server.signin.bearer import forget
+from toolcrib.app.app import App
+from toolcrib.core.inputs import digest
+from toolcrib.core.records import ACCESS_SECONDS
 from toolcrib.server.signin.clients import Clients
 
 ASKED = "consent-asked"
 ASKED_SECONDS = 900
 CODE = "consent-code"
-CODE_SECONDS = 120
 _SPENT = "consent-code-spent"
 
 
@@ -42,23 +39,17 @@ class Asked(BaseModel):
     params: AuthorizationParams
 
 
-class Code(AuthorizationCode):
-    consent_id: str
-    agent: str
-    client_name: str
-
-
 def _reply(tokens: tuple[str, str]) -> OAuthToken:
     return OAuthToken(access_token=tokens[0], refresh_token=tokens[1], expires_in=ACCESS_SECONDS)
 
 
-class Provider(OAuthAuthorizationServerProvider[Code, RefreshToken, AccessToken]):
+class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken, AccessToken]):
     """Made for one request. `resource` is what a token request names, if anything."""
 
-    def __init__(self, site: Site, base_url: str, *, browser: str = "", resource: str = "") -> None:
-        self._site = site
-        self._tickets = site.runtime.services.tickets
-        self._clients = Clients(site.runtime.services)
+    def __init__(self, app: App, base_url: str, *, browser: str = "", resource: str = "") -> None:
+        self._consents = app.consents
+        self._state = app.door_state
+        self._clients = Clients(app)
         self._base_url = base_url
         self._browser = browser
         self._resource = resource
@@ -91,20 +82,19 @@ class Provider(OAuthAuthorizationServerProvider[Code, RefreshToken, AccessToken]
             params=params,
         )
         id = token_urlsafe(24)
-        await asyncio.to_thread(self._tickets.put, ASKED, id, asked.model_dump_json().encode(), ASKED_SECONDS)
+        await asyncio.to_thread(self._state.put, ASKED, id, asked.model_dump_json().encode(), ASKED_SECONDS)
         return f"{self._base_url}/consent/{id}"
 
     async def load_authorization_code(
         self, client: OAuthClientInformationFull, authorization_code: str
-    ) -> Code | None:
+    ) -> AuthorizationCode | None:
         return await asyncio.to_thread(self._load_code, digest(authorization_code))
 
-    def _load_code(self, hashed: str) -> Code | None:
-        if stored := self._tickets.get(CODE, hashed):
-            return Code.model_validate_json(stored)
-        if consent_id := self._tickets.take(_SPENT, hashed):  # whoever used it first may have stolen it
-            self._site.consents.revoke(id=consent_id.decode())
-            forget(self._site.runtime)
+    def _load_code(self, hashed: str) -> AuthorizationCode | None:
+        if stored := self._state.get(CODE, hashed):
+            return AuthorizationCode.model_validate_json(stored)
+        if consent_id := self._state.take(_SPENT, hashed):  # whoever used it first may have stolen it
+            self._consents.end(consent_id.decode())
         return None
 
     def _refuse_other_resource(self, resource: str | None) -> None:
@@ -112,33 +102,25 @@ class Provider(OAuthAuthorizationServerProvider[Code, RefreshToken, AccessToken]
             raise TokenError("invalid_target", "The consent was given for another resource.")
 
     async def exchange_authorization_code(
-        self, client: OAuthClientInformationFull, authorization_code: Code
+        self, client: OAuthClientInformationFull, authorization_code: AuthorizationCode
     ) -> OAuthToken:
         self._refuse_other_resource(authorization_code.resource)
         if (tokens := await asyncio.to_thread(self._redeem, authorization_code)) is None:
-            raise TokenError("invalid_grant", "The code has been used.")
+            raise TokenError("invalid_grant", "The code has been used, or its consent was revoked.")
         return _reply(tokens)
 
-    def _redeem(self, code: Code) -> tuple[str, str] | None:
-        consent = Consent(
-            id=code.consent_id,
-            person=code.subject or "",
-            agent=code.agent,
-            resource=code.resource or "",
-            client_id=code.client_id,
-            client_name=code.client_name,
-        )
-        with self._site.runtime.services.database.transaction():
-            if self._tickets.take(CODE, code.code) is None:
-                return None
-            self._tickets.put(_SPENT, code.code, consent.id.encode(), ASKED_SECONDS)
-            self._clients.keep(code.client_id)
-            return self._site.consents.add(consent)
+    def _redeem(self, code: AuthorizationCode) -> tuple[str, str] | None:
+        """Its subject is the consent's id."""
+        if self._state.take(CODE, code.code) is None:
+            return None
+        self._state.put(_SPENT, code.code, (code.subject or "").encode(), ASKED_SECONDS)
+        self._clients.keep(code.client_id)
+        return self._consents.redeem(code.subject or "")
 
     async def load_refresh_token(
         self, client: OAuthClientInformationFull, refresh_token: str
     ) -> RefreshToken | None:
-        consent = await asyncio.to_thread(self._site.consents.by_refresh, refresh_token)
+        consent = await asyncio.to_thread(self._consents.by_refresh, refresh_token)
         if consent is None:
             return None
         return RefreshToken(
@@ -153,20 +135,13 @@ class Provider(OAuthAuthorizationServerProvider[Code, RefreshToken, AccessToken]
         self, client: OAuthClientInformationFull, refresh_token: RefreshToken, scopes: list[str]
     ) -> OAuthToken:
         self._refuse_other_resource(refresh_token.resource)
-        if (tokens := await asyncio.to_thread(self._renew, refresh_token.token)) is None:
+        if (tokens := await asyncio.to_thread(self._consents.renew, refresh_token.token)) is None:
             raise TokenError("invalid_grant", "This sign-in has ended. Sign in again.")
+        await asyncio.to_thread(self._clients.keep, refresh_token.client_id)
         return _reply(tokens)
 
-    def _renew(self, token: str) -> tuple[str, str] | None:
-        consent = self._site.consents.by_refresh(token)
-        agent = self._site.runtime.catalog.agents.get(consent.agent) if consent else None
-        if not (consent and agent and agent.admits(consent.person)):
-            return None
-        self._clients.keep(consent.client_id)
-        return self._site.consents.renew(consent, token)
-
     async def load_access_token(self, token: str) -> AccessToken | None:
-        consent = await asyncio.to_thread(self._site.consents.by_access, token)
+        consent = await asyncio.to_thread(self._consents.by_access, token)
         if consent is None:
             return None
         until = int(consent.access_until or time.time())
@@ -175,5 +150,4 @@ class Provider(OAuthAuthorizationServerProvider[Code, RefreshToken, AccessToken]
         )
 
     async def revoke_token(self, token: AccessToken | RefreshToken) -> None:
-        await asyncio.to_thread(lambda: self._site.consents.revoke(id=token.subject or ""))
-        forget(self._site.runtime)
+        await asyncio.to_thread(self._consents.end, token.subject or "")

@@ -47,7 +47,7 @@ def _timed_out(seconds: float) -> CallError:
     return CallError(f"The MCP server gave no answer within {seconds:.3g} seconds.", "timeout")
 
 
-async def read_listing(way: McpTarget) -> Json:
+async def read_listing(target: McpTarget) -> Json:
     """The server's name and its tools as it sent them, so that one broken tool spoils no other."""
     tools: list[Any] = []
 
@@ -58,10 +58,10 @@ async def read_listing(way: McpTarget) -> Json:
         tools.extend(answer["tools"])
         return answer | {"tools": []}
 
-    sender.set(way.send)
+    sender.set(target.send)
     connection, seconds, cursor = (
-        Connection(way.server, way.masker, [set_aside]),
-        way.deadline - time.monotonic(),
+        Connection(target.server, target.masker, [set_aside]),
+        target.deadline - time.monotonic(),
         None,
     )
     try:
@@ -74,7 +74,7 @@ async def read_listing(way: McpTarget) -> Json:
                 if not cursor:
                     about = client.server_info
                     name = (about.title or about.name) if about else ""
-                    listing: Json = way.masker.data({"name": name, "tools": tools})
+                    listing: Json = target.masker.data({"name": name, "tools": tools})
                     return listing
         raise CallError(f"The MCP server lists over {MAX_TOOLS:,} tools or {MAX_PAGES:,} pages.")
     except TimeoutError:
@@ -94,7 +94,7 @@ class McpServers:
 
     async def call(
         self,
-        way: McpTarget,
+        target: McpTarget,
         toolkit: str,
         caller: Hashable,
         name: str,
@@ -108,17 +108,17 @@ class McpServers:
 
         async def report(progress: float, total: float | None, message: str | None) -> None:
             if tell:
-                tell(way.masker.text(message or ""), progress, total)
+                tell(target.masker.text(message or ""), progress, total)
 
-        sender.set(way.send)
-        key, seconds = (toolkit, caller), way.deadline - time.monotonic()
+        sender.set(target.send)
+        key, seconds = (toolkit, caller), target.deadline - time.monotonic()
         if key in self._kept:
             await self._kept[key].connection.catch_up()
         for is_last in (False, True):
-            kept, sent = self._take(key, way, is_lasting=caller is None), False
+            kept, sent = self._take(key, target, is_lasting=caller is None), False
             try:
                 async with asyncio.timeout_at(
-                    asyncio.get_running_loop().time() + way.deadline - time.monotonic()
+                    asyncio.get_running_loop().time() + target.deadline - time.monotonic()
                 ):
                     client, sent = await kept.connection.client(), True
                     result = await client.call_tool(name, arguments, progress_callback=tell and report)
@@ -142,11 +142,13 @@ class McpServers:
                 self._give_back(key, kept)
         return _dumped(result)
 
-    def _take(self, key: Hashable, way: McpTarget, *, is_lasting: bool) -> _Kept:
+    def _take(self, key: Hashable, target: McpTarget, *, is_lasting: bool) -> _Kept:
         kept = self._kept.get(key)
-        if kept is None or kept.connection.has_died or kept.server != way.server:
+        if kept is None or kept.connection.has_died or kept.server != target.server:
             self._close_idle(key)
-            kept = self._kept[key] = _Kept(way.server, Connection(way.server, way.masker), is_lasting)
+            kept = self._kept[key] = _Kept(
+                target.server, Connection(target.server, target.masker), is_lasting
+            )
         kept.calls += 1
         return kept
 

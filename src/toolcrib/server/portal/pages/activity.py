@@ -6,9 +6,7 @@ from typing import Any
 from starlette.responses import Response
 
 from toolcrib.core.documents import parse_json
-from toolcrib.core.errors import NotFoundError
-from toolcrib.core.log_records import CallRecord
-from toolcrib.core.toolkit import Toolkit, scoped
+from toolcrib.core.toolkit import scoped
 from toolcrib.server.portal.chart import chart_of
 from toolcrib.server.portal.rendering import PAGE_SIZE
 from toolcrib.server.portal.request import PageRequest
@@ -23,19 +21,6 @@ PERIODS = {
 }
 
 
-def _toolkit(request: PageRequest, call: CallRecord) -> Toolkit | None:
-    toolkits, slug = request.catalog.toolkits, call.toolkit or ""
-    return toolkits.get(scoped(call.user_id, slug)) or toolkits.get(slug)
-
-
-def _is_private(request: PageRequest, call: CallRecord) -> bool:
-    """An admin sees that another person's own tool was called, and nothing of what passed."""
-    if call.user_id == request.me.name or not request.site.people.find(call.user_id or ""):
-        return False
-    toolkit = _toolkit(request, call)
-    return toolkit.owner is not None if toolkit else call.toolkit is not None
-
-
 @view("/activity")
 def activity(request: PageRequest) -> Response:
     period = request.query("period") if request.query("period") in PERIODS else "day"
@@ -45,33 +30,32 @@ def activity(request: PageRequest) -> Response:
     filters: dict[str, Any] = {
         "tool": tool.slug if tool else request.query("tool") or None,
         "agent": request.query("agent") or None,
-        "user_id": request.query("user") or None if request.me.is_admin else request.me.name,
+        "user_id": request.query("user") or None,
         "successful": {"succeeded": True, "failed": False}.get(request.query("outcome")),
     }
-    log = request.services.log
-    calls = log.find(**filters, since=since, before=request.query("before") or None, limit=PAGE_SIZE + 1)
+    records = request.app.records
+    calls = records.calls(
+        request.principal, **filters, since=since, before=request.query("before") or None, limit=PAGE_SIZE + 1
+    )
     return request.page(
         "activity.html",
         calls=calls[:PAGE_SIZE],
         has_more=len(calls) > PAGE_SIZE,
-        chart=chart_of(log.series(since, step, **filters)),
+        chart=chart_of(records.series(request.principal, since, step, **filters)),
         period=period,
         periods={name: label for name, (label, _, _) in PERIODS.items()},
-        agents=sorted(
-            agent.id for agent in catalog.agents.values() if agent.owner in (None, request.me.name)
-        ),
+        agents=sorted(agent.id for agent in catalog.agents_of(request.me.name)),
         is_filtered=any(map(request.query, ("tool", "agent", "user", "outcome", "before"))),
     )
 
 
 @view("/activity/{id}")
 def call_steps(request: PageRequest, id: str) -> Response:
-    call = request.services.log.get(id)
-    if call is None or not (request.me.is_admin or call.user_id == request.me.name):
-        raise NotFoundError("There is no such call of yours. The log may have let it go by now.")
-    is_private, toolkit = _is_private(request, call), _toolkit(request, call)
+    call = request.app.records.call(request.principal, id)
+    is_private = call.private_to not in (None, request.me.name)
+    toolkit = request.catalog.toolkits.get(scoped(call.private_to, call.toolkit or ""))
     texts = {name: getattr(call, name) for name in ("arguments", "request", "reply", "result")}
-    steps = {name: parse_json(text) for name, text in texts.items() if text and not is_private}
+    steps = {name: parse_json(text) for name, text in texts.items() if text}
     is_linked = toolkit and not is_private and any(tool.slug == call.tool for tool in toolkit.tools)
     return request.page(
         "call.html", call=call, steps=steps, is_private=is_private, toolkit=toolkit if is_linked else None

@@ -1,25 +1,26 @@
 """Agents: the list, and choosing an agent's tools and limits."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from starlette.responses import Response
 
+from toolcrib.app.publishing import Editable
 from toolcrib.core.agent import Agent, is_wildcard
 from toolcrib.core.catalog import Catalog
-from toolcrib.core.drafts import Document
-from toolcrib.core.errors import ForbiddenError, NotFoundError
+from toolcrib.core.errors import ForbiddenError
+from toolcrib.core.selection import names
 from toolcrib.core.tool import Json, Tool
-from toolcrib.core.toolkit import scoped
-from toolcrib.publishing.portal_trust import is_privileged, needs_admin
+from toolcrib.policy.calls import is_privileged
+from toolcrib.policy.identity import need_admin
 from toolcrib.publishing.sync import token_cost
-from toolcrib.server.portal.editing import SEEN, put, refuse_overwriting, stamp
+from toolcrib.server.portal.editing import SEEN, put, refuse_overwriting, stamp, with_warnings
 from toolcrib.server.portal.finding import holds_words, searched
 from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.pages.toolkits import slug_of
-from toolcrib.server.portal.rendering import paged, reference, url_of
+from toolcrib.server.portal.rendering import paged, reference
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page, view
-from toolcrib.server.signin.bearer import forget
 from toolcrib.workspace.agents import ADVISED_TOOLS
 from toolcrib.workspace.writing import as_yaml
 
@@ -28,21 +29,6 @@ _SWITCHES = ("read_only", "discovery", "self_approval")
 _MAPS = ("fixed", "toolkit_versions")
 _FIELDS = {key: key for key in (*_TEXTS, *_MAPS, "tools", "users", "max_output_bytes", "allowed_domains")}
 _PHRASES = {" already": "name", "agent's id": "name", "which carries": "tools"}
-
-
-@dataclass(frozen=True)
-class OpenedAgent:
-    agent: Agent
-    document: Document | None  # None where it comes from files
-    guard: str | None  # what this person would need an admin for
-
-    @property
-    def url(self) -> str:
-        return url_of(self.agent)
-
-    @property
-    def can_edit(self) -> bool:
-        return self.document is not None and self.guard is None
 
 
 @dataclass(frozen=True)
@@ -55,14 +41,8 @@ class Entry:
     needs_approval: bool
 
 
-def open_agent(request: PageRequest, name: str) -> OpenedAgent:
-    owner, slug = request.named(name)
-    if (agent := None if "/" in slug else request.catalog.agents.get(scoped(owner, slug))) is None:
-        raise NotFoundError(f"There is no agent {slug[:80]!r}.")
-    portal = request.site.portal
-    document = portal.documents.get("agent", agent.id) if agent.in_portal else None
-    guard = document and not request.me.is_admin and portal.agent_guard(document, request.catalog)
-    return OpenedAgent(agent, document, guard or None)
+def open_agent(request: PageRequest, name: str) -> Editable[Agent]:
+    return request.app.agents.open(request.principal, request.id_of(name))
 
 
 def cost_of(agent: Agent, catalog: Catalog) -> tuple[int, int]:
@@ -94,7 +74,7 @@ def _offer(request: PageRequest, owner: str | None) -> Json:
     page = paged(searched(tools, request.query("q")), request.query("page"), 25)
 
     def is_withheld(tool: Tool) -> bool:
-        return not request.me.is_admin and is_privileged(tool, catalog)
+        return not request.principal.privileged and is_privileged(tool, catalog)
 
     return {
         "offer": page,
@@ -103,9 +83,14 @@ def _offer(request: PageRequest, owner: str | None) -> Json:
     }
 
 
-def _fields_of(file: Json) -> Json:
-    listed, approving = file.get("tools", []), file.get("require_approval", [])
+def _fields_of(file: Json, deleted: Collection[str]) -> Json:
+    """A deleted tool is left out, so that saving grants nothing to a new one of its name."""
+    listed, approving = (
+        [each for each in names(file.get(key)) if each.lower() not in deleted]
+        for key in ("tools", "require_approval")
+    )
     return file | {
+        "tools": listed,
         **{key: as_yaml(file[key]) if file.get(key) else "" for key in _MAPS},
         **{key: ", ".join(file.get(key, ())) for key in ("users", "allowed_domains")},
         "approve": [entry for entry in listed if entry in approving],
@@ -141,14 +126,14 @@ def _file_in(request: PageRequest, form: Form, earlier: Json, is_personal: bool)
     return file if form["enabled"] else file | {"enabled": False}
 
 
-def _editor(request: PageRequest, form: Form, owner: str | None, opened: OpenedAgent | None) -> Response:
+def _editor(request: PageRequest, form: Form, owner: str | None, opened: Editable[Agent] | None) -> Response:
     values = {"entries": _entries(request, form, owner), "advised": ADVISED_TOOLS, **_offer(request, owner)}
     return request.page("agent_edit.html", form=form, opened=opened, owner=owner, **values)
 
 
 @view("/agents")
 def agents(request: PageRequest) -> Response:
-    seen = [agent for agent in request.catalog.agents.values() if agent.owner in (None, request.me.name)]
+    seen = request.catalog.agents_of(request.me.name)
     owner, holds = request.owner(request.query("place")), holds_words(request.query("q"))
     shown = [agent for agent in seen if agent.owner == owner and holds(agent.slug, agent.description)]
     page = paged(sorted(shown, key=lambda agent: agent.slug.lower()), request.query("page"))
@@ -170,19 +155,16 @@ def new_agent(request: PageRequest) -> Response:
     if request.posted:
         with form.attempt(_FIELDS | _PHRASES):
             slug = slug_of(form.required("name"), "-", 64)
-            saved = request.site.portal.save_agent(
-                request.author, slug, _file_in(request, form, {}, bool(owner)), owner=owner
-            )
-            request.audit("agent.create", saved.id)
-            notice = " ".join(["Created.", *(warning.message for warning in saved.warnings)])
-            return request.redirect(f"/agents/{reference(owner, slug)}", notice)
+            file = _file_in(request, form, {}, bool(owner))
+            saved = request.app.agents.save(request.principal, slug, file, owner=owner, action="agent.create")
+            return request.redirect(f"/agents/{reference(owner, slug)}", with_warnings("Created.", saved))
     return _editor(request, form, owner, None)
 
 
 @form_page("/agents/{name}/tools")
 def edit_agent(request: PageRequest, name: str) -> Response:
     opened = open_agent(request, name)
-    agent, document = opened.agent, opened.document
+    agent, document = opened.subject, opened.document
     if not (opened.can_edit or request.posted):
         page = paged(
             searched(list(request.catalog.view(agent).values()), request.query("q")), request.query("page")
@@ -192,37 +174,30 @@ def edit_agent(request: PageRequest, name: str) -> Response:
         )
     if document is None:
         raise ForbiddenError(f"This agent comes from files. Change it in {agent.source}.")
-    needs_admin(request.author, opened.guard)
+    need_admin(request.principal, opened.guard)
     file = document.draft.file
-    form = request.form(_fields_of(file) | {SEEN: stamp(file)})
+    form = request.form(
+        _fields_of(file, () if agent.toolkit_versions else agent.deleted_tools) | {SEEN: stamp(file)}
+    )
     if request.posted:
         with form.attempt(_FIELDS | _PHRASES):
             refuse_overwriting(form, file, document)
-            saved = request.site.portal.save_agent(
-                request.author,
+            file = _file_in(request, form, file, bool(agent.owner))
+            saved = request.app.agents.save(
+                request.principal,
                 agent.slug,
-                _file_in(request, form, file, bool(agent.owner)),
+                file,
                 owner=agent.owner,
                 revision=document.revision,
+                action="agent.change",
             )
-            request.audit("agent.change", saved.id)
-            return request.redirect(
-                request.path, " ".join(["Saved.", *(each.message for each in saved.warnings)])
-            )
+            return request.redirect(request.path, with_warnings("Saved.", saved))
     return _editor(request, form, agent.owner, opened)
 
 
 @action("/agents/{name}/delete")
 def delete_agent(request: PageRequest, name: str) -> Response:
-    agent, keys = open_agent(request, name).agent, request.services.keys
-    with request.services.database.transaction():
-        request.site.portal.delete(request.author, "agent", agent.id)
-        if agent.in_portal:  # or they would open the next agent of that name
-            request.site.consents.revoke(agent=agent.id)
-            for key in keys.list():
-                if key.agent == agent.id:
-                    keys.revoke(key.id)
-        request.audit("agent.delete", agent.id)
-    forget(request.runtime)
+    agent = open_agent(request, name).subject
+    request.app.agents.delete(request.principal, agent.id)
     what = agent.slug if agent.in_portal else f"The portal's copy of {agent.slug}"
     return request.redirect("/agents?place=personal" if agent.owner else "/agents", f"{what} is deleted.")

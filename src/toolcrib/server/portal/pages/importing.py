@@ -10,19 +10,18 @@ from starlette.responses import Response
 from toolcrib.core.addresses import address_kind, host_of, origin_of
 from toolcrib.core.tool import Json
 from toolcrib.openapi.description import Description
-from toolcrib.publishing.importing import read_source
-from toolcrib.publishing.portal_trust import needs_admin
+from toolcrib.policy.authoring import private_address_guard
+from toolcrib.policy.identity import need_admin
 from toolcrib.server.portal import uploads
-from toolcrib.server.portal.editing import Edit, Opened, open_toolkit, put
+from toolcrib.server.portal.editing import Edit, OpenToolkit, open_toolkit, put
 from toolcrib.server.portal.finding import holds_words
 from toolcrib.server.portal.forms import WHOLE_FORM, FieldError, Form, blaming
 from toolcrib.server.portal.rendering import counted, paged
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import form_page
 from toolcrib.server.portal.uploads import Files, Upload
+from toolcrib.sources.http.descriptions import operations_of
 from toolcrib.sources.http.written import request_keys
-from toolcrib.workspace.codec import IMPORTED_DESCRIPTION
-from toolcrib.workspace.operations import operations_of
 from toolcrib.workspace.servers import is_absolute, origins_of, servers_of, with_servers
 
 _FIELDS = {"base_url": "base_url", "private address": "base_url"}
@@ -34,19 +33,18 @@ def typed_origin(request: PageRequest, url: str, field: str) -> str:
         origin = origin_of(url)
     except ValueError as error:
         raise FieldError(field, f"This is not a URL that can be used: {error}.") from None
-    if address_kind(host_of(origin)) == "private":
-        with blaming(field):
-            needs_admin(request.author, f"allow the private address {origin}")
+    with blaming(field):
+        need_admin(request.principal, private_address_guard(origin))
     return origin
 
 
-def _own_files(opened: Opened) -> Files:
+def _own_files(opened: OpenToolkit) -> Files:
     attachments = opened.editable().draft.attachments
-    read = opened.request.services.published.read_blob
+    read = opened.request.app.toolkits.attachment
     return {name: read(digest) for name, digest in attachments.items() if name.startswith("_")}
 
 
-def _given(opened: Opened, form: Form) -> tuple[list[Description], str]:
+def _given(opened: OpenToolkit, form: Form) -> tuple[list[Description], str]:
     request = opened.request
     if form["again"]:
         return [uploads.copied(_own_files(opened), opened.toolkit.slug)], opened.keys.get("imported_from", "")
@@ -59,9 +57,7 @@ def _given(opened: Opened, form: Form) -> tuple[list[Description], str]:
         raise FieldError("files", "Choose a file, or give a URL.")
     origin = typed_origin(request, form["url"], "url")
     with blaming("url"):
-        fetched = request.wait(
-            read_source(form["url"], {}, request.services.http, allow_private=request.me.is_admin)
-        )
+        fetched = request.wait(request.app.toolkits.fetch_description(request.principal, form["url"]))
     return [fetched], origin + urlsplit(form["url"]).path.replace(" ", "%20")
 
 
@@ -84,12 +80,10 @@ def _server(upload: Upload) -> str:
 
 
 def _take_as_own(
-    opened: Opened, edit: Edit, files: Files, operations: dict[str, str], chosen: set[str]
+    opened: OpenToolkit, edit: Edit, files: Files, operations: dict[str, str], chosen: set[str]
 ) -> None:
     """`operations` maps each to its slug."""
-    edit.attachments |= dict.fromkeys(name for name in opened.editable().draft.attachments if name[0] == "_")
-    edit.attachments |= files
-    edit.keys["openapi"] = IMPORTED_DESCRIPTION
+    edit.describe_by(opened.editable(), files)
     edit.keys.pop("exclude", None)
     edit.keys.pop("include", None)
     if len(chosen) < len(operations):
@@ -101,7 +95,7 @@ def _take_as_own(
 
 
 def _write_out(
-    opened: Opened, edit: Edit, files: Files, chosen: set[str], taken: set[str], keys: Json
+    opened: OpenToolkit, edit: Edit, files: Files, chosen: set[str], taken: set[str], keys: Json
 ) -> None:
     """A toolkit has one description. Operations of any other become tools as if written by hand."""
     found = operations_of(uploads.copied(files, opened.toolkit.slug), opened.toolkit.slug, {})
@@ -129,7 +123,7 @@ def _write_out(
             _widen(opened, edit, further)
 
 
-def _widen(opened: Opened, edit: Edit, origins: list[str]) -> None:
+def _widen(opened: OpenToolkit, edit: Edit, origins: list[str]) -> None:
     for origin in set(origins) - set(opened.toolkit.origins):
         # A description grants no private address, and leads no credential to a new place.
         if address_kind(host_of(origin)) == "private" or not opened.toolkit.no_auth:
@@ -141,7 +135,7 @@ def _widen(opened: Opened, edit: Edit, origins: list[str]) -> None:
     edit.described_origins.update(origins)
 
 
-def _add(opened: Opened, form: Form, id: str, upload: Upload, kept: int) -> Response:
+def _add(opened: OpenToolkit, form: Form, id: str, upload: Upload, kept: int) -> Response:
     chosen = [each for index, each in enumerate(upload.operations) if kept >> index & 1]
     if not chosen:
         raise FieldError(WHOLE_FORM, "Tick at least one operation.")

@@ -15,6 +15,7 @@ from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.rendering import paged, reference
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page, view
+from toolcrib.sources.base import listed_sources
 
 _SETTINGS = ("name", "description", "logo", "base_url", "origins")
 _FIELDS = {key: key for key in _SETTINGS} | {
@@ -55,7 +56,7 @@ def _apply_settings(form: Form, edit: Edit) -> None:
 def toolkits(request: PageRequest) -> Response:
     holds = holds_words(request.query("q"))
     seen = sorted(
-        (kit for kit in request.catalog.toolkits.values() if kit.owner in (None, request.me.name)),
+        request.catalog.toolkits_of(request.me.name),
         key=lambda kit: (kit.slug == BUILTIN_TOOLKIT, kit.name.lower()),
     )
     owner = request.owner(request.query("place"))
@@ -74,14 +75,7 @@ def new_toolkit(request: PageRequest) -> Response:
             slug = slug_of(form["slug"] or form["name"], "_", 40)
             if not slug[:1].isalpha():
                 raise FieldError("slug", "Give it a short name that starts with a letter from a to z.")
-            saved = request.site.portal.save_toolkit(
-                request.author,
-                slug,
-                {"toolkits": {slug: edit.keys}},
-                owner=owner,
-                attachments=edit.attachments,
-            )
-            request.audit("toolkit.create", saved.id)
+            request.app.toolkits.save(request.principal, slug, edit, owner=owner, action="toolkit.create")
             return request.redirect(f"/toolkits/{reference(owner, slug)}", "Created. Now give it some tools.")
     return request.page("toolkit_new.html", form=form)
 
@@ -91,8 +85,9 @@ def toolkit(request: PageRequest, kit: str) -> Response:
     opened = open_toolkit(request, kit)
     tools = sorted((tool for tool in opened.toolkit.tools if not tool.only_for), key=lambda t: t.slug.lower())
     page = paged(searched(tools, request.query("q")), request.query("page"))
-    is_shadowing = not opened.document and request.site.portal.documents.get("toolkit", opened.toolkit.id)
-    return request.page("toolkit.html", opened=opened, page=page, is_shadowing=is_shadowing)
+    return request.page(
+        "toolkit.html", opened=opened, page=page, is_shadowing=opened.is_shadowing, sources=listed_sources()
+    )
 
 
 @view("/toolkits/{kit}/logo")
@@ -100,7 +95,7 @@ def logo(request: PageRequest, kit: str) -> Response:
     found = open_toolkit(request, kit).toolkit
     if not found.logo:
         raise NotFoundError("This toolkit has no logo.")
-    # Opened by itself, an SVG is a document. The sandbox keeps its scripts from running.
+    # OpenToolkit by itself, an SVG is a document. The sandbox keeps its scripts from running.
     headers = {
         "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox",
         "cache-control": "private, max-age=86400",
@@ -132,12 +127,6 @@ def settings(request: PageRequest, kit: str) -> Response:
 @action("/toolkits/{kit}/delete")
 def delete_toolkit(request: PageRequest, kit: str) -> Response:
     found = open_toolkit(request, kit).toolkit
-    with request.services.database.transaction():
-        request.site.portal.delete(request.author, "toolkit", found.id)
-        accounts = request.services.keeper.accounts
-        # Or the next toolkit of that name would be handed these credentials.
-        for account in accounts.list(toolkits=[found.id]) if found.in_portal else ():
-            accounts.delete(account.id)
-        request.audit("toolkit.delete", found.id)
+    request.app.toolkits.delete(request.principal, found.id, erase_accounts=True)
     what = found.name if found.in_portal else f"The portal's copy of {found.name}"
     return request.redirect("/toolkits?place=personal" if found.owner else "/toolkits", f"{what} is deleted.")

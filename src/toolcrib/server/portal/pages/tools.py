@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from toolcrib.core.tool import ONLY_REQUEST, SLUG, Json, Tool
 from toolcrib.server.portal import tool_form
-from toolcrib.server.portal.editing import SEEN, Edit, Opened, open_toolkit, put, stamp
+from toolcrib.server.portal.editing import SEEN, Edit, OpenToolkit, open_toolkit, put, stamp
 from toolcrib.server.portal.forms import FieldError, Form, blaming
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page
@@ -31,7 +31,7 @@ def drop_if_idle(edit: Edit, slug: str) -> None:
         del edit.tools[slug]
 
 
-def _leave_out(opened: Opened, edit: Edit, slug: str) -> None:
+def _leave_out(opened: OpenToolkit, edit: Edit, slug: str) -> None:
     """Where the slug is an imported tool's, the import stops offering it."""
     operations = [key for key, name in opened.editable().draft.slugs.items() if name == slug]
     for operation in operations:
@@ -41,7 +41,7 @@ def _leave_out(opened: Opened, edit: Edit, slug: str) -> None:
             edit.keys.setdefault("exclude", []).append(operation)
 
 
-def _request_of(opened: Opened, tool: Tool) -> Json | None:
+def _request_of(opened: OpenToolkit, tool: Tool) -> Json | None:
     """None where the form cannot hold it: several requests, or none."""
     written = opened.written.get(tool.slug, {})
     if list(tool.api) != [ONLY_REQUEST]:
@@ -50,7 +50,7 @@ def _request_of(opened: Opened, tool: Tool) -> Json | None:
     return written if is_whole else request_keys(tool, opened.toolkit.base_url)
 
 
-def _reach(opened: Opened, edit: Edit, line: str) -> None:
+def _allow_origin(opened: OpenToolkit, edit: Edit, line: str) -> None:
     """A full URL widens a toolkit that has no credential. One that has is widened only on purpose."""
     url, toolkit = line.partition(" ")[2], opened.toolkit
     if not is_absolute(url) and not toolkit.base_url and url.startswith("/"):
@@ -71,7 +71,7 @@ def _reach(opened: Opened, edit: Edit, line: str) -> None:
             edit.keys["base_url"] = origin
 
 
-def _slug(opened: Opened, form: Form, tool: Tool | None) -> str:
+def _slug(opened: OpenToolkit, form: Form, tool: Tool | None) -> str:
     slug = re.sub(r"\s+", "_", form.required("slug"))
     if not SLUG.fullmatch(slug):
         raise FieldError("slug", "Use up to 64 letters, digits, _ and -, starting with a letter.")
@@ -81,7 +81,7 @@ def _slug(opened: Opened, form: Form, tool: Tool | None) -> str:
     return slug
 
 
-def _save(opened: Opened, form: Form, tool: Tool | None, shown: Form) -> Response:
+def _save(opened: OpenToolkit, form: Form, tool: Tool | None, shown: Form) -> Response:
     slug, base_url = _slug(opened, form, tool), opened.toolkit.base_url
     part = opened.written.get(tool.slug) if tool else None
     with opened.editing("tool.change" if tool else "tool.create", form, part) as edit:
@@ -91,7 +91,7 @@ def _save(opened: Opened, form: Form, tool: Tool | None, shown: Form) -> Respons
         if not tool or shown["url"]:
             definition = tool_form.request_in(form, base_url)
             if not tool or definition != tool_form.request_in(shown, base_url):
-                _reach(opened, edit, definition["api"])
+                _allow_origin(opened, edit, definition["api"])
                 for key in _REQUEST:
                     keys.pop(key, None)
                 keys |= definition
@@ -126,7 +126,7 @@ def _from_curl(form: Form) -> list[str]:
     return [each.get("name") or f"{each['type']} authentication" for each in parsed["credentials"]]
 
 
-def _edit_page(opened: Opened, tool: Tool | None, defaults: Json) -> Response:
+def _edit_page(opened: OpenToolkit, tool: Tool | None, defaults: Json) -> Response:
     request, credentials = opened.request, list[str]()
     form = request.form(defaults)
     if request.posted:

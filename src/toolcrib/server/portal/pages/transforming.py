@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from starlette.responses import Response
 
+from toolcrib.app.publishing import SET_ASIDE
 from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError, DefinitionError
 from toolcrib.core.tool import Json, Tool
@@ -24,7 +25,6 @@ from toolcrib.sources.mcp.tools import value_of
 
 # A template that is switched off is no part of the tool, but waits in the editor to be switched on again.
 SET_ASIDE_SECONDS = 365 * 86400
-_SET_ASIDE = "template"
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,9 @@ def _preview(form: Form, tool: Tool) -> Preview | None:
 
 def _latest_reply(request: PageRequest, tool: Tool) -> str:
     """From the person's own last call, where the log has all of it."""
-    for call in request.services.log.find(tool=tool.slug, user_id=request.me.name, successful=True, limit=1):
+    for call in request.app.records.calls(
+        request.principal, tool=tool.slug, user_id=request.me.name, successful=True, limit=1
+    ):
         value = parse_json(call.reply or call.result or '""')
         if not call.reply and isinstance(value, dict) and list(value) == ["result"]:
             value = value["result"]
@@ -78,8 +80,8 @@ def transformation(request: PageRequest, kit: str, slug: str) -> Response:
     opened = open_toolkit(request, kit)
     tool = opened.tool(slug)
     trial, part = trial_of(opened, tool), [tool.template, tool.mapping]
-    tickets, name = request.services.tickets, f"{opened.toolkit.id} {tool.slug}"
-    template = tool.template or (tickets.get(_SET_ASIDE, name) or b"").decode()
+    state, name = request.app.door_state, f"{opened.toolkit.id} {tool.slug}"
+    template = tool.template or (state.get(SET_ASIDE, name) or b"").decode()
     defaults = {"enabled": bool(tool.template), "template": template, "status": 200, SEEN: stamp(part)}
     sample = "" if request.posted else _latest_reply(request, tool)
     form = request.form(defaults | {"sample": sample} | as_fields(tool.args_fixture))
@@ -96,7 +98,7 @@ def transformation(request: PageRequest, kit: str, slug: str) -> Response:
                     elif keys.pop("template", None) is None and tool.template:
                         keys["template"] = None  # it was inherited
                     drop_if_idle(edit, tool.slug)
-                tickets.put(_SET_ASIDE, name, form.raw("template").encode(), SET_ASIDE_SECONDS)
+                state.put(SET_ASIDE, name, form.raw("template").encode(), SET_ASIDE_SECONDS)
                 return request.redirect(request.path, edit.notice)
     preview = _preview(form, trial.tool)
     return request.page(

@@ -1,23 +1,25 @@
 """Trying a tool, from a form or from plain words."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from starlette.responses import Response
 
 from toolcrib.core.agent import Agent
-from toolcrib.core.call import Call, Result
+from toolcrib.core.call import Call, InputsOnly, Result
 from toolcrib.core.errors import ForbiddenError
 from toolcrib.core.fixed import as_shown
-from toolcrib.core.selection import Selection
-from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, Tool
-from toolcrib.publishing.portal_trust import is_privileged
+from toolcrib.core.tool import Json, Tool
+from toolcrib.net.model import configured_model
+from toolcrib.policy.calls import tools_of
+from toolcrib.policy.identity import acting_as, is_open_to
 from toolcrib.server.portal.arguments import arguments_in, arguments_of, as_fields, is_open, mark_faults
-from toolcrib.server.portal.editing import Opened, open_toolkit
+from toolcrib.server.portal.editing import OpenToolkit, open_toolkit
 from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import form_page
 
-NOT_HANDED_OUT = (
+NOT_GRANTED = (
     "This tool uses a secret or code of the organization, so members call it through an agent. "
     "No agent that is open to you has it. Ask an admin."
 )
@@ -39,47 +41,41 @@ class Trial:
 
     @property
     def values(self) -> Json:
-        return {"trial": self, "arguments": arguments_of(self.tool), "is_open": is_open(self.tool)}
+        return {
+            "trial": self,
+            "arguments": arguments_of(self.tool),
+            "is_open": is_open(self.tool),
+            "has_model": configured_model() is not None,
+        }
 
-    def selection(self) -> Selection:
+    def execute(self, **call: Any) -> Result:
         if not self.is_allowed:
-            raise ForbiddenError(NOT_HANDED_OUT)
-        return Selection(agent=self.agent.id if self.agent else None, user_id=self.request.me.name)
+            raise ForbiddenError(NOT_GRANTED)
+        request = self.request
+        principal = acting_as(request.principal, request.catalog, agent=self.agent.id if self.agent else None)
+        return request.wait(request.app.execute(Call(principal=principal, slug=self.tool.slug, **call)))
 
     def run(self, form: Form, *, dry_run: bool = False) -> Result:
-        caller = self.selection()
-        call = Call(
-            slug=self.tool.slug,
-            arguments=arguments_in(form, self.tool),
-            user_id=caller.user_id,
-            agent=caller.agent,
-            via="portal",
-            dry_run=dry_run,
-            trace=True,
-        )
-        result = self.request.wait(self.request.runtime.execute(call))
+        result = self.execute(arguments=arguments_in(form, self.tool), dry_run=dry_run, trace=True)
         if result.code == "invalid_arguments":
             mark_faults(form, self.tool, result.data.get("errors", []))
         return result
 
 
-def trial_of(opened: Opened, tool: Tool) -> Trial:
+def trial_of(opened: OpenToolkit, tool: Tool) -> Trial:
     request, key = opened.request, tool.slug.lower()
-    catalog, me = request.catalog, request.me
+    catalog, me = request.catalog, request.principal
+    open_ones = (agent for agent in catalog.agents.values() if is_open_to(agent, me))
     agents = [
         agent
-        for agent in catalog.agents.values()
-        if (agent.admits(me.name) or (me.is_admin and agent.owner is None)) and key in catalog.view(agent)
+        for agent in open_ones
+        if key in tools_of(acting_as(me, catalog, agent=agent.id), agent, catalog)
     ]
     # A slug of the organization hides a personal one, and a call by that slug would reach the wrong tool.
     seen = catalog.view(None, me.name).get(key)
     if tool.owner and seen and seen.owner is None:
         raise ForbiddenError(f"The organization now has a tool {tool.slug} too. Rename yours to call it.")
-    is_direct = (
-        tool.toolkit != BUILTIN_TOOLKIT
-        and not tool.only_for
-        and (me.is_admin or not is_privileged(tool, catalog))
-    )
+    is_direct = not tool.only_for and key in tools_of(me, None, catalog)
     fallback = None if is_direct else next(iter(agents), None)
     agent = next((agent for agent in agents if agent.id == request.query("agent")), fallback)
     return Trial(
@@ -88,13 +84,10 @@ def trial_of(opened: Opened, tool: Tool) -> Trial:
 
 
 def _fill_from_words(trial: Trial, form: Form) -> None:
-    asking = trial.request.runtime.generate_inputs(
-        trial.tool.slug, form.required("words"), None, trial.selection()
-    )
-    written = trial.request.wait(asking)
+    written = trial.execute(text=form.required("words"), inputs_only=InputsOnly())
     if not written.successful:
         raise FieldError("words", written.error or "The model gave no arguments.")
-    fields = as_fields(written.arguments)
+    fields = as_fields(written.data)
     for argument in arguments_of(trial.tool):
         form.set(argument.field, fields.get(argument.field))
 
@@ -111,5 +104,5 @@ def try_tool(request: PageRequest, kit: str, slug: str) -> Response:
             if form["do"] == "words":
                 _fill_from_words(trial, form)
             result = trial.run(form, dry_run=is_dry)
-    values = {"form": form, "result": result, "is_dry": is_dry, "refusal": NOT_HANDED_OUT, **trial.values}
+    values = {"form": form, "result": result, "is_dry": is_dry, "refusal": NOT_GRANTED, **trial.values}
     return request.page("tool_try.html", opened=opened, tool=tool, **values)

@@ -12,8 +12,7 @@ from toolcrib.core.errors import NotFoundError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.publishing.changes import Change, compare
-from toolcrib.publishing.portal_trust import needs_admin
-from toolcrib.server.portal.editing import Opened, open_toolkit
+from toolcrib.server.portal.editing import OpenToolkit, open_toolkit
 from toolcrib.server.portal.rendering import paged
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, view
@@ -70,26 +69,26 @@ def _changed_tools(old: Toolkit, new: Toolkit) -> list[_Changed]:
     return sorted(found, key=lambda each: not each.changes[0].breaking)
 
 
-def _as_of(opened: Opened, version: str) -> Toolkit:
+def _as_of(opened: OpenToolkit, version: str) -> Toolkit:
     toolkit = opened.toolkit
     if not version:
         return Toolkit(slug=toolkit.slug)
-    return opened.request.services.published.toolkit(toolkit.id, version, to_run=False)
+    return opened.request.app.toolkits.at_version(toolkit.id, version)
 
 
 @view("/toolkits/{kit}/versions")
 def versions(request: PageRequest, kit: str) -> Response:
     opened = open_toolkit(request, kit)
     id = opened.toolkit.id
-    page = paged(request.services.published.store.versions(id), request.query("page"), 25)
-    editions = [request.site.portal.documents.get("edition", f"{id}@{each.version}") for each in page.items]
+    page = paged(request.app.toolkits.versions(id), request.query("page"), 25)
+    editions = [request.app.toolkits.edition(id, each.version) for each in page.items]
     return request.page("versions.html", opened=opened, page=page, editions=editions)
 
 
 @view("/toolkits/{kit}/versions/{version}")
 def differences(request: PageRequest, kit: str, version: str) -> Response:
-    opened, published = open_toolkit(request, kit), request.services.published
-    id, history = opened.toolkit.id, published.store.versions(opened.toolkit.id)
+    opened = open_toolkit(request, kit)
+    id, history = opened.toolkit.id, request.app.toolkits.versions(opened.toolkit.id)
     names = [each.version for each in history]
     if version not in names:
         raise NotFoundError(f"The toolkit {opened.toolkit.slug} has no version {version[:40]!r}.")
@@ -111,7 +110,7 @@ def differences(request: PageRequest, kit: str, version: str) -> Response:
         names=names,
         page=page,
         rows=[(each.slug, each.changes, list(_lines(each.old, each.new))) for each in page.items],
-        can_restore=opened.can_edit and request.site.portal.documents.get("edition", f"{id}@{version}"),
+        can_restore=opened.can_edit and request.app.toolkits.edition(id, version),
     )
 
 
@@ -119,8 +118,7 @@ def differences(request: PageRequest, kit: str, version: str) -> Response:
 def restore(request: PageRequest, kit: str, version: str) -> Response:
     opened = open_toolkit(request, kit)
     document, seen = opened.editable(), request.form().number("revision")
-    saved = request.site.portal.restore(request.author, document.id, version, revision=seen or -1)
-    request.audit("toolkit.restore", saved.id, {"from": version, "version": saved.version})
+    saved = request.app.toolkits.restore(request.principal, document.id, version, seen or -1)
     return request.redirect(
         f"{opened.url}/versions", f"The tools of {version} are back, as version {saved.version}."
     )
@@ -129,10 +127,6 @@ def restore(request: PageRequest, kit: str, version: str) -> Response:
 @action("/toolkits/{kit}/versions/{version}/withdraw")
 def withdraw(request: PageRequest, kit: str, version: str) -> Response:
     opened, is_withdrawn = open_toolkit(request, kit), not request.form()["undo"]
-    needs_admin(request.author, None if opened.can_edit else "withdraw a version of this toolkit")
-    request.services.published.withdraw(opened.toolkit.id, version, withdrawn=is_withdrawn)
-    request.audit(
-        "toolkit.withdraw" if is_withdrawn else "toolkit.reinstate", opened.toolkit.id, {"version": version}
-    )
+    request.app.toolkits.withdraw(request.principal, opened.toolkit.id, version, withdrawn=is_withdrawn)
     state = "withdrawn. Calls pinned to it now fail" if is_withdrawn else "available again"
     return request.redirect(f"{opened.url}/versions", f"{version} is {state}.")

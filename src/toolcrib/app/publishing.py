@@ -1,0 +1,132 @@
+"""What every publication does: whatever was granted to an agent or toolkit that is gone goes with it."""
+
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from toolcrib.app.use_cases import UseCases
+from toolcrib.core.agent import Agent
+from toolcrib.core.drafts import Document, DocumentKind
+from toolcrib.core.errors import NotFoundError, Problem
+from toolcrib.core.principal import Principal
+from toolcrib.core.records import TOOLKIT_DELETED
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.people.keys import Keys
+from toolcrib.pipeline.kept import KeptResults
+from toolcrib.policy.authoring import check_author
+from toolcrib.publishing.portal import PortalCatalog, Publication
+from toolcrib.store.approvals import Approvals
+from toolcrib.store.rates import forget_agent
+
+T = TypeVar("T", Agent, Toolkit)
+
+SET_ASIDE = "template"  # the kind of door state that holds a switched-off template, under "TOOLKIT SLUG"
+
+
+class Saved(Struct, frozen=True):
+    id: str
+    version: str = ""  # of a toolkit
+    warnings: list[Problem] = []
+
+
+class Editable(Struct, Generic[T], frozen=True):
+    """An agent or a toolkit, as a principal may change it."""
+
+    subject: T
+    stored: Document | None  # the portal's copy, even where files have taken over
+    guard: str | None  # what this principal would need an admin for
+
+    @property
+    def document(self) -> Document | None:
+        """None where it comes from files."""
+        return self.stored if self.subject.in_portal else None
+
+    @property
+    def is_shadowing(self) -> bool:
+        return self.stored is not None and not self.subject.in_portal
+
+    @property
+    def can_edit(self) -> bool:
+        return self.document is not None and self.guard is None
+
+
+class Publishing(UseCases):
+    @property
+    def _portal(self) -> PortalCatalog:
+        return PortalCatalog(self._parts.published)
+
+    def document(self, principal: Principal, kind: DocumentKind, id: str) -> Document | None:
+        check_author(principal, id)
+        return self._portal.documents.get(kind, id)
+
+    def _deletable(self, principal: Principal, kind: DocumentKind, id: str) -> Document:
+        if (stored := self.document(principal, kind, id)) is None:
+            raise NotFoundError(f"The portal has no {kind} {id[:80]!r}. One from files is deleted there.")
+        return stored
+
+    def _after(
+        self, principal: Principal, publication: Publication, *, is_sync: bool = False
+    ) -> list[Problem]:
+        """In the publication's transaction. Gives a warning for each kind of thing that it ended."""
+        before, after, database = publication.before, publication.after, self._database
+        for id in publication.reguarded:
+            self._audit(
+                principal,
+                "agent.change",
+                id,
+                {"require_approval": after.agents[id].require_approval} if id in after.agents else None,
+            )
+        # What is new in the portal starts with nothing. Only a sync knows of all that files define.
+        agents = before.agents.keys() ^ after.agents.keys()
+        toolkits = before.toolkits.keys() - after.toolkits.keys()
+        if is_sync:
+            agents |= {key.agent for key in Keys(database).list() if key.agent and key.revoked_at is None}
+            agents = (agents | Approvals(database).live_agents()) - after.agents.keys()
+            toolkits |= self._parts.resolver.accounts.toolkit_ids() - after.toolkits.keys()
+            toolkits -= {document.id for document in self._portal.documents.all("toolkit")}
+        notes = [self._end_agent(principal, id) for id in sorted(agents)]
+        notes += [self._end_toolkit(principal, id) for id in sorted(toolkits)]
+        return [Problem(note) for note in notes if note]
+
+    def _end_agent(self, principal: Principal, id: str) -> str | None:
+        Approvals(self._database).expire(id)
+        forget_agent(self._database, id)
+        KeptResults(self._parts.expiring).forget_agent(id)
+        self._revoke_consents(principal, agent=id)
+        keys = self._revoke_keys(
+            principal,
+            (key for key in Keys(self._database).list() if key.agent == id),
+            f"the agent {id} was deleted",
+        )
+        return (
+            f"The agent {id} is gone, so its keys are revoked: {', '.join(key.name for key in keys)}."
+            if keys
+            else None
+        )
+
+    def _end_toolkit(self, principal: Principal, id: str, *, erase_accounts: bool = False) -> str | None:
+        """Accounts are only disabled unless someone asked for more, since a file can go missing by accident."""
+        accounts, configs = self._parts.resolver.accounts, self._parts.auth_configs
+        self._parts.published.store.retire(id)
+        for name in (name for name in self._parts.expiring.ids(SET_ASIDE) if name.startswith(f"{id} ")):
+            self._parts.expiring.delete(SET_ASIDE, name)
+        theirs = [
+            each
+            for each in accounts.list(toolkits=[id])
+            if erase_accounts or each.status_reason != TOOLKIT_DELETED
+        ]
+        for account in theirs:
+            if erase_accounts:
+                accounts.delete(account.id)
+            else:
+                accounts.suspend(account, TOOLKIT_DELETED)
+            self._audit(
+                principal,
+                "account.delete" if erase_accounts else "account.disable",
+                account.id,
+                TOOLKIT_DELETED,
+            )
+        for config in (config for config in configs.list() if config.toolkit == id):
+            configs.delete(config.id)
+            self._audit(principal, "auth_config.delete", config.id, TOOLKIT_DELETED)
+        return f"The toolkit {id} is gone, so its connected accounts are disabled." if theirs else None

@@ -1,0 +1,98 @@
+"""Secrets, and the key that they are encrypted with. A value goes in and never comes out."""
+
+import builtins
+from datetime import date
+from typing import Any
+
+from toolcrib.app.use_cases import UseCases, atomic
+from toolcrib.core.errors import NotFoundError
+from toolcrib.core.inputs import check_user
+from toolcrib.core.principal import Principal
+from toolcrib.core.records import Secret
+from toolcrib.core.tool import Json
+from toolcrib.credentials.backends import Reference
+from toolcrib.credentials.kind import kind_named, secret_value
+from toolcrib.credentials.kinds.static import KeyValue
+from toolcrib.policy.identity import need_admin, need_owner
+from toolcrib.policy.records import check_secret_change, sees_secret
+
+
+class SecretCases(UseCases):
+    def set(
+        self,
+        principal: Principal,
+        name: str,
+        kind: str,
+        hidden: Any,
+        fields: Json,
+        *,
+        owner: str | None = None,
+        expires: str | date | None = None,
+    ) -> Secret:
+        """Create or replace one. With `from` among the fields, the hidden part stays where that names."""
+        fields, stored = dict(fields), self._parts.resolver.secrets
+        check_user(owner)
+        with self._database.transaction():
+            check_secret_change(principal, owner, stored.lookup(name, owner))
+            if location := fields.pop("from", None) or fields.pop("from_", None):
+                need_owner(principal, "name a secret that is kept elsewhere")
+                reference = Reference(str(kind_named(kind).__struct_config__.tag), location, fields)
+                reference.resolve()
+            value = reference if location else secret_value(kind, hidden, fields)
+            # An admin who types a private token URL allows it.
+            secret = stored.set(
+                name,
+                value,
+                owner=owner,
+                expires=expires,
+                allow_private=principal.admin,
+                personal=principal.kind == "person" and owner is not None,
+            )
+            self._audit(principal, "secret.set", name, {"kind": secret.kind, "user_id": owner})
+        return secret
+
+    def list(self, principal: Principal, user_id: str | None = None) -> builtins.list[Secret]:
+        """One user's, or all that the principal may know of."""
+        need_admin(principal, None if principal.kind == "person" else "list secrets")
+        stored = self._parts.resolver.secrets
+        if principal.kind == "person":
+            return [*stored.list(), *stored.list(principal.user_id)]
+        return [
+            secret
+            for secret in stored.list(user_id, everyone=user_id is None)
+            if sees_secret(principal, secret)
+        ]
+
+    def changeable(self, principal: Principal, name: str, owner: str | None) -> Secret:
+        check_secret_change(principal, owner, None)
+        secret = self._parts.resolver.secrets.get(name, owner)
+        if secret.toolkit:
+            raise NotFoundError("That is a connected account, not a secret.")
+        check_secret_change(principal, owner, secret)
+        return secret
+
+    @atomic
+    def delete(self, principal: Principal, name: str, owner: str | None = None) -> None:
+        self._parts.resolver.secrets.delete(self.changeable(principal, name, owner).name, owner)
+        self._audit(principal, "secret.delete", name, {"user_id": owner})
+
+    def pair_names(self, principal: Principal, secret: Secret) -> builtins.list[str]:
+        """What `${secret.KEY}` may name, for whoever may attach this key/value secret to a toolkit."""
+        need_admin(
+            principal, None if secret.owner == principal.user_id else "attach a secret of the organization"
+        )
+        value = self._parts.resolver.secrets.open(secret)
+        return [*value.values] if isinstance(value, KeyValue) else []
+
+    def warnings(self) -> builtins.list[str]:
+        return self._parts.resolver.secrets.warnings()
+
+    def rotate_key(self, principal: Principal) -> int:
+        need_owner(principal, "change the encryption key")
+        return self._parts.vault.rotate(lambda: self._audit(principal, "secret.rotate"))
+
+    @atomic
+    def reset_key(self, principal: Principal) -> int:
+        need_owner(principal, "give up the encryption key")
+        self._audit(principal, "secret.reset")
+        return self._parts.vault.reset()

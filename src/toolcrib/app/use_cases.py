@@ -1,0 +1,67 @@
+"""What all use cases share. They block, so the event loop calls them in a thread."""
+
+import getpass
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from toolcrib.app.components import Components
+from toolcrib.app.live_catalog import LiveCatalog
+from toolcrib.core.principal import Principal
+from toolcrib.core.records import Key
+from toolcrib.people.consents import Consents
+from toolcrib.people.keys import Keys
+from toolcrib.store.audit import Audit
+from toolcrib.store.database import Database
+
+P = ParamSpec("P")
+R = TypeVar("R")
+U = TypeVar("U", bound="UseCases")
+
+
+class UseCases:
+    def __init__(self, parts: Components, live: LiveCatalog) -> None:
+        self._parts, self._live = parts, live
+
+    @property
+    def _database(self) -> Database:
+        return self._parts.database
+
+    def _audit(
+        self, by: Principal | str | None, action: str, target: str | None = None, detail: Any = None
+    ) -> None:
+        """It fails outside a transaction, so no change can be parted from its row."""
+        actor = actor_of(by) if isinstance(by, Principal) else by
+        Audit(self._database).add(actor, action, target, detail)
+
+    def _revoke_keys(self, principal: Principal, keys: Iterable[Key], why: str | None = None) -> list[Key]:
+        """Gives those that were still good."""
+        revoked = [Keys(self._database).revoke(key) for key in keys if key.revoked_at is None]
+        for key in revoked:
+            self._audit(principal, "key.revoke", key.id, f"{key.name}: {why}" if why else key.name)
+        return revoked
+
+    def _revoke_consents(self, by: Principal | str, **where: str) -> int:
+        consents = Consents(self._database)
+        for consent in (found := consents.find(**where)):
+            consents.revoke(consent.id)
+            self._audit(by, "consent.revoke", consent.id)
+        return len(found)
+
+
+def atomic(method: Callable[Concatenate[U, P], R]) -> Callable[Concatenate[U, P], R]:
+    """Its checks, its change and its audit row are one transaction."""
+
+    @wraps(method)
+    def within(self: U, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        with self._database.transaction():
+            return method(self, *args, **kwargs)
+
+    return within
+
+
+def actor_of(principal: Principal, door: str = "local") -> str:
+    try:
+        return principal.name or f"{getpass.getuser()} ({door})"
+    except (KeyError, OSError):  # in a container, a user may have only a number
+        return f"someone ({door})"

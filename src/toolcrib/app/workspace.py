@@ -1,0 +1,90 @@
+"""The workspace's files: compiling them, importing into them, and publishing them."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from toolcrib.app.components import shared_store_url
+from toolcrib.app.publishing import Publishing
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.errors import DefinitionError, Problem, UsageError
+from toolcrib.core.principal import Principal
+from toolcrib.core.settings import Settings
+from toolcrib.policy.identity import need_admin, need_owner
+from toolcrib.publishing.listing import Lister
+from toolcrib.publishing.portal import Publication
+from toolcrib.publishing.portal_export import Exported, export
+from toolcrib.publishing.sync import SyncReport, sync
+from toolcrib.workspace.cache import Cache
+from toolcrib.workspace.compiler import Compiled, ListServers, compile_folder, open_folder
+
+
+class WorkspaceCases(Publishing):
+    def _lister(self, settings: Settings) -> Lister:
+        return Lister(self._database, self._parts.vault, settings, self._live.root)
+
+    def _list_servers(self, again: bool) -> ListServers:
+        return lambda folder, settings, found: self._lister(settings).stage(folder, found, again=again)
+
+    def compile(self, *, relist: bool = False) -> Compiled:
+        """The files as they are, with `relist` as a sync would see them. A DefinitionError names each broken one."""
+        root = self._live.workspace()
+        return compile_folder(
+            *open_folder(root), Cache(root).prepared(), self._list_servers(again=True) if relist else None
+        )
+
+    def published(self) -> Catalog:
+        return self._parts.published.catalog(to_run=False)
+
+    def is_published(self) -> bool:
+        return self._parts.published.store.generation() > 0
+
+    def plan(self, *, relist: bool = True) -> SyncReport:
+        """What a sync would publish."""
+        return sync(self._live.workspace(), self._parts.published, self._list_servers(relist), None)[0]
+
+    def sync(self, principal: Principal, *, check: bool = False, relist: bool = True) -> SyncReport:
+        """Without `relist`, only servers that are new are asked for their tools.
+
+        So a server's changes arrive when someone asks for a sync, and never with a restart or an import.
+        """
+        need_admin(principal)
+        if principal.kind != "owner" and shared_store_url():
+            raise UsageError(
+                "This server has a shared store and no files. Run `toolcrib sync` where the files are."
+            )
+        if check:
+            report = self.plan(relist=relist)
+            if failing := [warning for warning in report.warnings if warning.fails_check]:
+                raise DefinitionError(*failing)
+            return report
+
+        generation = self._parts.published.store.generation()
+
+        def on_publish(publication: Publication, report: SyncReport) -> list[Problem]:
+            if self._parts.published.store.generation() != generation:
+                counts = {kind: len(getattr(report, kind)) for kind in ("added", "changed", "removed")}
+                versions = {toolkit: report.versions[toolkit] for toolkit in report.new_versions}
+                self._audit(principal, "catalog.sync", None, counts | {"versions": versions})
+            return self._after(principal, publication, is_sync=True)
+
+        report, catalog = sync(
+            self._live.workspace(), self._parts.published, self._list_servers(relist), on_publish
+        )
+        if self._live.is_published:
+            self._live.refresh()
+        else:
+            self._live.swap(catalog)
+        return report
+
+    def export(
+        self,
+        principal: Principal,
+        target: Path | None,
+        names: Collection[str],
+        *,
+        owner: str | None,
+        force: bool,
+    ) -> Exported:
+        need_owner(principal, "export to files")
+        root = self._live.workspace()
+        return export(self._parts.published, target or root, names, owner=owner, force=force)

@@ -1,0 +1,89 @@
+"""Kinds whose value goes on each request as it stands."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from msgspec.structs import asdict
+
+from toolcrib.core.form_fields import FormField
+from toolcrib.core.masking import Masker
+from toolcrib.core.tool import Json
+from toolcrib.credentials.credential import Credential, with_bare_tokens
+from toolcrib.credentials.grants import Token, basic
+from toolcrib.credentials.kind import CredentialKind
+
+Prefix = FormField("Prefix", "A word that goes before the key, such as token.")
+_PLACES = ("header", "query", "cookie")
+
+
+class ApiKey(CredentialKind, frozen=True, tag="api-key"):
+    label = "API key"
+
+    value: Annotated[str, FormField("Key", control="secret")]
+    header: Annotated[str | None, FormField("Header", "The header that carries the key.")] = None
+    query: Annotated[str | None, FormField("Query", "The query parameter that carries the key.")] = None
+    cookie: Annotated[str | None, FormField("Cookie", "The cookie that carries the key.")] = None
+    prefix: Annotated[str, Prefix] = ""
+
+    def faults(self) -> Iterator[str]:
+        if sum(map(bool, (self.header, self.query, self.cookie))) != 1:
+            yield "give exactly one of header, query and cookie, as in --header X-API-Key"
+        if self.cookie and ";" in self.value:
+            yield "a cookie's value cannot hold a semicolon"
+
+    def credential(self, token: Token | None) -> Credential:
+        place = "headers" if self.header else "query" if self.query else "cookies"
+        sent: Json = {place: {self.header or self.query or self.cookie: self.prefix + self.value}}
+        return Credential(**sent, pairs={"value": self.value}, masker=Masker(with_bare_tokens([self.value])))
+
+    @classmethod
+    def form(cls) -> list[FormField]:
+        value, *_, prefix = cls.fields()
+        place = FormField("Sent in", control="choice", name="sent_in", choices=_PLACES)
+        name = FormField("Header or parameter name", "Such as X-API-Key or Authorization.", name="sent_as")
+        return [place, name, prefix, value]
+
+    @classmethod
+    def from_form(cls, typed: Json) -> Json:
+        place, name = typed.pop("sent_in"), typed.pop("sent_as")
+        return typed | {place if place in _PLACES else "header": name}
+
+
+class Bearer(CredentialKind, frozen=True, tag="bearer"):
+    label = "Bearer token"
+
+    value: Annotated[str, FormField("Token", control="secret")]
+
+    def credential(self, token: Token | None) -> Credential:
+        headers = {"Authorization": f"Bearer {self.value}"}
+        return Credential(headers=headers, pairs={"value": self.value}, masker=Masker([self.value]))
+
+
+class Basic(CredentialKind, frozen=True, tag="basic"):
+    label = "User name and password"
+
+    username: Annotated[str, FormField("User name")]
+    password: Annotated[str, FormField("Password", control="secret")] = ""
+
+    def faults(self) -> Iterator[str]:
+        if ":" in self.username:
+            yield "a user name cannot hold a colon"
+
+    def credential(self, token: Token | None) -> Credential:
+        pair = basic(self.username, self.password)
+        # Some APIs take the key as the user name, with an empty or token password.
+        masker = Masker([pair, self.password, self.username if len(self.password) < 4 else ""])
+        return Credential(headers={"Authorization": f"Basic {pair}"}, pairs=asdict(self), masker=masker)
+
+
+class KeyValue(CredentialKind, frozen=True, tag="key-value"):
+    label = "Key/value pairs"
+
+    values: Annotated[dict[str, str], FormField("Pairs", "One KEY=value a line.", "secret-pairs")]
+
+    def faults(self) -> Iterator[str]:
+        if not self.values:
+            yield "it has no KEY=value pair"
+
+    def credential(self, token: Token | None) -> Credential:
+        return Credential(pairs=self.values, masker=Masker(with_bare_tokens(self.values.values())))

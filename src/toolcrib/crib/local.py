@@ -1,0 +1,77 @@
+"""Administration in this process, as the workspace's owner. `remote.records` has the same methods."""
+
+from asyncio import to_thread
+from collections.abc import Awaitable
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from toolcrib.app.app import App
+from toolcrib.core.log_records import CallRecord
+from toolcrib.core.principal import as_owner
+from toolcrib.core.records import Approval, Secret
+from toolcrib.core.tool import Json
+
+if TYPE_CHECKING:
+    from toolcrib.publishing.importing import ImportReport
+    from toolcrib.publishing.sync import SyncReport
+
+_OWNER = as_owner()
+
+
+class LocalRecords:
+    """Each use case is named inside its thread, since first use loads and opens the store."""
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+
+    def import_openapi(self, source: str, name: str, given: Json) -> Awaitable["ImportReport"]:
+        return self._app.imports.openapi(_OWNER, source, name, given)
+
+    def import_mcp(self, name: str, given: Json) -> Awaitable["ImportReport"]:
+        return self._app.imports.mcp(_OWNER, name, given)
+
+    async def sync(self, check: bool) -> "SyncReport":
+        return await to_thread(lambda: self._app.workspace.sync(_OWNER, check=check))
+
+    async def set_secret(
+        self, name: str, value: Any, type: str, user_id: str | None, expires: str | date | None, fields: Json
+    ) -> Secret:
+        return await to_thread(
+            lambda: self._app.secrets.set(_OWNER, name, type, value, fields, owner=user_id, expires=expires)
+        )
+
+    async def list_secrets(self, user_id: str | None) -> list[Secret]:
+        return await to_thread(lambda: self._app.secrets.list(_OWNER, user_id))
+
+    async def delete_secret(self, name: str, user_id: str | None) -> None:
+        await to_thread(lambda: self._app.secrets.delete(_OWNER, name, user_id))
+
+    async def rotate_key(self) -> int:
+        return await to_thread(lambda: self._app.secrets.rotate_key(_OWNER))
+
+    async def connect_account(self, toolkit: str, user_id: str, key: str, alias: str | None) -> Secret:
+        return await to_thread(
+            lambda: (
+                self._app.accounts.connect(as_owner(user_id=user_id), toolkit, key=key, alias=alias).account
+            )
+        )
+
+    async def list_accounts(self, user_id: str | None, toolkits: tuple[str, ...]) -> list[Secret]:
+        return await to_thread(
+            lambda: self._app.accounts.list(as_owner(user_id=user_id), toolkits=toolkits or None)
+        )
+
+    async def set_account_enabled(self, id: str, enabled: bool) -> Secret:
+        return await to_thread(lambda: self._app.accounts.set_enabled(_OWNER, id, enabled))
+
+    async def revoke_account(self, id: str) -> Secret:
+        return await to_thread(lambda: self._app.accounts.revoke(_OWNER, id))
+
+    async def list_approvals(self, status: str | None, limit: int) -> list[Approval]:
+        return await to_thread(lambda: self._app.approvals.list(_OWNER, status, limit=limit))
+
+    async def decide_approval(self, id: str, approve: bool, by: str) -> Approval:
+        return await to_thread(lambda: self._app.approvals.decide(_OWNER, id, approve=approve, by=by))
+
+    async def logs(self, limit: int, **wanted: Any) -> list[CallRecord]:
+        return await to_thread(lambda: self._app.records.calls(_OWNER, limit=limit, **wanted))

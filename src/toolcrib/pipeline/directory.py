@@ -1,0 +1,148 @@
+"""resolve and authorize: the tools that a principal is shown, and the one that a call names, at the right version.
+
+Both are look-ups in the principal's view of the catalog. So a tool that is not listed cannot be called,
+and a caller cannot tell a tool that is withheld from one that does not exist.
+"""
+
+import asyncio
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from toolcrib.core.agent import Agent
+from toolcrib.core.call import Call
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.errors import NotFoundError, did_you_mean
+from toolcrib.core.meta import COMPOSIO, DISCOVERY, READ_RESULT
+from toolcrib.core.pins import EVERY_TOOLKIT, LATEST, wanted_version
+from toolcrib.core.principal import Principal
+from toolcrib.core.scope import EVERY_TOOL, Scope
+from toolcrib.core.selection import Selection
+from toolcrib.core.tool import Tool
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.policy.calls import tools_of
+from toolcrib.policy.identity import agent_of
+
+if TYPE_CHECKING:
+    from toolcrib.publishing.published import Published
+    from toolcrib.store.expiring import ExpiringValues
+
+_MOST_NAMED = 20
+
+
+class UnknownVersionError(NotFoundError):
+    """The tool is there, but not the version that was asked for."""
+
+
+class Directory:
+    """It is given its parts as functions, since listing today's tools needs no store."""
+
+    def __init__(
+        self,
+        published: Callable[[], "Published"],
+        embeddings: Callable[[], "ExpiringValues"],
+        root: Path | None,
+    ) -> None:
+        self._published, self._embeddings, self._root = published, embeddings, root
+
+    async def select(self, catalog: Catalog, selection: Selection) -> list[Tool]:
+        principal = selection.principal
+        if (agent := agent_of(principal, catalog)) and not agent.enabled:
+            return []
+        if selection.for_model and (principal.discovery or (agent and agent.discovery)):
+            return await self._for_discovery(catalog, selection)
+        catalog = await self._as_pinned(catalog, principal, agent, selection.toolkit_versions)
+        view = tools_of(principal, agent, catalog)
+        tools = selection.narrow(view.values())
+        if selection.search and selection.search.strip():
+            from toolcrib.pipeline.searching import ranked
+
+            tools = await asyncio.to_thread(
+                ranked, catalog, view, tools, selection.search, selection.limit, self._embeddings, self._root
+            )
+        tools = tools[: selection.limit]
+        return (
+            [*tools, READ_RESULT] if selection.for_model and tools and READ_RESULT.slug not in view else tools
+        )
+
+    async def _for_discovery(self, catalog: Catalog, selection: Selection) -> list[Tool]:
+        scope, preloaded = selection.principal.scope or Scope(), []
+        if scope.preload:
+            slugs = () if EVERY_TOOL in scope.preload else scope.preload
+            preloaded = await self.select(catalog, replace(selection, for_model=False, slugs=slugs))
+        meta = (
+            tool
+            for tool in (COMPOSIO if scope.composio_names else DISCOVERY)
+            if scope.meta.admits(tool.function or "")
+        )
+        return [*meta, *preloaded, READ_RESULT]
+
+    async def find(self, catalog: Catalog, call: Call, agent: Agent | None) -> tuple[Catalog, Tool]:
+        """The tool as the caller sees it, and the catalog that holds it. Raises NotFoundError."""
+        principal, key, version = call.principal, call.slug.lower(), call.version
+        view, wanted = tools_of(principal, agent, catalog), None
+        try:
+            if today := view.get(key):
+                wanted = wanted_version(
+                    today.toolkit, version, call.toolkit_versions, agent.toolkit_versions if agent else {}
+                )
+                is_today = wanted == LATEST or wanted == today.version
+                candidates = [
+                    catalog if is_today else await self._at(catalog, {catalog.toolkit_of(today).id: wanted})
+                ]
+            elif version and version != LATEST:  # it may be gone today, and still be in that version
+                having = await asyncio.to_thread(
+                    self._having, catalog.toolkits_of(principal.personal_owner), version
+                )
+                candidates = [await self._at(catalog, {id: version}) for id in having]
+            else:
+                candidates = [await self._as_pinned(catalog, principal, agent, call.toolkit_versions)]
+        except NotFoundError as error:
+            raise UnknownVersionError(str(error)) from error
+        for candidate in candidates:
+            if tool := (view if candidate is catalog else tools_of(principal, agent, candidate)).get(key):
+                if principal.scope and not all(map(principal.scope.admits, (tool, *tool.successors))):
+                    raise NotFoundError(f"This session has no tool {call.slug[:80]!r}.")
+                return candidate, tool
+        raise _unknown(call.slug, tools_of(principal, agent, candidates[0]) if today else view, agent, wanted)
+
+    async def _at(self, catalog: Catalog, pins: Mapping[str, str]) -> Catalog:
+        """The catalog with toolkits, by id, at these versions."""
+        earlier = {id: pin for id, pin in pins.items() if pin not in (LATEST, catalog.toolkits[id].version)}
+        if not earlier:
+            return catalog
+        from toolcrib.publishing.pinning import pinned
+
+        if frozenset(earlier.items()) in catalog.memo.get("pinned", ()) and self._published().is_fresh:
+            return pinned(catalog, self._published(), earlier)
+        return await asyncio.to_thread(lambda: pinned(catalog, self._published(), earlier))
+
+    async def _as_pinned(
+        self, catalog: Catalog, principal: Principal, agent: Agent | None, pins: Mapping[str, str]
+    ) -> Catalog:
+        toolkits, agents_pins = (
+            catalog.toolkits_of(principal.personal_owner),
+            agent.toolkit_versions if agent else {},
+        )
+        wanted = {toolkit.id: wanted_version(toolkit.slug, None, pins, agents_pins) for toolkit in toolkits}
+        if (shared := pins.get(EVERY_TOOLKIT, LATEST)) != LATEST:
+            # One version for all holds for the toolkits that have it.
+            having = await asyncio.to_thread(self._having, toolkits, shared)
+            wanted = {id: pin for id, pin in wanted.items() if pin != shared or id in having}
+        return await self._at(catalog, wanted)
+
+    def _having(self, toolkits: Iterable[Toolkit], version: str) -> list[str]:
+        return [toolkit.id for toolkit in toolkits if version in self._published().available(toolkit.id)]
+
+
+def _unknown(slug: str, view: Mapping[str, Tool], agent: Agent | None, version: str | None) -> NotFoundError:
+    if agent and not agent.enabled:
+        return NotFoundError(f"The agent {agent.slug} is disabled, so it has no tools.")
+    slugs = [tool.slug for tool in view.values()]
+    advice = did_you_mean(slug, slugs) or (
+        f" The tools are: {', '.join(slugs)}." if 0 < len(slugs) <= _MOST_NAMED else ""
+    )
+    whose = f"The agent {agent.slug} has no" if agent else "There is no"
+    return NotFoundError(f"{whose} tool {slug[:80]!r}{f' in version {version}' if version else ''}.{advice}")

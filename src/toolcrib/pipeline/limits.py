@@ -1,0 +1,36 @@
+"""limit: an agent's `rate_limit` for each user, and a server's bound on each toolkit's calls in flight."""
+
+import asyncio
+import math
+
+from toolcrib.core.agent import Agent, parse_rate
+from toolcrib.core.errors import CallError
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.store.database import Database
+from toolcrib.store.rates import admit, bucket_of
+
+
+class Limits:
+    def __init__(self, database: Database, in_flight: dict[str, int] | None) -> None:
+        self._database = database
+        self._in_flight = in_flight  # by toolkit; None where calls are not bounded
+
+    def enter(self, toolkit: Toolkit, most: int) -> None:
+        """A call beyond the bound is refused at once. A queue would only move the wait to where nobody sees it."""
+        if self._in_flight is not None:
+            if (running := self._in_flight.get(toolkit.id, 0)) >= most:
+                message = f"The toolkit {toolkit.slug} has {most} calls in flight already. Try again shortly."
+                raise CallError(message, "busy", {"retry_after": 1})
+            self._in_flight[toolkit.id] = running + 1
+
+    def leave(self, toolkit: Toolkit) -> None:
+        if self._in_flight is not None:
+            self._in_flight[toolkit.id] -= 1
+
+    async def count(self, agent: Agent, user_id: str | None, limit: str) -> None:
+        seconds = await asyncio.to_thread(
+            admit, self._database, bucket_of(agent.id, user_id), *parse_rate(limit)
+        )
+        if wait := math.ceil(seconds):
+            message = f"The rate limit of {limit} is used up. Try again in {wait} s."
+            raise CallError(message, "rate_limited", {"retry_after": wait})

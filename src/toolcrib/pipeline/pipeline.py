@@ -1,0 +1,261 @@
+"""The pipeline.
+
+    resolve → limit → validate → preprocess → fix → credentials → approve → run → shape → cap → record
+
+Arguments are validated as the caller gave them, and fixed after any code has had them. Credentials come before
+approval, so that a person sees the account too, and no approval is spent on a call that lacks one. The cap
+comes after shaping, which may make it needless, and the log keeps what the caller was given.
+
+A step is given what it needs, returns what it found, and raises CallError to end the call.
+"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from toolcrib.core.call import Call, InputsOnly, Parent, Result
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.errors import CallError, NotFoundError, StoreError, UsageError
+from toolcrib.core.meta import CALL_TOOLS, META_TOOLKIT, without_extras
+from toolcrib.core.principal import Principal
+from toolcrib.core.proxy import proxy_request
+from toolcrib.core.selection import Selection
+from toolcrib.core.tool import Json, Tool
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.credentials.access import Access
+from toolcrib.credentials.resolver import CredentialResolver
+from toolcrib.net.client import HttpClient
+from toolcrib.net.tracing import in_span, is_traced
+from toolcrib.people.principals import Principals
+from toolcrib.pipeline.approve import ApprovalStep
+from toolcrib.pipeline.arguments import preprocessed, validated, with_fixed
+from toolcrib.pipeline.cap import capped, concluded, output_limit
+from toolcrib.pipeline.credentials import for_toolkit
+from toolcrib.pipeline.directory import Directory, UnknownVersionError
+from toolcrib.pipeline.kept import KeptResults
+from toolcrib.pipeline.limits import Limits
+from toolcrib.pipeline.proxy import RawRequest, proxy_tool
+from toolcrib.pipeline.record import Attempt, Recorder, row_of, steps_of
+from toolcrib.pipeline.run import previewed, run
+from toolcrib.pipeline.shape import shaped
+from toolcrib.policy.calls import authorize_proxy, check_credential_choice, meta_tool
+from toolcrib.policy.identity import agent_of
+from toolcrib.policy.pins import refuse_unfixable
+from toolcrib.shaping.exchanges import shown_request
+from toolcrib.shaping.paging import page_of
+from toolcrib.sources.base import SOURCES, Output, Source
+from toolcrib.sources.execution import Execution
+
+_META_TOOLKIT = Toolkit(slug=META_TOOLKIT)
+_encode = msgspec.json.Encoder().encode
+
+
+@dataclass(kw_only=True)
+class Pipeline:
+    """It is also the `Host` of each execution."""
+
+    catalog: Callable[[], Catalog]
+    root: Path | None
+    http: HttpClient
+    functions: Mapping[str, Callable[..., Any]]
+    directory: Directory
+    principals: Principals
+    limits: Limits
+    resolver: CredentialResolver
+    approvals: ApprovalStep
+    kept: KeptResults
+    recorder: Recorder
+    connect_link: Callable[[Principal, Toolkit], Awaitable[str | None]]
+    _sources: dict[str, Source] = field(default_factory=dict)
+
+    def execute(self, call: Call) -> Awaitable[Result]:
+        """Raises only for a misuse, such as an unknown agent."""
+        return in_span(call, lambda: self._execute(call)) if is_traced() else self._execute(call)
+
+    async def _execute(self, call: Call) -> Result:
+        catalog = self.catalog()
+        attempt = Attempt(call, agent_of(call.principal, catalog))
+        try:
+            output = await self._attempt(attempt, catalog)
+        except CallError as failure:
+            output = Output(failure=failure)
+        except StoreError as error:
+            output = Output(failure=CallError(str(error), "store_error"))
+        except asyncio.CancelledError:
+            attempt.has_run = False  # whoever cancels does not wait for the disk
+            await self._finish(
+                attempt, Output(failure=CallError("The caller cancelled the call.", "cancelled")), catalog
+            )
+            raise
+        return await self._finish(attempt, output, catalog)
+
+    async def _attempt(self, attempt: Attempt, catalog: Catalog) -> Output:
+        call, agent, principal = attempt.call, attempt.agent, attempt.call.principal
+        if principal.user_id and await self.principals.is_disabled(principal.user_id):
+            raise CallError(
+                f"The member {principal.user_id} is disabled, so no call is made as them.", "forbidden"
+            )
+        if call.brought or call.connected_account_id:
+            check_credential_choice(call)
+        execution = attempt.execution = await self._resolve(attempt, catalog)
+        tool, toolkit = execution.tool, execution.toolkit
+        if toolkit is _META_TOOLKIT:  # it uses no credential, and each call inside it is limited by itself
+            arguments = attempt.arguments = validated(
+                execution, without_extras(call.arguments, tool.input_parameters)
+            )
+            source = self._source(tool)
+            return (
+                previewed(execution, source, arguments)
+                if call.dry_run
+                else await source.run(execution, arguments)
+            )
+        self.limits.enter(toolkit, catalog.settings.max_in_flight)
+        try:
+            if agent and agent.rate_limit and (call.text is not None or not call.dry_run):
+                await self.limits.count(agent, principal.user_id, agent.rate_limit)
+            return await self._attempt_tool(attempt, execution)
+        finally:
+            self.limits.leave(toolkit)
+
+    async def _resolve(self, attempt: Attempt, catalog: Catalog) -> Execution:
+        call, agent, parent = attempt.call, attempt.agent, attempt.call.parent
+        try:
+            if call.proxy:
+                tool = await proxy_tool(call, call.proxy, agent, catalog, self.resolver.accounts)
+            elif meta := meta_tool(call, agent, catalog):
+                tool = meta
+            else:
+                catalog, tool = await self.directory.find(catalog, call, agent)
+        except NotFoundError as error:
+            raise CallError(
+                str(error), "unknown_version" if isinstance(error, UnknownVersionError) else "unknown_tool"
+            ) from None
+        toolkit = _META_TOOLKIT if tool.kind == "meta" else catalog.toolkit_of(tool)
+        deadline = attempt.started + (tool.timeout or catalog.settings.timeout)
+        as_parent = Parent(attempt.log_id, 0, deadline, is_private=tool.owner is not None)
+        if parent:
+            as_parent.depth, as_parent.deadline = parent.depth + 1, min(deadline, parent.deadline)
+        return Execution(self, call, catalog, agent, tool, toolkit, as_parent)
+
+    async def _attempt_tool(self, attempt: Attempt, execution: Execution) -> Output:
+        call, agent, tool, proxied = attempt.call, attempt.agent, execution.tool, None
+        if call.proxy:
+            proxied = proxy_request(execution.toolkit, call.proxy)
+            arguments = attempt.arguments = shown_request(proxied)
+            authorize_proxy(agent, execution.toolkit, proxied)
+        else:
+            if tool.successors:
+                refuse_unfixable(tool, agent)
+            given = call.arguments if call.text is None else await self._from_words(execution, call.text)
+            if call.inputs_only:
+                return Output(value=given)
+            arguments = attempt.arguments = validated(execution, given)
+            if tool.preprocess:
+                arguments = await preprocessed(execution, tool.preprocess, arguments)
+            arguments = attempt.arguments = with_fixed(tool, arguments)
+        source = RawRequest(proxied) if proxied else self._source(tool)
+        await execution.authenticate()
+        if call.dry_run:
+            return previewed(execution, source, arguments)
+        self.recorder.need_record(tool)
+        if agent and agent.require_approval:
+            attempt.approved_by = await self.approvals.approve(execution, agent, arguments, proxied)
+        attempt.has_run = True
+        output = await run(execution, source, arguments)
+        if tool.postprocess or tool.mapping or tool.template:
+            output, attempt.unshaped = await shaped(execution, arguments, output)
+        return output
+
+    async def _from_words(self, execution: Execution, text: str) -> Json:
+        from toolcrib.pipeline.words import arguments_from
+
+        if execution.call.arguments:
+            raise CallError("Give arguments or text, not both.", "invalid_arguments")
+        asked, started = execution.call.inputs_only or InputsOnly(), time.monotonic()
+        arguments = await arguments_from(
+            text, execution.tool, self.http, asked.description, asked.system_prompt
+        )
+        execution.as_parent.deadline += time.monotonic() - started  # the tool's time starts now
+        return arguments
+
+    async def _finish(self, attempt: Attempt, output: Output, catalog: Catalog) -> Result:
+        call, agent, settings, execution = attempt.call, attempt.agent, catalog.settings, attempt.execution
+        result = concluded(output, attempt.masker, attempt.log_id)
+        encoded = _encode(result.data)
+        if (agent or call.capped) and not (
+            call.parent or call.inputs_only
+        ):  # a program, or code, gets it whole
+            keep = partial(
+                self.kept.keep,
+                agent.id if agent else None,
+                call.principal.user_id,
+                settings.kept_result_minutes * 60,
+            )
+            result, encoded = await capped(result, encoded, output_limit(agent, settings), keep)
+        if not call.dry_run:
+            is_private = execution.as_parent.is_private if execution else False
+            if attempt.arguments is None and not is_private:
+                is_private = await self._may_be_personal(call, execution, catalog)
+            if is_private and call.parent:
+                call.parent.is_private = True
+            row = row_of(
+                attempt, result, encoded, output.reply, settings.log_payload_bytes, is_private=is_private
+            )
+            await self.recorder.add(
+                row, may_have_acted=attempt.has_run and not (execution and execution.tool.read_only)
+            )
+        return replace(result, steps=steps_of(attempt, encoded)) if call.trace else result
+
+    async def _may_be_personal(self, call: Call, execution: Execution | None, catalog: Catalog) -> bool:
+        """A member's call that failed before its tools were known may have been meant for one of their own."""
+        is_unsure = (
+            execution.tool.function == CALL_TOOLS.function
+            if execution
+            else call.slug.lower() not in catalog.view()
+        )
+        try:
+            return bool(
+                is_unsure
+                and (user := call.principal.personal_owner)
+                and await self.principals.is_member(user)
+            )
+        except StoreError:
+            return True
+
+    def _source(self, tool: Tool) -> Source:
+        if (source := self._sources.get(name := tool.source_name)) is None:
+            try:
+                source = self._sources[name] = SOURCES[name]()
+            except UsageError as error:
+                raise CallError(str(error)) from None
+        return source
+
+    def open_access(self, call: Call, tool: Tool, toolkit: Toolkit) -> Awaitable[Access]:
+        return Access.open(self.resolver, toolkit, for_toolkit(call, tool, toolkit))
+
+    def select(self, selection: Selection) -> Awaitable[list[Tool]]:
+        return self.directory.select(self.catalog(), selection)
+
+    async def connection(self, principal: Principal, toolkit: Toolkit) -> tuple[bool, str]:
+        """Whether this principal's call would have its credential, and a sentence that says so."""
+        try:
+            await self.open_access(Call(principal=principal, slug="", dry_run=True), Tool(slug=""), toolkit)
+        except CallError as error:
+            return False, str(error)
+        return True, "It needs no account." if toolkit.no_auth else "It is ready to use."
+
+    def read_kept(self, execution: Execution, handle: str, path: str | None, offset: int) -> Json:
+        agent, user_id = execution.agent, execution.call.principal.user_id
+        value = self.kept.read(agent.id if agent else None, user_id, handle, path)
+        return page_of(value, offset, output_limit(agent, execution.catalog.settings))
+
+    async def close(self) -> None:
+        for source in self._sources.values():
+            await source.close()

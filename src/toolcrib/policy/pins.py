@@ -1,0 +1,142 @@
+"""An earlier version under today's rules. A tool is followed through a rename by what it does."""
+
+import re
+from collections.abc import Hashable
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from toolcrib.core.agent import Agent, matches
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.drafts import Draft
+from toolcrib.core.errors import CallError
+from toolcrib.core.fixed import carried_over, fixed_arguments
+from toolcrib.core.selection import names
+from toolcrib.core.tool import BUILTIN_TOOLKIT, Tool
+from toolcrib.core.toolkit import Toolkit
+
+
+def _operation(tool: Tool) -> Hashable:
+    lines = sorted(
+        (each.method, re.sub(r"\{.*?\}", "{}", each.path), each.query) for each in tool.api.values()
+    )
+    return *lines, tool.mcp, tool.function, repr(tool.spec), None if lines or tool.mcp else tool.handler
+
+
+def _shape(tool: Tool) -> Hashable:
+    return tool.source_name, tool.method
+
+
+class Successors:
+    """Which of today's tools stand for each tool of an earlier version."""
+
+    def __init__(self, old: Toolkit, catalog: Catalog) -> None:
+        self._today = {
+            (t.slug.lower(), t.only_for): t for t in catalog.toolkits.get(old.id, Toolkit(slug="")).tools
+        }
+        self._before = {(tool.slug.lower(), tool.only_for): _operation(tool) for tool in old.tools}
+        self._catalog = catalog
+
+    @cached_property
+    def _newcomers(self) -> list[tuple[Hashable, Tool]]:
+        today = ((key, _operation(tool), tool) for key, tool in self._today.items())
+        return [(operation, tool) for key, operation, tool in today if self._before.get(key) != operation]
+
+    def of(self, tool: Tool) -> tuple[Tool, ...]:
+        """The tool of its slug, and any that has since taken over its request."""
+        operation, slug = _operation(tool), tool.slug.lower()
+        namesake = self._today.get((slug, tool.only_for)) or self._today.get((slug, None))
+        if namesake and _operation(namesake) == operation:
+            return (namesake,)
+        renamed = [
+            new for its, new in self._newcomers if its == operation and new.only_for in (None, tool.only_for)
+        ]
+        return (*filter(None, [namesake]), *renamed) or self._moved(tool, operation)
+
+    def _moved(self, tool: Tool, operation: Hashable) -> tuple[Tool, ...]:
+        others = (
+            kit
+            for kit in self._catalog.toolkits.values()
+            if kit.owner == tool.owner and kit.slug != tool.toolkit
+        )
+        candidates = (
+            new for kit in others for new in kit.tools if new.url == tool.url and not (new.mcp or new.kind)
+        )
+        return tuple(new for new in candidates if _operation(new) == operation)
+
+    def lookalikes(self, tool: Tool) -> tuple[Tool, ...]:
+        """For a tool with no successor: it may have been renamed and changed at once."""
+        fresh = (new for _, new in self._newcomers if (new.slug.lower(), new.only_for) not in self._before)
+        return tuple(new for new in fresh if _shape(new) == _shape(tool))
+
+
+def under_todays_rules(old: Toolkit, catalog: Catalog) -> Toolkit:
+    """Schemas, requests and code are the version's. Origins, secrets, `fixed` and a lost `read_only` are today's."""
+    today, lineage = catalog.toolkits[old.id], Successors(old, catalog)
+    then, now = old.base_origin, today.base_origin
+
+    def moved(url: str) -> str:
+        return now + url.removeprefix(then) if then and now and f"{url}/".startswith(f"{then}/") else url
+
+    def ruled(tool: Tool) -> Tool:
+        successors = lineage.of(tool)
+        lookalikes = () if successors else lineage.lookalikes(tool)
+        fixed = {} if successors else dict(tool.fixed)
+        for new in (*successors, *lookalikes):
+            fixed |= carried_over(new.fixed, new, tool)[0]
+        return replace(
+            tool,
+            api={
+                name: replace(endpoint, server=moved(endpoint.server)) for name, endpoint in tool.api.items()
+            },
+            fixed=fixed,
+            secrets=successors[0].secrets if successors else tool.secrets,
+            read_only=all(each.read_only for each in (tool, *successors, *lookalikes)),
+            successors=successors,
+            lookalikes=lookalikes,
+        )
+
+    # An agent's own variant of a tool binds that agent also in the versions from before it was written.
+    tools = {(tool.slug.lower(), tool.only_for): tool for tool in old.tools}
+    for new in today.tools:
+        if new.only_for and (plain := tools.get((new.slug.lower(), None))):
+            tools.setdefault((new.slug.lower(), new.only_for), replace(plain, only_for=new.only_for))
+    return replace(
+        today,
+        version=old.version,
+        base_url=old.base_url and moved(old.base_url),
+        logo=old.logo,
+        openapi=old.openapi,
+        files=old.files,
+        tools=tuple(ruled(tool) for (slug, _), tool in tools.items() if slug not in today.disabled),
+    )
+
+
+def refuse_unfixable(tool: Tool, agent: Agent | None) -> None:
+    """An earlier version that lacks an argument which is fixed today would run without that limit."""
+    for new in tool.successors:
+        if lacking := carried_over(fixed_arguments(new, agent), new, tool)[1]:
+            message = f"{lacking[0]} is fixed today, and version {tool.version} of {tool.slug} has no such argument."
+            raise CallError(f"{message} Use version {new.version}.", "forbidden")
+
+
+def following_deletions(draft: Draft, owner: str | None, before: Catalog, after: Catalog) -> Draft:
+    """An agent's document once tools are gone: no namesake inherits a grant, and a guard follows a rename."""
+    blank, file = Agent(slug="", owner=owner), draft.file
+    old, new = before.available_to(blank), after.available_to(blank)
+    deleted, guarded = dict(draft.deleted_tools), list(names(file.get("require_approval")))
+    listed, patterns = {str(entry).lower() for entry in names(file.get("tools"))}, tuple(map(str, guarded))
+    for slug, tool in old.items():
+        if (slug in new and new[slug].owner == tool.owner) or tool.toolkit == BUILTIN_TOOLKIT:
+            continue
+        home = before.toolkit_of(tool)
+        remains = after.toolkits.get(home.id)
+        is_switched_off = remains and not remains.in_portal and slug in remains.disabled
+        if slug in listed and not is_switched_off:
+            deleted.setdefault(slug, (home.id, tool.version))
+        if matches(patterns, slug):
+            guarded += [
+                t.slug for t in Successors(home, after).of(tool) if not matches(tuple(guarded), t.slug)
+            ]
+    more = {"require_approval": guarded} if len(guarded) > len(patterns) else {}
+    return replace(draft, file=file | more, deleted_tools=deleted)

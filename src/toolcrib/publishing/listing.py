@@ -1,0 +1,107 @@
+"""Asks toolkits' servers for their tools. What they answer is kept in a file, from which the toolkit is compiled."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from toolcrib.core.call import Call
+from toolcrib.core.errors import CallError, DefinitionError
+from toolcrib.core.principal import as_owner
+from toolcrib.core.settings import Settings
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.credentials.access import Access
+from toolcrib.credentials.resolver import CredentialResolver
+from toolcrib.credentials.vault import Vault
+from toolcrib.net.client import HttpClient
+from toolcrib.net.faults import MAY_HAVE_ACTED
+from toolcrib.sources.base import SOURCES, source_in
+from toolcrib.store.database import Database
+from toolcrib.workspace.declarations import Declarations
+from toolcrib.workspace.folder import Folder
+from toolcrib.workspace.operations import listing_path
+from toolcrib.workspace.toolkits import configured, merge_declarations
+
+
+class Lister:
+    """It blocks, on a loop of its own, so any thread may use it."""
+
+    def __init__(self, database: Database, vault: Vault, settings: Settings, root: Path | None) -> None:
+        self._database, self._vault, self._settings, self._root = database, vault, settings, root
+
+    def listing(self, toolkit: Toolkit, user_id: str | None = None) -> bytes:
+        """The content of the toolkit's listing file. Raises CallError."""
+        if isinstance(found := self._listings([(toolkit, user_id)])[0], CallError):
+            raise found
+        return found
+
+    def stage(self, folder: Folder, found: Declarations, *, again: bool) -> None:
+        """Lists the servers that the files declare: all, or those never listed. One that fails keeps its file."""
+        wanted, asked = [], []
+        for declared in merge_declarations(Declarations(toolkits=found.toolkits)):
+            with suppress(DefinitionError):  # compiling names the line
+                source, settings = source_in(declared.keys)
+                if (
+                    source
+                    and source.is_listed
+                    and (again or not folder.exists(listing_path(declared, source)))
+                ):
+                    wanted.append((declared, source.toolkit_key or "", listing_path(declared, source)))
+                    asked.append(
+                        (configured(Toolkit(slug=declared.slug), declared.keys), settings.get("list_as"))
+                    )
+        for (declared, key, path), listing in zip(
+            wanted, self._listings(asked) if asked else (), strict=True
+        ):
+            if isinstance(listing, CallError):
+                kept = " Those last read are kept." if folder.exists(path) else ""
+                found.warnings.append(
+                    declared.location.problem(
+                        f"the tools of {declared.slug} could not be read. {listing}{kept}", key
+                    )
+                )
+            else:
+                folder.stage(path, listing)
+
+    def _listings(self, asked: Sequence[tuple[Toolkit, str | None]]) -> list[bytes | CallError]:
+        async def read_all() -> list[bytes | CallError]:
+            resolver = CredentialResolver(self._database, self._vault, HttpClient(lambda: self._settings))
+            try:
+                return await asyncio.gather(*(self._read(resolver, *one) for one in asked))
+            finally:
+                await resolver.close()
+                await resolver.http.close()
+
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, read_all()).result()
+
+    async def _read(
+        self, resolver: CredentialResolver, toolkit: Toolkit, user_id: str | None
+    ) -> bytes | CallError:
+        if is_nobody := toolkit.per_user and not user_id:  # many servers list their tools for anyone
+            server = toolkit.mcp and replace(toolkit.mcp, env=_without_secrets(toolkit.mcp.env))
+            toolkit = replace(
+                toolkit,
+                per_user=False,
+                secret=None,
+                oauth=None,
+                headers=_without_secrets(toolkit.headers),
+                mcp=server,
+            )
+        try:
+            access = await Access.open(resolver, toolkit, Call(principal=as_owner(user_id=user_id), slug=""))
+            deadline = time.monotonic() + self._settings.timeout
+            listing = await SOURCES[toolkit.source_name].fetch(toolkit, access, self._root, deadline)
+        except CallError as error:
+            advice = " To list them with someone's account, name that user in `list_as`." if is_nobody else ""
+            return CallError(f"{error}{advice}".replace(MAY_HAVE_ACTED, ""), error.code)
+        return msgspec.json.format(msgspec.json.encode(access.masker.data(listing)), indent=2) + b"\n"
+
+
+def _without_secrets(templates: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in templates.items() if "${secret." not in value}

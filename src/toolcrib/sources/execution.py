@@ -1,0 +1,141 @@
+"""What a source is handed for one call: the tool, and the only ways to send a request or make an inner call."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, NoReturn, Protocol, TypeVar
+
+from toolcrib.core.addresses import AddressRule
+from toolcrib.core.agent import Agent
+from toolcrib.core.call import Call, Parent, Result
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.errors import CallError
+from toolcrib.core.http import Reply, Request
+from toolcrib.core.masking import MASK, Masker
+from toolcrib.core.principal import Principal
+from toolcrib.core.replay import request_line
+from toolcrib.core.selection import Selection
+from toolcrib.core.tool import Json, Tool
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.credentials.access import Access
+from toolcrib.net.client import HttpClient
+from toolcrib.net.tracing import with_trace
+from toolcrib.shaping.exchanges import shown_request
+
+T = TypeVar("T")
+
+_NO_MASK = Masker()
+
+
+class Host(Protocol):
+    """What the pipeline does on a source's behalf."""
+
+    root: Path | None
+    http: HttpClient
+    functions: Mapping[str, Callable[..., Any]]  # from `register`, by reference
+
+    @property
+    def connect_link(self) -> Callable[[Principal, Toolkit], Awaitable[str | None]]: ...
+    def execute(self, call: Call) -> Awaitable[Result]: ...
+    def open_access(self, call: Call, tool: Tool, toolkit: Toolkit) -> Awaitable[Access]: ...
+    def select(self, selection: Selection) -> Awaitable[list[Tool]]: ...
+    async def connection(self, principal: Principal, toolkit: Toolkit) -> tuple[bool, str]: ...
+    def read_kept(self, execution: "Execution", handle: str, path: str | None, offset: int) -> Json: ...
+
+
+class Execution:
+    access: Access | None = None  # None until `authenticate`, and where a recording answers
+    secrets: Json | None = None  # those that the tool declares
+    withheld: list[Json] | None = None  # what code tried to send during a dry run
+
+    def __init__(
+        self,
+        host: Host,
+        call: Call,
+        catalog: Catalog,
+        agent: Agent | None,
+        tool: Tool,
+        toolkit: Toolkit,
+        as_parent: Parent,
+    ) -> None:
+        self.host, self.call, self.catalog = host, call, catalog
+        self.agent, self.tool, self.toolkit = agent, tool, toolkit
+        self.as_parent = as_parent
+        self.exchanges: list[tuple[Request, Reply | None]] = []
+
+    @property
+    def deadline(self) -> float:
+        """On the clock of time.monotonic()."""
+        return self.as_parent.deadline
+
+    @property
+    def masker(self) -> Masker:
+        return self.access.masker if self.access else _NO_MASK
+
+    @property
+    def account_id(self) -> str | None:
+        return self.access.account_id if self.access else None
+
+    def memo(self, kind: str, make: Callable[[], T]) -> T:
+        """Something derived from the tool, made on first use and kept as long as the catalog."""
+        key = (kind, id(self.tool))
+        if (kept := self.catalog.memo.get(key)) is None:
+            # Holding the tool keeps its id from being used again.
+            kept = self.catalog.memo[key] = (make(), self.tool)
+        made: T = kept[0]
+        return made
+
+    async def authenticate(self) -> None:
+        """Raises CallError where a credential is missing, so that nothing is sent without it."""
+        if self.call.replay and self.call.replay.replaying:
+            self.secrets = dict.fromkeys(self.tool.secrets, MASK)
+        elif self.access is None:
+            self.access = await self.host.open_access(self.call, self.tool, self.toolkit)
+            if self.tool.secrets:
+                self.secrets = await self.access.secrets(self.tool.secrets)
+
+    def shown(self, request: Request) -> Request:
+        """With a mask wherever the credential goes."""
+        return self.access.shown(request) if self.access else request
+
+    async def send(self, request: Request) -> Reply:
+        """To the toolkit, with its credential. The reply is masked."""
+        if self.access is None:
+            await self.authenticate()
+        if (access := self.access) is None:
+            return await self.send_plain(request, AddressRule())
+        return await self.exchange(request, lambda: access.send(with_trace(request), deadline=self.deadline))
+
+    async def send_plain(self, request: Request, rule: AddressRule) -> Reply:
+        """With no credential."""
+        send = partial(self.host.http.send, request, rule, deadline=self.deadline, masker=self.masker)
+        return await self.exchange(request, send, logged=request)
+
+    async def exchange(
+        self, request: Request, transmit: Callable[[], Awaitable[Reply]], logged: Request | None = None
+    ) -> Reply:
+        """For a source with a transport of its own: `request` is what dry runs, recordings and the log show."""
+        replay, position, logged = self.call.replay, len(self.exchanges), logged or self.shown(request)
+        if self.call.dry_run:
+            self.withhold([shown_request(logged)])
+        self.exchanges.append((logged, None))
+        if replay and replay.replaying:
+            reply = replay.play(request)
+        else:
+            reply = await transmit()
+            if masker := self.masker:
+                reply = Reply(
+                    reply.status, masker.data(reply.headers), masker.bytes(reply.body), masker.text(reply.url)
+                )
+            if replay:
+                replay.exchanges.append((masker.text(request_line(request)), reply))
+        self.exchanges[position] = (logged, reply)
+        return reply
+
+    def withhold(self, requests: list[Json]) -> NoReturn:
+        self.withheld = [*(self.withheld or ()), *requests]
+        raise CallError("This is a dry run, so nothing is sent.", "cancelled")
+
+    async def call_tool(self, slug: str, arguments: Any, version: str | None = None) -> Result:
+        """An inner call, through the whole pipeline."""
+        return await self.host.execute(self.call.inner(self.as_parent, slug, arguments, version))

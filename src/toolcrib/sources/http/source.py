@@ -1,0 +1,83 @@
+"""The source of tools that send HTTP requests."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from toolcrib.core.endpoint import Endpoint
+from toolcrib.core.errors import CallError
+from toolcrib.core.http import Request
+from toolcrib.core.tool import ONLY_REQUEST, Json
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.openapi.request import build_request
+from toolcrib.shaping.exchanges import upstream_failure
+from toolcrib.shaping.reply import read_reply
+from toolcrib.sources.base import Described, Output, Source
+from toolcrib.sources.execution import Execution
+from toolcrib.sources.http.pagination import read_pages
+
+
+class HttpSource(Source):
+    title = "an OpenAPI description"
+    toolkit_key = "openapi"
+
+    @classmethod
+    def key_types(cls) -> dict[str, tuple[Any, str]]:
+        return {"openapi": (str, "A description, relative to this file: one tool an operation.")}
+
+    @classmethod
+    def configure(cls, toolkit: Toolkit, settings: Any) -> Toolkit:
+        return toolkit
+
+    @classmethod
+    def describe(
+        cls, slug: str, settings: Any, path: str, read: Callable[[str], bytes], locked: Mapping[str, str]
+    ) -> Described:
+        from toolcrib.sources.http.descriptions import operations_of, read_description
+
+        found = operations_of(read_description(path, read), slug, locked)
+        return replace(found, toolkit=replace(found.toolkit, openapi=path))
+
+    def preview(self, execution: Execution, arguments: Json) -> list[Request]:
+        return [_request(execution.toolkit, endpoint, arguments) for endpoint in execution.tool.api.values()]
+
+    async def run(self, execution: Execution, arguments: Json) -> Output:
+        api = execution.tool.api
+        if endpoint := api.get(ONLY_REQUEST):
+            return await _ask(
+                execution, endpoint, arguments, _request(execution.toolkit, endpoint, arguments)
+            )
+        # All are built before any is sent, and each runs to its end: one cut short might have acted unseen.
+        requests = zip(api.values(), self.preview(execution, arguments), strict=True)
+        asking = (_ask(execution, endpoint, arguments, request) for endpoint, request in requests)
+        outputs = dict(zip(api, await asyncio.gather(*asking), strict=True))
+        for name, output in outputs.items():
+            if failure := output.failure:
+                return replace(output, failure=CallError(f"{name}: {failure}", failure.code, failure.data))
+        reply = next((output.reply for output in outputs.values()), None)
+        return Output(value={name: output.value for name, output in outputs.items()}, reply=reply)
+
+
+def _request(toolkit: Toolkit, endpoint: Endpoint, arguments: Json) -> Request:
+    if not endpoint.server:
+        advice = "Give it a `base_url` in its file, or import it with --base-url."
+        raise CallError(
+            f"The toolkit {toolkit.slug} has no server to send this to. {advice}", "address_refused"
+        )
+    return build_request(endpoint, arguments)
+
+
+async def _ask(execution: Execution, endpoint: Endpoint, arguments: Json, request: Request) -> Output:
+    tool, reply = execution.tool, None
+    try:
+        reply = await execution.send(request)
+        if not reply.ok:
+            # A template decides what the model sees of a reply, of an error too.
+            raise upstream_failure(reply, with_body=not tool.template)
+        if tool.paginate:
+            return await read_pages(execution, endpoint, arguments, tool.paginate, request, reply)
+        return Output(value=read_reply(reply), reply=reply)
+    except CallError as failure:
+        return Output(reply=reply, failure=failure)

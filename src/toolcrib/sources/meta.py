@@ -1,0 +1,158 @@
+"""Runs the meta tools. They show only the caller's own view, and each call inside one is authorized by itself."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+
+from msgspec.structs import replace
+
+from toolcrib.core.errors import CallError, NotFoundError, did_you_mean
+from toolcrib.core.meta import client_tools, described, summary
+from toolcrib.core.records import user_flag
+from toolcrib.core.selection import Selection
+from toolcrib.core.tool import Json, Tool
+from toolcrib.policy.calls import tools_of
+from toolcrib.sources.base import Output, Source
+from toolcrib.sources.execution import Execution
+
+
+async def _visible(execution: Execution, search: str | None = None, limit: int | None = None) -> list[Tool]:
+    call = execution.call
+    tools = await execution.host.select(replace(Selection.of(call), search=search, limit=limit))
+    if (own := client_tools(call.principal.scope)) and search:
+        from toolcrib.search.tools import ToolIndex
+
+        return ToolIndex([*own, *tools]).rank(search, limit or len(own) + len(tools))
+    return [*tools, *own]
+
+
+def _note_personal(execution: Execution, shown: Iterable[Tool]) -> None:
+    execution.as_parent.is_private |= any(tool.owner for tool in shown)
+
+
+async def _search_tools(execution: Execution, asked: Json) -> Json:
+    if "query" in asked:
+        found = await _visible(execution, asked["query"], asked.get("limit") or 5)
+        _note_personal(execution, found)
+        if not found:
+            return {"tools": [], "advice": "Nothing matches. Try other words."}
+        return {"tools": [summary(tool) for tool in found]}
+    results = []
+    for index, query in enumerate(asked["queries"], 1):
+        found = await _visible(execution, query["use_case"], 5)
+        _note_personal(execution, found)
+        results.append(
+            {
+                "index": index,
+                "use_case": query["use_case"],
+                "primary_tool_slugs": [tool.slug for tool in found],
+                "related_tool_slugs": [],
+                "toolkits": sorted({tool.toolkit for tool in found}),
+                "tools": [summary(tool) for tool in found],
+            }
+        )
+    return {"results": results}
+
+
+async def _get_tool_schemas(execution: Execution, asked: Json) -> Json:
+    visible = {tool.slug.lower(): tool for tool in await _visible(execution)}
+    slugs = asked["tool_slugs"]
+    _note_personal(execution, (visible[slug.lower()] for slug in slugs if slug.lower() in visible))
+    schemas = {
+        visible[slug.lower()].slug: described(visible[slug.lower()])
+        for slug in slugs
+        if slug.lower() in visible
+    }
+    missing = [slug for slug in slugs if slug.lower() not in visible]
+    if not schemas:
+        advice = (
+            did_you_mean(missing[0], [tool.slug for tool in visible.values()]) or " Search for one first."
+        )
+        raise CallError(f"There is no tool {missing[0][:80]!r}.{advice}", "invalid_arguments")
+    return {"tool_schemas": schemas, "not_found": missing} if missing else {"tool_schemas": schemas}
+
+
+async def _call_tools(execution: Execution, asked: Json) -> Output:
+    calls, brought = asked["tools"], execution.call.brought
+    if brought and not brought.toolkit_slug:
+        view = tools_of(execution.call.principal, execution.agent, execution.catalog)
+        if len({tool.toolkit for one in calls if (tool := view.get(one["tool_slug"].lower()))}) > 1:
+            advice = "Call each toolkit by itself, or give custom_connection_data a toolkitSlug."
+            raise CallError(
+                f"The credential that came with this call can be for one toolkit only. {advice}", "credential"
+            )
+    results = await asyncio.gather(
+        *(execution.call_tool(one["tool_slug"], one.get("arguments")) for one in calls)
+    )
+    entries = [
+        {
+            "tool_slug": call["tool_slug"],
+            "index": index,
+            "response": {
+                "successful": one.successful,
+                "data": one.without_file_data().data,
+                "error": one.error,
+            },
+            "error": one.error,
+        }
+        for index, (call, one) in enumerate(zip(calls, results, strict=True))
+    ]
+    only = results[0]
+    if len(results) == 1 and only.code in ("approval_required", "not_connected"):
+        # A front door can ask the user and repeat the call, since there is no other call to repeat with it.
+        raise CallError(only.error or "", only.code, only.data | {"results": entries})
+    return Output(
+        value={"results": entries}, content=tuple(file for result in results for file in result.content)
+    )
+
+
+async def _connect_account(execution: Execution, asked: Json) -> Json:
+    principal, host, results = execution.call.principal, execution.host, {}
+    usable = {tool.toolkit: tool for tool in await host.select(Selection.of(execution.call))}
+    for name in dict.fromkeys(name.lower() for name in asked["toolkits"]):
+        if name not in usable:
+            results[name] = {
+                "status": "unknown",
+                "message": f"There is no such toolkit.{did_you_mean(name, usable)}",
+            }
+            continue
+        _note_personal(execution, [usable[name]])
+        toolkit = execution.catalog.toolkit_of(usable[name])
+        is_ready, message = await host.connection(principal, toolkit)
+        is_wanted = not is_ready and principal.user_id and (toolkit.per_user or toolkit.oauth)
+        if is_wanted and (link := await host.connect_link(principal, toolkit)):
+            results[name] = {
+                "status": "initiated",
+                "redirect_url": link,
+                "message": "Give the user this link.",
+            }
+            continue
+        if is_wanted and toolkit.per_user:
+            message = (
+                f"The user can connect with: toolcrib connect {toolkit.slug}{user_flag(principal.user_id)}"
+            )
+        results[name] = {"status": "active" if is_ready else "not_connected", "message": message}
+    return {"results": results}
+
+
+async def _read_result(execution: Execution, asked: Json) -> Json:
+    return await asyncio.to_thread(
+        execution.host.read_kept, execution, asked["handle"], asked.get("path"), asked.get("offset") or 0
+    )
+
+
+_CODE: dict[str | None, Callable[[Execution, Json], Awaitable[Json | Output]]] = {
+    "search_tools": _search_tools,
+    "get_tool_schemas": _get_tool_schemas,
+    "call_tools": _call_tools,
+    "connect_account": _connect_account,
+    "read_result": _read_result,
+}
+
+
+class MetaSource(Source):
+    async def run(self, execution: Execution, arguments: Json) -> Output:
+        try:
+            answer = await _CODE[execution.tool.function](execution, arguments)
+        except NotFoundError as error:  # a pin that names no version
+            raise CallError(str(error), "unknown_version") from None
+        return answer if isinstance(answer, Output) else Output(value=answer)
