@@ -1,6 +1,9 @@
 """Plain words to arguments, and `chat`."""
 
+import pytest
+
 from support.models import calling
+from toolcrib.core.errors import NotFoundError
 
 
 def test_with_no_model_it_names_the_settings(orders):
@@ -46,3 +49,15 @@ def test_chat_shows_status_calls_approvals_and_suggestions(orders, upstream, mod
         message["content"] for message in asked[-1]["messages"] if message["role"] in ("system", "user")
     ] == ["Be brief.", "Cancel 7", "Thanks"]
     assert sum(seen.path == "/cancel/7" for seen in upstream.seen) == 1
+
+
+def test_generating_inputs_is_limited_and_logged_like_a_call(orders, model):
+    asked, crib = model('{"id": 7}'), orders.agent(tools=["getOrder"], rate_limit="1/day").crib()
+    outcomes = [crib.generate_inputs("getOrder", "order seven", agent="support") for _ in range(2)]
+    assert (outcomes[0].arguments, "rate limit" in outcomes[1].error, len(asked)) == ({"id": 7}, True, 1)
+    assert [(row.tool, row.code) for row in crib.logs()] == [
+        ("generate_inputs", "rate_limited"),
+        ("generate_inputs", None),
+    ]
+    with pytest.raises(NotFoundError):
+        crib.generate_inputs("cancelOrder", "order seven", agent="support")

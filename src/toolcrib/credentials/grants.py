@@ -49,9 +49,9 @@ async def ask_for_token(
     origins = (origin_of(request.url),)
     request = msgspec.structs.replace(request, url=quote(request.url, safe=punctuation))
     try:
-        reach = AddressRule(origins, origins if private else ())
+        rule = AddressRule(origins, origins if private else ())
         return await http.send(
-            request, reach, deadline=deadline, repeatable=repeatable, masker=masker, max_bytes=1 << 20
+            request, rule, deadline=deadline, repeatable=repeatable, masker=masker, max_bytes=1 << 20
         )
     except CallError as error:
         raise GrantError(masker.text(str(error)).rstrip(".")) from None

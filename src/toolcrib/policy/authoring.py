@@ -113,11 +113,11 @@ def agent_guard(agent: Agent, draft: Draft, catalog: Catalog) -> str | None:
 
 def members_entries(agent: Agent, catalog: Catalog) -> tuple[str, ...]:
     """A member's agent loses a tool that has since been given an organization's secret."""
-    reach = catalog.available_to(agent)
+    available = catalog.available_to(agent)
     return tuple(
         entry
         for entry in agent.tools
-        if is_wildcard(entry) or ((tool := reach.get(entry.lower())) and not is_privileged(tool, catalog))
+        if is_wildcard(entry) or ((tool := available.get(entry.lower())) and not is_privileged(tool, catalog))
     )
 
 

@@ -49,8 +49,8 @@ def _unplaced(problems: Iterable[Problem]) -> list[Problem]:
 def _parents(draft: Draft, catalog: Catalog) -> list[Tool]:
     tools = draft.file.get("tools", {})
     names = {(keys.get("extends") or "").lower() for keys in tools.values()} - {s.lower() for s in tools}
-    reach = catalog.available_to(Agent(slug="")) if names - {""} else {}
-    found = [reach[name] for name in sorted(names) if name in reach]
+    available = catalog.available_to(Agent(slug="")) if names - {""} else {}
+    found = [available[name] for name in sorted(names) if name in available]
     return [tool for tool in found if not catalog.toolkit_of(tool).in_portal]
 
 

@@ -57,9 +57,12 @@ def _needs(catalog: Catalog, name: str, home: str) -> Needs:
 
     agent, builtins = catalog.agent(name), Declarations()
     read_builtins(builtins)
-    reach = catalog.available_to(agent).values()
-    own, listed = [tool for tool in reach if is_own(tool)], [tool for tool in reach if agent.lists(tool)]
-    provided = {tool.slug.lower() for tool in reach if tool.toolkit == BUILTIN_TOOLKIT or is_own(tool)}
+    available = catalog.available_to(agent).values()
+    own, listed = (
+        [tool for tool in available if is_own(tool)],
+        [tool for tool in available if agent.lists(tool)],
+    )
+    provided = {tool.slug.lower() for tool in available if tool.toolkit == BUILTIN_TOOLKIT or is_own(tool)}
     borrowed = {tool.slug for tool in listed if tool.slug.lower() not in provided}
     borrowed |= {
         parent

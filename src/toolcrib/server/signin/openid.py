@@ -122,9 +122,9 @@ class OpenId:
         """Only the origin that the owner typed may be private."""
         try:
             origin = origin_of(request.url)
-            reach = AddressRule((origin,), (origin_of(self.issuer),))
+            rule = AddressRule((origin,), (origin_of(self.issuer),))
             reply = await self.http.send(
-                request, reach, deadline=time.monotonic() + REPLY_SECONDS, max_bytes=1 << 20
+                request, rule, deadline=time.monotonic() + REPLY_SECONDS, max_bytes=1 << 20
             )
             answer = parse_json(reply.body)
         except CallError as error:

@@ -56,11 +56,13 @@ def cost_of(agent: Agent, catalog: Catalog) -> tuple[int, int]:
 
 def _entries(request: PageRequest, form: Form, owner: str | None) -> list[Entry]:
     blank, approving = Agent(slug="", owner=owner), tuple(form.all("approve"))
-    reach, entries = request.catalog.available_to(blank), []
+    available, entries = request.catalog.available_to(blank), []
     for text in dict.fromkeys(form.all("tools")):
-        named = [tool for tool in (reach.get(text.lower()),) if tool]
+        named = [tool for tool in (available.get(text.lower()),) if tool]
         named = (
-            [tool for tool in reach.values() if blank.lists(tool, (text,))] if is_wildcard(text) else named
+            [tool for tool in available.values() if blank.lists(tool, (text,))]
+            if is_wildcard(text)
+            else named
         )
         entries.append(Entry(text, len(named), token_cost(named), text in approving))
     return entries
@@ -69,8 +71,10 @@ def _entries(request: PageRequest, form: Form, owner: str | None) -> list[Entry]
 def _offer(request: PageRequest, owner: str | None) -> Json:
     """A page of the tools that an agent of this owner could be given."""
     catalog, home = request.catalog, request.query("toolkit")
-    reach = catalog.available_to(Agent(slug="", owner=owner)).values()
-    tools = sorted((tool for tool in reach if home in ("", tool.toolkit)), key=lambda tool: tool.slug.lower())
+    available = catalog.available_to(Agent(slug="", owner=owner)).values()
+    tools = sorted(
+        (tool for tool in available if home in ("", tool.toolkit)), key=lambda tool: tool.slug.lower()
+    )
     page = paged(searched(tools, request.query("q")), request.query("page"), 25)
 
     def is_withheld(tool: Tool) -> bool:
@@ -79,7 +83,7 @@ def _offer(request: PageRequest, owner: str | None) -> Json:
     return {
         "offer": page,
         "offered": [(tool, token_cost([tool]), is_withheld(tool)) for tool in page.items],
-        "homes": sorted({tool.toolkit for tool in reach}),
+        "homes": sorted({tool.toolkit for tool in available}),
     }
 
 

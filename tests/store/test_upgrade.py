@@ -1,0 +1,77 @@
+"""Revision 0005 fills its columns from what an earlier store still tells."""
+
+import json
+
+import pytest
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import MetaData, create_engine, select
+
+from toolcrib.store.catalogs import Catalogs
+from toolcrib.store.database import Database
+from toolcrib.store.tables import metadata
+
+FILLERS = {str: "", float: 0.0, int: 0, bool: False, bytes: b""}
+ROWS = {
+    "people": [{"name": "member-1"}],
+    "audit": [
+        {"actor": "member-1", "action": "key.create", "target": "for-a-service"},
+        {"actor": "root (local)", "action": "key.create", "target": "by-command"},
+        {"actor": "member-1", "action": "secret.set", "target": "secret diary of member-1"},
+        {"actor": "member-1", "action": "approval.approve", "target": "in-portal"},
+    ],
+    "api_keys": [
+        {"id": "own", "hash": "1", "owner": "member-1"},
+        {"id": "for-a-service", "hash": "2"},
+        {"id": "by-command", "hash": "3"},
+    ],
+    "secrets": [{"id": name, "name": name, "owner": "member-1"} for name in ("diary", "by-command")],
+    "approvals": [
+        {"id": id, "status": "approved", "decided_by": "member-1"} for id in ("in-portal", "by-command")
+    ],
+    "versions": [{"toolkit": id, "version": "1"} for id in ("shop", "member-1/diary")],
+    "blobs": [{"hash": "shop", "content": json.dumps({"slug": "shop"}).encode()}],
+    "catalogs": [{"generation": 1, "body": json.dumps({"toolkits": ["shop"]}).encode()}],
+    "calls": [
+        {"id": "personal", "user_id": "member-1", "toolkit": "diary", "parent": "batch"},
+        {"id": "batch", "user_id": "member-1", "toolkit": "toolcrib"},
+        {"id": "unknown", "user_id": "member-1"},
+        {"id": "shared", "user_id": "member-1", "toolkit": "shop"},
+        {"id": "strangers", "user_id": "user-1"},
+    ],
+}
+
+
+@pytest.fixture
+def upgraded(database_url):
+    config, engine = Config(), create_engine(database_url.replace("postgresql:", "postgresql+psycopg:"))
+    config.set_main_option("script_location", "toolcrib.store:migrations")
+    with engine.begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0004")
+        (earlier := MetaData()).reflect(connection)
+        for table, rows in ((earlier.tables[name], rows) for name, rows in ROWS.items()):
+            needed = {
+                c.name: FILLERS[c.type.python_type] for c in table.c if not (c.nullable or c.primary_key)
+            }
+            for row in rows:
+                connection.execute(table.insert().values(needed | row))
+    engine.dispose()
+    yield (database := Database(database_url))
+    database.close()
+
+
+def test_an_earlier_store_learns_who_made_what_and_what_is_private(upgraded):
+    def filled(table, column):
+        with upgraded.read() as connection:
+            return {
+                id: value
+                for id, value in connection.execute(select(*metadata.tables[table].c["id", column]))
+                if value
+            }
+
+    assert filled("api_keys", "made_by") == {"own": "member-1", "for-a-service": "member-1"}
+    assert filled("secrets", "personal") == {"diary": True}
+    assert filled("approvals", "decider") == {"in-portal": "person:member-1"}
+    assert filled("calls", "private_to").keys() == {"personal", "batch", "unknown"}
+    assert [version.toolkit for version in Catalogs(upgraded).retired()] == ["member-1/diary"]
