@@ -103,9 +103,10 @@ def test_an_error_starts_with_its_key(keys, message):
 def test_curl_as_browsers_and_docs_write_it(command):
     tool = parse_curl(command)
     assert tool.pop("credentials") == [{"type": "bearer", "token": "s3cret"}]
-    assert tool.pop("headers") == {"x-shop": "4"}
+    assert tool["headers"]["x-shop"] == "4"
     assert "s3cret" not in str(tool)
-    [request] = requests({"dry": "1", "it_s": "x", "n": 2}, *tool.values())
+    keys = (tool["api"], tool["parameters"], tool["request_body"])
+    [request] = requests({"dry": "1", "it_s": "x", "n": 2}, *keys)
     assert (request.method, request.url) == ("POST", "https://shop.test/orders?dry=1")
     assert request.body == b'{"it\'s":"x","n":2}'
 

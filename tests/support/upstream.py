@@ -71,7 +71,7 @@ def serve():
 
         def respond(self):
             path, _, query = self.requestline.split(" ")[1].partition("?")
-            headers = {name.lower(): value for name, value in self.headers.items()}
+            headers = {name.lower(): ", ".join(self.headers.get_all(name)) for name in self.headers}
             body = self.rfile.read(int(headers.get("content-length", 0)))
             answer = upstream.answer(Seen(self.command, path, query, headers, body))
             payload, labels = _encode(answer.body)

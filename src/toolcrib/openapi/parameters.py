@@ -98,6 +98,10 @@ def read_route(template: str, parameters: list[Json], mends: Mends) -> Route:
     return Route(_encoded(path, "/"), _encoded(query, "/?"), kept)
 
 
+def is_transport_header(name: str) -> bool:
+    return bool(_TRANSPORT_HEADERS.fullmatch(name.lower().replace("_", "-")))
+
+
 def read_slot(parameter: Json, converter: Converter, credentials: set[tuple[str, str]]) -> Slot | None:
     """None where the parameter must not become an argument."""
     name, where, mends = parameter["name"], parameter["in"], converter.mends
@@ -106,7 +110,7 @@ def read_slot(parameter: Json, converter: Converter, credentials: set[tuple[str,
         return None
     if where == "header" and name.lower() in _SET_ELSEWHERE:
         return None
-    if where == "header" and _TRANSPORT_HEADERS.fullmatch(name.lower().replace("_", "-")):
+    if where == "header" and is_transport_header(name):
         mends.note("A header parameter that only the HTTP client may set was dropped", name)
         return None
     if where in ("header", "cookie") and not TOKEN.fullmatch(name):

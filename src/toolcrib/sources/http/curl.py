@@ -1,51 +1,24 @@
 """A pasted `curl` command as the keys of a hand-written tool."""
 
-import base64
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any
-from urllib.parse import parse_qsl, quote, unquote, urlsplit
+from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
-from toolcrib.core.documents import parse_json, whole_characters
+from toolcrib.core.addresses import address_kind
 from toolcrib.core.errors import DefinitionError
-from toolcrib.core.media import FORM, JSON, MULTIPART, OCTETS, essence, kind_of
 from toolcrib.core.tool import Json
-from toolcrib.sources.http.shell_words import split_words
+from toolcrib.sources.http.curl_body import DATA_OPTIONS, body_of, data_of, fields_of, schema_of, urlencoded
+from toolcrib.sources.http.curl_headers import VARIABLE, basic_credential, read_headers
+from toolcrib.sources.http.curl_names import is_credential
+from toolcrib.sources.http.curl_options import ONE_AT_A_TIME, Options, listed, read_options
 
-MAX_COMMAND = 1_000_000  # characters
-
-_SHORT = {
-    "X": "request",
-    "H": "header",
-    "d": "data",
-    "F": "form",
-    "u": "user",
-    "b": "cookie",
-    "G": "get",
-    "I": "head",
-    "T": "upload-file",
-    "A": "user-agent",
-    "e": "referer",
-    **dict.fromkeys("ocmxwEKDrUYyzC", "output"),
-}
-_WITH_VALUE = re.compile(
-    r"request|header|data.*|json|form(-string)?|user|cookie(-jar)?|url(-query)?|upload-file|user-agent|referer"
-    r"|oauth2-bearer|output(-dir)?|max-(time|redirs|filesize)|connect-(timeout|to)|retry(-delay|-max-time)?"
-    r"|proxy(-user|-header)?|ca(cert|path)|(cert|key)(-type)?|pass|write-out|resolve|config|dump-header|range"
-    r"|limit-rate|interface|noproxy|unix-socket|aws-sigv4|ciphers"
+_PLACEHOLDER = re.compile(
+    r"\$?\{\{?\s*+([\w.-]++)\s*+\}?\}|(?<=/):([A-Za-z_]\w*+)|\$(?:env:)?([A-Z][A-Z0-9_]*+(?![a-z]))"
+    r"|(?<=/)\$(?:env:)?(?!(?:metadata|batch|count|value|ref)\b)([A-Za-z_]\w*+)"  # not OData's own segments
+    r"|<([\w -]++)>|%([A-Z_]{3,}+)%(?![0-9A-F]{2})"
 )
-# A browser adds these by itself.
-_NOISE = re.compile(
-    r"sec-.*|accept(-language|-encoding)|user-agent|referer|origin|host|connection|content-(length|type)|dnt|te"
-    r"|priority|pragma|cache-control|upgrade-insecure-requests|if-(none-match|modified-since)|authority"
-)
-_SECRET_NAME = re.compile(
-    r"(^|[-_])((?<!idempotency-)key|auth|sig|appid|session|jwt)$|api[-_]?key|secret|passw|signature"
-    r"|(?<!page)(?<!page_)(?<!next)(?<!next_)token(?!s)|authorization|credential",
-    re.IGNORECASE,
-)
-_FILE = {"type": "string", "format": "binary"}
+_SEVERAL = re.compile(r"\{[^{},]*+,[^{}]*+\}|\[\w++-\w++(?::\d++)?\]")
+_LOCAL_NAME = re.compile(r"[^.]*|.*\.(localhost|local|internal|lan)")
+_MOST_NOTES = 30
 
 
 def parse_curl(text: str) -> Json:
@@ -53,176 +26,122 @@ def parse_curl(text: str) -> Json:
 
     - `headers`: constant headers, for the toolkit;
     - `credentials`: each `{type: bearer, token}`, `{type: basic, username, password}` or
-      `{type: api-key, in, name, value, prefix}`. None of their values is in any other key.
+      `{type: api-key, in, name, value, prefix}`. None of their values is in any other key;
+    - `notes`, if there are any: what was left out, or is sent otherwise than curl would send it.
     """
-    options = list(_options(text))
+    notes: list[str] = []
+    options = read_options(text, notes)
+    url, headers = _url(options, notes), read_headers(options, notes)
+    body = body_of(options, headers.media_type, notes)
+    if headers.media_type and not body:
+        notes.append("The request has no body, so its Content-Type was left out.")
 
-    def given(*names: str) -> list[str]:
-        return [value for name, value in options if name in names]
+    login, _, host = url.netloc.rpartition("@")
+    credentials: list[Json] = [{"type": "bearer", "token": token} for token in options.all("oauth2-bearer")]
+    credentials += [basic_credential(pair) for pair in [*options.all("user"), unquote(login)] if pair]
+    credentials += headers.credentials
+    values, flags = _query(options, url, notes)
+    for name in [name for name, value in values.items() if is_credential(name, str(value))]:
+        credentials.append(
+            {"type": "api-key", "in": "query", "name": name, "value": str(values.pop(name)), "prefix": ""}
+        )
+    fields = [name for media in (body or {}).values() for name in media["schema"].get("properties", ())]
+    if secret_fields := [name for name in fields if name != "key" and is_credential(name, "")]:
+        notes.append(
+            f"These fields look like credentials, and a model would see them: {listed(secret_fields)}."
+        )
 
-    if not given("url"):
-        raise DefinitionError("curl: the command has no URL.")
-    address = given("url")[0]
+    path = _path(options, url)
+    rows = [
+        {"name": name, "in": "path", "type": "string", "required": True}
+        for name in dict.fromkeys(re.findall(r"\{([^{}]++)\}", path))
+    ]
+    rows += [{"name": name, "in": "query", **schema_of(value)} for name, value in values.items()]
+    origin = f"{url.scheme}://{host}" if host else ""
+    tool: Json = {
+        "api": f"{_method(options)} {origin}{path}{'?' * bool(flags)}{flags}",
+        "parameters": rows + headers.rows,
+    }
+    if body:
+        tool["request_body"] = {"required": True, "content": body}
+    tool |= {"headers": headers.constants, "credentials": credentials}
+    notes = list(dict.fromkeys(notes))
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [f"There are {len(notes) - _MOST_NOTES} more such notes."]
+    return tool | ({"notes": notes} if notes else {})
+
+
+def _method(options: Options) -> str:
+    if method := options.last("request"):
+        return method.upper()
+    if options.all("head"):
+        return "HEAD"
+    if options.all("upload-file"):
+        return "PUT"
+    has_data = options.all(*DATA_OPTIONS) and not options.all("get")
+    return "POST" if has_data or options.all("form", "form-string") else "GET"
+
+
+def _url(options: Options, notes: list[str]) -> SplitResult:
+    address = options.last("url").strip()
+    address = address[1:-1] if re.fullmatch("<https?://.*>", address) else address
+    start, slash, path = address.partition("/")
+    has_scheme = bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]*+://", address))
+    if not has_scheme and slash and (not start or VARIABLE.match(start)):
+        notes.append("The command does not say where the server is, so the tool uses the toolkit's base URL.")
+        return urlsplit(f"/{path.lstrip('/')}")
     try:
-        url = urlsplit(address if "://" in address else f"https://{address}")
+        url = urlsplit(address if has_scheme else f"//{address}")
+        if not has_scheme:
+            url = url._replace(scheme=options.last("proto-default") or _guessed_scheme(url, notes))
     except ValueError as error:
         raise DefinitionError(f"curl: the URL cannot be read: {error}") from None
     if url.scheme not in ("http", "https") or not url.netloc:
         raise DefinitionError("curl: the URL must start with http:// or https://.")
-    sent = {
-        n.strip(): v.strip() for n, _, v in (line.partition(":") for line in given("header")) if n.strip()
-    }
-    media_type = next((value for name, value in sent.items() if name.lower() == "content-type"), "")
-    data = [
-        _urlencoded(v) if n == "data-urlencode" else v
-        for n, v in options
-        if n.startswith("data") or n == "json"
-    ]
-    query = [url.query, *map(_urlencoded, given("url-query"))]
-    if given("get"):
-        query, data = query + data, []
+    if re.search("[$<{%]", url.netloc.rpartition("@")[2]):
+        notes.append("The URL's host holds a variable. Write the real host in its place.")
+    return url
 
-    credentials: list[Json] = [{"type": "bearer", "token": token} for token in given("oauth2-bearer")]
-    login, _, host = url.netloc.rpartition("@")
-    credentials += [_basic(pair) for pair in [*given("user"), unquote(login)] if pair]
-    headers = {}
-    for name, value in [*sent.items(), *(("Cookie", cookie) for cookie in given("cookie") if "=" in cookie)]:
-        if name.lower() == "cookie" or _SECRET_NAME.search(name):
-            credentials.append(_header_credential(name, value))
-        elif not _NOISE.fullmatch(name.lower()) and value and "*/*" not in value:
-            headers[name] = value
-    values = _grouped(parse_qsl("&".join(query), keep_blank_values=True))
-    for name in [name for name in values if _SECRET_NAME.search(name)]:
-        credentials.append(
-            {"type": "api-key", "in": "query", "name": name, "value": str(values.pop(name)), "prefix": ""}
-        )
 
-    path = re.sub(r"\$?\{\{?\s*([\w.-]+)\s*\}?\}|(?<=/)[:$]([A-Za-z_]\w*)|<([\w-]+)>", _placeholder, url.path)
-    rows = [
-        {"name": n, "in": "path", "type": "string", "required": True}
-        for n in dict.fromkeys(re.findall(r"\{(.+?)\}", path))
-    ]
-    rows += [{"name": name, "in": "query", **_schema(value, 0)} for name, value in values.items()]
-    body = _body(
-        data, given("form", "form-string"), given("upload-file"), media_type or JSON * bool(given("json"))
+def _guessed_scheme(url: SplitResult, notes: list[str]) -> str:
+    host = url.hostname or ""
+    if _LOCAL_NAME.fullmatch(host) or address_kind(host) == "private" or url.port not in (None, 443, 8443):
+        notes.append("The URL has no scheme, so it starts with http://, as in curl.")
+        return "http"
+    notes.append(
+        "The URL has no scheme. curl would take http://, but https:// was filled in to protect credentials."
     )
-    default = "HEAD" if given("head") else "PUT" if given("upload-file") else "POST" if body else "GET"
-    tool: Json = {
-        "api": f"{[default, *given('request')][-1].upper()} {url.scheme}://{host}{path}",
-        "parameters": rows,
-    }
-    if body:
-        tool["request_body"] = {"required": True, "content": {body[0]: {"schema": body[1]}}}
-    return tool | {"headers": headers, "credentials": credentials}
+    return "https"
 
 
-def _options(text: str) -> Iterator[tuple[str, str]]:
-    if len(text) > MAX_COMMAND:
-        raise DefinitionError(f"curl: the command is longer than {MAX_COMMAND:,} characters.")
-    start = re.search(r"(?im)^[\s\ufeff]*?(?:[$>%] *)?curl(\.exe)?(?=\s)", text[:2000])
-    if start is None:
+def _path(options: Options, url: SplitResult) -> str:
+    path = url.path
+    if _SEVERAL.search(path) and not options.all("globoff"):
         raise DefinitionError(
-            "curl: expected a command that starts with curl. In a browser, use Copy as cURL."
+            f"curl: a list or a range in the URL stands for several requests. {ONE_AT_A_TIME}"
         )
-    words = iter(split_words(text[start.end() :].strip().removesuffix("```")))
-    for word in map(whole_characters, words):
-        if word.startswith("--"):
-            name, equals, value = word[2:].partition("=")
-            yield (
-                name,
-                value if equals else whole_characters(next(words, "")) if _WITH_VALUE.fullmatch(name) else "",
-            )
-        elif word.startswith("-"):
-            for at, letter in enumerate(word[1:], 2):
-                name = _SHORT.get(letter, "")
-                if _WITH_VALUE.fullmatch(name):
-                    yield name, word[at:] or whole_characters(next(words, ""))
-                    break
-                yield name, ""
-        else:
-            yield "url", word
+    if "/." in path and not options.all("path-as-is"):
+        path = urlsplit(urljoin("http://host/", path)).path
+    path = _PLACEHOLDER.sub(lambda found: f"{{{found[found.lastindex or 0].replace(' ', '_')}}}", path)
+    if options.all("upload-file") and options.last("upload-file") not in "-." and path[-1:] in ("", "/"):
+        return f"{path or '/'}{{file_name}}"  # curl adds the file's name there
+    return path
 
 
-def _placeholder(found: re.Match[str]) -> str:
-    return f"{{{found[1] or found[2] or found[3]}}}"
-
-
-def _urlencoded(field: str) -> str:
-    name, equals, value = field.partition("=")
-    return f"{name}={quote(value)}" if equals else quote(field)
-
-
-def _basic(pair: str) -> Json:
-    username, _, password = pair.partition(":")
-    return {"type": "basic", "username": username, "password": password}
-
-
-def _header_credential(name: str, value: str) -> Json:
-    scheme, _, rest = value.partition(" ")
-    if name.lower() != "authorization" or not rest:
-        return {"type": "api-key", "in": "header", "name": name, "value": value, "prefix": ""}
-    if scheme.lower() == "bearer":
-        return {"type": "bearer", "token": rest}
-    if scheme.lower() == "basic":
-        with suppress(ValueError):
-            return _basic(base64.b64decode(rest, validate=True).decode())
-    return {"type": "api-key", "in": "header", "name": name, "value": rest, "prefix": f"{scheme} "}
-
-
-def _grouped(pairs: list[tuple[str, str]]) -> Json:
-    """Repeated names as lists. Values stay text, since 007 or 1.10 only look like numbers."""
-    found: dict[str, list[str]] = {}
-    for name, value in pairs:
-        found.setdefault(name, []).append(value)
-    return {
-        name: items if len(items) > 1 or name.endswith("[]") else items[0]
-        for name, items in found.items()
-        if name
-    }
-
-
-def _body(data: list[str], parts: list[str], uploads: list[str], media_type: str) -> tuple[str, Json] | None:
-    content = "&".join(data)
-    fields = {name: value.startswith("@") for name, _, value in (part.partition("=") for part in parts)}
-    if kind_of(media_type) == "multipart":
-        fields |= {name: bool(file) for name, file in re.findall(r'; name="([^"]+)"(; filename)?', content)}
-    if fields:
-        properties = {name: _FILE if is_file else {"type": "string"} for name, is_file in fields.items()}
-        return MULTIPART, {"type": "object", "properties": properties}
-    if uploads or content.startswith("@"):
-        return (
-            (media_type, {"type": "object"})
-            if kind_of(media_type) == "json"
-            else (media_type or OCTETS, _FILE)
-        )
-    if not data:
-        return None
-    if kind_of(media_type) == "json" or (not media_type and content.lstrip()[:1] in ("{", "[")):
-        try:
-            return media_type or JSON, _schema(parse_json(content), 0)
-        except ValueError as error:
-            raise DefinitionError(f"curl: the body is not valid JSON: {error}") from None
-    if essence(media_type) in ("", FORM):
-        return FORM, _schema(_grouped(parse_qsl(content, keep_blank_values=True)), 0)
-    return media_type, {"type": "string"}
-
-
-def _schema(example: Any, depth: int) -> Json:
-    """The types of an example, and none of its values, which may be private."""
-    if example is None or depth > 20:
-        return {}
-    if isinstance(example, dict):
-        properties = {name: _schema(value, depth + 1) for name, value in example.items()}
-        return {"type": "object", "properties": properties} if properties else {"type": "object"}
-    if isinstance(example, list):
-        shapes = [_schema(item, depth + 1) for item in example[:20]]
-        if len({shape.get("type") for shape in shapes}) != 1:
-            return {"type": "array", "items": {}}
-        properties = {
-            name: member for shape in shapes for name, member in shape.get("properties", {}).items()
-        }
-        return {"type": "array", "items": shapes[0] | ({"properties": properties} if properties else {})}
-    # One whole number does not show that fractions are refused.
-    return {
-        "type": "string" if isinstance(example, str) else "boolean" if isinstance(example, bool) else "number"
-    }
+def _query(options: Options, url: SplitResult, notes: list[str]) -> tuple[Json, str]:
+    """The parameters with their example values, and the names that stand alone, as in `?uploads`."""
+    pieces = [url.query]
+    pieces += [
+        given[1:] if given.startswith("+") else urlencoded(given) for given in options.all("url-query")
+    ]
+    if options.all("get"):
+        if (data := data_of(options)) is None:
+            notes.append("The query comes from a file, so its parameters are not known. Add them by hand.")
+        pieces.append(data or "")
+    pairs = "&".join(pieces).split("&")
+    flags = [pair for pair in pairs if re.fullmatch(r"[A-Za-z_.-]{1,40}", pair)]
+    if any(pair and not pair.partition("=")[0] for pair in pairs) or (
+        len(flags) < sum(1 for pair in pairs if pair and "=" not in pair)
+    ):
+        notes.append("A part of the query is not of the form name=value, and was left out.")
+    return fields_of("&".join(pair for pair in pairs if "=" in pair)), "&".join(flags)
