@@ -39,7 +39,8 @@ def notes_of(command):
         f"""curl {URL} \\ \r\n\r\n  -H 'X-Shop: a b' \\ # the shop\n  --json '{{"title":"it is","rank":5}}'""",
         f"""curl {URL}\n  -H 'X-Shop: a b'\n  --json '{{"title":"it is",\n"rank":5}}'""",
         f"""curl {URL} \\ -H 'X-Shop: a b' \\ --json '{{"title":"it is","rank":5}}' > out.json 2>&1""",
-        f"""```bash\n# curl makes one\nme@box:~$ curl {URL} \\\n> -H X-Shop:a\\ b --json '{{"title":"","rank":5}}';\n```""",
+        f"```bash\n# curl makes one\nme@box:~$ curl {URL} \\\n"
+        f"""> -H X-Shop:a\\ b --json '{{"title":"","rank":5}}';\n```""",
         f"""`curl {URL} --head"er" 'X-Shop: a b' --json='{{"title":"","rank":5}}'`""",
         f"""curl {URL} -H 'X-Shop: a b' --json @- <<'END'\n{{"title": "it's",\n "rank": 5}}\nEND""",
         f"""curl {URL} --json @- <<< '{{"title":"","rank":5}}' -H 'X-Shop: a b'""",
@@ -47,7 +48,8 @@ def notes_of(command):
         f"curl “{URL}” –H “X-Shop: a b” —json ‘{{“title”: “it is”, “rank”: 5}}’",
         f"curl {URL} -H ”X-Shop: a b” --json '{{“title”: “it is”, “rank”: 5}}'",
         rf'curl "{URL}" -H "X-Shop: a b" --json "^{{^\^"title^\^":^\^"a ^& b^\^",^\^"rank^\^":5^}}" --compressed',
-        f'curl ^"{URL}^" ^\n -H ^"X-Shop: a b^" ^\n --json ^"^{{^\\^"title^\\^":^\\^"a|b^\\^",^\n\n^\\^"rank^\\^":5^}}^"',
+        f'curl ^"{URL}^" ^\n -H ^"X-Shop: a b^" ^\n'
+        f' --json ^"^{{^\\^"title^\\^":^\\^"a|b^\\^",^\n\n^\\^"rank^\\^":5^}}^"',
         f'curl "{URL}" -H "X-Shop: a b" --json "{{""title"":""it is"",""rank"":5}}"',
         f'C:\\Users\\me> curl {URL} ^\r\n -H "X-Shop: a b" ^\r\n --json "{{\\"title\\":\\"it is\\",\\"rank\\":5}}"',
         f'curl.exe {URL} `\n -H "X-Shop: a b" `\n --json "{{`"title`":`"it is`",`"rank`":5}}"',

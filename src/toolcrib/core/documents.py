@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from toolcrib.core.errors import DefinitionError, Problem
+from toolcrib.core.spellings import Spellings
 
 MAX_BYTES = 100 * 1024 * 1024
 MAX_DEPTH = 200
@@ -35,7 +36,9 @@ def decode_text(data: bytes, file: str) -> str:
         raise DefinitionError(Problem(message, file, line)) from None
 
 
-def parse_document(data: bytes, file: str, *, unique_keys: bool = False) -> Any:
+def parse_document(
+    data: bytes, file: str, *, unique_keys: bool = False, spellings: Spellings | None = None
+) -> Any:
     """JSON or YAML as plain JSON data. Parts that a YAML alias repeats are one shared object."""
     if len(data) > MAX_BYTES:
         raise DefinitionError(Problem(f"larger than the limit of {MAX_BYTES >> 20} MB", file))
@@ -54,7 +57,7 @@ def parse_document(data: bytes, file: str, *, unique_keys: bool = False) -> Any:
             return _read_json(text, file, unique_keys)
         from toolcrib.core.yaml_reader import read_yaml
 
-        return read_yaml(text, file, unique_keys, MAX_DEPTH)
+        return read_yaml(text, file, unique_keys, MAX_DEPTH, Spellings() if spellings is None else spellings)
 
 
 def parse_json(data: bytes | str) -> Any:

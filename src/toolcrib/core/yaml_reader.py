@@ -20,6 +20,7 @@ from yaml.events import (
 )
 
 from toolcrib.core.errors import DefinitionError, Problem
+from toolcrib.core.spellings import Spellings
 
 # What aliases may add to a document, roughly in bytes of JSON.
 ALIAS_BUDGET = 50_000_000
@@ -59,14 +60,14 @@ class _RefusedError(Exception):
         self.mark = event.start_mark
 
 
-def read_yaml(text: str, file: str, unique_keys: bool, max_depth: int) -> Any:
+def read_yaml(text: str, file: str, unique_keys: bool, max_depth: int, spellings: Spellings) -> Any:
     try:
         try:
-            return _build(_FastParser(text).get_event, unique_keys, max_depth)
+            return _build(_FastParser(text).get_event, unique_keys, max_depth, spellings)
         except yaml.reader.ReaderError:
             # Stray control characters, left in prose by a bad paste.
             text = _CONTROL.sub("\ufffd", text)
-            return _build(_FastParser(text).get_event, unique_keys, max_depth)
+            return _build(_FastParser(text).get_event, unique_keys, max_depth, spellings)
     except yaml.reader.ReaderError:
         line = text.count("\n", 0, max(text.find("\0"), 0)) + 1
         raise DefinitionError(Problem("this is a binary file, not JSON or YAML", file, line)) from None
@@ -77,7 +78,7 @@ def read_yaml(text: str, file: str, unique_keys: bool, max_depth: int) -> Any:
             error.problem = f"nested more than {max_depth} levels deep"
         elif any(fault in (error.problem or "") for fault in _C_PARSER_FAULTS):
             try:
-                return _build(_python_events(text), unique_keys, max_depth)
+                return _build(_python_events(text), unique_keys, max_depth, spellings)
             except (yaml.YAMLError, _RefusedError, ValueError, OverflowError):
                 pass
         raise DefinitionError(_syntax_problem(error, text, file)) from None
@@ -156,15 +157,18 @@ def _check_tag(event: Any) -> None:
         )
 
 
-def _merge(mapping: dict[str, Any], sources: Any, event: Any) -> None:
+def _merge(mapping: dict[str, Any], sources: Any, event: Any, spellings: Spellings) -> None:
     for source in sources if isinstance(sources, list) else [sources]:
         if not isinstance(source, dict):
             raise _RefusedError("<< takes a mapping, or a list of mappings", event)
         for name, value in source.items():
-            mapping.setdefault(name, value)
+            if name not in mapping:
+                mapping[name] = value
+                if typed := spellings.typed(source, name):
+                    spellings.record(mapping, name, value, typed)
 
 
-def _build(next_event: Callable[[], Any], unique_keys: bool, max_depth: int) -> Any:
+def _build(next_event: Callable[[], Any], unique_keys: bool, max_depth: int, spellings: Spellings) -> Any:
     # One loop with its state in locals: it runs once for each token of a file of many megabytes.
     documents: list[Any] = []
     parent: Any = documents
@@ -172,6 +176,8 @@ def _build(next_event: Callable[[], Any], unique_keys: bool, max_depth: int) -> 
     written: set[str] | None = None  # the mapping's own keys, as against merged ones
     stack: list[tuple[Any, Any, set[str] | None, Any, int, int]] = []
     anchors: dict[str, tuple[Any, int, int]] = {}  # value, weight, height
+    anchored_as: dict[str, str | None] = {}
+    typed: str | None = None  # how the value at hand was spelt, where JSON would spell it otherwise
     weight = repeated = deepest = 0
     value: Any
     for event in iter(next_event, None):
@@ -186,11 +192,14 @@ def _build(next_event: Callable[[], Any], unique_keys: bool, max_depth: int) -> 
             elif not event.style:
                 if key is not _NO_KEY:
                     value = _plain(value)
+                    if type(value) is not str and value is not None and str(value).lower() != event.value:
+                        typed = event.value
                 elif value == "<<":
                     key = _MERGE
                     continue
             if event.anchor is not None:
                 anchors[event.anchor] = (value, _NODE_WEIGHT + len(event.value), 0)
+                anchored_as[event.anchor] = typed
         elif kind is MappingStartEvent or kind is SequenceStartEvent:
             if key is _NO_KEY:
                 raise _RefusedError(
@@ -211,6 +220,7 @@ def _build(next_event: Callable[[], Any], unique_keys: bool, max_depth: int) -> 
             parent, key, written, anchor, weight_before, deepest_before = stack.pop()
             if anchor is not None:
                 anchors[anchor] = (value, weight - weight_before, deepest - len(stack))
+                anchored_as[anchor] = None
             if deepest_before > deepest:
                 deepest = deepest_before
         elif kind is AliasEvent:
@@ -218,6 +228,7 @@ def _build(next_event: Callable[[], Any], unique_keys: bool, max_depth: int) -> 
                 message = f"*{event.anchor[:60]} names no finished anchor. Quote text that starts with *."
                 raise _RefusedError(message, event)
             value, added, height = anchors[event.anchor]
+            typed = anchored_as[event.anchor]
             weight += added
             repeated += added
             deepest = max(deepest, len(stack) + height)
@@ -228,12 +239,15 @@ def _build(next_event: Callable[[], Any], unique_keys: bool, max_depth: int) -> 
             if key is _NO_KEY:
                 if isinstance(value, dict | list):
                     raise _RefusedError("a key must be text", event)
-                value = str(value)
+                value, typed = typed or str(value), None
         else:
             if kind is DocumentStartEvent and documents == [None]:
                 documents.clear()
             continue
 
+        if typed is not None:
+            spellings.record(parent, len(parent) if key is None else key, value, typed)
+            typed = None
         if key is None:
             if parent is documents and documents and value is not None:
                 raise _RefusedError("a second document follows ---. Keep one document in a file.", event)
@@ -246,7 +260,7 @@ def _build(next_event: Callable[[], Any], unique_keys: bool, max_depth: int) -> 
                 written.add(key)
         else:
             if key is _MERGE:
-                _merge(parent, value, event)
+                _merge(parent, value, event, spellings)
             else:
                 parent[key] = value
             key = _NO_KEY

@@ -17,6 +17,7 @@ from toolcrib.openapi.schemas import FILE, Converter
 
 INPUT_BUDGET = 200_000  # bytes of referenced schemas in one tool
 WHOLE_BODY = "body"
+RENAMED = "An argument was renamed for models, and is still sent under its own name"
 
 
 class Layout:
@@ -78,6 +79,10 @@ class Layout:
                     body = None
         if not required:
             del schema["required"]
+        named = [(name, slot.name) for name, slot in zip(names, slots, strict=True)]
+        for argument, name in [*named, *(body.fields.items() if body else ())]:
+            if name and argument != name:
+                converter.mends.note(RENAMED, f"{name} is {argument}")
         parameters = tuple(
             Parameter(
                 name, slot.name, slot.location, slot.style, slot.explode, slot.allow_reserved, slot.default

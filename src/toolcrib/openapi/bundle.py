@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 from toolcrib.core.documents import MAX_BYTES, levels, parse_document
 from toolcrib.core.errors import DefinitionError, Problem, ToolcribError
 from toolcrib.core.file_names import is_windows_device
+from toolcrib.core.spellings import Spellings
 from toolcrib.core.tool import Json
 from toolcrib.openapi.loose import Mends, UnreadableError, brief
 
@@ -49,7 +50,9 @@ class Bundle:
         read: Callable[[str], bytes],
         root: str | None,
         mends: Mends,
+        spellings: Spellings,
     ) -> None:
+        self._spellings = spellings
         self._is_remote = bool(_URL.match(location))
         self._entry = location if self._is_remote else posixpath.normpath(location)
         default_root = posixpath.join(posixpath.dirname(self._entry), "..", "..")
@@ -146,7 +149,7 @@ class Bundle:
             data = self._read(location)
             self._size += len(data)
             if self._size <= MAX_BYTES:
-                self._documents[location] = parse_document(data, location)
+                self._documents[location] = parse_document(data, location, spellings=self._spellings)
         except (OSError, ToolcribError) as error:
             cause = getattr(error, "strerror", None) or brief(str(error), 300)
             self._failures[location] = f"its file cannot be read ({cause})"

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -11,7 +11,9 @@ import msgspec
 
 from toolcrib.core.documents import parse_document
 from toolcrib.core.errors import DefinitionError, Problem
+from toolcrib.core.spellings import Spellings
 from toolcrib.core.tool import Json
+from toolcrib.openapi.bare_values import UNQUOTED_REF, empty_refs, restore_text, shapes_of
 from toolcrib.openapi.bundle import ENTRY, FOLDER, UNRESOLVED, Bundle, follow_pointer
 from toolcrib.openapi.loose import Mends, UnreadableError, brief, mapping, text
 
@@ -93,11 +95,19 @@ def load_description(location: str, read: Callable[[str], bytes], *, root: str |
         data = read(location)
     except OSError as error:
         raise DefinitionError(Problem(f"cannot be read: {error.strerror or error}", location)) from None
-    document = parse_document(data, location)
+    spellings = Spellings()
+    document = parse_document(data, location, spellings=spellings)
     _require_description(document, location)
-    mends = Mends()
-    others = Bundle(location, document, len(data), read, root, mends).gather() if _refers_out(data) else {}
+    mends, refers_out = Mends(), _refers_out(data)
+    others = (
+        Bundle(location, document, len(data), read, root, mends, spellings).gather() if refers_out else {}
+    )
     description = Description(document, location, others)
+    for name, part in {"": document, **others}.items():
+        restore_text(part, spellings, partial(shapes_of, target=description.target))
+        for path in empty_refs(part) if refers_out else ():
+            mends.place = f"{name} {'.'.join(map(str, path))}"
+            mends.note(UNQUOTED_REF)
     if "openapi" not in document and "swagger" not in document:
         mends.place = ""
         mends.note("There is no `openapi` or `swagger` key, so the version was taken from the content")

@@ -109,6 +109,8 @@ def add_default(raw: Json, out: Json, types: list[str], mends: Mends) -> None:
         mends.note("A default that its own schema refuses was dropped")
     else:
         out["default"] = default
+        if isinstance(raw["default"], float) and isinstance(default, str):
+            mends.note("A number was read as the text that its type asks for", f"default {default}")
 
 
 def add_bounds(raw: Json, out: Json, mends: Mends) -> None:

@@ -39,7 +39,7 @@ def urlencoded(given: str) -> str:
 
 def data_of(options: Options) -> str | None:
     """The data options, joined. None where a file holds the data."""
-    pieces = []
+    pieces: list[str] = []
     for name, value in options.pairs:
         if name not in DATA_OPTIONS:
             continue

@@ -7,13 +7,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcrib.core.documents import parse_document
 from toolcrib.core.endpoint import Body, Endpoint, Parameter
 from toolcrib.core.errors import DefinitionError
 from toolcrib.core.media import JSON, MEDIA_TYPE, kind_of
 from toolcrib.core.tool import ONLY_REQUEST, Json
 from toolcrib.core.validation import schema_problem
 from toolcrib.openapi.arguments import Layout
+from toolcrib.openapi.bare_values import parse_pasted
 from toolcrib.openapi.bodies import swagger_body
 from toolcrib.openapi.description import Description
 from toolcrib.openapi.loose import Mends, flag, mapping, sequence, text
@@ -73,7 +73,7 @@ def _pasted(value: Any, key: str, heading: str) -> Any:
         if re.match(rf'\s*"{heading}"\s*:', source):
             source = f"{{{source}}}"
         try:
-            value = parse_document(source.encode(errors="replace"), "", unique_keys=True)
+            value = parse_pasted(source)
         except DefinitionError as error:
             problem = error.problems[0]
             place = f"line {problem.line} of the text: " if problem.line else ""

@@ -1,0 +1,49 @@
+"""Writes `3.0` as `3` where a schema wants an integer. JSON Schema takes both, and many servers do not."""
+
+from collections.abc import Callable
+from typing import Any
+
+from toolcrib.core.documents import levels
+from toolcrib.core.tool import Json
+
+
+def with_integers(arguments: Json, schema: Json) -> Json:
+    for level in levels(arguments):
+        for value in level:
+            if type(value) is float and value.is_integer():
+                from toolcrib.openapi.bare_values import local_shapes
+
+                mended: Json = _mended(arguments, [schema], local_shapes(schema))
+                return mended
+    return arguments
+
+
+def _mended(value: Any, schemas: list[Any], shapes_of: Callable[[Any], list[Json]]) -> Any:
+    if not (isinstance(value, dict | list) or (type(value) is float and value.is_integer())):
+        return value
+    shapes = list({id(shape): shape for schema in schemas for shape in shapes_of(schema)}.values())
+    if isinstance(value, dict):
+        return {key: _mended(item, _members(shapes, key), shapes_of) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_mended(item, _items(shapes, index), shapes_of) for index, item in enumerate(value)]
+    for shape in shapes:
+        choices = (shape.get("const"), *shape.get("enum", ())) if "type" not in shape else ()
+        if "integer" in shape.get("type", ()) or any(type(c) is int and c == value for c in choices):
+            return int(value)
+    return value
+
+
+def _members(shapes: list[Json], key: str) -> list[Any]:
+    declared = [shape["properties"][key] for shape in shapes if key in shape.get("properties", ())]
+    return declared or [
+        other
+        for shape in shapes
+        for other in (shape.get("additionalProperties"), *shape.get("patternProperties", {}).values())
+    ]
+
+
+def _items(shapes: list[Json], index: int) -> list[Any]:
+    return [
+        shape["prefixItems"][index] if index < len(shape.get("prefixItems", ())) else shape.get("items")
+        for shape in shapes
+    ]
