@@ -155,11 +155,19 @@ class Masker:
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, dict):
-            return {self._walk(key): self._walk(item) for key, item in value.items()}
+            return self._walk_object(value)
         if isinstance(value, list | tuple):
             return [self._walk(item) for item in value]
         if isinstance(value, bytes):
             return self.bytes(value)
-        if type(value) is int and value.bit_length() < 4096 and self.text(str(value)) != str(value):
-            return MASK
-        return value
+        is_number = type(value) is float or (type(value) is int and value.bit_length() < 4096)
+        return MASK if is_number and self.text(str(value)) != str(value) else value
+
+    def _walk_object(self, value: dict[Any, Any]) -> dict[Any, Any]:
+        masked: dict[Any, Any] = {}
+        for key, item in value.items():
+            name = self._walk(key)
+            # Two keys may be masked alike, and neither member may be lost.
+            is_taken = name != key and (name in masked or name in value)
+            masked[f"{name} ({len(masked) + 1})" if is_taken else name] = self._walk(item)
+        return masked

@@ -1,6 +1,7 @@
 """JMESPath over a reply, within a budget of work, since a model may write the expression."""
 
 import math
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import jmespath
@@ -11,6 +12,7 @@ from jmespath.visitor import TreeInterpreter
 from toolcrib.core.errors import CallError, DefinitionError, did_you_mean
 from toolcrib.core.tool import Json
 from toolcrib.shaping.allowance import MAX_DEPTH, Allowance, RunawayError, require
+from toolcrib.shaping.reply import is_file
 
 MAX_EXPRESSION = 10_000  # characters
 
@@ -31,13 +33,22 @@ _MULTIPLYING = frozenset(
 class Mapping:
     """One expression, or a map of them, nested at will, that gives an object of the same shape."""
 
-    __slots__ = ("_plan",)
+    __slots__ = ("_fields", "_plan")
 
     def __init__(self, spec: str | Json) -> None:
         self._plan = _compile(spec, ())
+        self._fields = frozenset(_looked_up(self._plan))
 
-    def apply(self, value: Any) -> Any:
-        interpreter = _Metered()
+    def trim(self, reply: Any, named: Iterable[Any] = ()) -> Any:
+        """`apply` for a reply, in which text or a file would give nulls. `named` are the replies that it holds."""
+        if reply is None and self._fields:
+            return None
+        if self._fields and _is_not_json(reply) and (isinstance(reply, str) or self._fields - reply.keys()):
+            raise _needs_json(reply)
+        return self.apply(reply, [part for part in named if _is_not_json(part)])
+
+    def apply(self, value: Any, not_json: Sequence[Any] = ()) -> Any:
+        interpreter = _Metered(not_json)
         try:
             result = _evaluate(self._plan, value, interpreter)
             return interpreter.allowance.made(result) if isinstance(self._plan, dict) else result
@@ -55,15 +66,43 @@ class Mapping:
             raise CallError(f"The mapping failed: {str(error)[:300]}.") from None
 
 
+def _is_not_json(reply: Any) -> bool:
+    return isinstance(reply, str) or is_file(reply)
+
+
+def _needs_json(reply: Any) -> CallError:
+    kind = "text" if isinstance(reply, str) else f"a file ({str(reply['mimetype'])[:100]})"
+    advice = "Check the address and the credential, or use a template in place of the mapping."
+    return CallError(f"The mapping needs JSON, but the reply is {kind}. {advice}", "upstream_error")
+
+
+def _looked_up(plan: Any) -> Iterator[str]:
+    """The keys that the expressions look up. An empty one stands for any item of a list."""
+    if isinstance(plan, dict):
+        yield from (name for part in plan.values() for name in _looked_up(part))
+        return
+    nodes = [plan.parsed]
+    for node in nodes:
+        if node["type"] == "field":
+            yield node["value"]
+        elif node["type"].endswith(("index", "slice", "projection")):
+            yield ""
+        nodes += [child for child in node["children"] if isinstance(child, dict)]
+
+
 class _Metered(TreeInterpreter):
-    def __init__(self) -> None:
+    def __init__(self, not_json: Sequence[Any]) -> None:
         super().__init__()
+        self._not_json = not_json
         self.allowance = Allowance()
 
     def visit(self, node: Any, *args: Any, **kwargs: Any) -> Any:
         kind = node["type"]
         if kind == "field":
-            return args[0].get(node["value"]) if isinstance(args[0], dict) else None
+            found = args[0].get(node["value"]) if isinstance(args[0], dict) else None
+            if found is None and any(args[0] is reply for reply in self._not_json):
+                raise _needs_json(args[0])
+            return found
         self.allowance.step()
         result = getattr(self, f"visit_{kind}")(node, *args)
         return self.allowance.made(result) if kind in _MULTIPLYING else result

@@ -1,44 +1,58 @@
 """An upstream reply as data."""
 
 import base64
-import codecs
-import json
 import posixpath
 import re
+from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from toolcrib.core.documents import parse_json, whole_characters
+import msgspec
+from msgspec.structs import replace
+
+from toolcrib.core.documents import parse_json
 from toolcrib.core.http import Reply
-from toolcrib.core.media import JSON, OCTETS, charset_of, essence, kind_of
+from toolcrib.core.masking import Masker
+from toolcrib.core.media import JSON, OCTETS, charset_of, essence, reply_kind
 from toolcrib.core.tool import Json
+from toolcrib.shaping.streams import json_or_text, read_events, read_lines
+
+REPLACEMENT = "\ufffd"
 
 _FILE_KEYS = {"name", "mimetype", "content_base64"}
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1a]")
-_XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,80}encoding=["']([\w-]{1,40})""")
+_OPENS_AS_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*+[{\[]")
+_MAY_HOLD_JSON = ("text/plain", "text/html", "text/javascript", "application/javascript")
 
 
 def read_reply(reply: Reply) -> Any:
-    """Parsed JSON, text, a file object, or None for an empty reply."""
-    if not reply.body:
-        return None
+    """Parsed JSON, a list of records or events, text, a file object, or None for an empty reply."""
+    return read_with_gap(reply)[0]
+
+
+def read_with_gap(reply: Reply) -> tuple[Any, str | None]:
+    """The value, and what it lacks where the reply's bytes were not all text in its charset."""
+    body = reply.body
+    if not body:
+        return None, None
     media_type = reply.headers.get("content-type", "")
-    kind = "json" if media_type == JSON else kind_of(media_type)
-    if kind == "json" or (not media_type and reply.body.lstrip()[:1] in (b"{", b"[")):
-        charset = charset_of(media_type) if ";" in media_type else None
+    kind = "json" if media_type == JSON else reply_kind(media_type)
+    if kind == "unlabelled":
+        kind = (
+            "json" if not media_type and _OPENS_AS_JSON.match(body) else "text" if _is_text(body) else "file"
+        )
+    if kind == "file":
+        return _file(reply), None
+    if kind == "json" and (";" not in media_type or (charset_of(media_type) or "utf-8").lower() == "utf-8"):
         try:
-            return parse_json(reply.body if (charset or "utf-8").lower() == "utf-8" else reply_text(reply))
+            return parse_json(body), None
         except ValueError:
             pass  # the label is wrong, and the call has already happened: pass on what came
-    if kind in ("binary", "multipart") and not charset_of(media_type):
-        is_text = not media_type and _is_text(reply.body)
-    else:
-        is_text = kind != "json" or _is_text(reply.body)
-    if is_text:
-        text = reply_text(reply)
-        return text if kind != "json" or text.strip() else None
-    content = base64.b64encode(reply.body).decode()
-    return {"name": _file_name(reply), "mimetype": essence(media_type) or OCTETS, "content_base64": content}
+    encoding, text = _decoded(reply)
+    value = _parsed(text, kind, media_type)
+    if value is text and kind != "text" and _NOT_TEXT.search(body):
+        return _file(reply), None
+    return value, _gap(reply, encoding, text)
 
 
 def as_data(value: Any) -> Json:
@@ -48,16 +62,69 @@ def as_data(value: Any) -> Json:
     return {} if value is None else {"result": value}
 
 
+def is_file(value: Any) -> bool:
+    return isinstance(value, dict) and value.keys() == _FILE_KEYS
+
+
 def reply_text(reply: Reply) -> str:
-    body = reply.body
-    declared = _XML_ENCODING.match(body)
-    charset = charset_of(reply.headers.get("content-type", "")) or (declared and declared[1].decode())
-    if not charset or body.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        charset = json.detect_encoding(body)
-    try:
-        return whole_characters(body.decode(charset, "replace"))
-    except (LookupError, ValueError):
-        return body.decode("utf-8", "replace")
+    return _decoded(reply)[1]
+
+
+def masked_reply(reply: Reply, masker: Masker) -> Reply:
+    """Data stays data. Where masking its text would not give the masked value, that is written anew as JSON."""
+    masked = replace(
+        reply, headers=masker.data(reply.headers), body=masker.bytes(reply.body), url=masker.text(reply.url)
+    )
+    if masked.body == reply.body or is_file(value := read_reply(reply)):
+        return masked
+    wanted = masker.data(value)
+    if read_reply(masked) == wanted or (isinstance(value, str) and isinstance(read_reply(masked), str)):
+        return masked
+    return replace(masked, headers=masked.headers | {"content-type": JSON}, body=msgspec.json.encode(wanted))
+
+
+def _decoded(reply: Reply) -> tuple[str, str]:
+    from w3lib.encoding import html_to_unicode
+
+    media_type = reply.headers.get("content-type", "")
+    # These formats are UTF-8 unless their label says otherwise, whatever markup they may hold.
+    is_utf8 = reply_kind(media_type) in ("json", "lines", "events")
+    return html_to_unicode(media_type + "; charset=utf-8" * is_utf8, reply.body)
+
+
+def _parsed(text: str, kind: str, media_type: str) -> Any:
+    with suppress(ValueError):
+        if kind == "events":
+            return read_events(text)
+        if kind == "lines":
+            return read_lines(text)
+        if kind == "json":
+            return parse_json(text) if text.strip() else None
+    if kind == "text" and essence(media_type) not in _MAY_HOLD_JSON:
+        return text
+    if (value := json_or_text(text)) is text and text.lstrip().startswith("{"):
+        with suppress(ValueError):
+            return read_lines(text)
+    return value
+
+
+def _gap(reply: Reply, encoding: str, text: str) -> str | None:
+    from w3lib.encoding import resolve_encoding
+
+    named = charset_of(reply.headers.get("content-type", ""))
+    if named and not resolve_encoding(named) and (encoding != "utf-8" or "\0" in text):
+        return (
+            f"The reply's charset {named} is not known. It was read as {encoding}, so letters may be wrong."
+        )
+    if text.count(REPLACEMENT) > reply.body.count(REPLACEMENT.encode()):
+        return f"Some bytes of the reply are not valid in its encoding, {encoding}. {REPLACEMENT} stands for them."
+    return None
+
+
+def _file(reply: Reply) -> Json:
+    media_type = essence(reply.headers.get("content-type", "")) or OCTETS
+    content = base64.b64encode(reply.body).decode()
+    return {"name": _file_name(reply), "mimetype": media_type, "content_base64": content}
 
 
 def _is_text(body: bytes) -> bool:
