@@ -1,6 +1,9 @@
 """The one walk over a JSON Schema, and the rewrites that every vendor needs."""
 
+import re
+import warnings
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -75,20 +78,58 @@ def tidied(schema: Json) -> Json:
     return {**kept, "items": {}} if "array" in types_in(kept) and "items" not in kept else kept
 
 
+def _branches(schema: Json, root: Json) -> Iterator[tuple[Json, bool]]:
+    """The schemas that apply to the same object as this one, and whether each always does."""
+    found, seen = [(schema, True)], set()
+    for parent, always_holds in found:
+        inside = [(branch, key == "allOf") for key in _UNIONS for branch in parent.get(key, ())]
+        for branch, is_part in [
+            *inside,
+            *((parent[key], False) for key in ("then", "else") if key in parent),
+        ]:
+            if isinstance(branch, dict) and id(branch) not in seen:
+                seen.add(id(branch))
+                found.append((followed(branch, root), always_holds and is_part))
+                yield found[-1]
+
+
+@lru_cache(maxsize=4096)
+def _is_portable(pattern: str) -> bool:
+    """Vendors check a pattern as Python compiles it, which knows no `\\p{L}` and no `(?<name>`."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            re.compile(pattern)
+    except (re.error, OverflowError, RecursionError):
+        return False
+    return True
+
+
+def with_portable_patterns(schema: Json, lost: list[str]) -> Json:
+    """A pattern that a vendor would refuse is told in words, and added to `lost`."""
+    schema = with_children(schema, lambda child: with_portable_patterns(child, lost))
+    if isinstance(pattern := schema.get("pattern"), str) and not _is_portable(pattern):
+        lost.append(schema.pop("pattern"))
+        schema["description"] = f"{schema.get('description', '')} (pattern: {pattern})".strip()
+    if refused := [key for key in schema.get("patternProperties", ()) if not _is_portable(key)]:
+        lost += refused
+        del schema["patternProperties"]
+        schema["additionalProperties"] = True
+    return schema
+
+
 def with_plain_root(root: Json) -> tuple[Json, list[str]]:
     """An object with properties. A union's are offered side by side. Also gives the keywords that were lost."""
     schema = followed(root, root)
     properties, required = dict(schema.get("properties", {})), list(schema.get("required", ()))
-    for key in _UNIONS:
-        for branch in (followed(branch, root) for branch in schema.get(key, ())):
-            properties |= {
-                name: member
-                for name, member in branch.get("properties", {}).items()
-                if name not in properties
-            }
-            required += [
-                name for name in branch.get("required", ()) if key == "allOf" and name not in required
-            ]
+    offered: dict[str, dict[str, Any]] = {}  # each name's schemas, by their text
+    for branch, always_holds in _branches(schema, root):
+        for name, member in branch.get("properties", {}).items():
+            offered.setdefault(name, {})[repr(member)] = member
+        required += [name for name in branch.get("required", ()) if always_holds and name not in required]
+    for name, members in offered.items():
+        choices = list(members.values())
+        properties.setdefault(name, choices[0] if len(choices) == 1 else {"anyOf": choices})
     lost = [key for key in (*_UNIONS, "enum", "const", "not", "if", "then", "else") if key in schema]
     plain = {key: value for key, value in schema.items() if key not in lost}
     return plain | {"type": "object", "properties": properties} | (

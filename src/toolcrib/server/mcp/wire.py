@@ -6,6 +6,7 @@ from mcp import types
 
 from toolcrib.core.call import Content, Result
 from toolcrib.core.tool import Json, Tool
+from toolcrib.dialects.vendors import MCP, export
 
 
 def listed(tool: Tool) -> Json:
@@ -19,7 +20,7 @@ def listed(tool: Tool) -> Json:
         "name": tool.slug,
         **({"title": tool.name} if tool.name and tool.name != tool.slug else {}),
         "description": tool.description or tool.name or tool.slug,
-        "inputSchema": tool.input_parameters,
+        "inputSchema": export(tool, MCP).schema,
         "annotations": hints,
     }
 

@@ -71,6 +71,9 @@ class Connection:
             return CallError(f"The MCP server gave the error {error.code}: {message}", "upstream_error")
         return CallError("The MCP server sent an answer that is not valid MCP.", "upstream_error")
 
+    def _give_up(self) -> None:
+        self.has_died = True
+
     def _last_words(self) -> str:
         if self._errors is None or self._errors.closed:
             return ""
@@ -102,7 +105,7 @@ class Connection:
     @asynccontextmanager
     async def _url(self) -> AsyncIterator[Any]:
         async with (
-            httpx2.AsyncClient(transport=Transport(), timeout=None, trust_env=False) as http,
+            httpx2.AsyncClient(transport=Transport(self._give_up), timeout=None, trust_env=False) as http,
             # Our own sending bounds each reply's size.
             streamable_http_client(
                 self._server.url or "",

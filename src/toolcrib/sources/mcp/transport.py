@@ -1,11 +1,13 @@
 """The MCP SDK's HTTP requests, sent our way: with the call's credential, under the address rules."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextvars import ContextVar
 
 import httpx2
 
+from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Listener, Reply, Request
 
@@ -17,6 +19,9 @@ sender: ContextVar[Send] = ContextVar("sender")
 _EVENTS = "text/event-stream"
 _PASSED_ON = ("accept", "content-type", "last-event-id", "mcp-")
 _NOT_ABOUT_THE_PROTOCOL = frozenset({401, 403, 429, 502, 503, 504})
+_ABOUT_THE_SESSION = re.compile(rb"session|not initiali[sz]ed", re.IGNORECASE)
+# What the SDKs' own transports say. No tool would.
+_OF_A_TRANSPORT = re.compile(rb"no valid session id|mcp-session-id|server not initiali[sz]ed", re.IGNORECASE)
 
 
 class Failed(httpx2.RequestError):
@@ -70,7 +75,34 @@ def _of_the_protocol(headers: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in headers.items() if name.startswith(_PASSED_ON)}
 
 
+def _answers_the_message(reply: Reply) -> bool:
+    """A refusal that carries the request's id may come from the tool, after it has acted."""
+    try:
+        answer = parse_json(reply.body)
+    except ValueError:
+        return False
+    return isinstance(answer, dict) and answer.get("id") not in (None, "", "server-error")
+
+
 class Transport(httpx2.AsyncBaseTransport):
+    def __init__(self, give_up_session: Callable[[], None]) -> None:
+        self._give_up_session = give_up_session
+
+    def _status(self, request: Request, reply: Reply) -> int:
+        """MCP asks for 404 where a session is lost, and many servers answer 400.
+
+        After a 404 the call is sent again, so a 400 becomes one only where it cannot have reached a tool.
+        In doubt, this call fails and the next begins a new session.
+        """
+        if reply.status != 400 or request.method != "POST" or "mcp-session-id" not in request.headers:
+            return reply.status
+        is_about_session, is_answer = _ABOUT_THE_SESSION.search(reply.body), _answers_the_message(reply)
+        if _OF_A_TRANSPORT.search(reply.body) or (is_about_session and not is_answer):
+            return 404
+        if is_about_session or not is_answer:
+            self._give_up_session()
+        return reply.status
+
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         if request.method == "GET" and "last-event-id" not in request.headers:
             return httpx2.Response(405)  # the server's own news is of no use: its tools are read at `sync`
@@ -90,4 +122,6 @@ class Transport(httpx2.AsyncBaseTransport):
             advice = " Check the toolkit's credential." if reply.status in (401, 403) else ""
             message = f"The MCP server answered {reply.status}.{advice}"
             raise Failed(CallError(message, "upstream_error", {"status_code": reply.status}))
-        return httpx2.Response(reply.status, headers=_of_the_protocol(reply.headers), content=reply.body)
+        return httpx2.Response(
+            self._status(ours, reply), headers=_of_the_protocol(reply.headers), content=reply.body
+        )
