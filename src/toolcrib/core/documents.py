@@ -149,6 +149,8 @@ def _read_json(text: str, file: str, unique_keys: bool) -> Any:
         comma = _TRAILING_COMMA.match(text, max(text.rfind(",", 0, start + 1), 0))
         if text.startswith(("//", "/*"), start):
             cause = "JSON has no comments"
+        elif text.startswith(("“", "”", "‘"), start):
+            cause = "replace the typographic quotes with plain ones"
         elif comma and start in (comma.start(), comma.end()):
             cause, start = "remove the comma before the closing bracket", comma.start()
         elif not text[start:].strip():

@@ -6,48 +6,59 @@ YAML reads `1.10` as the number 1.1, and only a schema can tell that a version w
 from collections.abc import Callable
 from typing import Any
 
-_DEEPEST = 40
+# Gives the plain schemas that a schema stands for, with its references and unions followed.
+Shapes = Callable[[Any], list[Any]]
+
+
+def is_lost(value: Any, text: str) -> bool:
+    """Whether JSON would spell the value otherwise."""
+    return str(value).lower() != text
 
 
 class Spellings:
-    """Holds only those that JSON would spell otherwise, by the list or mapping that they stand in."""
+    """By the list or mapping that each stands in. Unless it `keeps_all`, it holds only those that are lost."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, keeps_all: bool = False) -> None:
+        self.keeps_all = keeps_all
+        self.has_lost = False
         # The holder is kept, so that its id is not used again.
         self._typed: dict[int, tuple[Any, dict[str | int, tuple[Any, str]]]] = {}
 
-    def __bool__(self) -> bool:
-        return bool(self._typed)
-
     def record(self, holder: Any, key: str | int, value: Any, text: str) -> None:
-        self._typed.setdefault(id(holder), (holder, {}))[1][key] = (value, text)
+        self.has_lost |= (lost := is_lost(value, text))
+        if lost or self.keeps_all:
+            self._typed.setdefault(id(holder), (holder, {}))[1][key] = (value, text)
 
     def typed(self, holder: Any, key: str | int) -> str | None:
         value, text = self._typed.get(id(holder), (None, {}))[1].get(key, (None, None))
         return text if holder[key] is value else None
 
-    def restore(self, holder: Any, key: str | int, schema: Any, shapes: Callable[[Any], list[Any]]) -> None:
-        """Puts what was typed back in `holder[key]` and below it, wherever `schema` takes only text.
+    def restored(
+        self, holder: Any, key: str | int, schema: Any, shapes: Shapes, *, only_lost: bool = False
+    ) -> Any:
+        """`holder[key]`, with what was typed wherever `schema` takes only text. Nothing is changed in place."""
+        value, text = holder[key], self.typed(holder, key)
+        if text is not None:
+            is_wanted = is_lost(value, text) or not only_lost
+            return text if is_wanted and _takes_only_text(shapes(schema), value) else value
+        if not isinstance(value, dict | list) or not any(found := shapes(schema)):
+            return value
+        steps: list[Any] = list(value if isinstance(value, dict) else range(len(value)))
+        inside = [
+            self.restored(value, step, {"anyOf": parts}, shapes, only_lost=only_lost)
+            if (parts := [part for shape in found if (part := _inside(shape, step))])
+            else value[step]
+            for step in steps
+        ]
+        if all(member is value[step] for step, member in zip(steps, inside, strict=True)):
+            return value
+        copy = dict(zip(steps, inside, strict=True)) if isinstance(value, dict) else inside
+        if kept := self._typed.get(id(value)):
+            self._typed[id(copy)] = (copy, kept[1])
+        return copy
 
-        `shapes` gives the plain schemas that a schema stands for, with its references and unions followed.
-        """
-        pending, seen = [(holder, key, [schema], 0)], set()
-        while pending:
-            holder, key, schemas, depth = pending.pop()
-            value, text = holder[key], self.typed(holder, key)
-            if text is None and (not isinstance(value, dict | list) or id(value) in seen or depth > _DEEPEST):
-                continue
-            found = list({id(shape): shape for each in schemas for shape in shapes(each)}.values())
-            if text is not None:
-                if takes_only_text(found, value):
-                    holder[key] = text
-                continue
-            seen.add(id(value))
-            for step in value if isinstance(value, dict) else range(len(value)):
-                pending.append((value, step, [_inside(shape, step) for shape in found], depth + 1))
 
-
-def takes_only_text(shapes: list[Any], value: Any) -> bool:
+def _takes_only_text(shapes: list[Any], value: Any) -> bool:
     declared = [shape.get("type") for shape in shapes]
     types = {str(name).lower() for each in declared for name in (each if isinstance(each, list) else [each])}
     own = {"boolean", "bool"} if isinstance(value, bool) else {"number", "integer"}

@@ -131,6 +131,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Proble
     near = text.split("\n", mark.line + 1)[max(mark.line - 1, 0) : mark.line + 1] if mark else []
     if any(line.startswith("```") for line in near):
         hint = " Remove the ``` lines, which are Markdown."
+    elif any(quote in line for line in near for quote in "“”"):
+        hint += " Typographic quotes (“ ”) do not quote in YAML. Use plain ones."
     elif any("\xa0" in line for line in near):
         hint = " Replace the non-breaking space (U+00A0) here or on the line above with a plain one."
     if error.context and mark and opened and opened.line != mark.line:
@@ -177,7 +179,7 @@ def _build(next_event: Callable[[], Any], unique_keys: bool, max_depth: int, spe
     stack: list[tuple[Any, Any, set[str] | None, Any, int, int]] = []
     anchors: dict[str, tuple[Any, int, int]] = {}  # value, weight, height
     anchored_as: dict[str, str | None] = {}
-    typed: str | None = None  # how the value at hand was spelt, where JSON would spell it otherwise
+    typed: str | None = None  # how the number or boolean at hand was spelt
     weight = repeated = deepest = 0
     value: Any
     for event in iter(next_event, None):
@@ -192,7 +194,7 @@ def _build(next_event: Callable[[], Any], unique_keys: bool, max_depth: int, spe
             elif not event.style:
                 if key is not _NO_KEY:
                     value = _plain(value)
-                    if type(value) is not str and value is not None and str(value).lower() != event.value:
+                    if type(value) is not str and value is not None:
                         typed = event.value
                 elif value == "<<":
                     key = _MERGE

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from toolcrib.core.documents import levels, parse_document
-from toolcrib.core.spellings import Spellings
+from toolcrib.core.spellings import Shapes, Spellings
 from toolcrib.core.tool import Json
 from toolcrib.openapi.bundle import follow_pointer
 from toolcrib.openapi.loose import mapping, sequence
@@ -16,8 +16,8 @@ Target = Callable[[str], Any]
 
 _TEXT = {"type": "string"}
 _TEXTS = {"type": ["string", "array"], "items": _TEXT}
-_WORDS = ("name", "operationId", "summary", "description", "title", "pattern", "tags")
-_VALUES = ("default", "const", "value")
+_WORDS = ("name", "operationId", "summary", "description", "title", "pattern", "tags", "required")
+_VALUES = ("default", "const", "value", "enum")
 _DATA = frozenset({"example", "examples", "default", "const", "enum", "info"})
 _NAME_MAPS = frozenset({"properties", "responses", "schemas", "definitions", "$defs", "variables"})
 _MOST_SHAPES = 200
@@ -35,7 +35,7 @@ def shapes_of(schema: Any, target: Target) -> list[Json]:
     return list(found.values())
 
 
-def local_shapes(root: Any) -> Callable[[Any], list[Json]]:
+def local_shapes(root: Any) -> Shapes:
     return partial(shapes_of, target=lambda ref: follow_pointer(root, ref.partition("#")[2]))
 
 
@@ -57,25 +57,25 @@ def _nodes(document: Any) -> Iterator[tuple[Json, tuple[str | int, ...]]]:
                 pending.append((member, (*path, key), not holds_names and key in _NAME_MAPS))
 
 
-def restore_text(document: Any, spellings: Spellings, shapes: Callable[[Any], list[Json]]) -> None:
-    """Where text is expected, `1.10` becomes that text again."""
-    for node, path in _nodes(document) if spellings else ():
+def restore_text(document: Any, spellings: Spellings, shapes: Shapes) -> None:
+    """Where text is expected, `1.10` becomes that text again, in place."""
+    for node, path in _nodes(document) if spellings.has_lost or spellings.keeps_all else ():
         for key in _WORDS:
-            if key in node:
-                spellings.restore(node, key, _TEXTS, shapes)
-        if isinstance(node.get("required"), list):
-            spellings.restore(node, "required", _TEXTS, shapes)
-        if node.keys().isdisjoint((*_VALUES, "enum")):
+            if key in node and (key != "required" or isinstance(node[key], list)):
+                node[key] = spellings.restored(node, key, _TEXTS, shapes, only_lost=True)
+        if node.keys().isdisjoint(_VALUES):
             continue
-        schema = _TEXT if _is_text_by_default(node, path, shapes) else node
+        is_guess = _is_text_by_default(node, path, shapes)
+        schema = _TEXT if is_guess else {"anyOf": [node, node.get("schema")]}
         for key in _VALUES:
             if key in node:
-                spellings.restore(node, key, {"anyOf": [schema, node.get("schema")]}, shapes)
-        if "enum" in node:
-            spellings.restore(node, "enum", {"items": {"anyOf": [schema, node.get("items")]}}, shapes)
+                # A default of 5 for a string does no harm. An enum of numbers would refuse every string.
+                only_lost = is_guess or key in ("default", "value")
+                wanted = {"items": {"anyOf": [schema, node.get("items")]}} if key == "enum" else schema
+                node[key] = spellings.restored(node, key, wanted, shapes, only_lost=only_lost)
 
 
-def _is_text_by_default(node: Json, path: tuple[str | int, ...], shapes: Callable[[Any], list[Json]]) -> bool:
+def _is_text_by_default(node: Json, path: tuple[str | int, ...], shapes: Shapes) -> bool:
     """A server's variable, a parameter with no type, or an enum with no type that has words too."""
     if path[-2:-1] == ("variables",) and "servers" in path:
         return True
@@ -95,7 +95,7 @@ def empty_refs(document: Any) -> list[tuple[str | int, ...]]:
 
 def parse_pasted(text: str) -> Any:
     """Parameters, a request body or a schema, as JSON or YAML."""
-    spellings = Spellings()
+    spellings = Spellings(keeps_all=True)
     document = parse_document(text.encode(errors="replace"), "", unique_keys=True, spellings=spellings)
     restore_text(document, spellings, local_shapes(mapping(document)))
     return document

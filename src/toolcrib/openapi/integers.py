@@ -1,9 +1,9 @@
 """Writes `3.0` as `3` where a schema wants an integer. JSON Schema takes both, and many servers do not."""
 
-from collections.abc import Callable
 from typing import Any
 
 from toolcrib.core.documents import levels
+from toolcrib.core.spellings import Shapes
 from toolcrib.core.tool import Json
 
 
@@ -18,7 +18,7 @@ def with_integers(arguments: Json, schema: Json) -> Json:
     return arguments
 
 
-def _mended(value: Any, schemas: list[Any], shapes_of: Callable[[Any], list[Json]]) -> Any:
+def _mended(value: Any, schemas: list[Any], shapes_of: Shapes) -> Any:
     if not (isinstance(value, dict | list) or (type(value) is float and value.is_integer())):
         return value
     shapes = list({id(shape): shape for schema in schemas for shape in shapes_of(schema)}.values())
