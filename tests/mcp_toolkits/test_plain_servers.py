@@ -119,7 +119,7 @@ async def test_what_is_served_is_mended_and_is_what_check_reports(workspace, ser
     }
     server.import_into(workspace)
     async with workspace.mcp() as client:
-        (tool,) = (await client.list_tools()).tools
+        tool = next(tool for tool in (await client.list_tools()).tools if tool.name == "NOTES_READ")
         assert not (await client.call_tool("NOTES_READ", {"top": 1, "title": "é"})).is_error
         assert (await client.call_tool("NOTES_READ", {"title": "7"})).is_error
     assert server.calls == [{"$top": 1, "title": "é"}]
@@ -136,7 +136,7 @@ async def test_what_is_served_is_mended_and_is_what_check_reports(workspace, ser
     }
     notes = " ".join(workspace.json("check", "--provider", "mcp")["notes"]["NOTES_READ"])
     assert all(word in notes for word in ("anyOf", r"\p{L}", "'$top'")) and "X-Id" not in notes
-    (function,) = [tool["function"] for tool in OpenAIChat(workspace.crib()).tools()]
+    function = OpenAIChat(workspace.crib(), toolkit="notes").tools()[0]["function"]
     assert "pattern" not in function["parameters"]["properties"]["title"]
 
 

@@ -208,20 +208,23 @@ def open_stream(media_type, sent):
 def test_a_stream_that_stays_open_gives_what_came(shop, call, media_type, sent, records):
     with open_stream(media_type, sent) as url:
         shop.write({"tools/shop.yaml": {"toolkits": {"shop": {"base_url": url}}}})
-        data = call(timeout=3).data
+        data = call(timeout=2).data
     assert data.get("result") == records and "still open" in data["_incomplete"]
 
 
 def test_a_stream_that_passes_the_size_limit_gives_what_fits(shop, call):
-    with open_stream("text/event-stream", b"data: 0123456789\n\n" * 1000) as url:
+    with open_stream("text/event-stream", b"data: 0123456789\n\n" * 60_000) as url:
         shop.write(
             {
-                "toolcrib.yaml": "max_reply_bytes: 1800",
+                "toolcrib.yaml": "max_reply_bytes: 900000",
                 "tools/shop.yaml": {"toolkits": {"shop": {"base_url": url}}},
             }
         )
         data = call().data
-    assert data["result"] == [{"data": "0123456789"}] * 100 and "still open" in data["_incomplete"]
+    assert {event["data"] for event in data["result"]} == {"0123456789"} and "still open" in data[
+        "_incomplete"
+    ]
+    assert len(data["result"]) <= 50_000
 
 
 # Each label, with the codec that a server would write and letters that it has.

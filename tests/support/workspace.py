@@ -63,12 +63,12 @@ class Workspace(ExitStack):
 
 
 def mcp_client(*words, **options):
-    from mcp import Client, StdioServerParameters
+    from mcp import Client, StdioServerParameters, stdio_client
 
     arguments = ["-m", "toolcrib", *map(str, words)]
-    return Client(
-        StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ)), **options
-    )
+    server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+    # By default the SDK takes the stderr of its first import, which may be that of a command under test.
+    return Client(stdio_client(server, sys.stderr), **options)
 
 
 def description(url=None, **operations):

@@ -14,7 +14,7 @@ from toolcrib.core.errors import ConflictError, DefinitionError, UsageError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.workspace.cache import Cache
-from toolcrib.workspace.folder import SETTINGS_FILE, Folder
+from toolcrib.workspace.folder import SETTINGS_FILES, Folder
 
 logger = logging.getLogger("toolcrib")
 
@@ -78,7 +78,7 @@ class LiveCatalog:
             catalog, self._folder = cached
             return catalog
         self._folder = Folder(self.workspace())
-        if not (self._folder.paths or self._folder.exists(SETTINGS_FILE)):
+        if not (self._folder.paths or any(map(self._folder.exists, SETTINGS_FILES))):
             return Catalog()  # and nothing is written to a folder that is no workspace
         from toolcrib.workspace.compiler import compile_folder, open_folder
 

@@ -9,12 +9,15 @@ from toolcrib.cli.tools import toolkit_option
 from toolcrib.cli.workspace import Workspace
 from toolcrib.core.principal import as_owner
 
-PROVIDERS = ("openai", "openai-chat", "openai-responses", "anthropic", "gemini", "bedrock")
+PROVIDERS = ("openai", "openai-chat", "openai-responses", "anthropic", "gemini", "bedrock", "mcp")
 
 
 @click.command()
 @click.option(
-    "--provider", type=click.Choice(PROVIDERS, case_sensitive=False), required=True, help="The vendor."
+    "--provider",
+    type=click.Choice(PROVIDERS, case_sensitive=False),
+    required=True,
+    help="The vendor, or mcp for what MCP clients are served.",
 )
 @click.option("--strict", is_flag=True, help="In OpenAI's strict mode.")
 @toolkit_option
@@ -24,10 +27,10 @@ PROVIDERS = ("openai", "openai-chat", "openai-responses", "anthropic", "gemini",
 def check(ctx: click.Context, /, provider: str, strict: bool, as_json: bool, **filters: Any) -> None:
     """Tell what a model vendor would refuse or lose of the tools. Exits 1 if it would refuse."""
     from toolcrib.core.selection import Selection
-    from toolcrib.dialects.vendors import DIALECTS, OPENAI, excess, export
+    from toolcrib.dialects.vendors import DIALECTS, MCP, OPENAI, excess, export
 
     workspace: Workspace = ctx.obj
-    dialect = DIALECTS.get(provider, OPENAI)
+    dialect = MCP if provider == "mcp" else DIALECTS.get(provider, OPENAI)
     if strict and not dialect.has_strict:
         raise click.UsageError("--strict goes with OpenAI's providers.")
     tools = workspace.run(

@@ -65,20 +65,20 @@ def init(workspace: Workspace, example: bool) -> None:
 
 
 def _advise_secret(report: "ImportReport") -> None:
-    from toolcrib.core.auth_schemes import set_command, suggestions
+    from toolcrib.core.auth_schemes import advice, suggestions
 
     toolkit = report.toolkit
-    if suggestions(toolkit) and (toolkit.secret or not toolkit.headers):
-        say(f"This API takes a credential. To store it:\n  {set_command(toolkit)}")
-        if not toolkit.secret:
-            say(f"Then add `secret: {toolkit.slug}` to the toolkit in {toolkit.source}.")
+    if toolkit.joint_schemes or (suggestions(toolkit) and (toolkit.secret or not toolkit.headers)):
+        say(advice(toolkit))
 
 
 @click.command("import")
 @click.argument("source", metavar="SPEC", nargs=-1, required=True)
 @click.option("--name", required=True, help="The toolkit's slug, which also starts each tool's.")
 @toolkit_options
-@click.option("--mcp", is_flag=True, help="SPEC is an MCP server: its URL, or the command that starts it.")
+@click.option(
+    "--mcp", is_flag=True, help="SPEC is an MCP server: its URL, its command, or a client's mcp.json."
+)
 @click.option(
     "--env",
     multiple=True,
@@ -112,9 +112,10 @@ def import_(
     if mcp:
         from toolcrib.publishing.mcp_import import server_keys
 
-        importing = workspace.app.imports.mcp(
-            OWNER, name, keys | {"mcp": server_keys(source) | server}, publish=not no_sync
-        )
+        keys, left_out = server_keys(source, name, keys | {"mcp": server})
+        for problem in left_out:
+            warn(problem)
+        importing = workspace.app.imports.mcp(OWNER, name, keys, publish=not no_sync)
     elif len(source) > 1 or any(server.values()):
         raise click.UsageError("Give one SPEC. A command, --env and --trust-hints go with --mcp.")
     else:

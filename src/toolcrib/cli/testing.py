@@ -102,6 +102,13 @@ def _print(trial: _Trial) -> None:
             if reply:
                 step("reply", reply["body"], f"{reply['status']}, {reply['bytes']:,} bytes: ")
         step("result", trial.result["data"], f"{trial.steps['output_bytes']:,} bytes: ")
+        if keys := trial.steps.get("suggested_keys"):
+            say(
+                "  The reply looks like a failure. To report it as one, give the tool or its toolkit:",
+                fg="yellow",
+            )
+            for key, expression in keys.items():
+                say(f'    {key}: "{expression}"')
     if trial.note:
         say(f"  {trial.note}")
 

@@ -1,8 +1,10 @@
 """What a description's security schemes, and Composio's names for them, say about the credential to ask for."""
 
+import json
+import re
 import shlex
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
 from toolcrib.core.http import CONTROL
@@ -63,15 +65,73 @@ def suggestions(toolkit: Toolkit) -> list[Suggestion]:
     return sorted(filter(None, found), key=rank)
 
 
+def _command(toolkit: Toolkit, kind: str, fields: Iterable[tuple[str, str]]) -> str:
+    flags = [word for name, text in fields for word in (f"--{name.replace('_', '-')}", CONTROL.sub("", text))]
+    return shlex.join(["toolcrib", "secret", "set", toolkit.secret or toolkit.slug, "--type", kind, *flags])
+
+
+class _Joint(NamedTuple):
+    """How credentials that a request needs together are given, as a toolkit has only one secret."""
+
+    command: str
+    pairs: list[str]  # the keys of a key-value secret
+    headers: dict[str, str]
+    unplaced: list[str]
+
+
+def _joint(toolkit: Toolkit) -> _Joint | None:
+    schemes = (toolkit.security_schemes.get(name, {}) for name in toolkit.joint_schemes)
+    needed = [found for scheme in schemes if (found := _suggest(scheme, toolkit.base_url or ""))]
+    if len(needed) < 2:
+        return None
+    # A login or a grant takes the secret for itself, and leaves the environment to the others.
+    own = next((found for found in needed if found[0] not in ("api-key", "bearer")), None)
+    pairs, headers, in_query, unplaced = [], dict[str, str](), [], []
+    for kind, fields in (found for found in needed if found is not own):
+        place, name = next(iter(fields.items())) if kind == "api-key" else ("header", "Authorization")
+        name = CONTROL.sub("", name)
+        key = name if place == "query" else re.sub(r"\W", "_", name, flags=re.ASCII).upper()
+        value = f"${{{key}}}" if own else f"${{secret.{key}}}"
+        pairs += [] if own else [key]
+        if kind not in ("api-key", "bearer") or (own and place == "query"):
+            unplaced.append(name if kind == "api-key" else kind)
+        elif place == "query":
+            in_query.append(("in_query", name))
+        elif place == "cookie":
+            headers["Cookie"] = "; ".join(filter(None, (headers.get("Cookie"), f"{name}={value}")))
+        else:
+            headers[name] = fields.get("prefix", "Bearer " * (kind == "bearer")) + value
+    command = _command(toolkit, own[0], own[1].items()) if own else _command(toolkit, "key-value", in_query)
+    return _Joint(command, pairs, headers, unplaced)
+
+
 def set_command(toolkit: Toolkit) -> str:
     """The command that sets the toolkit's secret."""
+    if joint := _joint(toolkit):
+        return joint.command
     kind, fields = next(iter(suggestions(toolkit)), ("api-key", {"header": "HEADER"}))
-    flags = [
-        word
-        for name, text in fields.items()
-        for word in (f"--{name.replace('_', '-')}", CONTROL.sub("", text))
-    ]
-    return shlex.join(["toolcrib", "secret", "set", toolkit.secret or toolkit.slug, "--type", kind, *flags])
+    return _command(toolkit, kind, fields.items())
+
+
+def advice(toolkit: Toolkit) -> str:
+    """How to give a newly imported toolkit all that its API asks for."""
+    named = [] if toolkit.secret else [f"secret: {toolkit.slug}"]
+    if (joint := _joint(toolkit)) is None:
+        then = f"\nThen add `{named[0]}` to the toolkit in {toolkit.source}." if named else ""
+        return f"This API takes a credential. To store it:\n  {set_command(toolkit)}{then}"
+    lines = ["This API takes several credentials together. To store its secret:", f"  {joint.command}"]
+    if joint.pairs:
+        lines.append(f"Give it one line each: {', '.join(f'{key}=...' for key in joint.pairs)}")
+    keys = named + [f"headers: {json.dumps(joint.headers)}"] * bool(joint.headers)
+    if keys:
+        lines += [f"Then add this to the toolkit in {toolkit.source}:", *(f"  {key}" for key in keys)]
+    if joint.headers and not joint.pairs:
+        lines.append("Set the environment variables that those headers name.")
+    if joint.unplaced:
+        lines.append(
+            f"It also asks for {', '.join(joint.unplaced)}, which cannot be sent beside that secret."
+        )
+    return "\n".join(lines)
 
 
 def scheme_of_kind(kind: str) -> str:

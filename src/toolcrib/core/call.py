@@ -150,7 +150,7 @@ class Result(Struct, frozen=True):
             return self
         size = len(file["content_base64"].rstrip("=")) * 3 // 4
         summary = {"name": file.get("name"), "mimetype": file.get("mimetype"), "bytes": size}
-        return msgspec.structs.replace(self, data={"result": summary})
+        return msgspec.structs.replace(self, data=self.data | {"result": summary})
 
     def to_text(self) -> str:
         """What a model reads."""

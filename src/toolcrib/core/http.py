@@ -26,6 +26,7 @@ class Reply(Struct, frozen=True):
     headers: dict[str, str]  # names in lower case; a repeated header is joined with commas
     body: bytes
     url: str = ""  # after redirects
+    is_partial: bool = False  # a stream that had not ended
 
     @property
     def ok(self) -> bool:

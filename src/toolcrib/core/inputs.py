@@ -1,6 +1,7 @@
 """Checks of what people type at every door."""
 
 import hashlib
+import io
 import json
 import re
 from datetime import UTC, date, datetime
@@ -10,6 +11,7 @@ from toolcrib.core.errors import UsageError
 
 USER_NAME = re.compile(r"[a-z0-9][a-z0-9_.@+-]{0,99}")
 SECRET_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}")
+_MOST_EXPANDED = 1 << 20  # characters
 
 
 def parse_expiry(when: str | date | float | None) -> float | None:
@@ -45,16 +47,32 @@ def user_name(typed: str) -> str:
 
 
 def read_pairs(text: str) -> Any:
-    """A JSON object, or KEY=value lines as in an env file. A message repeats none of it."""
+    """A JSON object, or an env file as dotenv and Docker Compose read it. A message repeats none of it.
+
+    `${KEY}` stands for an earlier pair, and never for our own environment.
+    """
+    text = text.removeprefix("\ufeff")
     if text.lstrip().startswith("{"):
         try:
             return json.loads(text)
         except (ValueError, RecursionError):
             raise UsageError("The pairs start as a JSON object, but are not valid JSON.") from None
-    lines, pairs = (line.strip().removeprefix("export ") for line in text.splitlines()), {}
-    for number, line in enumerate((line for line in lines if line and not line.startswith("#")), 1):
-        key, equals, value = map(str.strip, line.partition("="))
-        if not (key and equals):
-            raise UsageError(f"Pair {number} is not written KEY=value.")
-        pairs[key] = value[1:-1] if len(value) > 1 and value[0] == value[-1] in "\"'" else value
+    from dotenv.parser import parse_stream
+
+    pairs: dict[str, str] = {}
+    room = _MOST_EXPANDED
+
+    def earlier(reference: re.Match[str]) -> str:
+        nonlocal room
+        if (room := room - len(value := pairs.get(reference[1], reference[0]))) < 0:
+            raise UsageError("The pairs grow too large where ${...} is filled in.")
+        return value
+
+    for number, pair in enumerate(
+        (p for p in parse_stream(io.StringIO(text, newline=None)) if p.key or p.error), 1
+    ):
+        if pair.error or pair.key is None or pair.value is None:
+            raise UsageError(f"Pair {number} is not written KEY=value, or a quote in it is not closed.")
+        is_literal = pair.original.string.partition("=")[2].lstrip().startswith("'")
+        pairs[pair.key] = pair.value if is_literal else re.sub(r"\$\{(\w++)\}", earlier, pair.value)
     return pairs

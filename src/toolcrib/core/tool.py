@@ -50,10 +50,10 @@ class DeferredSchema:
 class Pagination(Struct, frozen=True, omit_defaults=True):
     by: Literal["link", "page", "offset", "cursor"]
     max_pages: int = 10
-    param: str | None = None  # the query parameter that moves; by default named as `by`
+    param: str | None = None  # the parameter or dotted field that moves; by default named as `by`
     start: int | None = None  # the first page (1) or offset (0)
     items: str | None = None  # dotted path to the list, where the reply is an object
-    next: str | None = None  # JMESPath to the next cursor, or to the next link in the body
+    next: str | None = None  # JMESPath to the next cursor or link, or `header:Name`
 
 
 class Provenance(Struct, frozen=True, omit_defaults=True):
@@ -88,6 +88,8 @@ class Tool(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     api: dict[str, Endpoint] = {}
     paginate: Pagination | None = None
+    fails_when: str | None = None  # JMESPath over a successful reply; its own, or else its toolkit's
+    error_from: str | None = None
     mcp: str | None = None  # its name on the toolkit's MCP server
     kind: str = ""  # its source, where `api`, `mcp` and `function` do not tell
     spec: Any = None  # whatever that source needs to run it

@@ -48,6 +48,7 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     oauth: str | None = None  # the secret that holds the OAuth application
     headers: dict[str, str] = {}  # `${NAME}` is filled in at call time
     security_schemes: dict[str, Json] = {}  # from the description, in OpenAPI 3 form
+    joint_schemes: tuple[str, ...] = ()  # those of `security_schemes` that a request needs together
 
     logo: str | None = None  # a key of `files`
     openapi: str | None = None  # a key of `files`

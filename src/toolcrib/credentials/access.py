@@ -13,7 +13,7 @@ from toolcrib.core.errors import CallError
 from toolcrib.core.http import Listener, Reply, Request, merge_headers
 from toolcrib.core.masking import Masker
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.credentials.credential import Credential, with_bare_tokens
+from toolcrib.credentials.credential import Credential, prefixed, with_bare_tokens
 from toolcrib.credentials.resolver import CredentialResolver
 
 _REFERENCE = re.compile(r"\$\{(secret\.)?([A-Za-z0-9_.-]+)\}")
@@ -144,7 +144,8 @@ class Access:
                 taken = name.lower() in map(str.lower, credential.headers)
                 skipped = bool(credential.base_url) or taken or (own and name.lower() in _IDENTIFYING)
             if not skipped:
-                filled[name] = _REFERENCE.sub(look_up, template)
+                prefix, mark, rest = template.partition("${")
+                filled[name] = prefixed(prefix, _REFERENCE.sub(look_up, mark + rest))
         if filled:
             headers = merge_headers(credential.headers, filled)
             self._credential = msgspec.structs.replace(credential, headers=headers)

@@ -83,6 +83,12 @@ def with_bare_tokens(values: Iterable[str]) -> list[str]:
     return [part for value in values for part in (value, *value.split(" ", 1)[1:])]
 
 
+def prefixed(prefix: str, value: str) -> str:
+    """A scheme such as `Bearer ` goes first only once, though it was pasted with the value."""
+    has_it = prefix.endswith(" ") and value.lower().startswith(prefix.lower())
+    return prefix + (value[len(prefix) :].lstrip() if has_it else value)
+
+
 def token_credential(
     token: Token | None, header: str = "Authorization", prefix: str = "Bearer ", hidden: Iterable[str] = ()
 ) -> Credential:

@@ -139,11 +139,17 @@ class AsyncToolcrib:
         env: Mapping[str, str] | None = None,
         trust_hints: bool = False,
     ) -> Toolkit:
-        """Make a toolkit of another MCP server. A Toolcrib server takes only a URL."""
+        """Make a toolkit of another MCP server, which a client's mcp.json may name.
+
+        A Toolcrib server takes only a server that has a URL.
+        """
         from toolcrib.publishing.mcp_import import server_keys
 
-        server = server_keys(url_or_command) | {"env": dict(env or {}), "trust_hints": trust_hints}
-        keys = {"mcp": server, "headers": dict(headers or {}), "secret": secret}
+        server = {"env": dict(env or {}), "trust_hints": trust_hints}
+        given = {"mcp": server, "headers": dict(headers or {}), "secret": secret}
+        keys, left_out = server_keys(url_or_command, name, given)
+        for problem in left_out:
+            logger.warning("%s", problem)
         return _reported(await self._records.import_mcp(name, keys))
 
     def register(

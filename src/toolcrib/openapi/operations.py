@@ -1,6 +1,7 @@
 """Finds a description's operations, with what each inherits: servers, parameters and security."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -91,6 +92,17 @@ def scopes_of(description: Description, operation: Operation) -> tuple[str, ...]
         if any(scopes):
             return tuple(dict.fromkeys(filter(None, scopes)))
     return ()
+
+
+def joint_schemes(description: Description) -> tuple[str, ...]:
+    """The security schemes that most operations need together, having no way in with fewer."""
+    if len(description.security_schemes) < 2:
+        return ()
+    least: Counter[tuple[str, ...]] = Counter()
+    for operation in find_operations(description, {}):
+        ways = sequence(operation.node.get("security", description.document.get("security")))
+        least[min((tuple(way) for way in ways if mapping(way)), key=len, default=())] += 1
+    return next((names for names, _ in least.most_common() if len(names) > 1), ())
 
 
 def _filled(url: str, variables: Json, mends: Mends) -> str:

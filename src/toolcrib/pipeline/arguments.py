@@ -6,12 +6,15 @@ from typing import Any
 from toolcrib.core.errors import CallError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.validation import Validator
+from toolcrib.openapi.integers import with_integers
 from toolcrib.sources.execution import Execution
 from toolcrib.sources.hooks import call_hook, plain
 
 
 def validated(execution: Execution, given: Any) -> Json:
     tool = execution.tool
+    if execution.call.principal.via == "mcp" and isinstance(given, dict):
+        given = _with_own_names(execution, given)
     if tool.fixed and isinstance(given, dict):
         if refused := [name for name in tool.fixed if given.get(name) is not None]:
             message = (
@@ -19,7 +22,16 @@ def validated(execution: Execution, given: Any) -> Json:
             )
             raise CallError(message, "invalid_arguments")
         given = {name: value for name, value in given.items() if name not in tool.fixed}
-    return execution.memo("validator", lambda: Validator(tool.input_parameters)).check(given)
+    checked = execution.memo("validator", lambda: Validator(tool.input_parameters)).check(given)
+    return with_integers(checked, tool.input_parameters)
+
+
+def _with_own_names(execution: Execution, given: Json) -> Json:
+    """An MCP client is shown other names for the arguments that a vendor would refuse."""
+    from toolcrib.dialects.vendors import MCP, export
+
+    renamed = execution.memo("mcp names", lambda: export(execution.tool, MCP).renamed)
+    return {renamed.get(name, name): value for name, value in given.items()} if renamed else given
 
 
 async def preprocessed(execution: Execution, reference: str, arguments: Json) -> Json:
@@ -43,4 +55,4 @@ async def preprocessed(execution: Execution, reference: str, arguments: Json) ->
 
 def with_fixed(tool: Tool, arguments: Json) -> Json:
     """After `preprocess`, so that no code can undo it."""
-    return arguments | deepcopy(tool.fixed) if tool.fixed else arguments
+    return arguments | with_integers(deepcopy(tool.fixed), tool.input_parameters) if tool.fixed else arguments

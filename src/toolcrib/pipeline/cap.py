@@ -16,10 +16,11 @@ from toolcrib.core.tool import Json
 from toolcrib.pipeline.kept import KEPT
 from toolcrib.shaping.cap import cap as cap_data
 from toolcrib.shaping.cap import cap_text
-from toolcrib.shaping.reply import as_data
+from toolcrib.shaping.reply import as_data, shows_in
 from toolcrib.sources.base import Output
 
 INCOMPLETE = "_incomplete"
+HEADERS = "_headers"
 FILES = "_files"
 _encode = msgspec.json.Encoder().encode
 
@@ -37,7 +38,13 @@ def concluded(output: Output, masker: Masker, log_id: str) -> Result:
     if content and masker:
         content = tuple(_masked(file, masker) for file in content)
     data = failure.data if failure else as_data(output.value)
-    data = masker.data({INCOMPLETE: output.incomplete, **data} if output.incomplete and not failure else data)
+    if output.headers:
+        data = {HEADERS: output.headers, **data}
+    if (output.incomplete or output.gap) and not failure:
+        gap = output.gap if output.gap and shows_in(output.gap, data) else None
+        if lack := " ".join(filter(None, (output.incomplete, gap))):
+            data = {INCOMPLETE: lack} | data | {INCOMPLETE: lack}
+    data = masker.data(data)
     file = data.get("result")
     if (
         type(file) is dict

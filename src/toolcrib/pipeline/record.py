@@ -15,6 +15,7 @@ from toolcrib.core.log_records import CallRecord, new_log_id
 from toolcrib.core.masking import Masker
 from toolcrib.core.tool import Json, Tool
 from toolcrib.shaping.exchanges import shown_reply, shown_request
+from toolcrib.shaping.reply import read_reply
 from toolcrib.sources.execution import Execution
 from toolcrib.store.log import CallLog
 
@@ -95,7 +96,7 @@ def row_of(
 def steps_of(attempt: Attempt, encoded: bytes) -> Any:
     execution = attempt.execution
     exchanges = execution.exchanges if execution else []
-    steps = {
+    steps: dict[str, Any] = {
         "version": execution and execution.tool.version,
         "arguments": attempt.arguments,
         "exchanges": [
@@ -105,6 +106,12 @@ def steps_of(attempt: Attempt, encoded: bytes) -> Any:
         "output_bytes": len(encoded),
         "duration_ms": round((time.monotonic() - attempt.started) * 1000, 1),
     }
+    if execution and execution.tool.api and not execution.tool.fails_when:
+        from toolcrib.shaping.failures import suggested_keys
+
+        bodies = (read_reply(reply) for _, reply in exchanges if reply and reply.ok)
+        if keys := next(filter(None, map(suggested_keys, bodies)), None):
+            steps["suggested_keys"] = keys
     return attempt.masker.data(steps)
 
 

@@ -50,7 +50,12 @@ async def _transformed(
             return {"result": execution.memo("template", lambda: Template(template)).render(variables)}
         from toolcrib.shaping.mapping import Mapping
 
-        return execution.memo("mapping", lambda: Mapping(mapping)).apply(value) if mapping else value
+        if not mapping:
+            return value
+        named = (
+            value.values() if isinstance(value, dict) and execution.tool.api.keys() - {ONLY_REQUEST} else ()
+        )
+        return execution.memo("mapping", lambda: Mapping(mapping)).trim(value, named)
 
     return await asyncio.to_thread(transform) if len(unshaped) > _OFF_THE_LOOP_BYTES else transform()
 

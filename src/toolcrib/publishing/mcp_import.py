@@ -6,25 +6,45 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from toolcrib.core.errors import CallError, DefinitionError
+from toolcrib.core.errors import CallError, DefinitionError, Problem
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.publishing.importing import ImportReport, checked_keys, declared_toolkit, write_declaration
 from toolcrib.publishing.listing import Lister
 from toolcrib.sources.base import listing_name
+from toolcrib.sources.mcp.client_settings import read_client_settings
 from toolcrib.sources.mcp.source import McpSource
+from toolcrib.workspace.building import merged
+from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import Folder
 from toolcrib.workspace.operations import listing_path
 from toolcrib.workspace.servers import is_absolute
 from toolcrib.workspace.toolkits import configured
 
+_SETTINGS = (".json", ".jsonc", ".yaml", ".yml")
 
-def server_keys(server: str | Sequence[str]) -> Json:
-    """A URL, a command line, or a command as a list of words."""
-    words = [server] if isinstance(server, str) else list(server)
-    if len(words) == 1 and is_absolute(words[0]):
-        return {"url": words[0]}
-    return {"command": words[0] if len(words) == 1 and not Path(words[0]).is_file() else words}
+
+def server_keys(server: str | Sequence[str], name: str, given: Json) -> tuple[Json, list[Problem]]:
+    """The toolkit's keys, and warnings. What is `given` beside the server wins over a client's settings.
+
+    `server` is a URL, a command line, a command as a list of words, or the file of an MCP client's settings.
+    """
+    words, warnings = [server] if isinstance(server, str) else list(server), list[Problem]()
+    only = words[0] if len(words) == 1 else ""
+    keys: Json
+    if is_absolute(only):
+        keys = {"mcp": {"url": only}}
+    elif _is_settings_file(only):
+        content = FileReader((), lambda path: Path(path).expanduser().read_bytes()).read(only)
+        keys, warnings = read_client_settings(content, only, name)
+    else:
+        keys = {"mcp": {"command": only if only and not Path(only).is_file() else words}}
+    return merged(keys, {key: value for key, value in given.items() if value}), warnings
+
+
+def _is_settings_file(word: str) -> bool:
+    """A command line may end in the name of a JSON file too."""
+    return word.lower().endswith(_SETTINGS) and (" " not in word or Path(word).expanduser().is_file())
 
 
 def import_server(name: str, given: Json, folder: Folder | None, lister: Lister) -> ImportReport:
@@ -43,4 +63,4 @@ def import_server(name: str, given: Json, folder: Folder | None, lister: Lister)
         folder.write(listing_path(declared, McpSource) if declared else f"tools/{slug}/{file}", listing)
         warnings = write_declaration(folder, slug, keys, declared, file)
     toolkit = replace(configured(operations.toolkit, used), tools=operations.toolkit.tools)
-    return ImportReport(toolkit, [], operations.skipped, warnings)
+    return ImportReport(toolkit, operations.mended, operations.skipped, warnings)

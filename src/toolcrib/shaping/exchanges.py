@@ -3,13 +3,13 @@
 from base64 import b64encode
 from http import HTTPStatus
 
-from toolcrib.core.documents import parse_json
-from toolcrib.core.errors import CallError, ToolcribError
+from toolcrib.core.errors import CallError
 from toolcrib.core.http import Reply, Request
 from toolcrib.core.masking import Masker
+from toolcrib.core.media import OCTETS, reply_kind
 from toolcrib.core.tool import Json
 from toolcrib.shaping.cap import cap_text
-from toolcrib.shaping.reply import read_reply, reply_text
+from toolcrib.shaping.reply import is_file, read_reply, read_with_gap, reply_text
 
 SHOWN_BODY_BYTES = 65536
 EXCERPT_CHARACTERS = 300
@@ -30,14 +30,14 @@ def shown_reply(reply: Reply) -> Json:
     }
 
 
-def upstream_failure(reply: Reply, *, with_body: bool = True) -> CallError:
-    value = read_reply(reply)
-    body = (
-        ""
-        if isinstance(value, dict) and "content_base64" in value
-        else reply_text(reply)[: EXCERPT_CHARACTERS * 4]
-    )
-    excerpt = " ".join(body.split())[:EXCERPT_CHARACTERS] if with_body else ""
+def upstream_failure(reply: Reply, *, with_body: bool = True, error_from: str | None = None) -> CallError:
+    value, excerpt = read_reply(reply), ""
+    if error_from:
+        from toolcrib.shaping.failures import message_in
+
+        excerpt = message_in(value, error_from)
+    if with_body and not excerpt and value is not None and not is_file(value):
+        excerpt = " ".join(reply_text(reply)[: EXCERPT_CHARACTERS * 4].split())[:EXCERPT_CHARACTERS]
     message = (
         f"The API answered {reply.status}{_PHRASES.get(reply.status, '')}{f': {excerpt}' if excerpt else '.'}"
     )
@@ -45,31 +45,22 @@ def upstream_failure(reply: Reply, *, with_body: bool = True) -> CallError:
 
 
 def proxy_data(reply: Reply, masker: Masker) -> Json:
-    """`status`, `headers`, `data` and `binary_data`, masked. Cookies are credentials, and are dropped."""
+    """`status`, `headers`, `data` and `binary_data`, masked. Cookies are credentials, and are dropped.
+
+    Only JSON is parsed, and text that cannot be decoded whole is given as its bytes.
+    """
     headers = {name: value for name, value in reply.headers.items() if name != "set-cookie"}
     media_type = headers.get("content-type", "")
-    data, binary = None, None
-    if reply.body:
-        charset = media_type.lower().partition("charset=")[2].partition(";")[0].strip('" ')
-        textual = (
-            not media_type or charset or any(sign in media_type for sign in ("text/", "json", "+xml", "/xml"))
-        )
-        try:
-            data = reply.body.decode(charset or "utf-8").removeprefix("\ufeff") if textual else None
-        except (ValueError, LookupError):
-            data = None
-        if data is None:
-            content = masker.bytes(reply.body)
-            binary = {
-                "content_type": masker.text(media_type) or "application/octet-stream",
-                "size": len(content),
-                "base64": b64encode(content).decode(),
-            }
-        elif "json" in media_type:
-            try:
-                data = parse_json(data)
-            except (ValueError, ToolcribError):
-                data = str(data)
+    (data, gap), binary = read_with_gap(reply), None
+    if gap or is_file(data):
+        data, content = None, masker.bytes(reply.body)
+        binary = {
+            "content_type": masker.text(media_type) or OCTETS,
+            "size": len(content),
+            "base64": b64encode(content).decode(),
+        }
+    elif reply.body and reply_kind(media_type) != "json":
+        data = reply_text(reply)
     return {
         "status": reply.status,
         "headers": masker.data(headers),

@@ -10,6 +10,7 @@ from toolcrib.core.errors import CallError, DefinitionError
 from toolcrib.shaping.mapping import Mapping
 from toolcrib.shaping.reply import is_file
 
+FAILURE_KEYS = ("fails_when", "error_from")
 MESSAGE_CHARACTERS = 1000
 
 _LITERALS = re.compile(r"`[^`]*+`|'[^']*+'")
@@ -28,7 +29,7 @@ def _compiled(expression: str) -> Mapping:
     return Mapping(expression)
 
 
-def check_condition(expression: str) -> None:
+def check_expression(expression: str) -> None:
     """A condition that can never hold would pass every failure in silence."""
     _compiled(expression)
     outside_literals = _LITERALS.sub("''", expression)

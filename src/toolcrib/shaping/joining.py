@@ -32,14 +32,14 @@ def _lists(page: Any) -> list[Path]:
 
 
 def _likely_list(page: Any) -> Path | None:
-    """The nearest list. None where the page has none."""
+    """The nearest list. None where the page has none, or only several that lie deeper."""
     lists = _lists(page)
     lists = [path for path in lists if at(page, path) or path[-1:] != ("errors",)]
     nearest = [path for path in lists if len(path) == len(lists[0])]
     likely = nearest if len(nearest) < 2 else [path for path in nearest if path[-1] in _USUAL_LISTS]
-    if nearest and len(likely) != 1:
+    if len(likely) != 1 and nearest and len(nearest[0]) == 1:
         raise CallError(_NO_ONE_LIST)
-    return likely[0] if likely else None
+    return likely[0] if len(likely) == 1 else None
 
 
 class Joiner:
@@ -145,7 +145,7 @@ class Joiner:
         if number > 1:
             return f"page {number} holds no list of items."
         if not self._rule.items:
-            return "the reply holds no list to join pages into."
+            return "the reply has no one list to join pages into. Name it with `items` under `paginate`."
         advice = did_you_mean(self._rule.items, [".".join(path) for path in _lists(page)])
         return f"`items` under `paginate` finds no list at {self._rule.items}.{advice}"
 

@@ -57,9 +57,14 @@ def read_with_gap(reply: Reply) -> tuple[Any, str | None]:
 
 def as_data(value: Any) -> Json:
     """A result's `data`: an object as it is, nothing as `{}`, a file or any other value under `result`."""
-    if isinstance(value, dict) and value.keys() != _FILE_KEYS:
+    if isinstance(value, dict) and not is_file(value):
         return value
     return {} if value is None else {"result": value}
+
+
+def shows_in(gap: str, data: Json) -> bool:
+    """Shaping may have left out every character that was lost."""
+    return REPLACEMENT not in gap or REPLACEMENT.encode() in msgspec.json.encode(data)
 
 
 def is_file(value: Any) -> bool:

@@ -37,7 +37,9 @@ class Output(Struct, kw_only=True):
     content: tuple[Content, ...] = ()
     reply: Reply | None = None  # the one that a template sees
     failure: CallError | None = None
-    incomplete: str | None = None  # why a list lacks its last pages
+    incomplete: str | None = None  # why a list lacks its last pages, or a stream its end
+    gap: str | None = None  # why some of the reply's letters may be wrong
+    headers: dict[str, str] = {}  # those of the reply that say what its body does not
 
 
 class Source:

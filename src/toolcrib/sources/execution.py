@@ -19,8 +19,10 @@ from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.credentials.access import Access
 from toolcrib.net.client import HttpClient
+from toolcrib.net.streams import StreamSoFar
 from toolcrib.net.tracing import with_trace
 from toolcrib.shaping.exchanges import shown_request
+from toolcrib.shaping.reply import masked_reply
 
 T = TypeVar("T")
 
@@ -98,13 +100,34 @@ class Execution:
         """With a mask wherever the credential goes."""
         return self.access.shown(request) if self.access else request
 
-    async def send(self, request: Request) -> Reply:
-        """To the toolkit, with its credential. The reply is masked."""
+    async def send(
+        self, request: Request, *, repeatable: bool | None = None, keeps_partial: bool = False
+    ) -> Reply:
+        """To the toolkit, with its credential. The reply is masked.
+
+        By default only a safe method is `repeatable`. With `keeps_partial`, a stream that does not end within
+        the call's limits gives the records that came.
+        """
         if self.access is None:
             await self.authenticate()
         if (access := self.access) is None:
             return await self.send_plain(request, AddressRule())
-        return await self.exchange(request, lambda: access.send(with_trace(request), deadline=self.deadline))
+
+        async def transmit() -> Reply:
+            stream = StreamSoFar()
+            try:
+                return await access.send(
+                    with_trace(request),
+                    deadline=self.deadline,
+                    repeatable=repeatable,
+                    listener=stream.hear if keeps_partial else None,
+                )
+            except CallError:
+                if so_far := stream.reply(request.url):
+                    return so_far
+                raise
+
+        return await self.exchange(request, transmit)
 
     async def send_plain(self, request: Request, rule: AddressRule) -> Reply:
         """With no credential."""
@@ -124,9 +147,7 @@ class Execution:
         else:
             reply = await transmit()
             if masker := self.masker:
-                reply = Reply(
-                    reply.status, masker.data(reply.headers), masker.bytes(reply.body), masker.text(reply.url)
-                )
+                reply = masked_reply(reply, masker)
             if replay:
                 replay.exchanges.append((masker.text(request_line(request)), reply))
         self.exchanges[position] = (logged, reply)

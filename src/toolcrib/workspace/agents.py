@@ -1,5 +1,7 @@
 """Makes each Agent, and checks that what it names is there."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from toolcrib.core.agent import Agent, is_wildcard, matches
@@ -7,6 +9,7 @@ from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, did_you_mean
 from toolcrib.core.fixed import fixed_arguments, wire_names
 from toolcrib.core.tool import PROXY, Json, Tool
+from toolcrib.workspace.as_typed import arguments_as_typed
 from toolcrib.workspace.building import fixed_value
 from toolcrib.workspace.declarations import Declarations, Declared
 
@@ -20,6 +23,11 @@ def build_agent(declared: Declared) -> Agent:
     keys["toolkit_versions"] = {name.lower(): pin for name, pin in keys.get("toolkit_versions", {}).items()}
     frozen: Json = {key: tuple(value) if isinstance(value, list) else value for key, value in keys.items()}
     return Agent(slug=declared.slug, source=declared.location.file, **frozen)
+
+
+def with_typed_fixed(agent: Agent, declared: Declared, tools: Iterable[Tool]) -> Agent:
+    typed = arguments_as_typed(declared.location, "fixed", filter(agent.lists, tools))
+    return replace(agent, fixed=agent.fixed | typed) if typed else agent
 
 
 def _check_entries(

@@ -13,14 +13,26 @@ from toolcrib.core.fixed import wire_names
 from toolcrib.core.http import SAFE_METHODS
 from toolcrib.core.tool import BUILTIN_TOOLKIT, DEFAULT_TOOLKIT, Json, Pagination, Provenance, Tool
 from toolcrib.core.validation import Validator, schema_problem
+from toolcrib.shaping.failures import FAILURE_KEYS
+from toolcrib.shaping.joining import next_finder
 from toolcrib.shaping.mapping import Mapping
 from toolcrib.shaping.template import Template
 from toolcrib.sources.base import SOURCES
 from toolcrib.sources.http.handwritten import compile_api
+from toolcrib.workspace.as_typed import arguments_as_typed
 from toolcrib.workspace.declarations import Declared
 
 _REQUEST_KEYS = ("api", "parameters", "request_body")
-_REPLACED = ("function", "handler", "preprocess", "postprocess", "template", "output_schema", "timeout")
+_REPLACED = (
+    *FAILURE_KEYS,
+    "function",
+    "handler",
+    "preprocess",
+    "postprocess",
+    "template",
+    "output_schema",
+    "timeout",
+)
 _FLAGS = ("important", "deprecated")
 _LISTS = ("tags", "scopes", "status_messages", "secrets")
 _MERGED = ("options", "fixed", "args_fixture", "mapping")
@@ -166,7 +178,7 @@ def _check(tool: Tool, declared: Declared) -> None:
             Mapping(tool.mapping)
     if tool.paginate and tool.paginate.next:
         with _blaming(declared, "paginate"):
-            Mapping(tool.paginate.next)
+            next_finder(tool.paginate)
     for key, sources in (
         ("template", [tool.template] if tool.template else []),
         ("status_messages", tool.status_messages),
@@ -228,6 +240,9 @@ def build(declared: Declared, parent: Built | None = None, replaces: tuple[str, 
             extends=(base.slug, *base.extends) if parent else (),
             source=source,
         )
+        for key in ("fixed", "args_fixture"):
+            if typed := arguments_as_typed(declared.location, key, [tool]):
+                tool = replace(tool, **{key: merged(getattr(base, key), keys[key] | typed)})
         tool = replace(
             tool, **_hints(tool, keys), fixed=_checked_fixed(tool), description=tool.description or tool.name
         )

@@ -9,20 +9,19 @@ from msgspec.structs import replace
 
 from toolcrib.core.agent import Agent
 from toolcrib.core.catalog import Catalog
-from toolcrib.core.documents import parse_document
 from toolcrib.core.errors import DefinitionError, Problem, did_you_mean
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import BUILTIN_TOOLKIT, DEFAULT_TOOLKIT, Tool
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.workspace.agents import build_agent, check_agent
+from toolcrib.workspace.agents import build_agent, check_agent, with_typed_fixed
 from toolcrib.workspace.codec import with_version
 from toolcrib.workspace.declarations import Declarations, Declared, read_layers
 from toolcrib.workspace.files import FileReader
-from toolcrib.workspace.folder import SETTINGS_FILE, SHARED, Folder
+from toolcrib.workspace.folder import SHARED, Folder
 from toolcrib.workspace.layers import Layers
-from toolcrib.workspace.locations import FileLocation, checked
 from toolcrib.workspace.lock import Lock, Locked, read_lock
-from toolcrib.workspace.toolkits import finish_toolkit, merge_declarations, start_toolkit
+from toolcrib.workspace.settings_file import read_settings
+from toolcrib.workspace.toolkits import finish_toolkit, merge_declarations, start_toolkit, with_failure_keys
 from toolcrib.workspace.version_hash import version_hash
 
 ADVISED_WRITTEN_TOOLS = 80
@@ -73,17 +72,24 @@ def compile_declarations(
     """Problems are left in `found`."""
     started: dict[str, Toolkit] = {}
     new_lock: Lock = {}
-    for declared in merge_declarations(found):
+    declarations = merge_declarations(found)
+    for declared in declarations:
         with found.collecting(slug := declared.slug):
             started[slug], new_lock[slug] = start_toolkit(
                 declared, lock.get(slug, Locked()), reader, found, cache
             )
     agents = [build_agent(declared) for declared in found.agents]
     members = _by_toolkit(started, agents, found)
+    agents = [
+        with_typed_fixed(agent, declared, (tool for each in members.values() for _, tool in each))
+        for agent, declared in zip(agents, found.agents, strict=True)
+    ]
+    keys = {declared.slug: declared.keys for declared in declarations}
 
     toolkits = []
     for slug in sorted(started.keys() | members.keys()):
         toolkit = finish_toolkit(started.get(slug) or _IMPLICIT[slug], members[slug], reader, found)
+        toolkit = with_failure_keys(toolkit, keys.get(slug, {}))
         locked, digest = lock.get(slug, Locked()), version_hash(toolkit)
         new_lock[slug] = replace(new_lock.get(slug, locked), hash=digest)
         toolkits.append(with_version(toolkit, locked.version if locked.hash == digest else DRAFT))
@@ -93,16 +99,8 @@ def compile_declarations(
 
 def open_folder(root: Path) -> tuple[Folder, Settings]:
     folder = Folder(root)
-    if not folder.exists(SETTINGS_FILE):
-        return folder, Settings()
-    text = FileReader((), folder.read).read(SETTINGS_FILE)
-    location = FileLocation(SETTINGS_FILE, text)
-    settings = checked(Settings, parse_document(text, SETTINGS_FILE, unique_keys=True), location)
-    if settings.shared != SHARED:
-        folder = Folder(root, settings.shared)
-        if not folder.locate(SHARED).is_dir():
-            raise location.error(f"shared: there is no folder {settings.shared}.", "shared")
-    return folder, settings
+    settings = read_settings(folder)[0]
+    return folder if settings.shared == SHARED else Folder(root, settings.shared), settings
 
 
 def compile_folder(
@@ -116,7 +114,10 @@ def compile_folder(
     compiled = compile_declarations(found, reader, read_lock(folder).toolkits, settings, cache)
     for declared in found.agents:
         check_agent(compiled.catalog.agents[declared.slug], declared, compiled.catalog, found)
+    found.warnings.extend(read_settings(folder)[1])
     if found.problems:
+        broken = {problem.file for problem in found.problems}
+        found.problems += [slip for slip in found.slips if slip.file in broken]
         raise DefinitionError(*sorted(set(found.problems), key=lambda p: (p.file, p.line or 0, p.message)))
     written = sum(1 for tool in found.tools if not tool.compiled and tool.layer != "builtin")
     if written > ADVISED_WRITTEN_TOOLS:

@@ -10,15 +10,16 @@ from types import ModuleType
 from typing import Any, Literal
 
 from toolcrib.core.decorator import keys_of
-from toolcrib.core.documents import parse_document
 from toolcrib.core.errors import DefinitionError, Problem
 from toolcrib.core.tool import CODE_KEYS, SLUG, Json, Tool
 from toolcrib.sources.base import SOURCES
 from toolcrib.usercode.signatures import Signature
+from toolcrib.workspace.as_typed import read_as_typed
 from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import SHARED, beside
 from toolcrib.workspace.formats import AGENT_SLUG, TOOLKIT_SLUG, AgentFile, ToolFile, ToolKeys
 from toolcrib.workspace.locations import FileLocation, checked
+from toolcrib.workspace.slips import slips_in
 
 Layer = Literal["builtin", "shared", "workspace", "agent", "portal"]
 BUILTIN_MODULES = ("files", "http", "knowledge", "suggestions")
@@ -44,6 +45,7 @@ class Declarations:
     agents: list[Declared] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    slips: list[Problem] = field(default_factory=list)  # warnings that may well be the cause of a problem
     # Slugs in lower case that broken files declare: what refers to them gets no second error.
     broken: set[str] = field(default_factory=set)
 
@@ -76,15 +78,20 @@ def _anchored(keys: Json, file: str) -> Json:
     return keys | {key: beside(file, keys[key]) for key in (*CODE_KEYS, "logo", *documents) if keys.get(key)}
 
 
-def _parsed(path: str, reader: FileReader) -> tuple[Any, FileLocation]:
-    text = reader.read(path)
-    return parse_document(text, path, unique_keys=True), FileLocation(path, text)
+def _parsed(
+    path: str, reader: FileReader, model: type[ToolFile | AgentFile], found: Declarations
+) -> tuple[Any, FileLocation]:
+    document, location = read_as_typed(reader.read(path), path, model)
+    slips = slips_in(document, location)
+    found.slips += slips
+    found.warnings += slips
+    return document, location
 
 
 def read_tool_file(
     path: str, layer: Layer, agent: str | None, reader: FileReader, found: Declarations
 ) -> None:
-    document, location = _parsed(path, reader)
+    document, location = _parsed(path, reader, ToolFile, found)
     sections = document if isinstance(document, dict) else {}
     if "openapi" in sections or "swagger" in sections:
         raise location.error(
@@ -161,7 +168,7 @@ def _read_module(module: ModuleType, home: str, layer: Layer, agent: str | None,
 
 
 def read_agent_file(path: str, slug: str, layer: Layer, reader: FileReader, found: Declarations) -> None:
-    document, location = _parsed(path, reader)
+    document, location = _parsed(path, reader, AgentFile, found)
     if not AGENT_SLUG.fullmatch(slug):
         raise location.error(f"{slug!r} cannot be an agent's id. Use up to 64 letters, digits, _, . and -.")
     if any(agent.slug.lower() == slug.lower() for agent in found.agents):

@@ -14,6 +14,8 @@ from tempfile import mkstemp
 from toolcrib.core.errors import UsageError
 
 SETTINGS_FILE = "toolcrib.yaml"
+SETTINGS_FILES = (SETTINGS_FILE, "toolcrib.yml")
+MISNAMED_SETTINGS = ("toolcrib.yaml.txt", "toolcrib.yml.txt", "toolcrib.json", "toolcrib.toml")
 LOCK_FILE = "toolcrib.lock"
 STATE_FOLDER = ".toolcrib"
 SHARED = "_shared"
@@ -76,7 +78,8 @@ class Folder:
         self.shared = shared
         self._root, self._shared = str(root), str(root / Path(shared).expanduser())
         self.paths = sorted(path for top in _WATCHED for path in _walk(self._locate(top), top, frozenset()))
-        self._stamps = {path: self._stamp(path) for path in (SETTINGS_FILE, LOCK_FILE, *self.paths)}
+        watched = (*SETTINGS_FILES, *MISNAMED_SETTINGS, LOCK_FILE, *self.paths)
+        self._stamps = {path: self._stamp(path) for path in watched}
         self._staged: dict[str, bytes] = {}
         self.also_read: list[str] = []  # files outside the layers, such as a description kept elsewhere
 

@@ -11,9 +11,11 @@ from pydantic import (
 )
 
 from toolcrib.core.agent import parse_rate
+from toolcrib.core.errors import DefinitionError
 from toolcrib.core.http import FIELD_NAME
 from toolcrib.core.keys import FileKeys, Text, Texts, Url, as_list, as_map, key
 from toolcrib.core.tool import LONGEST_TIMEOUT, Json
+from toolcrib.shaping.failures import check_expression
 from toolcrib.sources.base import SOURCES
 
 TOOLKIT_SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
@@ -48,13 +50,26 @@ Method = Annotated[
 ]
 
 
+def _expression(value: str) -> str:
+    try:
+        check_expression(value)
+    except DefinitionError as error:
+        raise ValueError(str(error)) from None
+    return value
+
+
+Expression = Annotated[str, AfterValidator(_expression)]
+
+
 class PaginateKeys(FileKeys):
     by: Literal["link", "page", "offset", "cursor"] | None = key("How the API names its next page.")
     max_pages: int = key("The most pages to read.", 10, ge=1, le=1000)
-    param: str | None = key("The parameter that moves. By default `page`, `offset` or `cursor`.")
+    param: str | None = key(
+        "The parameter that moves, or a dotted path into the body. By default named as `by`."
+    )
     start: int | None = key("The first page (1 by default) or offset (0).")
     items: str | None = key("The dotted path to the list, where a reply is an object with several.")
-    next: str | None = key("JMESPath to the next cursor, or to the next link where no Link header gives it.")
+    next: str | None = key("JMESPath to the next cursor or link, or `header:Name` for one in a header.")
 
 
 class _CommonToolKeys(FileKeys):
@@ -66,6 +81,8 @@ class _CommonToolKeys(FileKeys):
     request_body: JsonValue = key("An OpenAPI request body.")
     api: JsonValue = key("`GET /path`, a full URL, or a map of named requests that run side by side.")
     paginate: PaginateKeys | None = key("Read further pages and join their lists.")
+    fails_when: Expression | None = key("JMESPath that holds for a 2xx reply that is a failure.")
+    error_from: Expression | None = key("JMESPath to the message in a reply that is a failure.")
     handler: Code | None = key("`_file.py:function`, called as handler(results, args, ctx).")
     preprocess: Code | None = key("`_file.py:function`, called as preprocess(args, ctx).")
     postprocess: Code | None = key("`_file.py:function`, called as postprocess(result, args, ctx).")
@@ -102,6 +119,8 @@ class _CommonToolkitKeys(FileKeys):
     secret: str | None = key("The secret that its requests carry.")
     per_user: bool = key("Use the caller's own connected account, and never another credential.", False)
     oauth: str | None = key("The secret that holds the OAuth application through which users connect.")
+    fails_when: Expression | None = key("`fails_when` for each of its tools that has none of its own.")
+    error_from: Expression | None = key("`error_from` for each of its tools that has none of its own.")
     headers: Annotated[dict[str, Text], BeforeValidator(as_map), AfterValidator(_headers)] = key(
         "Sent with every request. `${NAME}` is read from the environment at call time, and masked.", {}
     )

@@ -1,6 +1,6 @@
 """Where in a file something was written, and checking it against its model."""
 
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cache
 from typing import Any, TypeVar, get_args
 
@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 
 from toolcrib.core.documents import line_of
 from toolcrib.core.errors import DefinitionError, Problem, did_you_mean
+from toolcrib.core.spellings import Spellings
 
 T = TypeVar("T")
 
@@ -19,9 +20,13 @@ class FileLocation:
     text: bytes | None = None  # of a YAML or JSON file, in which lines are looked up only for an error
     keys: tuple[str | int, ...] = ()
     line: int | None = None
+    document: Any = field(
+        default=None, compare=False, repr=False
+    )  # the whole file, to which `spellings` refer
+    spellings: Spellings | None = field(default=None, compare=False, repr=False)
 
     def within(self, *keys: str | int) -> "FileLocation":
-        return FileLocation(self.file, self.text, (*self.keys, *keys), self.line)
+        return replace(self, keys=(*self.keys, *keys))
 
     def problem(self, message: str, *keys: str | int) -> Problem:
         line = line_of(self.text, (*self.keys, *keys)) if self.text else self.line
@@ -39,14 +44,14 @@ def _nested_model(annotation: Any) -> type[BaseModel] | None:
 
 def _known_keys(model: Any, path: tuple[str | int, ...]) -> list[str]:
     if is_dataclass(model):
-        return [field.name for field in fields(model)]
+        return [each.name for each in fields(model)]
     steps = iter(path)
     for step in steps:
         annotation = model.model_fields[step].annotation
         if getattr(annotation, "__origin__", None) is dict:
             next(steps, None)
         model = _nested_model(annotation)
-    return [field.alias or name for name, field in model.model_fields.items()]
+    return [each.alias or name for name, each in model.model_fields.items()]
 
 
 def _explain(fault: ErrorDetails, model: Any) -> str:

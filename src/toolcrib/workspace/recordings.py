@@ -23,6 +23,11 @@ class _Exchange(Struct, omit_defaults=True):
     headers: dict[str, str] = {}
     body: str = ""
     body_base64: bytes | None = None  # where the body is not UTF-8
+    is_partial: bool = False
+
+    def reply(self, origin: str) -> Reply:
+        body, url = self.body_base64 or self.body.encode(), origin + self.request.split()[1]
+        return Reply(self.status, self.headers, body, url, self.is_partial)
 
 
 class Recording(Struct):
@@ -32,17 +37,7 @@ class Recording(Struct):
 
     def replay(self, origin: str) -> Replay:
         """Links in a reply are read against the address that it came from."""
-        return Replay(
-            [
-                (
-                    e.request,
-                    Reply(
-                        e.status, e.headers, e.body_base64 or e.body.encode(), origin + e.request.split()[1]
-                    ),
-                )
-                for e in self.exchanges
-            ]
-        )
+        return Replay([(exchange.request, exchange.reply(origin)) for exchange in self.exchanges])
 
 
 def recording_path(tool: Tool) -> str:
@@ -62,9 +57,9 @@ def read_recording(root: Path, tool: Tool) -> Recording | None:
 def _exchange(request: str, reply: Reply) -> _Exchange:
     headers = {name: value for name, value in reply.headers.items() if name not in _LEFT_OUT}
     try:
-        return _Exchange(request, reply.status, headers, reply.body.decode())
+        return _Exchange(request, reply.status, headers, reply.body.decode(), is_partial=reply.is_partial)
     except UnicodeDecodeError:
-        return _Exchange(request, reply.status, headers, body_base64=reply.body)
+        return _Exchange(request, reply.status, headers, body_base64=reply.body, is_partial=reply.is_partial)
 
 
 def write_recording(root: Path, tool: Tool, exchanges: list[tuple[str, Reply]], result: Result) -> None:

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import Json
-from toolcrib.workspace.folder import SETTINGS_FILE, STATE_FOLDER, write_whole
+from toolcrib.workspace.folder import SETTINGS_FILE, SETTINGS_FILES, STATE_FOLDER, write_whole
 from toolcrib.workspace.formats import AgentFile, ToolFile
 
 EXAMPLE = Path(__file__).parent.parent / "example" / "workspace"
@@ -54,6 +54,8 @@ def scaffold(root: Path, *, example: bool = False) -> list[str]:
     for path in sorted(EXAMPLE.rglob("*")) if example else ():
         if path.is_file() and "__pycache__" not in path.parts:
             files[path.relative_to(EXAMPLE).as_posix()] = path.read_bytes()
+    if any((root / name).exists() for name in SETTINGS_FILES):
+        del files[SETTINGS_FILE]
     missing = [name for name in files if not (root / name).exists()]
     for name in missing:
         write_whole(root / name, files[name])

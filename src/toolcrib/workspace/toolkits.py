@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from toolcrib.core.errors import DefinitionError, did_you_mean
 from toolcrib.core.tool import BUILTIN_TOOLKIT, CODE_KEYS, Json, Tool
 from toolcrib.core.toolkit import LOGO_ENDINGS, Toolkit
+from toolcrib.openapi.bare_values import UNQUOTED_REF
 from toolcrib.openapi.names import slug_prefix
+from toolcrib.shaping.failures import FAILURE_KEYS
 from toolcrib.sources.base import SOURCES, Described, source_in
 from toolcrib.usercode.effects import may_write
 from toolcrib.workspace.building import merged
@@ -131,6 +133,8 @@ def start_toolkit(
             operations.slugs,
         )
         found.warnings.extend(operations.skipped)
+        # Other mends are told at import. This one loses a schema, in a file that may never have been imported.
+        found.warnings.extend(mend for mend in operations.mended if mend.message.startswith(UNQUOTED_REF))
         if "origins" not in keys and not keys.get("base_url"):
             remembered = locked.origins or origins_of(servers_of(with_servers(described.tools, keys)))
     toolkit = _with_logo(configured(described, keys, remembered), declared, reader)
@@ -211,6 +215,18 @@ def _with_true_hints(tool: Tool, reader: FileReader) -> Tool:
         return replace(tool, withdrawn_hints=())
     withdrawn = ("read_only", "idempotent") if tool.idempotent else ("read_only",)
     return replace(tool, read_only=False, idempotent=False, withdrawn_hints=withdrawn)
+
+
+def with_failure_keys(toolkit: Toolkit, keys: Json) -> Toolkit:
+    """Each tool gets its own copy, so that a version holds them. Code judges its own replies."""
+    given = {key: keys[key] for key in FAILURE_KEYS if keys.get(key)}
+
+    def completed(tool: Tool) -> Tool:
+        if tool.function or (tool.source_name == "http" and not tool.api):
+            return tool
+        return replace(tool, **{key: getattr(tool, key) or value for key, value in given.items()})
+
+    return replace(toolkit, tools=tuple(map(completed, toolkit.tools))) if given else toolkit
 
 
 def finish_toolkit(

@@ -83,21 +83,22 @@ class OAuthGrant(CredentialKind, frozen=True, tag="oauth"):
         return token_credential(token)
 
 
+def _ways_to_authenticate(client: OAuthClient) -> list[str | None]:
+    """Basic pairs, and None for the body. RFC 6749 has the pair form-encoded, and many endpoints compare it as is."""
+    encoded = basic(quote(client.client_id, safe=""), quote(client.client_secret, safe=""))
+    pairs: list[str | None] = list(dict.fromkeys([encoded, basic(client.client_id, client.client_secret)]))
+    if client.client_auth:
+        return pairs if client.client_auth == "basic" else [None]
+    return [pairs[0], None, *pairs[1:]] if client.client_secret else [None]
+
+
 async def oauth_token(http: HttpClient, client: OAuthClient, grant: dict[str, str], private: bool) -> Token:
     deadline = time.monotonic() + GRANT_SECONDS
     carried = (grant.get(name, "") for name in ("refresh_token", "code", "code_verifier"))
     masker = Masker([client.client_secret, *carried])
-    ways = (
-        [client.client_auth]
-        if client.client_auth
-        else ["basic", "body"]
-        if client.client_secret
-        else ["body"]
-    )
-    for way in ways:
+    for pair in _ways_to_authenticate(client):
         headers, form = {"Accept": "application/json", "Content-Type": FORM}, dict(grant)
-        if way == "basic":
-            pair = basic(quote(client.client_id, safe=""), quote(client.client_secret, safe=""))
+        if pair:
             headers["Authorization"] = f"Basic {pair}"
         else:
             form["client_id"] = client.client_id

@@ -1,19 +1,23 @@
 """Kinds whose value goes on each request as it stands."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec.structs import asdict
 
+from toolcrib.core.errors import UsageError
 from toolcrib.core.form_fields import FormField
 from toolcrib.core.masking import Masker
 from toolcrib.core.tool import Json
-from toolcrib.credentials.credential import Credential, with_bare_tokens
+from toolcrib.credentials.credential import Credential, prefixed, with_bare_tokens
 from toolcrib.credentials.grants import Token, basic
 from toolcrib.credentials.kind import CredentialKind
 
 Prefix = FormField("Prefix", "A word that goes before the key, such as token.")
 _PLACES = ("header", "query", "cookie")
+_QUOTES = "\"'“”‘’"
+_AS_COPIED = re.compile(r"^(authorization:\s*)?bearer:?\s+", re.IGNORECASE)
 
 
 class ApiKey(CredentialKind, frozen=True, tag="api-key"):
@@ -33,7 +37,7 @@ class ApiKey(CredentialKind, frozen=True, tag="api-key"):
 
     def credential(self, token: Token | None) -> Credential:
         place = "headers" if self.header else "query" if self.query else "cookies"
-        sent: Json = {place: {self.header or self.query or self.cookie: self.prefix + self.value}}
+        sent: Json = {place: {self.header or self.query or self.cookie: prefixed(self.prefix, self.value)}}
         return Credential(**sent, pairs={"value": self.value}, masker=Masker(with_bare_tokens([self.value])))
 
     @classmethod
@@ -55,8 +59,10 @@ class Bearer(CredentialKind, frozen=True, tag="bearer"):
     value: Annotated[str, FormField("Token", control="secret")]
 
     def credential(self, token: Token | None) -> Credential:
-        headers = {"Authorization": f"Bearer {self.value}"}
-        return Credential(headers=headers, pairs={"value": self.value}, masker=Masker([self.value]))
+        # A token holds no space and no quote (RFC 6750, 2.1), so those came with it from where it was copied.
+        value = _AS_COPIED.sub("", self.value.strip(_QUOTES)).strip(_QUOTES) or self.value
+        headers = {"Authorization": f"Bearer {value}"}
+        return Credential(headers=headers, pairs={"value": self.value}, masker=Masker([value]))
 
 
 class Basic(CredentialKind, frozen=True, tag="basic"):
@@ -80,10 +86,19 @@ class KeyValue(CredentialKind, frozen=True, tag="key-value"):
     label = "Key/value pairs"
 
     values: Annotated[dict[str, str], FormField("Pairs", "One KEY=value a line.", "secret-pairs")]
+    in_query: Annotated[
+        tuple[str, ...],
+        FormField("Sent in the query", "The keys of pairs that are query parameters.", "words"),
+    ] = ()
 
     def faults(self) -> Iterator[str]:
         if not self.values:
             yield "it has no KEY=value pair"
 
     def credential(self, token: Token | None) -> Credential:
-        return Credential(pairs=self.values, masker=Masker(with_bare_tokens(self.values.values())))
+        if missing := [key for key in self.in_query if key not in self.values]:
+            raise UsageError(f"It has no pair {missing[0]} to send in the query.")
+        query = {key: self.values[key] for key in self.in_query}
+        return Credential(
+            query=query, pairs=self.values, masker=Masker(with_bare_tokens(self.values.values()))
+        )

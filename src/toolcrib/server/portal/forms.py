@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.datastructures import FormData, UploadFile
 
-from toolcrib.core.documents import parse_document, whole_characters
+from toolcrib.core.documents import whole_characters
 from toolcrib.core.errors import (
     CallError,
     ConflictError,
@@ -16,6 +16,7 @@ from toolcrib.core.errors import (
     ToolcribError,
     UsageError,
 )
+from toolcrib.openapi.bare_values import parse_pasted
 
 WHOLE_FORM = ""
 
@@ -88,7 +89,7 @@ class Form:
     def document(self, name: str) -> Any:
         """JSON or YAML."""
         try:
-            return parse_document(self.raw(name).encode(), "", unique_keys=True)
+            return parse_pasted(self.raw(name))
         except DefinitionError as error:
             problem = error.problems[0]
             raise FieldError(name, f"Line {problem.line or 1}: {problem.message}") from None

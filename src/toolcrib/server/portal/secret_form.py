@@ -9,7 +9,7 @@ from toolcrib.app.secret_kinds import KINDS, parse_value
 from toolcrib.core.auth_schemes import Suggestion
 from toolcrib.core.errors import UsageError
 from toolcrib.core.form_fields import FormField
-from toolcrib.core.inputs import SECRET_NAME, parse_expiry
+from toolcrib.core.inputs import SECRET_NAME, parse_expiry, read_pairs
 from toolcrib.core.records import Secret
 from toolcrib.core.tool import Json
 from toolcrib.policy.records import check_secret_change
@@ -48,7 +48,10 @@ def _fields_in(request: PageRequest, form: Form, name: str) -> Json:
     for field in kind.form():
         key = f"{name}.{field.name}"
         if text := form.required(key) if field.required else form[key]:
-            typed[field.name] = form.pairs(key, "=") if field.control.endswith("pairs") else form.raw(key)
+            typed[field.name] = form.pairs(key, "=") if field.control == "pairs" else form.raw(key)
+        if text and field.control == "secret-pairs":
+            with blaming(key):
+                typed[field.name] = read_pairs(form.raw(key))
         if text and field.control == "url":
             typed_origin(request, text, key)
     typed = kind.from_form({key: each.strip() if key == "prefix" else each for key, each in typed.items()})

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from toolcrib.core.toolkit import IMPORTED_DESCRIPTION, Toolkit
 from toolcrib.openapi.description import Description, load_description
 from toolcrib.openapi.importer import import_tools
+from toolcrib.openapi.operations import joint_schemes
 from toolcrib.sources.base import Described
 
 
@@ -22,6 +23,7 @@ def operations_of(description: Description, slug: str, locked: Mapping[str, str]
         name=description.title,
         description=description.summary,
         security_schemes=description.security_schemes,
+        joint_schemes=joint_schemes(description),
         tools=tuple(imported.tools),
     )
     mended = list(dict.fromkeys([*description.warnings, *imported.warnings]))

@@ -1,7 +1,5 @@
-"""Reads a list's further pages, and joins them."""
+"""Asks for a list's further pages. `shaping.joining` decides which, and joins them."""
 
-import re
-from collections.abc import Iterator
 from string import punctuation
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urljoin, urlsplit
@@ -12,130 +10,78 @@ from toolcrib.core.context import with_query
 from toolcrib.core.endpoint import Endpoint
 from toolcrib.core.errors import CallError
 from toolcrib.core.fixed import wire_names
-from toolcrib.core.http import Reply, Request
-from toolcrib.core.tool import Json, Pagination
+from toolcrib.core.http import Request
+from toolcrib.core.tool import Json, Pagination, Tool
 from toolcrib.openapi.request import build_request
-from toolcrib.shaping.mapping import Mapping
-from toolcrib.shaping.reply import read_reply
+from toolcrib.shaping.joining import Joiner, next_finder
+from toolcrib.shaping.page_facts import Path, at
 from toolcrib.sources.base import Output
 from toolcrib.sources.execution import Execution
-
-_LINK = re.compile(r"<([^>]*)>([^<]*)")
-_RELATIONS = re.compile(r"""\brel\s*=\s*(?:"([^"]*)"|([^\s;,]+))""", re.IGNORECASE)
-_USUAL_LISTS = ("items", "data", "results", "value", "values", "records", "entries")
+from toolcrib.sources.http.asking import ask
 
 
-def _items(page: Any, rule: Pagination) -> list[Any]:
-    """The page's own list, which may be extended in place."""
-    if rule.items:
-        for key in rule.items.split("."):
-            page = page.get(key) if isinstance(page, dict) else None
-    elif isinstance(page, dict):
-        lists = [key for key, value in page.items() if isinstance(value, list)]
-        likely = lists if len(lists) == 1 else [key for key in lists if key in _USUAL_LISTS]
-        page = page[likely[0]] if len(likely) == 1 else page if lists else None
-    if not isinstance(page, list | None):
-        raise CallError(
-            "The reply has no one list to join pages into. Name it with `items` under `paginate`."
-        )
-    return [] if page is None else page
+def _argument_path(tool: Tool, endpoint: Endpoint, param: str) -> Path:
+    """Where among the arguments the position goes. Empty for a query parameter that the tool does not declare."""
+    arguments = {name: argument for argument, wire in wire_names(tool).items() for name in (argument, wire)}
+    if param in arguments:
+        return (arguments[param],)
+    first, *rest = param.split(".")
+    body, properties = endpoint.body, tool.input_parameters.get("properties", {})
+    if rest and first in arguments and "object" in properties.get(arguments[first], {}).get("type", "object"):
+        return (arguments[first], *rest)
+    if body and body.argument and body.kind == "json":
+        declared = properties.get(body.argument, {}).get("properties", ())
+        return (body.argument, first, *rest) if rest or first in declared else ()
+    return (first, *rest) if rest and body and body.open else ()
 
 
-def _next_links(reply: Reply) -> Iterator[str]:
-    for url, attributes in _LINK.findall(reply.headers.get("link", "")):
-        if (relations := _RELATIONS.search(attributes)) and "next" in (
-            relations[1] or relations[2] or ""
-        ).lower().split():
-            yield url
+def _with_value(holder: Any, path: Path, value: Any) -> Any:
+    if not path:
+        return value
+    holder = holder if isinstance(holder, dict) else {}
+    return holder | {path[0]: _with_value(holder.get(path[0]), path[1:], value)}
 
 
-class _Pager:
-    def __init__(
-        self, execution: Execution, endpoint: Endpoint, arguments: Json, rule: Pagination, first: Request
-    ) -> None:
-        self._arguments, self._endpoint, self._rule, self._first = arguments, endpoint, rule, first
-        self._param = rule.param or rule.by
-        self._argument = next(
-            (a for a, wire in wire_names(execution.tool).items() if wire == self._param), None
-        )
-        self._next: Mapping | None = execution.memo("next", lambda: Mapping(rule.next) if rule.next else None)
-
-    def _start(self) -> int:
-        given = self._arguments.get(
-            self._argument or "", dict(parse_qsl(urlsplit(self._first.url).query)).get(self._param)
-        )
-        default = int(self._rule.by == "page") if self._rule.start is None else self._rule.start
-        return int(str(given)) if str(given).isdecimal() else default
-
-    def _moved_to(self, position: Any) -> Request:
-        if self._argument:
-            return build_request(self._endpoint, self._arguments | {self._argument: position})
-        address, _, query = self._first.url.partition("?")
-        kept = "&".join(
-            pair for pair in query.split("&") if pair and unquote(pair.partition("=")[0]) != self._param
-        )
-        return replace(
-            self._first, url=with_query(f"{address}?{kept}" if kept else address, {self._param: position})
-        )
-
-    def after(self, request: Request, reply: Reply, page: Any, pages: int, count: int) -> Request | None:
-        """The request for the next page, given how many pages and items have been read."""
-        named = self._next.apply(page) if self._next else None
-        if self._rule.by == "link":
-            link = named if self._next else next(_next_links(reply), None)
-            return (
-                replace(self._first, url=quote(urljoin(request.url, str(link)), safe=punctuation))
-                if link
-                else None
-            )
-        if self._next and (named is None or named is False or named == ""):
-            return None
-        if self._rule.by == "cursor":
-            return self._moved_to(named)
-        return self._moved_to(self._start() + (pages if self._rule.by == "page" else count))
+def _with_query_value(request: Request, name: str, value: Any) -> Request:
+    address, _, query = request.url.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if pair and unquote(pair.partition("=")[0]) != name)
+    return replace(request, url=with_query(f"{address}?{kept}" if kept else address, {name: value}))
 
 
 async def read_pages(
-    execution: Execution,
-    endpoint: Endpoint,
-    arguments: Json,
-    rule: Pagination,
-    request: Request,
-    reply: Reply,
+    execution: Execution, endpoint: Endpoint, arguments: Json, rule: Pagination, first: Request
 ) -> Output:
-    """The first page, with the items of all the others added to its list."""
-    pager, whole = _Pager(execution, endpoint, arguments, rule, request), read_reply(reply)
-    items = _items(whole, rule)
-    page, latest, full, pages, size = whole, list(items), len(items), 1, len(reply.body)
-    counts = rule.by in ("page", "offset")
+    output = latest = await ask(execution, first)
+    if output.failure or output.reply is None:
+        return output
+    param, request, size, number = rule.param or rule.by, first, 0, 1
+    path = _argument_path(execution.tool, endpoint, param)
+    start = at(arguments, path) if path else None
+    start = dict(parse_qsl(urlsplit(first.url).query)).get(param) if start is None else start
+    pages = Joiner(rule, execution.memo("next", lambda: next_finder(rule)), start)
 
-    complete = Output(value=whole, reply=reply)
+    def following() -> Request:
+        if rule.by == "link":
+            return replace(first, url=quote(urljoin(request.url, str(pages.position)), safe=punctuation))
+        if path:
+            return build_request(endpoint, _with_value(arguments, path, pages.position))
+        return _with_query_value(first, param, pages.position)
 
-    def stopped(why: str) -> Output:
-        return replace(complete, incomplete=f"Only the first {len(items)} items were read: {why}")
-
-    while (latest or not counts) and (following := pager.after(request, reply, page, pages, len(items))):
-        if following == request:
+    while (reply := latest.reply) and not latest.failure:
+        pages.add(latest.value, reply.headers)
+        output.gap, size, number = output.gap or latest.gap, size + len(reply.body), number + 1
+        if latest.incomplete:
+            pages.stop(latest.incomplete)
+        elif pages.position is not None and size > execution.catalog.settings.max_reply_bytes:
+            pages.stop("the pages together passed the size limit.")
+        if pages.position is None:
             break
-        if pages >= rule.max_pages:
-            is_last = counts and len(latest) < full
-            return (
-                complete
-                if is_last
-                else stopped(f"the limit of {rule.max_pages} pages was reached, and there may be more.")
-            )
-        if size > execution.catalog.settings.max_reply_bytes:
-            return stopped("the pages together passed the size limit.")
         try:
-            request, reply = following, await execution.send(following)
-        except CallError as error:
-            return stopped(str(error))
-        if not reply.ok:
-            return stopped(f"the API answered {reply.status} for page {pages + 1}.")
-        page = read_reply(reply)
-        previous, latest = latest, _items(page, rule)
-        if latest and latest == previous:
-            return stopped("the API gave the same page twice. Check `param` under `paginate`.")
-        items.extend(latest)
-        pages, size = pages + 1, size + len(reply.body)
-    return complete
+            latest = await ask(execution, request := following())
+        except (CallError, ValueError) as error:  # the API's own link or cursor cannot be sent
+            latest = Output(failure=CallError(str(error)))
+    else:
+        pages.refused(reply.status if reply else 0, f"page {number} failed. {latest.failure}")
+    # They say where to go on, or when to.
+    headers = latest.headers if pages.incomplete else {}
+    return replace(output, value=pages.whole(), incomplete=pages.incomplete, headers=headers)

@@ -12,11 +12,9 @@ from toolcrib.core.http import Request
 from toolcrib.core.tool import ONLY_REQUEST, Json
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.openapi.request import build_request
-from toolcrib.shaping.exchanges import upstream_failure
-from toolcrib.shaping.reply import read_reply
 from toolcrib.sources.base import Described, Output, Source
 from toolcrib.sources.execution import Execution
-from toolcrib.sources.http.pagination import read_pages
+from toolcrib.sources.http.asking import ask
 
 
 class HttpSource(Source):
@@ -56,8 +54,7 @@ class HttpSource(Source):
         for name, output in outputs.items():
             if failure := output.failure:
                 return replace(output, failure=CallError(f"{name}: {failure}", failure.code, failure.data))
-        reply = next((output.reply for output in outputs.values()), None)
-        return Output(value={name: output.value for name, output in outputs.items()}, reply=reply)
+        return _together(outputs)
 
 
 def _request(toolkit: Toolkit, endpoint: Endpoint, arguments: Json) -> Request:
@@ -70,14 +67,24 @@ def _request(toolkit: Toolkit, endpoint: Endpoint, arguments: Json) -> Request:
 
 
 async def _ask(execution: Execution, endpoint: Endpoint, arguments: Json, request: Request) -> Output:
-    tool, reply = execution.tool, None
+    if not (rule := execution.tool.paginate):
+        return await ask(execution, request)
+    from toolcrib.sources.http.pagination import read_pages
+
     try:
-        reply = await execution.send(request)
-        if not reply.ok:
-            # A template decides what the model sees of a reply, of an error too.
-            raise upstream_failure(reply, with_body=not tool.template)
-        if tool.paginate:
-            return await read_pages(execution, endpoint, arguments, tool.paginate, request, reply)
-        return Output(value=read_reply(reply), reply=reply)
+        return await read_pages(execution, endpoint, arguments, rule, request)
     except CallError as failure:
-        return Output(reply=reply, failure=failure)
+        return Output(failure=failure)
+
+
+def _together(outputs: dict[str, Output]) -> Output:
+    lacks = [f"{name}: {output.incomplete}" for name, output in outputs.items() if output.incomplete]
+    return Output(
+        value={name: output.value for name, output in outputs.items()},
+        reply=next((output.reply for output in outputs.values()), None),
+        incomplete=" ".join(lacks) or None,
+        gap=next((f"{name}: {output.gap}" for name, output in outputs.items() if output.gap), None),
+        headers={
+            f"{name}.{key}": text for name, each in outputs.items() for key, text in each.headers.items()
+        },
+    )

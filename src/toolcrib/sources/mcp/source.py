@@ -20,7 +20,7 @@ from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import McpServer, Toolkit
 from toolcrib.credentials.access import Access
 from toolcrib.net.faults import too_large
-from toolcrib.openapi.loose import mapping, text
+from toolcrib.openapi.loose import Mends, mapping, text
 from toolcrib.sources.base import Described, Output, Source
 from toolcrib.sources.execution import Execution
 from toolcrib.sources.mcp.tools import files_of, listed_tools, texts_of, value_of
@@ -58,9 +58,12 @@ class McpSource(Source):
         cls, slug: str, settings: Any, path: str, read: Callable[[str], bytes], locked: Mapping[str, str]
     ) -> Described:
         listing = parse_document(read(path), path)
-        tools, skipped = listed_tools(listing, slug, locked, trust_hints=settings.get("trust_hints", False))
+        mends, trust_hints = Mends(), settings.get("trust_hints", False)
+        tools, skipped = listed_tools(listing, slug, locked, mends, trust_hints=trust_hints)
         toolkit = Toolkit(slug=slug, name=text(mapping(listing).get("name")), tools=tuple(tools))
-        return Described(toolkit, {tool.mcp or "": tool.slug for tool in tools}, skipped)
+        return Described(
+            toolkit, {tool.mcp or "": tool.slug for tool in tools}, skipped, mends.problems(path)
+        )
 
     @classmethod
     async def fetch(cls, toolkit: Toolkit, access: Access, root: Path | None, deadline: float) -> Json:

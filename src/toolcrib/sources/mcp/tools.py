@@ -63,10 +63,9 @@ def _hints(annotations: Json) -> Json:
 
 
 def listed_tools(
-    listing: Any, toolkit: str, locked: Mapping[str, str], *, trust_hints: bool, mends: Mends | None = None
+    listing: Any, toolkit: str, locked: Mapping[str, str], mends: Mends, *, trust_hints: bool
 ) -> tuple[list[Tool], list[Problem]]:
     """The tools, and those that were skipped."""
-    mends = mends or Mends()
     entries = {text(mapping(entry).get("name")): entry for entry in sequence(mapping(listing).get("tools"))}
     skipped = [Problem(f"{toolkit}: a tool with no name was skipped.")] if "" in entries else []
     tools = []

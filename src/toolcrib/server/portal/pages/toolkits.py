@@ -15,9 +15,10 @@ from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.rendering import paged, reference
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page, view
+from toolcrib.shaping.failures import FAILURE_KEYS
 from toolcrib.sources.base import listed_sources
 
-_SETTINGS = ("name", "description", "logo", "base_url", "origins")
+_SETTINGS = ("name", "description", "logo", "base_url", "origins", *FAILURE_KEYS)
 _FIELDS = {key: key for key in _SETTINGS} | {
     "slug": "name",
     " already": "name",
@@ -118,6 +119,8 @@ def settings(request: PageRequest, kit: str) -> Response:
             with opened.editing("toolkit.change", form, part) as edit:
                 _apply_settings(form, edit)
                 put(edit.keys, "origins", form.words("origins"))
+                for key in FAILURE_KEYS:
+                    put(edit.keys, key, form[key])
                 if request.me.is_admin:
                     put(edit.keys, "allow_private", bool(form["allow_private"]))
             return request.redirect(f"{opened.url}/settings", edit.notice)

@@ -11,12 +11,13 @@ from toolcrib.server.portal.editing import SEEN, Edit, OpenToolkit, open_toolkit
 from toolcrib.server.portal.forms import FieldError, Form, blaming
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page
+from toolcrib.shaping.failures import FAILURE_KEYS
 from toolcrib.sources.http.curl import parse_curl
 from toolcrib.sources.http.written import request_keys
 from toolcrib.workspace.servers import is_absolute, origins_of
 
 _REQUEST = ("api", "parameters", "request_body")
-_FIELDS = {"api": "url", "slug": "slug", "request_body": "request_body", "description": "description"}
+_FIELDS = {"api": "url"} | {key: key for key in ("slug", "request_body", "description", *FAILURE_KEYS)}
 _PHRASES = {" already": "slug", "private address": "url"}
 
 
@@ -105,6 +106,9 @@ def _save(opened: OpenToolkit, form: Form, tool: Tool | None, shown: Form) -> Re
             "timeout",
             form.number("timeout") if form["timeout"] != shown["timeout"] else keys.get("timeout"),
         )
+        for key in FAILURE_KEYS:
+            if form[key] != shown[key]:
+                put(keys, key, form[key])
         if tool and slug != tool.slug:
             edit.tools[slug] = edit.tools.pop(tool.slug)
             if slug.lower() != tool.slug.lower():
@@ -113,8 +117,8 @@ def _save(opened: OpenToolkit, form: Form, tool: Tool | None, shown: Form) -> Re
     return opened.request.redirect(f"{opened.url}/tools/{slug}", edit.notice)
 
 
-def _from_curl(form: Form) -> list[str]:
-    """Fills the form, and says what was left out of it."""
+def _from_curl(form: Form) -> tuple[list[str], list[str]]:
+    """Fills the form. Gives the credentials that were left out of it, and notes on all else."""
     with blaming("curl"):
         parsed = parse_curl(form.required("curl"))
     for name, value in tool_form.request_fields(parsed).items():
@@ -123,18 +127,19 @@ def _from_curl(form: Form) -> list[str]:
     form.set("slug", form["slug"] or "_".join([form["method"], *words[-2:]]).lower())
     form.set("constant_headers", "\n".join(f"{name}: {value}" for name, value in parsed["headers"].items()))
     form.set("curl", "")  # it may hold a key
-    return [each.get("name") or f"{each['type']} authentication" for each in parsed["credentials"]]
+    credentials = [each.get("name") or f"{each['type']} authentication" for each in parsed["credentials"]]
+    return credentials, parsed.get("notes", [])
 
 
 def _edit_page(opened: OpenToolkit, tool: Tool | None, defaults: Json) -> Response:
-    request, credentials = opened.request, list[str]()
+    request, credentials, notes = opened.request, list[str](), list[str]()
     form = request.form(defaults)
     if request.posted:
         parameters = {"parameters": "parameters" if form["mode"] == "text" else "rows", "timeout": "timeout"}
         with form.attempt(_FIELDS | parameters | _PHRASES | {"headers": "constant_headers"}):
             if form["do"] != "curl":
                 return _save(opened, form, tool, Form(defaults))
-            credentials = _from_curl(form)
+            credentials, notes = _from_curl(form)
     return request.page(
         "tool_edit.html",
         opened=opened,
@@ -144,6 +149,7 @@ def _edit_page(opened: OpenToolkit, tool: Tool | None, defaults: Json) -> Respon
         choices=tool_form,
         has_request="url" in defaults,
         credentials=credentials,
+        notes=notes,
     )
 
 
@@ -168,6 +174,7 @@ def edit_tool(request: PageRequest, kit: str, slug: str) -> Response:
         "description": tool.description,
         "effect": effects[(written or {}).get("read_only")],
         "timeout": tool.timeout and f"{tool.timeout:g}",
+        **{key: (written or {}).get(key) for key in FAILURE_KEYS},
         SEEN: stamp(written),
     }
     return _edit_page(opened, tool, defaults | (tool_form.request_fields(definition) if definition else {}))

@@ -1,0 +1,29 @@
+"""Keeps the records of a stream as they arrive, for a reply that never ends."""
+
+from toolcrib.core.http import Reply
+from toolcrib.core.media import reply_kind
+
+_ENDS = {"events": (b"\n\n", b"\r\n\r\n", b"\r\r"), "lines": (b"\n",)}
+
+
+class StreamSoFar:
+    """`hear` is a `Listener`."""
+
+    _status = 0
+    _headers: dict[str, str] | None = None
+    _ends: tuple[bytes, ...] = ()
+
+    def hear(self, status: int, headers: dict[str, str], piece: bytes) -> None:
+        if headers is not self._headers:  # a new reply, after a redirect or another attempt
+            self._status, self._headers, self._pieces = status, headers, list[bytes]()
+            self._ends = _ENDS.get(reply_kind(headers.get("content-type", "")), ())
+        if self._ends:
+            self._pieces.append(piece)
+
+    def reply(self, url: str) -> Reply | None:
+        """With the records that came whole. None where no stream began."""
+        if not (self._headers and self._ends and 200 <= self._status < 300):
+            return None
+        body = b"".join(self._pieces)
+        end = max((body.rfind(sign) + len(sign) for sign in self._ends if sign in body), default=0)
+        return Reply(self._status, self._headers, body[:end], url, is_partial=True)

@@ -1,0 +1,35 @@
+"""Sends one request of a tool, and reads its reply as the tool's author meant it."""
+
+from toolcrib.core.errors import CallError
+from toolcrib.core.http import Request
+from toolcrib.shaping.exchanges import upstream_failure
+from toolcrib.shaping.reply import read_with_gap
+from toolcrib.shaping.reply_headers import is_about_pages, telling_headers
+from toolcrib.sources.base import Output
+from toolcrib.sources.execution import Execution
+
+STILL_OPEN = "The stream was still open when the call had to end, so it has only what came until then."
+
+
+async def ask(execution: Execution, request: Request) -> Output:
+    tool = execution.tool
+    try:
+        reply = await execution.send(request, repeatable=tool.read_only or None, keeps_partial=True)
+    except CallError as error:
+        return Output(failure=error)
+    if not reply.ok:
+        # A template that looks at the status decides what the model sees of an error.
+        with_body = not tool.template or "status_code" not in tool.template
+        failure = upstream_failure(reply, with_body=with_body, error_from=tool.error_from)
+        return Output(reply=reply, failure=failure, headers=telling_headers(reply, None))
+    value, gap = read_with_gap(reply)
+    headers = telling_headers(reply, value)
+    if tool.fails_when:
+        from toolcrib.shaping.failures import failure_in
+
+        if reported := failure_in(value, reply.status, tool.fails_when, tool.error_from):
+            return Output(reply=reply, failure=reported, headers=headers)
+    if headers and (tool.mapping or tool.template or tool.handler or tool.postprocess):
+        headers = {name: text for name, text in headers.items() if is_about_pages(name)}
+    incomplete = STILL_OPEN if reply.is_partial else None
+    return Output(value=value, reply=reply, headers=headers, gap=gap, incomplete=incomplete)
