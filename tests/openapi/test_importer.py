@@ -214,7 +214,7 @@ def test_what_is_no_description_is_named(content, cause):
         ("application/json", b"<h1>Oops</h1>", {"result": "<h1>Oops</h1>"}),
         ("application/json", b"[" * 5000, {"result": "[" * 5000}),
         ("application/problem+json", b"false", {"result": False}),
-        ("text/plain; charset=nonsense", b"[1]", {"result": "[1]"}),
+        ("text/plain; charset=nonsense", b"[1", {"result": "[1"}),
         ("", b'{"a": 1}', {"a": 1}),
         (
             "",

@@ -11,11 +11,12 @@ class StreamSoFar:
 
     _status = 0
     _headers: dict[str, str] | None = None
+    _pieces: list[bytes]
     _ends: tuple[bytes, ...] = ()
 
     def hear(self, status: int, headers: dict[str, str], piece: bytes) -> None:
         if headers is not self._headers:  # a new reply, after a redirect or another attempt
-            self._status, self._headers, self._pieces = status, headers, list[bytes]()
+            self._status, self._headers, self._pieces = status, headers, []
             self._ends = _ENDS.get(reply_kind(headers.get("content-type", "")), ())
         if self._ends:
             self._pieces.append(piece)

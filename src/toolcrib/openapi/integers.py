@@ -6,8 +6,12 @@ from toolcrib.core.documents import levels
 from toolcrib.core.spellings import Shapes
 from toolcrib.core.tool import Json
 
+_FLAT = frozenset({str, int, bool})
+
 
 def with_integers(arguments: Json, schema: Json) -> Json:
+    if _FLAT.issuperset(map(type, arguments.values())):  # as on most calls
+        return arguments
     for level in levels(arguments):
         for value in level:
             if type(value) is float and value.is_integer():

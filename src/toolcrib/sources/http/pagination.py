@@ -68,7 +68,10 @@ async def read_pages(
         return _with_query_value(first, param, pages.position)
 
     while (reply := latest.reply) and not latest.failure:
-        pages.add(latest.value, reply.headers)
+        try:
+            pages.add(latest.value, reply.headers)
+        except CallError as failure:
+            return Output(reply=reply, failure=failure)
         output.gap, size, number = output.gap or latest.gap, size + len(reply.body), number + 1
         if latest.incomplete:
             pages.stop(latest.incomplete)

@@ -1,7 +1,7 @@
 """The source of tools that send HTTP requests."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -66,15 +66,12 @@ def _request(toolkit: Toolkit, endpoint: Endpoint, arguments: Json) -> Request:
     return build_request(endpoint, arguments)
 
 
-async def _ask(execution: Execution, endpoint: Endpoint, arguments: Json, request: Request) -> Output:
+def _ask(execution: Execution, endpoint: Endpoint, arguments: Json, request: Request) -> Awaitable[Output]:
     if not (rule := execution.tool.paginate):
-        return await ask(execution, request)
+        return ask(execution, request)
     from toolcrib.sources.http.pagination import read_pages
 
-    try:
-        return await read_pages(execution, endpoint, arguments, rule, request)
-    except CallError as failure:
-        return Output(failure=failure)
+    return read_pages(execution, endpoint, arguments, rule, request)
 
 
 def _together(outputs: dict[str, Output]) -> Output:
