@@ -69,12 +69,16 @@ def test_an_env_file_is_read_as_dotenv_and_compose_read_it(monkeypatch):
     assert read_pairs("\n".join(lines)) == read_pairs("\r\n".join(lines)) == pairs
 
 
-@pytest.mark.parametrize("text", ["A=1\nsecret-value", 'A=1\nB="secret-value', "A=1\n=secret-value"])
+@pytest.mark.parametrize("text", ["A=1\nsecret-value", "A=1\n=secret-value"])
 def test_a_line_that_is_no_pair_is_refused_and_not_repeated(text):
-    with pytest.raises(
-        UsageError, match=r"^Pair 2 is not written KEY=value, or a quote in it is not closed\.$"
-    ):
+    with pytest.raises(UsageError, match=r"^Pair 2 is not written KEY=value\.$"):
         read_pairs(text)
+
+
+def test_a_line_that_dotenv_cannot_read_is_kept_with_a_warning(caplog):
+    assert read_pairs('A=1\nB="hush\nC=3') == {"A": "1", "B": '"hush', "C": "3"}
+    assert "Pair 2 has a stray quote" in caplog.text and "hush" not in caplog.text
+    assert read_pairs("claim=a #b", is_env_file=False) == {"claim": "a #b"}
 
 
 def test_pairs_cannot_multiply_without_end():

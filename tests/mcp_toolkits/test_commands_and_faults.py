@@ -67,6 +67,14 @@ async def test_sigterm_ends_a_command_that_outlives_its_input(kit):
         eventually(lambda: not is_running(about["pid"]), 20)
 
 
+def test_a_command_is_imported_from_a_clients_settings(workspace):
+    entry = {"command": SCRIPTED[0], "args": SCRIPTED[1:], "env": {"MODE": "plain", "DEBUG": True}}
+    workspace.write({"tools.json": [listed("about")], "mcp.json": {"mcpServers": {"kit": entry}}})
+    crib = workspace.crib()
+    crib.import_mcp(str(workspace.root / "mcp.json"), "kit", env={"MODE": "given"})
+    assert crib.execute("KIT_ABOUT").data["env"].items() >= {"MODE": "given", "DEBUG": "true"}.items()
+
+
 def test_a_server_that_was_never_read_is_pointed_out(workspace):
     assert "run `toolcrib sync`" in declare(workspace, {"command": SCRIPTED}).run("list").stderr
 

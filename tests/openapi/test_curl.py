@@ -247,7 +247,7 @@ def _backslashed(word):
     return "".join(char if char.isalnum() else f"\\{char}" for char in word) or "''"
 
 
-NAMES = st.sampled_from(["title", "sort_key", "tags[]", "a.b", "q"])
+NAMES = st.sampled_from(["title", "sort_key", "tags[]", "a.b", "q", "m[a b]"])
 VALUES = st.text("ab1 &=+%/'\"é;#,", min_size=1, max_size=6).map(lambda text: f"v{text}v")
 PAIRS = st.lists(st.tuples(NAMES, VALUES), min_size=1, max_size=3)
 EXAMPLES = st.recursive(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.server import running_server
 from support.upstream import Answer
 from toolcrib.shaping.failures import failure_in, suggested_keys
 
@@ -30,6 +31,16 @@ def test_the_log_counts_it_as_a_failure(chat):
     assert [(entry["successful"], entry["code"]) for entry in chat.json("logs")] == [
         (False, "upstream_error")
     ]
+
+
+def test_the_metrics_count_it_as_a_failure(chat):
+    with running_server(chat.tools(probe={"toolkit": "shop", "api": "GET /thing"}).root) as server:
+        assert (
+            server.rest().post("/tools/execute/probe", json={"arguments": {}}).json()["successful"] is False
+        )
+        metrics = server.rest().get(f"{server.url}/metrics").text
+    (counted,) = [line for line in metrics.splitlines() if line.startswith("toolcrib_calls_total")]
+    assert "upstream_error" in counted and counted.endswith(" 1.0")
 
 
 def test_a_tool_may_have_its_own_rule(chat, upstream, call):

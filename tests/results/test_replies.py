@@ -68,6 +68,14 @@ def test_the_media_type_decides_what_a_reply_is(call, upstream, media_type, body
     )
 
 
+def test_a_proxy_request_reads_a_reply_by_the_same_rules(shop, upstream):
+    upstream.on("GET /scan", labelled("application/pdf; charset=iso-8859-1", PDF))
+    upstream.on("GET /page", labelled("text/html", PAGE.encode("cp1251")))
+    crib = shop.crib()
+    assert b64decode(crib.proxy("shop", "/scan").binary_data["base64"]) == PDF
+    assert crib.proxy("shop", "/page").data == PAGE
+
+
 def test_a_stray_byte_costs_one_character_and_is_told_where_it_shows(call, upstream):
     upstream.on(
         "GET /thing", labelled("application/json", '{"town": "Köln", "shop": "Caf'.encode() + b'\xe9"}')

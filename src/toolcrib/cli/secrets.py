@@ -102,7 +102,7 @@ def set_secret(
     fields = {key: value for key, value in flags.items() if value not in (None, ())}
     for field in (field for field in KINDS[kind].fields() if isinstance(fields.get(field.name), tuple)):
         text = "\n".join(fields[field.name])
-        fields[field.name] = read_pairs(text) if field.control == "pairs" else text
+        fields[field.name] = read_pairs(text, is_env_file=False) if field.control == "pairs" else text
     check_open_fields(kind, fields)
     hidden, value = KINDS[kind].hidden_field(), None
     if location:

@@ -3,11 +3,14 @@
 import hashlib
 import io
 import json
+import logging
 import re
 from datetime import UTC, date, datetime
 from typing import Any
 
 from toolcrib.core.errors import UsageError
+
+logger = logging.getLogger("toolcrib")
 
 USER_NAME = re.compile(r"[a-z0-9][a-z0-9_.@+-]{0,99}")
 SECRET_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}")
@@ -46,17 +49,29 @@ def user_name(typed: str) -> str:
     return name
 
 
-def read_pairs(text: str) -> Any:
-    """A JSON object, or an env file as dotenv and Docker Compose read it. A message repeats none of it.
-
-    `${KEY}` stands for an earlier pair, and never for our own environment.
-    """
+def read_pairs(text: str, *, is_env_file: bool = True) -> Any:
+    """A JSON object, or KEY=value lines. A message repeats none of it."""
     text = text.removeprefix("\ufeff")
     if text.lstrip().startswith("{"):
         try:
             return json.loads(text)
         except (ValueError, RecursionError):
             raise UsageError("The pairs start as a JSON object, but are not valid JSON.") from None
+    return _env_file(text) if is_env_file else _as_they_stand(text, 1)
+
+
+def _as_they_stand(text: str, first: int) -> dict[str, str]:
+    pairs = {}
+    for number, line in enumerate(filter(str.strip, text.splitlines()), first):
+        key, equals, value = map(str.strip, line.strip().removeprefix("export ").partition("="))
+        if not (key and equals):
+            raise UsageError(f"Pair {number} is not written KEY=value.")
+        pairs[key] = value[1:-1] if len(value) > 1 and value[0] == value[-1] in "\"'" else value
+    return pairs
+
+
+def _env_file(text: str) -> dict[str, str]:
+    """As dotenv and Docker Compose read it. `${KEY}` stands for an earlier pair, never for our environment."""
     from dotenv.parser import parse_stream
 
     pairs: dict[str, str] = {}
@@ -68,11 +83,18 @@ def read_pairs(text: str) -> Any:
             raise UsageError("The pairs grow too large where ${...} is filled in.")
         return value
 
-    for number, pair in enumerate(
-        (p for p in parse_stream(io.StringIO(text, newline=None)) if p.key or p.error), 1
-    ):
-        if pair.error or pair.key is None or pair.value is None:
-            raise UsageError(f"Pair {number} is not written KEY=value, or a quote in it is not closed.")
-        is_literal = pair.original.string.partition("=")[2].lstrip().startswith("'")
-        pairs[pair.key] = pair.value if is_literal else re.sub(r"\$\{(\w++)\}", earlier, pair.value)
+    unread = []
+    entries = (entry for entry in parse_stream(io.StringIO(text, newline=None)) if entry.key or entry.error)
+    for number, entry in enumerate(entries, 1):
+        if entry.key is None or entry.value is None:  # release 1.0.0 took any line that has a key and =
+            pairs |= _as_they_stand(entry.original.string, number)
+            unread.append(number)
+        elif entry.original.string.partition("=")[2].lstrip().startswith("'"):
+            pairs[entry.key] = entry.value
+        else:
+            pairs[entry.key] = re.sub(r"\$\{(\w++)\}", earlier, entry.value)
+    if unread:
+        logger.warning(
+            "Pair %d has a stray quote or a space in its key. It was taken as it stands.", unread[0]
+        )
     return pairs

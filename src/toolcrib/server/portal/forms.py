@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.datastructures import FormData, UploadFile
 
-from toolcrib.core.documents import whole_characters
+from toolcrib.core.documents import parse_document, whole_characters
 from toolcrib.core.errors import (
     CallError,
     ConflictError,
@@ -86,9 +86,11 @@ class Form:
             raise FieldError(name, "Write a whole number.")
         return int(digits) if digits else None
 
-    def document(self, name: str) -> Any:
+    def document(self, name: str, *, holds_schemas: bool = False) -> Any:
         """JSON or YAML."""
         try:
+            if not holds_schemas:
+                return parse_document(self.raw(name).encode(), "", unique_keys=True)
             return parse_pasted(self.raw(name))
         except DefinitionError as error:
             problem = error.problems[0]

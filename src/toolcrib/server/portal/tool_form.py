@@ -87,7 +87,7 @@ def request_fields(keys: Json) -> Json:
 def _pasted(form: Form, field: str, heading: str) -> Any:
     """As data, so that it is exported as YAML. What cannot be read is left for the compiler, which is patient."""
     try:
-        value = form.document(field)
+        value = form.document(field, holds_schemas=True)
     except FieldError:
         return form.raw(field)
     return value[heading] if isinstance(value, dict) and list(value) == [heading] else value

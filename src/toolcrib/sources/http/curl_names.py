@@ -13,7 +13,9 @@ _CREDENTIAL = re.compile(
     r"|api_?key|(^|_)(auth|sig|appid|jwt|pwd|credentials?)$|^session$"
     r"|(secret|password|passwd|signature|authorization)$|access_?key_?id$"
 )
-_MAY_BE_CREDENTIAL = re.compile(r"(key|token|session)$|secret|passw|signature|authorization|credential|auth_")
+_MAY_BE_CREDENTIAL = re.compile(
+    r"(key|token|session(_?id)?)$|secret|passw|signature|authorization|credential|auth_(?!email|user)"
+)
 _POSITION_OR_LABEL = re.compile(
     r"(page|paging|pagination|next|prev|previous|continuation|continue|cursor|sync|delta|resume|start|end|after"
     r"|before|sort|order|group|partition|row|range|cache|routing|project|issue|object|idempotency)_?(key|token)$"
@@ -22,7 +24,7 @@ _RANDOM = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w+/=.~-]{20,}")
 _PER_REQUEST = re.compile(
     r"idempoten|dedup|repeatability|(request|correlation|trace|span|transaction|message|interaction|invocation)"
     r"_?(id|uuid|key)$|^trace(parent|state)$|^(sentry_trace|baggage|b3)$|trace_context$|nonce$|timestamp$"
-    r"|(^|_)date$|^if_|^(content_)?(range|md5|digest)$|sha_?256$|checksum"
+    r"|(^|_)(?<!version_)date$|^if_|^(content_)?(range|md5|digest)$|sha_?256$|checksum"
 )
 
 

@@ -53,7 +53,7 @@ _SHORT = {
     """)
 }
 
-_PROGRAM = r"(?:sudo +)?(?:/[\w/]{1,40}/|\.\\)?curl(?:\.exe)?(?=\s|$)"
+_PROGRAM = r"(?:(?:sudo|time) +)?(?:/[\w/]{1,40}/|\.\\)?curl(?:\.exe)?(?=\s|$)"
 # At the start of a line, after a prompt or a variable, or where another command leads into it.
 _OPENING = re.compile(
     rf"(?im)^[ \t\ufeff]*+`?(?:[^\n]{{0,120}}?[$>%❯➜] *+|\w++=\S*+ ++)?{_PROGRAM}|(?:[|;&]|\$\() *+{_PROGRAM}"
