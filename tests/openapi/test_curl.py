@@ -207,6 +207,13 @@ def test_names_that_only_resemble_a_credential_are_parameters():
     assert tool["headers"] == {"X-Partition-Key": "p"}
 
 
+def test_a_field_name_may_hold_a_space():
+    assert list(body_of(parse_curl(f"curl {URL} -d 'meta[order id]=7' -d n=1"))[1]["properties"]) == [
+        "meta[order id]",
+        "n",
+    ]
+
+
 def test_a_multipart_body_that_a_browser_wrote_out():
     part = r"------b\r\nContent-Disposition: form-data; name="
     data = rf'{part}"note"\r\n\r\nhi\r\n{part}"scan"; filename="a.png"\r\nContent-Type: image/png\r\n\r\n\r\n------b--'
@@ -247,7 +254,7 @@ def _backslashed(word):
     return "".join(char if char.isalnum() else f"\\{char}" for char in word) or "''"
 
 
-NAMES = st.sampled_from(["title", "sort_key", "tags[]", "a.b", "q", "m[a b]"])
+NAMES = st.sampled_from(["title", "sort_key", "tags[]", "a.b", "q"])
 VALUES = st.text("ab1 &=+%/'\"é;#,", min_size=1, max_size=6).map(lambda text: f"v{text}v")
 PAIRS = st.lists(st.tuples(NAMES, VALUES), min_size=1, max_size=3)
 EXAMPLES = st.recursive(

@@ -39,7 +39,9 @@ def test_the_metrics_count_it_as_a_failure(chat):
             server.rest().post("/tools/execute/probe", json={"arguments": {}}).json()["successful"] is False
         )
         metrics = server.rest().get(f"{server.url}/metrics").text
-    (counted,) = [line for line in metrics.splitlines() if line.startswith("toolcrib_calls_total")]
+    (counted,) = [
+        line for line in metrics.splitlines() if line.startswith("toolcrib_call_duration_seconds_count")
+    ]
     assert "upstream_error" in counted and counted.endswith(" 1.0")
 
 

@@ -104,6 +104,20 @@ def test_one_page_with_no_cursor_is_whole(call, upstream, page):
     assert call(paginate={"by": "cursor", "next": "nextPageToken", "items": "files"}).data == page
 
 
+def test_a_404_for_a_cursor_is_the_end_only_if_the_count_is_met(call, upstream):
+    for total in (3, 4):
+        pages = {None: {"rows": [1, 2], "total": total}, "2": {"rows": [3], "total": total}}
+        upstream.on("GET /thing", by_query("cursor", pages, Answer({}, 404)))
+        assert ("_incomplete" in call(paginate={"by": "cursor", "next": "rows[-1]"}).data) == (total == 4)
+
+
+def test_pages_stop_at_the_size_limit(shop, call, upstream):
+    shop.write({"toolcrib.yaml": "max_reply_bytes: 2048"})
+    upstream.on("GET /thing", lambda seen: [seen.query.get("page", "1") * 1000])
+    data = call(paginate={"by": "page"}).data
+    assert [item[0] for item in data["result"]] == ["1", "2", "3"] and "size limit" in data["_incomplete"]
+
+
 def test_pages_that_are_counted_from_zero(call, upstream):
     upstream.on(
         "GET /thing", lambda seen: {"page": (n := int(seen.query.get("page", 0))), "hits": [1, 2][n : n + 1]}

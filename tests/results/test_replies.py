@@ -72,8 +72,8 @@ def test_a_proxy_request_reads_a_reply_by_the_same_rules(shop, upstream):
     upstream.on("GET /scan", labelled("application/pdf; charset=iso-8859-1", PDF))
     upstream.on("GET /page", labelled("text/html", PAGE.encode("cp1251")))
     crib = shop.crib()
-    assert b64decode(crib.proxy("shop", "/scan").binary_data["base64"]) == PDF
-    assert crib.proxy("shop", "/page").data == PAGE
+    assert b64decode(crib.proxy("/scan", toolkit="shop").binary_data["base64"]) == PDF
+    assert crib.proxy("/page", toolkit="shop").data == PAGE
 
 
 def test_a_stray_byte_costs_one_character_and_is_told_where_it_shows(call, upstream):

@@ -70,10 +70,9 @@ class Joiner:
         """Some APIs answer a page past the last with an error, and not with an empty list."""
         facts = self._facts
         claims_more = facts.has_more or facts.names_next or self._lacking() or self._rule.next
-        if (
-            self._counts
-            and not claims_more
-            and (status == 404 or (status in _PAST_THE_END and self._seems_done()))
+        may_be_end = self._counts and not claims_more
+        if status in _PAST_THE_END and (
+            self._has_all() or (may_be_end and (status == 404 or self._seems_done()))
         ):
             self._finish()
         else:
@@ -212,8 +211,11 @@ class Joiner:
         return None
 
     def _seems_done(self) -> bool:
-        total = self._facts.total
-        return self._facts.names_next is False or (total == len(self._items) > self._fullest)
+        return self._facts.names_next is False or self._has_all()
+
+    def _has_all(self) -> bool:
+        """By the API's own count. One that equals a page's length may be only that page's."""
+        return self._facts.total == len(self._items) > self._fullest and not self._facts.has_more
 
     def _lacking(self) -> int | None:
         """The API's own count of items, where the list was read from its start and has fewer."""

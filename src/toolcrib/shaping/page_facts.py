@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from itertools import islice
 from typing import Any
 
 from toolcrib.shaping.reply_headers import next_link
@@ -39,7 +40,7 @@ def members(page: Any) -> Iterator[tuple[Path, Any]]:
     found: list[tuple[Path, Any]] = [((), page)]
     for path, value in found:
         if isinstance(value, dict) and len(path) < _DEEPEST and len(found) < _MOST_MEMBERS:
-            found += [((*path, key), member) for key, member in value.items()]
+            found += [((*path, key), member) for key, member in islice(value.items(), _MOST_MEMBERS)]
         yield path, value
 
 
