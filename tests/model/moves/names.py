@@ -1,0 +1,26 @@
+"""Few names, so that namesakes and clashes are common."""
+
+FIRST_ADMIN = "admin-1"  # who stays one
+MEMBERS = ("member-1", "member-2")
+USERS = (*MEMBERS, "user-1")
+ROLES = ("member", "approver", "admin")
+TOOLKITS = ("shop", "diary")
+AGENTS = ("clerk", "helper", "scout")
+SECRETS = ("token", *TOOLKITS)
+OPTIONAL_ARGUMENTS = ("customer", "region")
+
+
+def prefix(owner, toolkit):
+    return f"my_{toolkit}" if owner else toolkit
+
+
+def slugs(owner, toolkit):
+    return [f"{prefix(owner, toolkit)}_{word}" for word in ("a1", "a2", "b1", "b2")]
+
+
+def wildcards(owner, toolkit):
+    return [f"{prefix(owner, toolkit)}_{pattern}" for pattern in ("*", "*", "a*", "*1")]
+
+
+def paths(toolkit):
+    return [f"/{toolkit}/{number}" for number in range(5)]

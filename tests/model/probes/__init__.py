@@ -1,0 +1,1 @@
+"""What is asked after each step, to compare Toolcrib with the reference."""

@@ -1,0 +1,1 @@
+"""What Toolcrib promises, as plain data and functions. Nothing here imports Toolcrib."""

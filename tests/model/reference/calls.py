@@ -1,0 +1,210 @@
+"""What a call comes to: its outcome, the requests that reach the API, and the approvals that it waits for."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from model.reference.callers import Caller, Refusal, caller_of, find_offer, is_members_key, is_open_to
+from model.reference.permissions import may_decide
+from model.reference.state import Account, Approval
+from model.reference.tools import named, needs_admin
+
+
+class Request(NamedTuple):
+    host: int
+    method: str
+    path: str
+    arguments: list  # sorted pairs
+    token: str | None
+
+
+@dataclass
+class Outcome:
+    codes: tuple = ("ran",)  # any one of them is right
+    requests: list = field(default_factory=list)
+    waits_for: list = field(default_factory=list)
+    is_resolved: bool = False  # its caller was let in, so the log has a row for it
+    is_private: bool = False
+    user: str | None = None
+    notes: list = field(default_factory=list)  # which rules came into play, for the tally
+
+
+def _users_credentials(state, caller, toolkit):
+    """Newest first."""
+    definition = toolkit.definition
+    secret_name = definition.per_user and (definition.secret or (toolkit.owner and toolkit.name))
+
+    def serves(each):
+        if isinstance(each, Account):
+            return each.toolkit_id == toolkit.id and not each.is_left_over
+        return each.name == secret_name and (not each.is_personal or is_open_to(caller.actor, each.user))
+
+    return [
+        each
+        for each in reversed(state.credentials)
+        if caller.user and each.user == caller.user and serves(each)
+    ]
+
+
+def _stored_credential(state, caller, toolkit):
+    definition = toolkit.definition
+    if not (definition.secret or definition.per_user):
+        return None
+    own = _users_credentials(state, caller, toolkit)
+    for credential in own:
+        if credential.status == "ACTIVE":
+            return credential
+    if own or definition.per_user:
+        raise Refusal("not_connected")
+    if secret := state.secret(definition.secret, toolkit.owner):
+        return secret
+    raise Refusal("credential")
+
+
+class _Run:
+    """One call, with those inside it."""
+
+    def __init__(self, state, call, caller, outcome):
+        self.state, self.call, self.caller, self.outcome = state, call, caller, outcome
+        self.pins = dict([call.pin]) if call.pin and len(call.slugs) > 1 else {}
+        self.brought_to = None  # the toolkit that the brought credential is for
+
+    def note(self, text):
+        self.outcome.notes.append(text)
+
+    def find(self, slug, version=None):
+        found = find_offer(self.state, self.caller, slug, version, self.pins)
+        if is_members_key(self.caller.actor.key):
+            self.note(f"member's key: {'has' if found else 'lacks'} the tool")
+        self.outcome.is_private |= (
+            bool(found.toolkit.owner) if found else self.caller.user in self.state.people
+        )
+        return found
+
+    def direct(self, slug):
+        found = self.find(slug, self.call.pin and self.call.pin[1])
+        self.brought_to = found and found.toolkit
+        self.run(found, self.call.arguments)
+
+    def batch(self, slugs):
+        found = [self.find(slug) for slug in slugs]
+        if self.call.brought:
+            toolkits = {each.toolkit for each in found if each}
+            toolkits = [each for each in toolkits if self.call.brought_for in (None, each.name)]
+            if len(toolkits) > 1:
+                self.note("a brought credential for several toolkits")
+                raise Refusal("invalid_arguments", "credential", "forbidden")
+            self.brought_to = next(iter(toolkits), None)
+        for each in found:
+            self.inner(each, self.call.arguments)
+
+    def inner(self, found, arguments):
+        try:
+            self.run(found, arguments)
+        except Refusal as refusal:
+            self.note(f"inner call: {refusal.args[0]}")
+        else:
+            self.note(f"inner call: ran{' beside a brought credential' if self.call.brought else ''}")
+
+    def run(self, found, given):
+        if found is None:
+            raise Refusal("unknown_tool", "unknown_version")
+        tool, toolkit = found.tool, found.toolkit
+        if found.version != toolkit.version:
+            self.note(
+                f"pinned tool: {'still there' if named(toolkit.tools, tool.slug) else 'renamed or deleted'}"
+            )
+        if found.misses_fixed:
+            self.note("pinned tool: lacks a fixed argument")
+            raise Refusal("unknown_tool", "unknown_version", "forbidden")
+        if any(name in found.fixed or name not in tool.arguments for name in given):
+            raise Refusal("invalid_arguments")
+        arguments = sorted((given | found.fixed).items())
+        token, account = self.credential(toolkit)
+        if found.needs_approval:
+            brought = self.call.brought if toolkit is self.brought_to else None
+            host = None if tool.is_code else toolkit.definition.host
+            self.approve(found, (toolkit, tool.slug, found.version, host, arguments, account, brought))
+        if tool.is_code:
+            is_sibling = any(named(tools, given["target"]) for tools in toolkit.versions.values())
+            target = self.find(given["target"], found.version if is_sibling else None)
+            self.inner(target, {"note": given["note"]})
+        else:
+            self.outcome.requests.append(
+                Request(toolkit.definition.host, tool.method, tool.path, arguments, token)
+            )
+
+    def credential(self, toolkit):
+        """The token that is sent, and the user's own credential if it is that."""
+        if self.call.brought and toolkit is self.brought_to:
+            return self.call.brought, None
+        stored = _stored_credential(self.state, self.caller, toolkit)
+        if stored is None:
+            return None, None
+        if self.call.brought and stored.user is None:
+            raise Refusal("credential")
+        self.note(
+            f"credential: {'a user' if stored.user else 'the organization'}'s {type(stored).__name__.lower()}"
+        )
+        return stored.value, stored if stored.user else None
+
+    def approve(self, found, subject):
+        state, agent, user = self.state, self.caller.agent, self.caller.user
+        for approval in state.approvals:
+            if (approval.agent, approval.user, approval.subject) != (agent, user, subject):
+                continue
+            if approval.status == "approved" and not may_decide(approval.decider, approval, approve=True):
+                self.note("approval: its decider could no longer give it")
+                approval.status = "expired"
+            if approval.status == "approved":
+                self.note("approval: used")
+                approval.status = "used"
+                return
+            if approval.status == "denied":
+                self.note("approval: denied")
+                raise Refusal("forbidden")
+            if approval.status == "pending":
+                break
+        else:
+            is_personal = bool(agent.owner or found.toolkit.owner)
+            approval = Approval(self.call, agent, user, subject, is_personal, agent.definition.self_approval)
+            state.approvals.append(approval)
+        self.outcome.waits_for.append(approval)
+        raise Refusal("approval_required")
+
+
+def _caller(state, call):
+    actor = call.actor
+    if call.toolkit:
+        agents = [state.agents.get((owner, call.agent)) for owner in (actor.user, None)]
+        agent = next(filter(None, agents), None)
+        if not (agent or actor.is_admin) and needs_admin(
+            call.toolkit, named(call.toolkit.tools, call.slugs[0])
+        ):
+            raise Refusal("forbidden")
+        return Caller(actor, actor.user, agent)
+    caller = caller_of(state, actor, call.user, call.agent)
+    if state.is_disabled(caller.user) or (call.brought and actor.key and actor.key.agent):
+        raise Refusal("forbidden")
+    return caller
+
+
+def make(state, call):
+    """It makes and spends approvals, as the call does."""
+    outcome = Outcome()
+    try:
+        caller = _caller(state, call)
+        outcome.is_resolved, outcome.user = True, caller.user
+        run = _Run(state, call, caller, outcome)
+        if caller.agent and not caller.agent.definition.enabled:
+            run.direct(call.slugs[0])  # it lacks the meta tools too
+        elif len(call.slugs) > 1:
+            run.batch(call.slugs)
+        elif call.slugs != ("search_tools",):
+            run.direct(call.slugs[0])
+    except Refusal as refusal:
+        outcome.codes = refusal.args
+    return outcome
+
+
+def would_wait(state, call):
+    return bool(make(replace(state, approvals=[]), call).waits_for)

@@ -1,0 +1,138 @@
+"""Who may change what."""
+
+from dataclasses import replace
+
+from model.reference.callers import admits, is_open_to, works
+from model.reference.state import Agent
+from model.reference.tools import needs_admin, offers, within_reach
+
+
+def _is_guarded_toolkit(state, id, definition):
+    has_accounts = any(account.toolkit_id == id for account in state.accounts)
+    return id[0] is None and bool(definition.secret or definition.per_user or has_accounts)
+
+
+def may_change_toolkit(state, actor, toolkit):
+    if toolkit.in_files:
+        return False
+    return actor.is_admin or not _is_guarded_toolkit(state, toolkit.id, toolkit.definition)
+
+
+def _is_taken(things, owner, name):
+    return (owner, name) in things or (None, name) in things
+
+
+def may_create_toolkit(state, actor, owner, name):
+    """Every host here is a private address, which only an admin allows."""
+    return actor.is_admin and not _is_taken(state.toolkits, owner, name)
+
+
+def may_save_toolkit(state, actor, toolkit, definition):
+    return may_change_toolkit(state, actor, toolkit) and (
+        actor.is_admin
+        or (
+            definition.host == toolkit.definition.host
+            and not _is_guarded_toolkit(state, toolkit.id, definition)
+        )
+    )
+
+
+def may_withdraw(state, actor, toolkit, version):
+    return version != toolkit.version and (actor.is_admin or may_change_toolkit(state, actor, toolkit))
+
+
+def listed_by(state, agent):
+    """Its tools, whether or not `enabled` or `read_only` hides them."""
+    unhidden = replace(agent, definition=replace(agent.definition, enabled=True, read_only=False))
+    return offers(within_reach(state, agent.owner), unhidden)
+
+
+def binds_nothing(state, agent):
+    """Whether its `fixed` names an argument that none of its tools has."""
+    known = {name for each in listed_by(state, agent) for name in each.tool.arguments}
+    return not agent.definition.fixed.keys() <= known
+
+
+def _takes_an_admin(state, agent):
+    definition = agent.definition
+    return (
+        bool(definition.toolkit_versions)
+        or (agent.owner is None and any("*" in entry for entry in definition.tools))
+        or any(needs_admin(each.toolkit, each.tool) for each in listed_by(state, agent))
+    )
+
+
+def may_change_agent(state, actor, agent):
+    if agent.in_files or actor.is_admin:
+        return not agent.in_files
+    if _takes_an_admin(state, agent):
+        return False
+    if agent.owner or not agent.by_admin:
+        return True
+    rules = agent.definition
+    has_limit = (
+        rules.fixed or rules.read_only or rules.rate_limit or rules.require_approval or not rules.enabled
+    )
+    is_per_user = any(each.toolkit.definition.per_user for each in listed_by(state, agent))
+    return admits(agent, actor.user) and not has_limit and not is_per_user
+
+
+def may_save_agent(state, actor, owner, name, definition, *, is_new):
+    wanted = Agent(name, owner, False, definition)
+    if binds_nothing(state, wanted) or (not actor.is_admin and _takes_an_admin(state, wanted)):
+        return False
+    if is_new:
+        return not _is_taken(state.agents, owner, name)
+    return may_change_agent(state, actor, state.agents[owner, name])
+
+
+def may_make_key(state, actor, key):
+    if state.is_disabled(key.user):
+        return False
+    if actor.is_admin or not actor.person:
+        return actor.is_admin
+    return bool(key.user) and may_change_agent(state, actor, key.agent) and admits(key.agent, key.user)
+
+
+def may_revoke_key(actor, key):
+    if key.is_sign_in:
+        return actor.user == key.user
+    return actor.is_admin or bool(actor.person and actor.person is key.maker and key.user)
+
+
+def may_change_secret(actor, user, existing):
+    if actor.person:
+        return user == actor.user or (user is None and actor.is_admin)
+    return actor.is_admin and not (existing and existing.is_personal and not actor.is_owner)
+
+
+def may_manage_accounts(actor, user):
+    return not (actor.key and actor.key.agent) and actor.user in (None, user)
+
+
+def sees_account(actor, account):
+    return may_manage_accounts(actor, account.user) and is_open_to(actor, account.toolkit_id[0])
+
+
+def may_switch_account(actor, account, enabled):
+    is_held = enabled and account.config and not account.config.enabled
+    return sees_account(actor, account) and account.status != "REVOKED" and not is_held
+
+
+def may_change_configs(actor):
+    return not (actor.key.agent or actor.key.user)
+
+
+def sees_approval(actor, approval):
+    if not is_open_to(actor, approval.user if approval.is_personal else None):
+        return False
+    if actor.person:
+        return actor.person.enabled and (actor.user == approval.user or actor.person.role != "member")
+    return actor.is_owner or (works(actor.key) and (actor.key.admin or actor.key.approver))
+
+
+def may_decide(actor, approval, *, approve):
+    is_own = actor.user is not None and actor.user == approval.user
+    return sees_approval(actor, approval) and not (
+        approve and is_own and not approval.agent.definition.self_approval
+    )

@@ -1,0 +1,240 @@
+"""All that the reference knows. Things that have an identity compare by it, so a namesake is never equal."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Tool:
+    slug: str
+    method: str | None = None  # None for the Python tool, which calls the tool that its `target` names
+    path: str | None = None
+    arguments: tuple = ()
+    fixed: dict = field(default_factory=dict)
+    marked_as_writing: bool = False
+
+    @property
+    def is_code(self):
+        return self.method is None
+
+    @property
+    def read_only(self):
+        return self.method == "GET" and not self.marked_as_writing
+
+
+@dataclass(frozen=True)
+class ToolkitDefinition:
+    host: int
+    tools: tuple = ()
+    secret: str | None = None
+    per_user: bool = False
+
+
+@dataclass(eq=False)
+class Toolkit:
+    name: str
+    owner: str | None
+    in_files: bool
+    definition: ToolkitDefinition = field(repr=False)
+    version: str = field(default="", repr=False)
+    versions: dict = field(default_factory=dict, repr=False)  # the tools of each
+    withdrawn: set = field(default_factory=set, repr=False)
+
+    @property
+    def id(self):
+        return self.owner, self.name
+
+    @property
+    def tools(self):
+        return self.definition.tools
+
+
+@dataclass(frozen=True)
+class AgentDefinition:
+    """Its fields are the keys of an agent's file."""
+
+    tools: tuple = ()
+    users: tuple = ()
+    enabled: bool = True
+    read_only: bool = False
+    fixed: dict = field(default_factory=dict)
+    require_approval: tuple = ()
+    self_approval: bool = False
+    rate_limit: str | None = None
+    toolkit_versions: dict = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Agent:
+    name: str
+    owner: str | None
+    in_files: bool
+    definition: AgentDefinition = field(repr=False)
+    by_admin: bool = field(default=True, repr=False)
+    # For each entry whose tool was deleted or renamed: its toolkit, and the versions that there were then.
+    lapsed: dict = field(default_factory=dict, repr=False)
+
+    @property
+    def id(self):
+        return self.owner, self.name
+
+
+@dataclass(eq=False)
+class Person:
+    name: str
+    role: str
+    enabled: bool = True
+
+    @property
+    def is_admin(self):
+        return self.role == "admin"
+
+
+@dataclass(eq=False)
+class Key:
+    """An API key, or an MCP sign-in."""
+
+    name: str
+    agent: Agent | None = None
+    user: str | None = None
+    admin: bool = False
+    approver: bool = False
+    maker: Person | None = None  # who made it in the portal
+    is_sign_in: bool = False
+    revoked: bool = False
+    id: str = field(default="", repr=False)
+    token: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True)
+class Actor:
+    """The workspace's owner at the library or the command, a key at REST or MCP, or a person in the portal."""
+
+    door: str
+    key: Key | None = None
+    person: Person | None = None
+
+    @property
+    def is_owner(self):
+        return not (self.key or self.person)
+
+    @property
+    def is_admin(self):
+        return self.is_owner or (self.key.admin if self.key else self.person.is_admin)
+
+    @property
+    def user(self):
+        """The user that it is bound to."""
+        return self.key.user if self.key else self.person and self.person.name
+
+    @property
+    def name(self):
+        """As the audit trail has it."""
+        if self.key:
+            return f"key {self.key.name} ({self.key.id})"
+        return self.person.name if self.person else "owner"
+
+    def __repr__(self):
+        return f"{self.door}({self.key or self.person or ''})"
+
+
+@dataclass(eq=False)
+class Secret:
+    name: str
+    user: str | None
+    value: str
+    is_personal: bool = False  # a person stored it in the portal
+    status = "ACTIVE"
+
+
+@dataclass(eq=False)
+class AuthConfig:
+    toolkit: Toolkit
+    enabled: bool = True
+    id: str = field(default="", repr=False)
+
+
+@dataclass(eq=False)
+class Account:
+    toolkit_id: tuple
+    user: str
+    value: str
+    config: AuthConfig | None = None
+    status: str = "ACTIVE"
+    follows_config: bool = False  # it is inactive only because its auth config is
+    is_left_over: bool = False  # from a toolkit that was removed
+    id: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True)
+class Call:
+    """One slug is a direct call, and several go through `call_tools`."""
+
+    actor: Actor
+    slugs: tuple
+    arguments: dict
+    user: str | None = None
+    agent: str | None = None
+    pin: tuple | None = None  # a toolkit's name and a version
+    brought: str | None = None  # a token
+    brought_for: str | None = None  # its toolkitSlug
+    toolkit: Toolkit | None = None  # on whose page the portal tries it
+
+
+@dataclass(eq=False)
+class Approval:
+    call: Call = field(repr=False)
+    agent: Agent
+    user: str | None
+    subject: tuple = field(repr=False)  # all that the approver agrees to
+    is_personal: bool
+    self_approval: bool
+    status: str = "pending"
+    decider: Actor | None = None
+    id: str = field(default="", repr=False)
+
+
+@dataclass
+class LoggedCall:
+    id: str
+    user: str | None
+    is_private: bool
+    door: str
+
+
+@dataclass
+class State:
+    toolkits: dict = field(default_factory=dict)  # by (owner, name)
+    agents: dict = field(default_factory=dict)
+    people: dict = field(default_factory=dict)
+    keys: list = field(default_factory=list)
+    credentials: list = field(default_factory=list)  # secrets and accounts, oldest first
+    configs: list = field(default_factory=list)
+    approvals: list = field(default_factory=list)
+    log: list = field(default_factory=list)
+    removed_toolkits: list = field(default_factory=list)
+    audit: list = field(default_factory=list)  # the (action, actor) of rows that are due
+
+    @property
+    def secrets(self):
+        return [each for each in self.credentials if isinstance(each, Secret)]
+
+    @property
+    def accounts(self):
+        return [each for each in self.credentials if isinstance(each, Account)]
+
+    @property
+    def approved(self):
+        return [each for each in self.approvals if each.status == "approved"]
+
+    def secret(self, name, user):
+        return next((each for each in self.secrets if (each.name, each.user) == (name, user)), None)
+
+    def removed_versions(self, toolkit):
+        """Those of earlier toolkits of its name."""
+        return [old for each in self.removed_toolkits if each.id == toolkit.id for old in each.versions]
+
+    def is_disabled(self, user):
+        return user in self.people and not self.people[user].enabled
+
+    def record(self, actor, action):
+        self.audit.append((action, actor.name))

@@ -1,0 +1,91 @@
+"""Which tools a caller has, today or at a pinned version, and the rules that each runs under."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from model.reference.state import Tool, Toolkit
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A tool as one caller has it."""
+
+    toolkit: Toolkit
+    tool: Tool
+    version: str
+    fixed: dict
+    needs_approval: bool
+    misses_fixed: bool  # today's `fixed` names an argument that this old tool lacks
+
+
+def matches(patterns, slug):
+    return any(fnmatchcase(slug, pattern) for pattern in patterns)
+
+
+def named(tools, slug):
+    return next((tool for tool in tools if tool.slug == slug), None)
+
+
+def needs_admin(toolkit, tool):
+    """Whether it uses the organization's secret or code."""
+    definition = toolkit.definition
+    return toolkit.owner is None and (tool.is_code or bool(definition.secret and not definition.per_user))
+
+
+def successors(old, then, today):
+    """Today's tool of the same slug, and the one that it was renamed to."""
+    return [
+        tool
+        for tool in today
+        if tool.slug == old.slug
+        or ((tool.method, tool.path) == (old.method, old.path) and not named(then, tool.slug))
+    ]
+
+
+def _lists(agent, toolkit, tool, version, heirs):
+    entries = agent.definition.tools
+    if not agent.by_admin and needs_admin(toolkit, tool):
+        return False
+    if tool.slug in entries:
+        home, versions = agent.lapsed.get(tool.slug, (toolkit, [version]))
+        if home is toolkit and version in versions:
+            return True
+    wildcards = [entry for entry in entries if "*" in entry and toolkit.owner == agent.owner]
+    return all(matches(wildcards, each.slug) for each in (tool, *heirs))
+
+
+def offer(toolkit, slug, agent, version=None):
+    """None where the agent does not have it."""
+    version = version or toolkit.version
+    if version not in toolkit.versions or version in toolkit.withdrawn:
+        return None
+    then = toolkit.tools if version == toolkit.version else toolkit.versions[version]
+    if (tool := named(then, slug)) is None:
+        return None
+    heirs = successors(tool, then, toolkit.tools)
+    lenders = heirs or [t for t in toolkit.tools if t.method == tool.method and not named(then, t.slug)]
+    fixed = {} if heirs else dict(tool.fixed)
+    for lender in lenders:
+        fixed |= {name: value for name, value in lender.fixed.items() if heirs or name in tool.arguments}
+    needs_approval = False
+    if agent:
+        rules = agent.definition
+        if not (rules.enabled and _lists(agent, toolkit, tool, version, heirs)):
+            return None
+        if rules.read_only and not all(each.read_only for each in (tool, *lenders)):
+            return None
+        bound = {name for each in (tool, *heirs) for name in each.arguments}
+        fixed |= {name: value for name, value in rules.fixed.items() if name in bound}
+        needs_approval = any(matches(rules.require_approval, each.slug) for each in (tool, *lenders))
+    return Offer(toolkit, tool, version, fixed, needs_approval, not fixed.keys() <= set(tool.arguments))
+
+
+def within_reach(state, owner):
+    """The toolkits whose tools an agent of this owner may list."""
+    return [toolkit for toolkit in state.toolkits.values() if toolkit.owner in (None, owner)]
+
+
+def offers(toolkits, agent):
+    """Today's."""
+    found = (offer(toolkit, tool.slug, agent) for toolkit in toolkits for tool in toolkit.tools)
+    return [each for each in found if each]

@@ -1,0 +1,96 @@
+"""What each reader is shown."""
+
+from model.reference.callers import Refusal, admits, caller_of, find_offer, is_open_to, toolkits_of, works
+from model.reference.permissions import may_manage_accounts, sees_account, sees_approval
+from model.reference.tools import offer
+
+
+def _need(actor, is_allowed):
+    if not is_allowed or (actor.key and not works(actor.key)):
+        raise Refusal("forbidden")
+
+
+def tools(state, actor, user, agent_name):
+    """The arguments that each shows, by its slug. A tool that a pin leaves unable to run has None."""
+    caller = caller_of(state, actor, user, agent_name)
+    versions = (version for toolkit in toolkits_of(state, caller) for version in toolkit.versions.values())
+    found = (find_offer(state, caller, slug) for slug in {tool.slug for each in versions for tool in each})
+    return {
+        each.tool.slug: None if each.misses_fixed else sorted(set(each.tool.arguments) - each.fixed.keys())
+        for each in found
+        if each
+    }
+
+
+def has_broken_pin(state, agent):
+    pinned = [
+        (state.toolkits.get((None, name)), pin) for name, pin in agent.definition.toolkit_versions.items()
+    ]
+    return any(
+        toolkit and (pin not in toolkit.versions or pin in toolkit.withdrawn) for toolkit, pin in pinned
+    )
+
+
+def agents(state, actor):
+    _need(actor, True)
+    if actor.key and actor.key.agent:
+        return [actor.key.agent.name]
+    return sorted(agent.name for agent in state.agents.values() if is_open_to(actor, agent.owner))
+
+
+def agents_to_try(state, person, toolkit, slug):
+    """Those through which a person may try a tool in the portal."""
+    return [
+        agent
+        for agent in state.agents.values()
+        if admits(agent, person.name) or (person.is_admin and agent.owner is None)
+        if toolkit.owner in (None, agent.owner) and offer(toolkit, slug, agent)
+    ]
+
+
+def secrets(state, actor):
+    if actor.person:
+        return sorted(
+            (each.user or "", each.name) for each in state.secrets if each.user in (None, actor.user)
+        )
+    _need(actor, actor.is_admin)
+    return sorted(
+        (each.user or "", each.name) for each in state.secrets if actor.is_owner or not each.is_personal
+    )
+
+
+def accounts(state, actor):
+    _need(actor, may_manage_accounts(actor, actor.user))
+    return {account.id: account.status for account in state.accounts if sees_account(actor, account)}
+
+
+def auth_configs(state, actor):
+    _need(actor, not actor.key.agent)
+    return {config.id: config.enabled for config in state.configs}
+
+
+def keys(state, actor):
+    """Whether each is revoked."""
+    _need(actor, actor.is_admin)
+    return {key.id: key.revoked for key in state.keys if not key.is_sign_in}
+
+
+def sign_ins(state, actor):
+    return sorted(
+        key.id for key in state.keys if key.is_sign_in and key.user == actor.user and not key.revoked
+    )
+
+
+def approvals(state, actor):
+    """Those that wait."""
+    _need(actor, not actor.key or actor.key.admin or actor.key.approver)
+    return sorted(
+        each.id for each in state.approvals if each.status == "pending" and sees_approval(actor, each)
+    )
+
+
+def shows_payload(actor, logged):
+    """Of a row in the log."""
+    is_for_all = actor.is_admin if actor.person else actor.user is None
+    _need(actor, not (actor.key and actor.key.agent) and (is_for_all or actor.user == logged.user))
+    return not logged.is_private or is_open_to(actor, logged.user)
