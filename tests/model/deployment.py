@@ -11,24 +11,19 @@ from anyio.from_thread import start_blocking_portal
 from argon2 import PasswordHasher
 
 from toolcrib import Toolcrib
-from toolcrib.runtime import Runtime
+from toolcrib.app.app import App
 from toolcrib.server.app import create_app
-from toolcrib.store.audit import local_actor
+from toolcrib.store.audit import Audit
 from toolcrib.store.database import Database
 
 # Other processes follow a change within a cache's lifetime. Here the next request must see it.
-LIFETIMES = (
-    "toolcrib.auth.keeper.CACHE_SECONDS",
-    "toolcrib.publishing.published.FRESH_SECONDS",
-    "toolcrib.server.key_cache.FRESH_SECONDS",
-    "toolcrib.server.signin.bearer.CACHE_SECONDS",
-)
+LIFETIMES = ("toolcrib.store.recent.FRESH_SECONDS", "toolcrib.publishing.published.FRESH_SECONDS")
 
 
 def remove_delays(monkeypatch):
     for name in LIFETIMES:
         monkeypatch.setattr(name, 0.0)
-    monkeypatch.setattr("toolcrib.auth.people._hasher", PasswordHasher(1, 8, 1))
+    monkeypatch.setattr("toolcrib.people.members._hasher", PasswordHasher(1, 8, 1))
 
 
 @cache
@@ -78,9 +73,9 @@ class Deployment:
         self.has_own_store = "TOOLCRIB_DATABASE_URL" not in os.environ
 
     def start(self):
-        self._runtime = Runtime(self.root, published=True)
-        app = self._listener.app = create_app(self._runtime)
-        lifespan = self._listener.loop.wrap_async_context_manager(app.router.lifespan_context(app))
+        self._app = App(self.root, published=True)
+        server = self._listener.app = create_app(self._app)
+        lifespan = self._listener.loop.wrap_async_context_manager(server.router.lifespan_context(server))
         self._running.enter_context(lifespan)
         self.library = self._running.enter_context(Toolcrib(self.root))
 
@@ -89,13 +84,13 @@ class Deployment:
 
     def refresh(self):
         """The server would do it by itself within a moment."""
-        self._runtime.refresh()
+        self._app.refresh()
 
     def version(self, owner, name):
-        return self._runtime.catalog.toolkits[f"{owner}/{name}" if owner else name].version
+        return self._app.catalog.toolkits[f"{owner}/{name}" if owner else name].version
 
     def new_audit_rows(self):
         """The action and actor of each since the last look."""
-        rows = [row for row in self._runtime.services.audit.find(limit=40) if row.id > self._last_row]
+        rows = [row for row in Audit(self._app._parts.database).find(limit=40) if row.id > self._last_row]
         self._last_row = rows[0].id if rows else self._last_row
-        return [(row.action, "owner" if row.actor == local_actor() else row.actor) for row in rows]
+        return [(row.action, "owner" if row.actor.endswith("(local)") else row.actor) for row in rows]

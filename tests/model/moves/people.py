@@ -12,7 +12,8 @@ def _admin(run):
 
 def _join(run, name, role):
     person = run.state.people[name] = Person(name, role)
-    run.attempt(Actor("portal", person=person), "join", run.answer, action="member.sign_in")
+    run.attempt(actor := Actor("portal", person=person), "join", run.answer, action="member.join")
+    run.state.record(actor, "member.sign_in")
 
 
 def _make(run, actor, key, allowed):

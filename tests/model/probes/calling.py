@@ -96,7 +96,7 @@ def random_call(run, focus=None, slugs=("*",)):
     useful = [each for each in toolkits if offers([each], agent)]
     toolkit = focus if focus in toolkits else run.pick((run.chance(0.8) and useful) or toolkits)
     if toolkit is None or run.chance(0.03):
-        return Call(actor, ("search_tools",), {"query": "a note"}, user, agent_name)
+        return Call(actor, ("search_tools",), {"query": "thing tool", "limit": 50}, user, agent_name)
 
     pin = (toolkit.name, _version(run, toolkit)) if actor.door != "mcp" and run.chance(0.4) else None
     version = pin[1] if pin else agent and agent.definition.toolkit_versions.get(toolkit.name)

@@ -74,11 +74,23 @@ def toolkits_of(state, caller):
     ]
 
 
+def _is_privileged(state, caller):
+    """Whether it reaches the organization's secrets and code. A person's own agent has no more than they have."""
+    owner = caller.agent and caller.agent.owner
+    return not is_members_key(caller.actor.key) and (not owner or state.people[owner].is_admin)
+
+
 def find_offer(state, caller, slug, version=None, pins=None):
     """`version` holds for any toolkit, and `pins` for those that it names."""
     pins = (caller.agent.definition.toolkit_versions if caller.agent else {}) | (pins or {})
     for toolkit in toolkits_of(state, caller):
         found = offer(toolkit, slug, caller.agent, version or pins.get(toolkit.name))
-        if found and not (is_members_key(caller.actor.key) and needs_admin(toolkit, found.tool)):
+        if found and (_is_privileged(state, caller) or not needs_admin(toolkit, found.tool)):
             return found
     return None
+
+
+def offers_of(state, caller):
+    versions = (tools for toolkit in toolkits_of(state, caller) for tools in toolkit.versions.values())
+    found = (find_offer(state, caller, slug) for slug in {tool.slug for tools in versions for tool in tools})
+    return [each for each in found if each]

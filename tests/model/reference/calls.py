@@ -3,7 +3,16 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from model.reference.callers import Caller, Refusal, caller_of, find_offer, is_members_key, is_open_to
+from model.reference.callers import (
+    Caller,
+    Refusal,
+    caller_of,
+    find_offer,
+    is_members_key,
+    is_open_to,
+    offers_of,
+    toolkits_of,
+)
 from model.reference.permissions import may_decide
 from model.reference.state import Account, Approval
 from model.reference.tools import named, needs_admin
@@ -31,7 +40,8 @@ class Outcome:
 def _users_credentials(state, caller, toolkit):
     """Newest first."""
     definition = toolkit.definition
-    secret_name = definition.per_user and (definition.secret or (toolkit.owner and toolkit.name))
+    by_slug = toolkit.owner or caller.user not in state.people  # a member's own could be for another host
+    secret_name = definition.per_user and (definition.secret or (by_slug and toolkit.name))
 
     def serves(each):
         if isinstance(each, Account):
@@ -60,6 +70,13 @@ def _stored_credential(state, caller, toolkit):
     raise Refusal("credential")
 
 
+def _may_be_personal(state, caller, slug):
+    """Of a call that found no tool."""
+    is_members = caller.user in state.people and is_open_to(caller.actor, caller.user)
+    shared = toolkits_of(state, Caller(caller.actor, None, None))
+    return is_members and not any(named(toolkit.tools, slug) for toolkit in shared)
+
+
 class _Run:
     """One call, with those inside it."""
 
@@ -76,7 +93,7 @@ class _Run:
         if is_members_key(self.caller.actor.key):
             self.note(f"member's key: {'has' if found else 'lacks'} the tool")
         self.outcome.is_private |= (
-            bool(found.toolkit.owner) if found else self.caller.user in self.state.people
+            bool(found.toolkit.owner) if found else _may_be_personal(self.state, self.caller, slug)
         )
         return found
 
@@ -84,6 +101,10 @@ class _Run:
         found = self.find(slug, self.call.pin and self.call.pin[1])
         self.brought_to = found and found.toolkit
         self.run(found, self.call.arguments)
+
+    def search(self):
+        """Its query matches every tool."""
+        self.outcome.is_private = any(each.toolkit.owner for each in offers_of(self.state, self.caller))
 
     def batch(self, slugs):
         found = [self.find(slug) for slug in slugs]
@@ -196,10 +217,12 @@ def make(state, call):
         outcome.is_resolved, outcome.user = True, caller.user
         run = _Run(state, call, caller, outcome)
         if caller.agent and not caller.agent.definition.enabled:
-            run.direct(call.slugs[0])  # it lacks the meta tools too
+            run.direct("call_tools" if call.slugs[1:] else call.slugs[0])  # it lacks the meta tools too
         elif len(call.slugs) > 1:
             run.batch(call.slugs)
-        elif call.slugs != ("search_tools",):
+        elif call.slugs == ("search_tools",):
+            run.search()
+        else:
             run.direct(call.slugs[0])
     except Refusal as refusal:
         outcome.codes = refusal.args

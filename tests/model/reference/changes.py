@@ -8,8 +8,7 @@ from model.reference.tools import matches, named
 def revoke(state, actor, key):
     if not key.revoked:
         key.revoked = True
-        if not key.is_sign_in:
-            state.record(actor, "key.revoke")
+        state.record(actor, "consent.revoke" if key.is_sign_in else "key.revoke")
 
 
 def disable_member(state, actor, person):
@@ -82,11 +81,15 @@ def go_back(state, toolkit, version):
 def remove_toolkit(state, actor, toolkit):
     _lapse(state, toolkit, ())
     state.removed_toolkits.append(state.toolkits.pop(toolkit.id))
-    state.configs = [config for config in state.configs if config.toolkit is not toolkit]
+    for config in [config for config in state.configs if config.toolkit is toolkit]:
+        state.configs.remove(config)
+        state.record(actor, "auth_config.delete")
     for account in state.accounts:
         if account.toolkit_id == toolkit.id and actor.door == "portal":
             state.credentials.remove(account)
-        elif account.toolkit_id == toolkit.id:
+            state.record(actor, "account.delete")
+        elif account.toolkit_id == toolkit.id and not account.is_left_over:
+            state.record(actor, "account.disable")
             switch_account(account, enabled=False)
             account.is_left_over, account.config = True, None
 

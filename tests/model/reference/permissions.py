@@ -74,7 +74,7 @@ def may_change_agent(state, actor, agent):
         rules.fixed or rules.read_only or rules.rate_limit or rules.require_approval or not rules.enabled
     )
     is_per_user = any(each.toolkit.definition.per_user for each in listed_by(state, agent))
-    return admits(agent, actor.user) and not has_limit and not is_per_user
+    return not has_limit and not is_per_user
 
 
 def may_save_agent(state, actor, owner, name, definition, *, is_new):

@@ -1,6 +1,6 @@
 """What each reader is shown."""
 
-from model.reference.callers import Refusal, admits, caller_of, find_offer, is_open_to, toolkits_of, works
+from model.reference.callers import Refusal, admits, caller_of, is_open_to, offers_of, works
 from model.reference.permissions import may_manage_accounts, sees_account, sees_approval
 from model.reference.tools import offer
 
@@ -12,13 +12,9 @@ def _need(actor, is_allowed):
 
 def tools(state, actor, user, agent_name):
     """The arguments that each shows, by its slug. A tool that a pin leaves unable to run has None."""
-    caller = caller_of(state, actor, user, agent_name)
-    versions = (version for toolkit in toolkits_of(state, caller) for version in toolkit.versions.values())
-    found = (find_offer(state, caller, slug) for slug in {tool.slug for each in versions for tool in each})
     return {
         each.tool.slug: None if each.misses_fixed else sorted(set(each.tool.arguments) - each.fixed.keys())
-        for each in found
-        if each
+        for each in offers_of(state, caller_of(state, actor, user, agent_name))
     }
 
 
