@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from model.moves import names
 from model.moves.syncing import sync, with_known_entries
-from model.reference import changes, permissions
+from model.reference import changes, permissions, views
 from model.reference.state import Actor, Agent, AgentDefinition
 from model.reference.tools import matches, needs_admin, within_reach
 from model.run import compare
@@ -97,8 +97,11 @@ def _editable(run):
 def edit_agent(run):
     agent, actor = _editable(run)
     if agent and actor and actor.person and permissions.may_change_agent(run.state, actor, agent):
-        entries = [entry for entry in agent.definition.tools if entry not in agent.lapsed]
-        compare("The entries in the editor", run.door(actor).entries_in_editor(agent), entries)
+        compare(
+            "The editor's entries",
+            run.door(actor).entries_in_editor(agent),
+            views.entries_in_editor(run.state, agent),
+        )
     if agent:
         _save(run, actor, agent, _edited(run, agent, not actor or actor.is_admin))
 

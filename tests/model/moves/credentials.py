@@ -72,7 +72,7 @@ def switch_account(run):
     account, actor = _account(run, *EVERY_DOOR)
     if account:
         enabled = run.chance(0.2 if account.status == "ACTIVE" else 0.9)
-        allowed = permissions.may_switch_account(actor, account, enabled)
+        allowed = permissions.may_switch_account(run.state, actor, account, enabled)
         action = "account.enable" if enabled else "account.disable"
         if run.attempt(actor, "switch_account", account, enabled, allowed=allowed, action=action):
             changes.switch_account(account, enabled=enabled)

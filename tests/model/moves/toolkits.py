@@ -146,8 +146,8 @@ def delete_toolkit(run):
 
 def revert_deletion(run):
     """As git would bring a toolkit's files back, with its entry in the lock file."""
-    old = run.pick(each for each in run.state.removed_toolkits[-2:] if each.in_files)
-    if old and old.id not in run.state.toolkits:
+    old = run.pick(run.state.removed_toolkits[-1:])
+    if old and old.in_files and old.id not in run.state.toolkits:
         toolkit = Toolkit(
             old.name, None, True, ToolkitDefinition(0), versions={old.version: old.versions[old.version]}
         )

@@ -58,7 +58,7 @@ def caller_of(state, actor, user, agent_name):
         if agent_name not in (None, key.agent.name):
             raise Refusal("forbidden")
         return Caller(actor, user, key.agent)
-    agent = agent_name and find(state.agents, actor, agent_name, user, own_first=actor.door == "mcp")
+    agent = agent_name and find(state.agents, actor, agent_name, user, own_first=bool(actor.user))
     if agent_name and not agent:
         raise Refusal("unknown_agent", *["forbidden"] * state.is_disabled(user))
     return Caller(actor, user, agent)

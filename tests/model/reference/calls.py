@@ -40,7 +40,7 @@ class Outcome:
 def _users_credentials(state, caller, toolkit):
     """Newest first."""
     definition = toolkit.definition
-    by_slug = toolkit.owner or caller.user not in state.people  # a member's own could be for another host
+    by_slug = caller.user not in state.people  # a member's own could be for another host
     secret_name = definition.per_user and (definition.secret or (by_slug and toolkit.name))
 
     def serves(each):
@@ -142,7 +142,7 @@ class _Run:
         arguments = sorted((given | found.fixed).items())
         token, account = self.credential(toolkit)
         if found.needs_approval:
-            brought = self.call.brought if toolkit is self.brought_to else None
+            brought = self.call.brought, self.call.brought_for
             host = None if tool.is_code else toolkit.definition.host
             self.approve(found, (toolkit, tool.slug, found.version, host, arguments, account, brought))
         if tool.is_code:
@@ -156,13 +156,20 @@ class _Run:
 
     def credential(self, toolkit):
         """The token that is sent, and the user's own credential if it is that."""
-        if self.call.brought and toolkit is self.brought_to:
+        home = self.brought_to
+        is_same_api = home and home.definition.host == toolkit.definition.host and not self.call.brought_for
+        if self.call.brought and (toolkit is home or is_same_api):
             return self.call.brought, None
+        if (
+            self.call.brought
+            and toolkit.owner is None
+            and toolkit.definition.secret
+            and not toolkit.definition.per_user
+        ):
+            raise Refusal("credential")
         stored = _stored_credential(self.state, self.caller, toolkit)
         if stored is None:
             return None, None
-        if self.call.brought and stored.user is None:
-            raise Refusal("credential")
         self.note(
             f"credential: {'a user' if stored.user else 'the organization'}'s {type(stored).__name__.lower()}"
         )

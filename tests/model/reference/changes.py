@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from model.reference.tools import matches, named
+from model.reference.tools import is_same_request, matches, named
 
 
 def revoke(state, actor, key):
@@ -39,21 +39,15 @@ def _stored_agents(state, toolkit):
 
 def renames(before, after):
     """New slugs by old ones."""
-    added = [tool for tool in after if not named(before, tool.slug)]
     gone = [tool for tool in before if not named(after, tool.slug)]
-    return {
-        old.slug: new.slug
-        for old in gone
-        for new in added
-        if (old.method, old.path) == (new.method, new.path)
-    }
+    return {old.slug: new.slug for old in gone for new in after if is_same_request(old, new)}
 
 
 def _lapse(state, toolkit, remaining):
     for agent in _stored_agents(state, toolkit):
         for tool in toolkit.tools:
             if tool.slug in agent.definition.tools and not named(remaining, tool.slug):
-                agent.lapsed.setdefault(tool.slug, (toolkit, list(toolkit.versions)))
+                agent.lapsed.setdefault(tool.slug, (toolkit.id, list(toolkit.versions)))
 
 
 def publish_toolkit(state, actor, toolkit, definition, version):
@@ -74,7 +68,7 @@ def go_back(state, toolkit, version):
     for agent in _stored_agents(state, toolkit):
         for tool in toolkit.versions[version]:
             home, versions = agent.lapsed.get(tool.slug, (None, ()))
-            if home is toolkit and version in versions:
+            if home == toolkit.id and version in versions:
                 del agent.lapsed[tool.slug]
 
 

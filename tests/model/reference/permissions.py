@@ -87,7 +87,7 @@ def may_save_agent(state, actor, owner, name, definition, *, is_new):
 
 
 def may_make_key(state, actor, key):
-    if state.is_disabled(key.user):
+    if state.is_disabled(key.user) or not is_open_to(actor, key.agent and key.agent.owner):
         return False
     if actor.is_admin or not actor.person:
         return actor.is_admin
@@ -114,9 +114,9 @@ def sees_account(actor, account):
     return may_manage_accounts(actor, account.user) and is_open_to(actor, account.toolkit_id[0])
 
 
-def may_switch_account(actor, account, enabled):
-    is_held = enabled and account.config and not account.config.enabled
-    return sees_account(actor, account) and account.status != "REVOKED" and not is_held
+def may_switch_account(state, actor, account, enabled):
+    may_serve = account.toolkit_id in state.toolkits and (account.config is None or account.config.enabled)
+    return sees_account(actor, account) and account.status != "REVOKED" and (may_serve or not enabled)
 
 
 def may_change_configs(actor):

@@ -32,14 +32,13 @@ def needs_admin(toolkit, tool):
     return toolkit.owner is None and (tool.is_code or bool(definition.secret and not definition.per_user))
 
 
-def successors(old, then, today):
+def is_same_request(tool, other):
+    return (tool.method, tool.path) == (other.method, other.path)
+
+
+def successors(old, today):
     """Today's tool of the same slug, and the one that it was renamed to."""
-    return [
-        tool
-        for tool in today
-        if tool.slug == old.slug
-        or ((tool.method, tool.path) == (old.method, old.path) and not named(then, tool.slug))
-    ]
+    return [tool for tool in today if tool.slug == old.slug or is_same_request(tool, old)]
 
 
 def _lists(agent, toolkit, tool, version, heirs):
@@ -47,8 +46,8 @@ def _lists(agent, toolkit, tool, version, heirs):
     if not agent.by_admin and needs_admin(toolkit, tool):
         return False
     if tool.slug in entries:
-        home, versions = agent.lapsed.get(tool.slug, (toolkit, [version]))
-        if home is toolkit and version in versions:
+        home, versions = agent.lapsed.get(tool.slug, (toolkit.id, [version]))
+        if home == toolkit.id and version in versions:
             return True
     wildcards = [entry for entry in entries if "*" in entry and toolkit.owner == agent.owner]
     return all(matches(wildcards, each.slug) for each in (tool, *heirs))
@@ -62,7 +61,7 @@ def offer(toolkit, slug, agent, version=None):
     then = toolkit.tools if version == toolkit.version else toolkit.versions[version]
     if (tool := named(then, slug)) is None:
         return None
-    heirs = successors(tool, then, toolkit.tools)
+    heirs = successors(tool, toolkit.tools)
     lenders = heirs or [t for t in toolkit.tools if t.method == tool.method and not named(then, t.slug)]
     fixed = {} if heirs else dict(tool.fixed)
     for lender in lenders:

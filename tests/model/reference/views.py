@@ -2,7 +2,7 @@
 
 from model.reference.callers import Refusal, admits, caller_of, is_open_to, offers_of, works
 from model.reference.permissions import may_manage_accounts, sees_account, sees_approval
-from model.reference.tools import offer
+from model.reference.tools import offer, within_reach
 
 
 def _need(actor, is_allowed):
@@ -41,6 +41,17 @@ def agents_to_try(state, person, toolkit, slug):
         for agent in state.agents.values()
         if admits(agent, person.name) or (person.is_admin and agent.owner is None)
         if toolkit.owner in (None, agent.owner) and offer(toolkit, slug, agent)
+    ]
+
+
+def entries_in_editor(state, agent):
+    """Saving them must grant no namesake of a deleted tool. Short of that, an agent with pins keeps its old tools."""
+    today = [tool.slug for toolkit in within_reach(state, agent.owner) for tool in toolkit.tools]
+    has_pins = agent.definition.toolkit_versions
+    return [
+        entry
+        for entry in agent.definition.tools
+        if entry not in agent.lapsed or (has_pins and entry not in today)
     ]
 
 
