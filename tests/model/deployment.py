@@ -51,7 +51,10 @@ class Listener:
 
 @contextmanager
 def listening():
-    with socket.create_server(("127.0.0.1", 0)) as bound, start_blocking_portal() as loop:
+    with (
+        socket.create_server(("127.0.0.1", 0)) as bound,
+        start_blocking_portal(backend_options={"use_uvloop": True}) as loop,
+    ):
         bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         listener = Listener(loop, bound.getsockname()[1])
         config = uvicorn.Config(listener, lifespan="off", ws="none", log_config=None, timeout_keep_alive=3600)

@@ -71,7 +71,7 @@ class Machine(RuleBasedStateMachine):
 
 
 def _step(run):
-    run.touched, before = None, len(run.trace)
+    run.touched, run.touched_user, before = None, None, len(run.trace)
     while len(run.trace) == before:  # a move does nothing where it finds nothing to change
         run.random.choices(list(MOVES), list(MOVES.values()))[0](run)
     run.compare_audit()

@@ -27,6 +27,7 @@ class Run:
         self.files, self.http = Files(deployment.root, hosts), Http(deployment.port)
         self.answer = None  # to the last change that was made
         self.touched = None  # the toolkit, agent or key that it changed, which the next call prefers
+        self.touched_user = None
         self._portals, self._numbers = {}, itertools.count(1)
 
     def unique(self, word):

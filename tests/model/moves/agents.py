@@ -81,10 +81,10 @@ def create_agent(run):
         _save(run, actor, agent, _fresh(run, agent, not actor or actor.is_admin))
 
 
-def _editable(run):
+def _editable(run, agent):
     """An agent and who asks to change it, which is None for the files."""
     agents = [each for each in run.state.agents.values() if not run.state.is_disabled(each.owner)]
-    agent = run.pick(agents + [each.agent for each in run.state.approved if each.agent in agents][-3:])
+    agent = agent if agent in agents else run.pick(agents)
     if agent is None or (agent.in_files and run.chance(0.9)):
         return agent, None
     if agent.owner:
@@ -94,20 +94,18 @@ def _editable(run):
     return agent, run.actor("portal", "rest", prefer=lambda actor: actor.is_admin)
 
 
-def edit_agent(run):
-    agent, actor = _editable(run)
+def edit_agent(run, agent=None, **keys):
+    agent, actor = _editable(run, agent)
     if agent and actor and actor.person and permissions.may_change_agent(run.state, actor, agent):
-        compare(
-            "The editor's entries",
-            run.door(actor).entries_in_editor(agent),
-            views.entries_in_editor(run.state, agent),
-        )
+        shown = run.door(actor).entries_in_editor(agent)
+        compare("The editor's entries", shown, views.entries_in_editor(run.state, agent))
     if agent:
-        _save(run, actor, agent, _edited(run, agent, not actor or actor.is_admin))
+        definition = agent.definition if keys else _edited(run, agent, not actor or actor.is_admin)
+        _save(run, actor, agent, replace(definition, **keys))
 
 
-def delete_agent(run):
-    agent, actor = _editable(run)
+def delete_agent(run, agent=None):
+    agent, actor = _editable(run, agent)
     if agent and actor is None:
         run.files.delete_agent(agent.name)
         actor = sync(run, f"{agent.name} is deleted")
@@ -117,7 +115,7 @@ def delete_agent(run):
             return
     if agent:
         changes.remove_agent(run.state, actor, agent)
-        if run.chance(0.5):  # a namesake that is the same in every way inherits nothing either
+        if run.chance(0.7):  # a namesake that is the same in every way inherits nothing either
             namesake = Agent(agent.name, agent.owner, agent.in_files, AgentDefinition())
             _save(run, None if agent.in_files else actor, namesake, agent.definition)
 

@@ -20,8 +20,9 @@ def set_secret(run):
         run.state,
         run.actor(*EVERY_DOOR, "portal", prefer=lambda each: each.is_admin or each.person),
     )
-    name = run.pick(["token", *names.SECRETS])
     user = run.pick([None, actor.user, actor.user] if actor.person else [None, None, *names.USERS])
+    toolkit = run.pick(each for each in state.toolkits.values() if each.definition.per_user or not user)
+    name = run.pick([toolkit.name, toolkit.definition.secret or toolkit.name] if toolkit else names.SECRETS)
     value, secret = run.unique("secret"), state.secret(name, user)
     allowed = permissions.may_change_secret(actor, user, secret)
     if run.attempt(
@@ -31,6 +32,7 @@ def set_secret(run):
             state.credentials.append(secret := Secret(name, user, value))
         secret.value = value
         secret.is_personal |= bool(actor.person and user)
+        run.touched, run.touched_user = toolkit, user
 
 
 def delete_secret(run):
@@ -57,7 +59,7 @@ def connect_account(run):
         actor, "connect_account", name, user, value, config, allowed=allowed, action="account.create"
     ):
         state.credentials.append(Account(toolkit.id, user, value, config, id=run.answer))
-        run.touched = toolkit
+        run.touched, run.touched_user = toolkit, user
 
 
 def _account(run, *doors):
@@ -76,7 +78,7 @@ def switch_account(run):
         action = "account.enable" if enabled else "account.disable"
         if run.attempt(actor, "switch_account", account, enabled, allowed=allowed, action=action):
             changes.switch_account(account, enabled=enabled)
-            run.touched = run.state.toolkits.get(account.toolkit_id)
+            run.touched, run.touched_user = run.state.toolkits.get(account.toolkit_id), account.user
 
 
 def revoke_account(run):

@@ -39,9 +39,8 @@ def invite(run):
 
 
 def _member(run):
-    deciders = [approval.decider.person for approval in run.state.approved[-3:]]
     makers = [key.maker for key in run.state.keys[-5:] if not key.revoked]
-    people = (*run.state.people.values(), *deciders, *makers)
+    people = (*run.state.people.values(), *makers)
     return run.pick(each for each in people if each and each.name in names.MEMBERS)
 
 
@@ -50,8 +49,8 @@ def _touch_key_of(run, person):
     run.touched = run.pick(made or [key for key in run.state.keys[-12:] if key.user == person.name])
 
 
-def change_role(run):
-    if person := _member(run):
+def change_role(run, person=None):
+    if person := person or _member(run):
         actor, role = (
             _admin(run),
             run.pick(role for role in (*names.ROLES, "member", "admin") if role != person.role),
@@ -63,8 +62,8 @@ def change_role(run):
             _touch_key_of(run, person)
 
 
-def disable_member(run):
-    actor, person = _admin(run), _member(run)
+def disable_member(run, person=None):
+    actor, person = _admin(run), person or _member(run)
     if not (person and person.enabled):
         return
     if run.attempt(
@@ -72,6 +71,7 @@ def disable_member(run):
     ):
         changes.disable_member(run.state, actor, person)
         _touch_key_of(run, person)
+        run.touched_user = person.name
 
 
 def enable_member(run):
@@ -124,10 +124,8 @@ def sign_in_client(run):
         run.state.keys.append(key)
 
 
-def revoke_key(run):
-    keys = [key for key in run.state.keys[1:] if not key.revoked]
-    deciders = [approval.decider.key for approval in run.state.approved if approval.decider.key in keys]
-    if (key := run.pick((run.chance(0.6) and deciders) or keys)) is None:
+def revoke_key(run, key=None):
+    if (key := key or run.pick(key for key in run.state.keys[1:] if not key.revoked)) is None:
         return
     doors = ["portal"] if key.is_sign_in else ["command", "rest", *["portal"] * bool(key.agent)]
     actor = run.actor(*doors, prefer=lambda actor: permissions.may_revoke_key(actor, key))

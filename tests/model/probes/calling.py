@@ -12,15 +12,26 @@ def random_caller(run, focus=None):
     """An actor, a user and an agent's name. Mostly they fit each other, and reach the `focus`."""
     state, fits = run.state, run.chance(0.92)
     agent = (
-        focus if isinstance(focus, Agent) else run.pick(state.agents.values()) if run.chance(0.7) else None
+        focus
+        if isinstance(focus, Agent)
+        else run.pick(state.agents.values())
+        if run.chance(0.2 if run.touched_user else 0.7)
+        else None
     )
     owner = agent.owner if agent else getattr(focus, "owner", None)
     keys = [key for key in state.keys if works(key)] if fits else state.keys
     if fits and (agent or owner):
         keys = [key for key in keys if key.agent in (None, agent) and is_open_to(Actor("rest", key), owner)]
+    if run.touched_user:
+        keys = [key for key in keys if not key.agent and key.user in (None, run.touched_user)]
     key = focus if isinstance(focus, Key) else run.pick(keys) or state.keys[0]
     connected = [each.user for each in state.accounts[-3:] if each.status == "ACTIVE"]
-    user = owner or run.pick([None, *names.USERS, *names.MEMBERS, *connected * 2])
+    users = [None, *names.USERS, *names.MEMBERS, *connected * 2]
+    user = (
+        owner
+        or run.touched_user
+        or run.pick(each for each in users if not (fits and state.is_disabled(each)))
+    )
     is_local = not fits or (agent or focus or run.pick(state.toolkits.values()) or key) in _in_files(state)
     if is_local and key is not focus and run.chance(0.45):
         return Actor(run.pick(["library"] * 4 + ["command"])), user, agent and agent.name
@@ -41,7 +52,7 @@ def _in_portal(run, focus):
     if (toolkit := focus if focus in toolkits else run.pick(toolkits)) is None:
         return None
     tool = run.pick(toolkit.tools)
-    agents = views.agents_to_try(state, actor.person, toolkit, tool.slug)
+    agents = views.agents_to_try(state, actor, tool.slug)
     is_direct = actor.is_admin or not needs_admin(toolkit, tool)
     agent = None if is_direct and run.chance(0.4) else run.pick(agents)
     if agent and not agent.owner and (actor.user, agent.name) in state.agents:

@@ -5,6 +5,7 @@ from model.probes.calling import random_caller
 from model.reference import views
 from model.reference.callers import Refusal, caller_of
 from model.reference.state import Actor
+from model.reference.tools import has_broken_pin
 from model.run import compare
 
 # Each has a method of its name at these doors, and a function in `views`.
@@ -43,7 +44,7 @@ def read_tools(run):
     expected = _or_refused(views.tools, state, actor, user, agent)
     if expected != "refused":
         caller = caller_of(state, actor, user, agent)
-        if state.is_disabled(caller.user) or (caller.agent and views.has_broken_pin(state, caller.agent)):
+        if state.is_disabled(caller.user) or has_broken_pin(state, caller.agent):
             return  # none of these tools runs, and no rule says whether they are listed
     actual = _ask(run, actor, "tools", user, agent)
     if "refused" not in (actual, expected):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from model.reference.state import Actor, Agent
-from model.reference.tools import needs_admin, offer
+from model.reference.tools import needs_admin, offer, pins_of
 
 
 class Refusal(Exception):
@@ -75,14 +75,16 @@ def toolkits_of(state, caller):
 
 
 def _is_privileged(state, caller):
-    """Whether it reaches the organization's secrets and code. A person's own agent has no more than they have."""
-    owner = caller.agent and caller.agent.owner
-    return not is_members_key(caller.actor.key) and (not owner or state.people[owner].is_admin)
+    """Whether it reaches the organization's secrets and code. A person's own agent has no more than they do."""
+    key, owner = caller.actor.key, caller.agent and caller.agent.owner
+    if key and not key.is_sign_in:
+        return not is_members_key(key)
+    return not owner or state.people[owner].is_admin
 
 
 def find_offer(state, caller, slug, version=None, pins=None):
     """`version` holds for any toolkit, and `pins` for those that it names."""
-    pins = (caller.agent.definition.toolkit_versions if caller.agent else {}) | (pins or {})
+    pins = pins_of(caller.agent, pins)
     for toolkit in toolkits_of(state, caller):
         found = offer(toolkit, slug, caller.agent, version or pins.get(toolkit.name))
         if found and (_is_privileged(state, caller) or not needs_admin(toolkit, found.tool)):

@@ -15,7 +15,7 @@ from model.reference.callers import (
 )
 from model.reference.permissions import may_decide
 from model.reference.state import Account, Approval
-from model.reference.tools import named, needs_admin
+from model.reference.tools import has_broken_pin, named, needs_admin, offer, uses_shared_secret
 
 
 class Request(NamedTuple):
@@ -46,7 +46,7 @@ def _users_credentials(state, caller, toolkit):
     def serves(each):
         if isinstance(each, Account):
             return each.toolkit_id == toolkit.id and not each.is_left_over
-        return each.name == secret_name and (not each.is_personal or is_open_to(caller.actor, each.user))
+        return each.name == secret_name
 
     return [
         each
@@ -102,21 +102,29 @@ class _Run:
         self.brought_to = found and found.toolkit
         self.run(found, self.call.arguments)
 
+    def need_sound_pins(self):
+        """For what looks at all of the caller's tools."""
+        if has_broken_pin(self.state, self.caller.agent, self.pins):
+            raise Refusal("unknown_version")
+
     def search(self):
         """Its query matches every tool."""
+        self.need_sound_pins()
         self.outcome.is_private = any(each.toolkit.owner for each in offers_of(self.state, self.caller))
 
     def batch(self, slugs):
-        found = [self.find(slug) for slug in slugs]
+        found = [find_offer(self.state, self.caller, slug, None, self.pins) for slug in slugs]
         if self.call.brought:
+            if not self.call.brought_for:
+                self.need_sound_pins()
             toolkits = {each.toolkit for each in found if each}
             toolkits = [each for each in toolkits if self.call.brought_for in (None, each.name)]
             if len(toolkits) > 1:
                 self.note("a brought credential for several toolkits")
                 raise Refusal("invalid_arguments", "credential", "forbidden")
             self.brought_to = next(iter(toolkits), None)
-        for each in found:
-            self.inner(each, self.call.arguments)
+        for slug in slugs:
+            self.inner(self.find(slug), self.call.arguments)
 
     def inner(self, found, arguments):
         try:
@@ -146,7 +154,8 @@ class _Run:
             host = None if tool.is_code else toolkit.definition.host
             self.approve(found, (toolkit, tool.slug, found.version, host, arguments, account, brought))
         if tool.is_code:
-            is_sibling = any(named(tools, given["target"]) for tools in toolkit.versions.values())
+            # Code calls its own toolkit at its own version, where that has the tool.
+            is_sibling = offer(toolkit, given["target"], self.caller.agent, found.version)
             target = self.find(given["target"], found.version if is_sibling else None)
             self.inner(target, {"note": given["note"]})
         else:
@@ -160,12 +169,7 @@ class _Run:
         is_same_api = home and home.definition.host == toolkit.definition.host and not self.call.brought_for
         if self.call.brought and (toolkit is home or is_same_api):
             return self.call.brought, None
-        if (
-            self.call.brought
-            and toolkit.owner is None
-            and toolkit.definition.secret
-            and not toolkit.definition.per_user
-        ):
+        if self.call.brought and uses_shared_secret(toolkit):
             raise Refusal("credential")
         stored = _stored_credential(self.state, self.caller, toolkit)
         if stored is None:
@@ -182,7 +186,7 @@ class _Run:
                 continue
             if approval.status == "approved" and not may_decide(approval.decider, approval, approve=True):
                 self.note("approval: its decider could no longer give it")
-                approval.status = "expired"
+                approval.status, approval.decider = "pending", None
             if approval.status == "approved":
                 self.note("approval: used")
                 approval.status = "used"
@@ -194,7 +198,7 @@ class _Run:
                 break
         else:
             is_personal = bool(agent.owner or found.toolkit.owner)
-            approval = Approval(self.call, agent, user, subject, is_personal, agent.definition.self_approval)
+            approval = Approval(self.call, agent, user, subject, is_personal)
             state.approvals.append(approval)
         self.outcome.waits_for.append(approval)
         raise Refusal("approval_required")

@@ -8,7 +8,7 @@ from model.reference.tools import needs_admin, offers, within_reach
 
 
 def _is_guarded_toolkit(state, id, definition):
-    has_accounts = any(account.toolkit_id == id for account in state.accounts)
+    has_accounts = any(account.toolkit_id == id and not account.is_left_over for account in state.accounts)
     return id[0] is None and bool(definition.secret or definition.per_user or has_accounts)
 
 
@@ -48,9 +48,9 @@ def listed_by(state, agent):
 
 
 def binds_nothing(state, agent):
-    """Whether its `fixed` names an argument that none of its tools has."""
+    """Whether its `fixed` names an argument that none of its tools has. With no tools, nothing is left unbound."""
     known = {name for each in listed_by(state, agent) for name in each.tool.arguments}
-    return not agent.definition.fixed.keys() <= known
+    return bool(known) and not agent.definition.fixed.keys() <= known
 
 
 def _takes_an_admin(state, agent):

@@ -187,7 +187,6 @@ class Approval:
     user: str | None
     subject: tuple = field(repr=False)  # all that the approver agrees to
     is_personal: bool
-    self_approval: bool
     status: str = "pending"
     decider: Actor | None = None
     id: str = field(default="", repr=False)
@@ -221,10 +220,6 @@ class State:
     @property
     def accounts(self):
         return [each for each in self.credentials if isinstance(each, Account)]
-
-    @property
-    def approved(self):
-        return [each for each in self.approvals if each.status == "approved"]
 
     def secret(self, name, user):
         return next((each for each in self.secrets if (each.name, each.user) == (name, user)), None)

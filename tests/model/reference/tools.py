@@ -26,10 +26,12 @@ def named(tools, slug):
     return next((tool for tool in tools if tool.slug == slug), None)
 
 
+def uses_shared_secret(toolkit):
+    return toolkit.owner is None and bool(toolkit.definition.secret) and not toolkit.definition.per_user
+
+
 def needs_admin(toolkit, tool):
-    """Whether it uses the organization's secret or code."""
-    definition = toolkit.definition
-    return toolkit.owner is None and (tool.is_code or bool(definition.secret and not definition.per_user))
+    return tool.is_code or uses_shared_secret(toolkit)
 
 
 def is_same_request(tool, other):
@@ -45,7 +47,8 @@ def _lists(agent, toolkit, tool, version, heirs):
     entries = agent.definition.tools
     if not agent.by_admin and needs_admin(toolkit, tool):
         return False
-    if tool.slug in entries:
+    # A member's agent keeps an entry only while it names a tool that a member may grant.
+    if tool.slug in entries and (agent.by_admin or named(toolkit.tools, tool.slug)):
         home, versions = agent.lapsed.get(tool.slug, (toolkit.id, [version]))
         if home == toolkit.id and version in versions:
             return True
@@ -88,3 +91,15 @@ def offers(toolkits, agent):
     """Today's."""
     found = (offer(toolkit, tool.slug, agent) for toolkit in toolkits for tool in toolkit.tools)
     return [each for each in found if each]
+
+
+def pins_of(agent, pins=None):
+    return (agent.definition.toolkit_versions if agent else {}) | (pins or {})
+
+
+def has_broken_pin(state, agent, pins=None):
+    pins = pins_of(agent, pins)
+    pinned = [(state.toolkits.get((None, name)), pin) for name, pin in pins.items()]
+    return any(
+        toolkit and (pin not in toolkit.versions or pin in toolkit.withdrawn) for toolkit, pin in pinned
+    )

@@ -1,8 +1,17 @@
 """What each reader is shown."""
 
-from model.reference.callers import Refusal, admits, caller_of, is_open_to, offers_of, works
+from model.reference.callers import (
+    Caller,
+    Refusal,
+    admits,
+    caller_of,
+    find_offer,
+    is_open_to,
+    offers_of,
+    works,
+)
 from model.reference.permissions import may_manage_accounts, sees_account, sees_approval
-from model.reference.tools import offer, within_reach
+from model.reference.tools import within_reach
 
 
 def _need(actor, is_allowed):
@@ -18,15 +27,6 @@ def tools(state, actor, user, agent_name):
     }
 
 
-def has_broken_pin(state, agent):
-    pinned = [
-        (state.toolkits.get((None, name)), pin) for name, pin in agent.definition.toolkit_versions.items()
-    ]
-    return any(
-        toolkit and (pin not in toolkit.versions or pin in toolkit.withdrawn) for toolkit, pin in pinned
-    )
-
-
 def agents(state, actor):
     _need(actor, True)
     if actor.key and actor.key.agent:
@@ -34,13 +34,14 @@ def agents(state, actor):
     return sorted(agent.name for agent in state.agents.values() if is_open_to(actor, agent.owner))
 
 
-def agents_to_try(state, person, toolkit, slug):
+def agents_to_try(state, actor, slug):
     """Those through which a person may try a tool in the portal."""
+    today = dict.fromkeys(name for _, name in state.toolkits)
     return [
         agent
         for agent in state.agents.values()
-        if admits(agent, person.name) or (person.is_admin and agent.owner is None)
-        if toolkit.owner in (None, agent.owner) and offer(toolkit, slug, agent)
+        if admits(agent, actor.user) or (actor.is_admin and agent.owner is None)
+        if find_offer(state, Caller(actor, actor.user, agent), slug, pins=today)
     ]
 
 
