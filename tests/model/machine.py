@@ -1,6 +1,5 @@
 """The state machine: make a change, then call and read, and compare each with the reference."""
 
-import shutil
 from collections import Counter
 
 from hypothesis import strategies as st
@@ -9,7 +8,6 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 from model.moves import agents, approvals, credentials, people, toolkits
 from model.probes.calling import check_call, random_call
 from model.probes.reading import READS
-from model.run import Run
 
 SHOWN_ON_FAILURE = 400  # lines of the trace
 
@@ -39,10 +37,9 @@ class Machine(RuleBasedStateMachine):
     each detail would outgrow what Hypothesis keeps of an example. The faults sought here need long sequences.
     """
 
-    def __init__(self, deployment, hosts, tally, seed):
+    def __init__(self, run, seed):
         super().__init__()
-        self.run, self._seed, self._drawn = Run(deployment, hosts, tally), seed, Counter()
-        deployment.start()
+        self.run, self._seed, self._drawn = run, seed, Counter()
 
     def _play(self, seed, moves):
         run = self.run
@@ -65,9 +62,7 @@ class Machine(RuleBasedStateMachine):
         self._play(seed, [_step])
 
     def teardown(self):
-        self.run.http.close()
-        self.run.deployment.stop()
-        shutil.rmtree(self.run.deployment.root)
+        self.run.close()
 
 
 def _step(run):

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import shutil
 from collections import Counter
 
 from model.doors.answers import Refused
@@ -29,6 +30,14 @@ class Run:
         self.touched = None  # the toolkit, agent or key that it changed, which the next call prefers
         self.touched_user = None
         self._portals, self._numbers = {}, itertools.count(1)
+        deployment.start()
+
+    def close(self):
+        self.http.close()
+        self.deployment.stop()
+        shutil.rmtree(self.deployment.root)
+        for host in self.hosts:
+            host.seen.clear()
 
     def unique(self, word):
         return f"{word}-{next(self._numbers)}"
