@@ -10,7 +10,6 @@ from toolcrib.core.meta import client_tools, described, summary
 from toolcrib.core.records import user_flag
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Json, Tool
-from toolcrib.policy.calls import tools_of
 from toolcrib.sources.base import Output, Source
 from toolcrib.sources.execution import Execution
 
@@ -74,8 +73,9 @@ async def _get_tool_schemas(execution: Execution, asked: Json) -> Json:
 async def _call_tools(execution: Execution, asked: Json) -> Output:
     calls, brought = asked["tools"], execution.call.brought
     if brought and not brought.toolkit_slug:
-        view = tools_of(execution.call.principal, execution.agent, execution.catalog)
-        if len({tool.toolkit for one in calls if (tool := view.get(one["tool_slug"].lower()))}) > 1:
+        slugs = {one["tool_slug"].lower() for one in calls}
+        tools = await execution.host.select(Selection.of(execution.call))  # at the versions that will run
+        if len({(tool.owner, tool.toolkit) for tool in tools if tool.slug.lower() in slugs}) > 1:
             advice = "Call each toolkit by itself, or give custom_connection_data a toolkitSlug."
             raise CallError(
                 f"The credential that came with this call can be for one toolkit only. {advice}", "credential"

@@ -1,0 +1,69 @@
+"""Sequences that the model test found, each as a short example."""
+
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from model.moves import people
+from model.reference.state import (
+    Account,
+    Actor,
+    Call,
+    Tool,
+    Toolkit,
+    ToolkitDefinition,
+)
+
+OLD, OTHER = Tool("shop_old", "GET", "/old"), Tool("shop_other", "GET", "/other")
+RENAMED = replace(OLD, slug="shop_new")
+SHOP = Toolkit("shop", None, False, ToolkitDefinition(0))
+
+
+@pytest.fixture
+def run(new_run):
+    with closing(new_run()) as started:
+        people.set_up(started)
+        yield started
+
+
+@pytest.fixture
+def backend(run):
+    return Actor("rest", run.state.keys[0])
+
+
+@pytest.fixture
+def rest(run, backend):
+    return run.door(backend)
+
+
+@pytest.fixture
+def portal(run):
+    return run.door(Actor("portal", person=run.state.people["admin-1"]))
+
+
+@pytest.fixture
+def publish(run, rest):
+    """Saves the toolkit `shop` with these tools, and gives its version."""
+
+    def save(*tools, **keys):
+        rest.save_toolkit("shop", ToolkitDefinition(0, tools, **keys))
+        return run.deployment.version(None, "shop")
+
+    return save
+
+
+def left_over_account(rest, publish):
+    publish(OLD, per_user=True)
+    account = Account(SHOP.id, "user-1", "own", id=rest.connect_account("shop", "user-1", "own", None))
+    rest.delete_toolkit(SHOP)
+    return account
+
+
+def test_a_batch_with_a_brought_credential_counts_the_toolkit_of_a_pinned_tool(run, backend, rest, publish):
+    first = publish(OLD)
+    publish(RENAMED)
+    rest.save_toolkit("diary", ToolkitDefinition(1, (Tool("diary_read", "GET", "/read"),)))
+    answer = rest.call(Call(backend, ("diary_read", OLD.slug), {}, pin=("shop", first), brought="for-shop"))
+    assert answer.code == "credential"
+    assert run.hosts[1].seen == []
