@@ -9,6 +9,7 @@ from model.moves import people
 from model.reference.state import (
     Account,
     Actor,
+    AgentDefinition,
     Call,
     Tool,
     Toolkit,
@@ -67,3 +68,12 @@ def test_a_batch_with_a_brought_credential_counts_the_toolkit_of_a_pinned_tool(r
     answer = rest.call(Call(backend, ("diary_read", OLD.slug), {}, pin=("shop", first), brought="for-shop"))
     assert answer.code == "credential"
     assert run.hosts[1].seen == []
+
+
+def test_an_entry_whose_tool_was_deleted_does_not_carry_a_wildcard_to_an_old_tool(backend, rest, publish):
+    publish(OLD, replace(OTHER, slug=RENAMED.slug))
+    rest.save_agent(None, "clerk", AgentDefinition(tools=("*_old", RENAMED.slug)), True)
+    call = Call(backend, (OLD.slug,), {}, agent="clerk", pin=("shop", publish(OLD)))
+    assert rest.call(call).code == "ran"
+    publish(RENAMED)
+    assert rest.call(call).code == "unknown_tool"

@@ -96,7 +96,7 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
             or not _wildcards(patterns).match(slug)
         ):
             return False
-        return all(matches(patterns, successor.slug) for successor in tool.successors)
+        return all(_wildcards(patterns).match(successor.slug) for successor in tool.successors)
 
     def _is_namesake(self, slug: str, tool: Tool) -> bool:
         """Whether it only has the name of a tool that was granted, and then deleted."""
