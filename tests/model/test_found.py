@@ -9,6 +9,7 @@ from model.moves import people
 from model.reference.state import (
     Account,
     Actor,
+    Agent,
     AgentDefinition,
     Call,
     Tool,
@@ -77,3 +78,12 @@ def test_an_entry_whose_tool_was_deleted_does_not_carry_a_wildcard_to_an_old_too
     assert rest.call(call).code == "ran"
     publish(RENAMED)
     assert rest.call(call).code == "unknown_tool"
+
+
+def test_the_form_of_an_agent_with_pins_drops_a_deleted_tool_once_it_has_a_namesake(rest, portal, publish):
+    clerk = AgentDefinition(tools=(OLD.slug, OTHER.slug), toolkit_versions={"shop": publish(OLD, OTHER)})
+    rest.save_agent(None, "clerk", clerk, True)
+    publish(OTHER)
+    assert portal.entries_in_editor(Agent("clerk", None, False, clerk)) == [OLD.slug, OTHER.slug]
+    publish(OTHER, replace(OLD, method="POST"))
+    assert portal.entries_in_editor(Agent("clerk", None, False, clerk)) == [OTHER.slug]

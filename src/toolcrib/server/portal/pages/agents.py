@@ -180,9 +180,10 @@ def edit_agent(request: PageRequest, name: str) -> Response:
         raise ForbiddenError(f"This agent comes from files. Change it in {agent.source}.")
     need_admin(request.principal, opened.guard)
     file = document.draft.file
-    form = request.form(
-        _fields_of(file, () if agent.toolkit_versions else agent.deleted_tools) | {SEEN: stamp(file)}
-    )
+    # An agent with pins may still use a deleted tool, so its entry stays until another tool takes the name.
+    available = request.catalog.available_to(agent)
+    deleted = [slug for slug in agent.deleted_tools if slug in available or not agent.toolkit_versions]
+    form = request.form(_fields_of(file, deleted) | {SEEN: stamp(file)})
     if request.posted:
         with form.attempt(_FIELDS | _PHRASES):
             refuse_overwriting(form, file, document)
