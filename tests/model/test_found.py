@@ -87,3 +87,12 @@ def test_the_form_of_an_agent_with_pins_drops_a_deleted_tool_once_it_has_a_names
     assert portal.entries_in_editor(Agent("clerk", None, False, clerk)) == [OLD.slug, OTHER.slug]
     publish(OTHER, replace(OLD, method="POST"))
     assert portal.entries_in_editor(Agent("clerk", None, False, clerk)) == [OTHER.slug]
+
+
+def test_revoking_a_deleted_toolkits_account_does_not_give_it_to_a_namesake(run, backend, rest, publish):
+    account = left_over_account(rest, publish)
+    rest.set_secret("token", None, "shared", False)
+    publish(OLD, secret="token")
+    rest.revoke_account(account)
+    assert rest.call(Call(backend, (OLD.slug,), {}, "user-1")).code == "ran"
+    assert run.hosts[0].seen[0].headers["authorization"] == "Bearer shared"

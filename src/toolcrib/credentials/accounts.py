@@ -106,11 +106,8 @@ class Accounts:
     def set_enabled(self, id: str, enabled: bool) -> Secret:
         with self._database.transaction():
             account = self._locked(id, ("ACTIVE", "INACTIVE"))
-            is_orphan = not enabled and account.status_reason == TOOLKIT_DELETED
-            status = "ACTIVE" if enabled else "INACTIVE"
-            return self._secrets.change(
-                account, status=status, status_reason=TOOLKIT_DELETED if is_orphan else None
-            )
+            status, reason = ("ACTIVE", None) if enabled else ("INACTIVE", _lasting_reason(account))
+            return self._secrets.change(account, status=status, status_reason=reason)
 
     def suspend(self, account: Secret, reason: str) -> None:
         """Whatever its status, it serves no call from here on, and keeps its credential."""
@@ -137,7 +134,10 @@ class Accounts:
         with self._database.transaction() as connection:
             self._database.lock(connection, "vault")
             connection.execute(delete(tokens).where(tokens.c.secret_id == id))
-            return self._secrets.change(self.get(id), status="REVOKED", status_reason=None, sealed=None)
+            account = self.get(id)
+            return self._secrets.change(
+                account, status="REVOKED", status_reason=_lasting_reason(account), sealed=None
+            )
 
     def delete(self, id: str) -> None:
         account = self.get(id)
@@ -150,3 +150,8 @@ class Accounts:
         if account.status not in statuses:
             raise ConflictError(f"The {account.title} is {account.status}, not {' or '.join(statuses)}.")
         return account
+
+
+def _lasting_reason(account: Secret) -> str | None:
+    """Only enabling a deleted toolkit's account gives it to the next toolkit of that name."""
+    return TOOLKIT_DELETED if account.status_reason == TOOLKIT_DELETED else None
