@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from model.doors.answers import Refused
 from model.moves import people
 from model.reference.state import (
     Account,
@@ -96,3 +97,12 @@ def test_revoking_a_deleted_toolkits_account_does_not_give_it_to_a_namesake(run,
     rest.revoke_account(account)
     assert rest.call(Call(backend, (OLD.slug,), {}, "user-1")).code == "ran"
     assert run.hosts[0].seen[0].headers["authorization"] == "Bearer shared"
+
+
+def test_the_command_gives_a_deleted_toolkits_account_to_a_namesake_in_the_portal(run, rest, publish):
+    account, command = left_over_account(rest, publish), run.door(Actor("command"))
+    with pytest.raises(Refused, match="was deleted"):
+        command.switch_account(account, True)
+    publish(OLD, per_user=True)
+    command.switch_account(account, True)
+    assert rest.accounts() == {account.id: "ACTIVE"}

@@ -170,6 +170,7 @@ class AccountCases(UseCases):
             enabled
             and account.status_reason == TOOLKIT_DELETED
             and account.toolkit not in self._live.get().toolkits
+            and account.toolkit not in self._parts.published.catalog(to_run=False).toolkits
         ):
             raise ConflictError(
                 f"The toolkit {account.toolkit} was deleted, so this account has nothing to serve."
