@@ -106,3 +106,10 @@ def test_the_command_gives_a_deleted_toolkits_account_to_a_namesake_in_the_porta
     publish(OLD, per_user=True)
     command.switch_account(account, True)
     assert rest.accounts() == {account.id: "ACTIVE"}
+
+
+def test_a_secret_that_a_person_replaces_in_the_portal_becomes_personal(rest, portal):
+    rest.set_secret("token", "admin-1", "given", False)
+    assert rest.secrets() == [("admin-1", "token")]
+    portal.set_secret("token", "admin-1", "own", True)
+    assert rest.secrets() == []

@@ -59,9 +59,9 @@ class Secrets:
         fields: dict[str, Any] = {"expires_at": parse_expiry(expires), "allow_private": allow_private}
         with self.database.transaction() as connection:
             self.database.lock(connection, "vault")
-            blank = Secret(id=new_id(owner), owner=owner, name=name, kind="", personal=personal)
+            blank = Secret(id=new_id(owner), owner=owner, name=name, kind="")
             secret = self.lookup(name, owner) or self.add(blank)
-            return self.fill(secret, value, **fields)
+            return self.fill(secret, value, personal=personal or secret.personal, **fields)
 
     def list(self, owner: str | None = None, *, everyone: bool = False) -> builtins.list[Secret]:
         whose = [] if everyone else [secrets.c.owner == (owner or "")]
