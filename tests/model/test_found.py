@@ -113,3 +113,13 @@ def test_a_secret_that_a_person_replaces_in_the_portal_becomes_personal(rest, po
     assert rest.secrets() == [("admin-1", "token")]
     portal.set_secret("token", "admin-1", "own", True)
     assert rest.secrets() == []
+
+
+def test_code_calls_a_personal_namesake_of_its_toolkit_at_that_ones_own_version(run, portal):
+    own = Toolkit("shop", "admin-1", False, ToolkitDefinition(1))
+    portal.create_toolkit(*own.id, 1)
+    portal.save_tool(own, None, Tool("my_read", "GET", "/read", ("note",)))
+    run.files.save_toolkit("shop", ToolkitDefinition(0, (Tool("shop_relay"),)))
+    run.door(Actor("command")).sync()
+    portal.call(Call(None, ("shop_relay",), {"target": "my_read", "note": "a note"}, toolkit=SHOP))
+    assert [seen.path for seen in run.hosts[1].seen] == ["/read"]

@@ -57,7 +57,7 @@ async def _call(execution: Execution, slug: str, arguments: Json | None, *, is_c
     if other and not other.read_only and not is_cleared:
         raise CallError(f"preprocess may only read: call {other.slug} from the handler.", "forbidden")
     # Code at a pinned version calls its own toolkit at that version.
-    is_sibling = other is not None and other.toolkit == execution.tool.toolkit
+    is_sibling = other is not None and execution.catalog.toolkit_of(other).id == execution.toolkit.id
     result = await execution.call_tool(
         slug, arguments, execution.tool.version or None if is_sibling else None
     )
