@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from model.reference.state import Actor, Agent
-from model.reference.tools import needs_admin, offer, pins_of
+from model.reference.tools import has_broken_pin, needs_admin, offer, pins_of
 
 
 class Refusal(Exception):
@@ -87,6 +87,13 @@ def find_offer(state, caller, slug, version=None, pins=None):
     pins = pins_of(caller.agent, pins)
     for toolkit in toolkits_of(state, caller):
         found = offer(toolkit, slug, caller.agent, version or pins.get(toolkit.name))
+        if (
+            found
+            and not version
+            and has_broken_pin(state, caller.agent, pins)
+            and not offer(toolkit, slug, caller.agent)
+        ):
+            return None  # a tool that is gone today is sought under all the pins at once
         if found and (_is_privileged(state, caller) or not needs_admin(toolkit, found.tool)):
             return found
     return None

@@ -152,7 +152,7 @@ class _Run:
         if found.needs_approval:
             brought = self.call.brought, self.call.brought_for
             host = None if tool.is_code else toolkit.definition.host
-            self.approve(found, (toolkit, tool.slug, found.version, host, arguments, account, brought))
+            self.approve(found, (toolkit.id, tool.slug, found.version, host, arguments, account, brought))
         if tool.is_code:
             # Code calls its own toolkit at its own version, where that has the tool.
             is_sibling = offer(toolkit, given["target"], self.caller.agent, found.version)
