@@ -14,7 +14,8 @@ def _varied(run, tool, *, can_fix):
     """With other arguments and rules. The portal's form cannot change `fixed`."""
     fixed = dict.fromkeys(run.some(names.OPTIONAL_ARGUMENTS, 0.2), "of-tool") if can_fix else tool.fixed
     optional = [name for name in names.OPTIONAL_ARGUMENTS if name in fixed or run.chance(0.7)]
-    return replace(tool, arguments=("note", *optional), fixed=fixed, marked_as_writing=run.chance(0.2))
+    writes = tool.method == "GET" and run.chance(0.2)
+    return replace(tool, arguments=("note", *optional), fixed=fixed, marked_as_writing=writes)
 
 
 def _free_slug(run, toolkit, tools):
