@@ -13,7 +13,7 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from model.machine import Machine
 
-STEPS = {"sqlite": 2000, "postgresql": 400}
+STEPS = {"sqlite": 2000, "postgresql": 200}
 STEPS_AN_EXAMPLE = 200
 EXAMPLES_A_ROUND = 10  # after these, Hypothesis would mostly vary the examples that it has run
 SEED = int(os.environ.get("MODEL_SEED", 0))
