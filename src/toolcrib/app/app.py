@@ -1,6 +1,7 @@
 """What stands behind every front door in this process."""
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable
 from importlib import import_module
 from pathlib import Path
@@ -75,10 +76,20 @@ class App:
     workspace: "_Group[WorkspaceCases]" = _Group("WorkspaceCases")
 
     def __init__(
-        self, root: Path | None = None, *, published: bool = False, store_of: Path | None = None
+        self,
+        root: Path | None = None,
+        *,
+        published: bool = False,
+        store_of: Path | None = None,
+        environment: str | None = None,
     ) -> None:
         self.root = root.expanduser().absolute() if root else None
-        self._parts: Components = Components(self.root or store_of, lambda: self._live.get())
+        self.environment = (
+            (environment or os.environ.get("TOOLCRIB_ENVIRONMENT", "").strip() or None) if root else None
+        )
+        self._parts: Components = Components(
+            self.root or store_of, self.environment, lambda: self._live.get()
+        )
         self._live = LiveCatalog(self.root, self._parts, published=published)
         self.http = self._parts.http
 

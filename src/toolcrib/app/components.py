@@ -47,8 +47,9 @@ async def _no_link(principal: Principal, toolkit: Toolkit) -> str | None:
 
 
 class Components:
-    def __init__(self, root: Path | None, catalog: Callable[[], Catalog]) -> None:
+    def __init__(self, root: Path | None, environment: str | None, catalog: Callable[[], Catalog]) -> None:
         self.root = root  # None: everything is in memory
+        self.environment = environment
         self.catalog = catalog
         self._lock = threading.RLock()
         self.http = HttpClient(lambda: catalog().settings)
@@ -129,7 +130,12 @@ class Components:
         from toolcrib.pipeline.record import Recorder
         from toolcrib.store.approvals import Approvals
 
+        if (
+            self.root and shared_store_url()
+        ):  # a workspace's own store serves whoever tries out each environment
+            self.published.check_environment(self.environment, may_adopt=True)
         return Pipeline(
+            environment=self.environment,
             catalog=self.catalog,
             root=self.root,
             http=self.http,

@@ -67,24 +67,29 @@ class LiveCatalog:
         return self.root
 
     def _load_published(self) -> Catalog | None:
+        self._parts.published.check_environment(self._parts.environment)
         self._generation, catalog = self._parts.published.load() or (0, None)
         return catalog
 
     def _load(self) -> Catalog:
         if self.is_published:
             return self._load_published() or Catalog()
-        cache = Cache(self.workspace())
+        cache = Cache(self.workspace(), self._parts.environment)
         if cached := cache.load():
             catalog, self._folder = cached
             return catalog
         self._folder = Folder(self.workspace())
-        if not (self._folder.paths or any(map(self._folder.exists, SETTINGS_FILES))):
+        if not (
+            self._folder.paths or any(map(self._folder.exists, SETTINGS_FILES)) or self._parts.environment
+        ):
             return Catalog()  # and nothing is written to a folder that is no workspace
         from toolcrib.workspace.compiler import compile_folder, open_folder
 
         try:
             self._folder, settings = open_folder(self.workspace())
-            compiled = compile_folder(self._folder, settings, cache.prepared())
+            compiled = compile_folder(
+                self._folder, settings, cache.prepared(), environment=self._parts.environment
+            )
         except DefinitionError as error:
             if not self._parts.store_exists or (published := self._load_published()) is None:
                 raise

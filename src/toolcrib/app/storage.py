@@ -4,7 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 from toolcrib.app.components import shared_store_url
-from toolcrib.app.use_cases import UseCases
+from toolcrib.app.use_cases import UseCases, atomic
 from toolcrib.core.principal import Principal
 from toolcrib.credentials.key_file import KeySource
 from toolcrib.policy.identity import need_owner
@@ -40,6 +40,12 @@ class StorageCases(UseCases):
         """The variable or the file that holds the encryption key, if there is one."""
         source = KeySource(self._live.workspace() / STATE_FOLDER / "secret.key")
         return str(source) if source.read() else None
+
+    @atomic
+    def set_environment(self, principal: Principal, name: str | None) -> None:
+        need_owner(principal, "hand the store to another environment")
+        self._parts.published.store.belong_to(environment=name)
+        self._audit(principal, "store.environment", name)
 
     def copy(self, principal: Principal, url: str) -> tuple[int, str]:
         """The number of rows, and where they went. So too in the next two."""

@@ -5,15 +5,17 @@ from pathlib import Path
 
 from toolcrib.app.components import shared_store_url
 from toolcrib.app.publishing import Publishing
-from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import DefinitionError, Problem, UsageError
 from toolcrib.core.principal import Principal
 from toolcrib.core.settings import Settings
+from toolcrib.policy.authoring import narrowed
 from toolcrib.policy.identity import need_admin, need_owner
 from toolcrib.publishing.listing import Lister
 from toolcrib.publishing.portal import Publication
 from toolcrib.publishing.portal_export import Exported, export
 from toolcrib.publishing.sync import SyncReport, sync
+from toolcrib.review.catalogs import review
+from toolcrib.review.change import Change
 from toolcrib.workspace.cache import Cache
 from toolcrib.workspace.compiler import Compiled, ListServers, compile_folder, open_folder
 
@@ -23,24 +25,43 @@ class WorkspaceCases(Publishing):
         return Lister(self._database, self._parts.vault, settings, self._live.root)
 
     def _list_servers(self, again: bool) -> ListServers:
-        return lambda folder, settings, found: self._lister(settings).stage(folder, found, again=again)
+        return lambda folder, settings, *more: self._lister(settings).stage(folder, *more, again=again)
 
     def compile(self, *, relist: bool = False) -> Compiled:
         """The files as they are, with `relist` as a sync would see them. A DefinitionError names each broken one."""
         root = self._live.workspace()
         return compile_folder(
-            *open_folder(root), Cache(root).prepared(), self._list_servers(again=True) if relist else None
+            *open_folder(root),
+            Cache(root).prepared(),
+            self._list_servers(again=True) if relist else None,
+            self._parts.environment,
         )
 
-    def published(self) -> Catalog:
-        return self._parts.published.catalog(to_run=False)
+    def review(self, principal: Principal, toolkit: str | None = None) -> tuple[list[Change], list[Problem]]:
+        """What a sync would change, and the files' warnings."""
+        need_admin(principal)
+        if not (self._parts.store_exists and self.is_published()):
+            raise UsageError(
+                "Nothing is published here, so there is nothing to compare the files with. "
+                "Compare them with a commit: toolcrib diff --base origin/main"
+            )
+        self._parts.published.check_environment(self._parts.environment, may_adopt=True)
+        compiled, before = self.compile(relist=True), self._parts.published.catalog(to_run=False)
+        after = self._portal.over_files(compiled.catalog, before, None, check=True)[0].after
+        return review(*(narrowed(each, principal, toolkit) for each in (before, after))), compiled.warnings
 
     def is_published(self) -> bool:
         return self._parts.published.store.generation() > 0
 
     def plan(self, *, relist: bool = True) -> SyncReport:
         """What a sync would publish."""
-        return sync(self._live.workspace(), self._parts.published, self._list_servers(relist), None)[0]
+        return sync(
+            self._live.workspace(),
+            self._parts.published,
+            self._parts.environment,
+            self._list_servers(relist),
+            None,
+        )[0]
 
     def sync(self, principal: Principal, *, check: bool = False, relist: bool = True) -> SyncReport:
         """Without `relist`, only servers that are new are asked for their tools.
@@ -68,7 +89,11 @@ class WorkspaceCases(Publishing):
             return self._after(principal, publication, is_sync=True)
 
         report, catalog = sync(
-            self._live.workspace(), self._parts.published, self._list_servers(relist), on_publish
+            self._live.workspace(),
+            self._parts.published,
+            self._parts.environment,
+            self._list_servers(relist),
+            on_publish,
         )
         if self._live.is_published:
             self._live.refresh()

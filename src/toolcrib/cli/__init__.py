@@ -93,14 +93,21 @@ class _Commands(click.Group):
     metavar="FOLDER",
     help="The workspace. By default TOOLCRIB_WORKSPACE, or the current folder.",
 )
+@click.option(
+    "-e",
+    "--environment",
+    envvar="TOOLCRIB_ENVIRONMENT",
+    metavar="NAME",
+    help="One of the `environments` in toolcrib.yaml. By default TOOLCRIB_ENVIRONMENT.",
+)
 @click.version_option(RELEASE, prog_name="toolcrib", message="%(prog)s %(version)s")
 @click.pass_context
-def main(ctx: click.Context, workspace: Path) -> None:
+def main(ctx: click.Context, workspace: Path, environment: str | None) -> None:
     """Turn APIs and Python functions into tools for LLM agents."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe's encoding lacks most scripts
         sys.stdout.reconfigure(errors="backslashreplace")
     logger, notices = logging.getLogger("toolcrib"), Notices(logging.WARNING)
     logger.addHandler(notices)
     ctx.call_on_close(lambda: logger.removeHandler(notices))
-    ctx.obj = Workspace(workspace.expanduser().absolute())
+    ctx.obj = Workspace(workspace.expanduser().absolute(), environment)
     ctx.call_on_close(ctx.obj.close)

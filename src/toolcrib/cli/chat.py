@@ -33,7 +33,10 @@ class _Chat:
         from toolcrib.providers.vendors import OpenAIChat
 
         instructions = workspace.app.catalog.agent(agent, user).instructions if agent else ""
-        self._workspace, self.crib = workspace, AsyncToolcrib(workspace.root)
+        self._workspace, self.crib = (
+            workspace,
+            AsyncToolcrib(workspace.root, environment=workspace.environment),
+        )
         self._provider = OpenAIChat(
             self.crib, agent=agent, user_id=user, discovery=discovery, on_progress=show_status
         )

@@ -76,12 +76,13 @@ def serve(workspace: "Workspace", /, public_url: str | None, **given: Any) -> No
     options = Options(public_url=_public_url(public_url), **given)
     running.check_tls(options)
     with running.listen(options) as listener:
-        app = App(workspace.root, published=True)
+        app = App(workspace.root, published=True, environment=workspace.environment)
         _publish(app)
         app.storage.check_key()
         url = running.local_url(options, listener)
         base_url = options.public_url or url
         lines = [f"Toolcrib is serving {len(app.catalog.view())} tools at {url}"]
+        lines += [f"  In the environment {app.environment}"] * bool(app.environment)
         lines += [f"  Portal  {base_url}/", f"  REST    {base_url}/api/v3.1", f"  MCP     {base_url}/mcp"]
         if not app.keys.list(OWNER):
             lines.append("REST and MCP need a key: toolcrib key create NAME")

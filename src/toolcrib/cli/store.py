@@ -57,6 +57,16 @@ def restore(workspace: Workspace, file: Path) -> None:
     _report(workspace, *workspace.existing.storage.restore(OWNER, file))
 
 
+@store.command("set-environment")
+@click.argument("name", required=False)
+@click.pass_obj
+def set_environment(workspace: Workspace, name: str | None) -> None:
+    """Hand this store to the environment NAME, or to none. Its secrets and accounts go with it."""
+    _stored(workspace).storage.set_environment(OWNER, name)
+    command = f"toolcrib -e {name} sync" if name else "toolcrib sync"
+    say(f"The store now belongs to {name or 'no environment'}. Before you serve it, run: {command}")
+
+
 @click.command()
 @click.option("--actor", help="Only this person's or key's changes.")
 @click.option("--action", help="Only this kind, such as `key` or `key.revoke`.")

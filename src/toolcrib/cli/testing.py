@@ -58,8 +58,11 @@ async def _try(workspace: Workspace, tool: "Tool", agent: str | None, options: _
     recording = read_recording(workspace.root, tool) if options.replay else None
     if not (options.is_named or tool.read_only or recording):
         return _Trial(tool.slug, "skipped", "It may change things: name it, or mark it `read_only: true`.")
-    origin = next(iter(workspace.app.catalog.toolkit_of(tool).origins), "")
-    replay = recording.replay(origin) if recording else Replay([] if options.replay else None)
+    toolkit = workspace.app.catalog.toolkit_of(tool)
+    base_path = (
+        recording.base_path if recording else None if toolkit.plain_base_url is None else toolkit.base_path
+    )
+    replay = recording.replay(toolkit) if recording else Replay([] if options.replay else None)
     recorded = list(replay.exchanges)
     given = tool.args_fixture if options.arguments is None else options.arguments
     call = Call(
@@ -75,7 +78,9 @@ async def _try(workspace: Workspace, tool: "Tool", agent: str | None, options: _
     result = await workspace.app.execute(call)
     passed, note = result.successful, result.error
     if passed and options.record:
-        write_recording(workspace.root, tool, recorded if options.replay else replay.exchanges, result)
+        write_recording(
+            workspace.root, tool, recorded if options.replay else replay.exchanges, result, base_path
+        )
         note = f"Recorded in {recording_path(tool)}."
     elif passed and recording and recording.data != result.data:
         passed = not options.exact

@@ -38,14 +38,25 @@ def _print_tools(
 ) -> None:
     from toolcrib.core.selection import Selection
 
-    tools = workspace.run(
-        workspace.app.list_tools(Selection(principal=as_owner("command", user_id, agent), **filters))
+    limit = filters.pop("limit")
+    selection = Selection(
+        principal=as_owner("command", user_id, agent),
+        limit=None if filters.get("important") else limit,
+        **filters,
     )
+    # Composio's clients ask for a toolkit's important tools unbidden, so elsewhere one that marks none gives all.
+    tools = [
+        tool
+        for tool in workspace.run(workspace.app.list_tools(selection))
+        if tool.important or not selection.important
+    ][:limit]
     if as_json:
         print_json([_summary(tool) | {"input_parameters": tool.input_parameters} for tool in tools])
     elif tools:
         rows = ((tool.slug, tool.toolkit, one_line(tool.description, 70)) for tool in tools)
         say(table(("SLUG", "TOOLKIT", "DESCRIPTION"), rows))
+    elif selection.important:
+        say("No tool that matches is marked `important: true`.", err=True)
     elif workspace.app.catalog.toolkits:
         say("No tool matches.", err=True)
     else:
@@ -66,7 +77,7 @@ def _pins(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]
 @click.option("--tag", "tags", multiple=True, help="Only tools with this tag. May be repeated.")
 @click.option("--scope", "scopes", multiple=True, help="Only tools that need this scope. May be repeated.")
 @click.option("--search", help="Rank by this need.")
-@click.option("--important", is_flag=True, help="Only a toolkit's main tools.")
+@click.option("--important", is_flag=True, help="Only tools that are marked important.")
 @click.option(
     "--deprecated/--no-deprecated", "include_deprecated", default=True, help="Include deprecated tools."
 )

@@ -1,59 +1,101 @@
 """`diff` and `versions`."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 import click
 
-from toolcrib.cli.output import counted, json_option, print_json, say, table, warn
+from toolcrib.cli.output import json_option, print_json, say, table, warn
 from toolcrib.cli.workspace import OWNER, Workspace
-from toolcrib.core.errors import NotFoundError, did_you_mean
+from toolcrib.core.errors import NotFoundError, Problem, did_you_mean
+from toolcrib.review.change import Change
 
-if TYPE_CHECKING:
+
+def _kinds(ctx: click.Context, parameter: click.Parameter, typed: str) -> set[str]:
+    kinds = set(typed.lower().replace(",", " ").split())
+    if not kinds or kinds - {"breaking", "widens", "safe", "none"}:
+        raise click.BadParameter("write breaking, widens, both as breaking,widens, or none.")
+    return kinds
+
+
+def _changes(
+    workspace: Workspace, toolkit: str | None, old: str | None, new: str | None, base: str | None
+) -> tuple[list[Change], list[Problem]]:
+    app = workspace.existing
+    if base:
+        from toolcrib.publishing.git_base import review_against
+
+        return review_against(workspace.root, base, app.environment, toolkit)
+    if not (toolkit and old):
+        return app.workspace.review(OWNER, toolkit)
     from toolcrib.core.catalog import Catalog
-    from toolcrib.core.tool import Tool
+    from toolcrib.policy.authoring import narrowed
+    from toolcrib.review.catalogs import review
 
-
-def _tools(catalog: "Catalog", toolkit: str | None) -> list["Tool"]:
-    chosen = [kit for kit in catalog.toolkits.values() if kit.id == toolkit or not (toolkit or kit.in_portal)]
-    return [tool for kit in chosen for tool in kit.tools]
+    compiled = None if new else app.workspace.compile(relist=True)
+    stored = [
+        Catalog([app.toolkits.at_version(toolkit, each)], read_blob=app.toolkits.attachment)
+        for each in (old, new)
+        if each
+    ]
+    return review(
+        stored[0], narrowed(compiled.catalog, OWNER, toolkit) if compiled else stored[1]
+    ), compiled.warnings if compiled else []
 
 
 @click.command()
 @click.argument("toolkit", required=False)
 @click.argument("old", required=False)
 @click.argument("new", required=False)
+@click.option("--base", metavar="GIT_REF", help="Compare with the files at this commit. It needs no store.")
+@click.option(
+    "--fail-on",
+    default="breaking",
+    show_default=True,
+    callback=_kinds,
+    metavar="KINDS",
+    help="The kinds of change that make it exit 1: breaking, widens, both, or none.",
+)
+@click.option(
+    "--format", "style", type=click.Choice(["text", "markdown", "json"]), default="text", show_default=True
+)
 @json_option
 @click.pass_context
-def diff(ctx: click.Context, toolkit: str | None, old: str | None, new: str | None, as_json: bool) -> None:
-    """Sort changes into breaking and safe. Exits 1 on a breaking one.
+def diff(
+    ctx: click.Context,
+    /,
+    toolkit: str | None,
+    old: str | None,
+    new: str | None,
+    base: str | None,
+    fail_on: set[str],
+    style: str,
+    as_json: bool,
+) -> None:
+    """Sort changes into breaking, widening and safe.
 
     It compares the version OLD (by default what is published) with NEW (by default the files).
     """
-    from toolcrib.core.catalog import Catalog
-    from toolcrib.publishing.changes import compare
+    from toolcrib.review.report import as_markdown, as_text
 
-    app, toolkit = ctx.obj.app, toolkit and toolkit.lower()
-    compiled = None if new else app.workspace.compile(relist=True)
-    files = compiled.catalog if compiled else Catalog()
-    for problem in compiled.warnings if compiled else ():
+    workspace, toolkit = ctx.obj, toolkit and toolkit.lower()
+    if base and old:
+        raise click.UsageError("Give either --base or a version to compare with.")
+    changes, warnings = _changes(workspace, toolkit, old, new, base)
+    for problem in warnings:
         warn(problem)
-    serving = app.workspace.published()
-    if toolkit and not old and toolkit not in (known := files.toolkits.keys() | serving.toolkits.keys()):
+    if (
+        toolkit
+        and not (old or changes)
+        and toolkit not in (known := workspace.app.catalog.toolkits)
+        and not (base is None and workspace.app.toolkits.versions(toolkit))
+    ):
         advice = did_you_mean(toolkit, known) or " Write it as: toolcrib diff TOOLKIT [OLD [NEW]]"
         raise NotFoundError(f"There is no toolkit {toolkit!r}.{advice}")
-    changes = compare(
-        app.toolkits.at_version(toolkit, old).tools if old else _tools(serving, toolkit),
-        app.toolkits.at_version(toolkit, new).tools if new else _tools(files, toolkit),
-    )
-    breaking = sum(change.breaking for change in changes)
-    if as_json:
+    if as_json or style == "json":
         print_json(changes)
     else:
-        for change in sorted(changes, key=lambda change: not change.breaking):
-            say(f"{'breaking' if change.breaking else 'safe':<9} {change.slug}: {change.message}")
-        say(f"{counted(len(changes), 'change')}, {breaking} breaking." if changes else "No changes.")
-    ctx.exit(1 if breaking else 0)
+        say(as_markdown(changes) if style == "markdown" else as_text(changes))
+    ctx.exit(1 if any(change.kind in fail_on for change in changes) else 0)
 
 
 @click.command()

@@ -18,14 +18,14 @@ OWNER = as_owner("command")
 
 
 class Workspace:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, environment: str | None = None) -> None:
+        self.root, self.environment = root, environment
 
     @cached_property
     def app(self) -> "App":
         from toolcrib.app.app import App
 
-        return App(self.root)
+        return App(self.root, environment=self.environment)
 
     @property
     def existing(self) -> "App":

@@ -1,6 +1,8 @@
 """Where a request may go: origins, domains, and the decision on an IP address."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_network
 from typing import Literal
@@ -175,3 +177,11 @@ def may_connect(address: str, *, private: bool) -> bool:
     """The decision at the socket. What is not plainly an address is refused."""
     kind = address_kind(address)
     return kind == "public" or (private and kind == "private")
+
+
+def origins_of(urls: Iterable[str | None]) -> tuple[str, ...]:
+    origins = []
+    for url in filter(None, urls):
+        with suppress(ValueError):  # a server that is no URL is no origin, so its tools reach nothing
+            origins.append(origin_of(url))
+    return tuple(dict.fromkeys(origins))

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "QUERY", "TRACE"})
 FIELD_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+CREDENTIAL_NAME = re.compile("auth|key|token|secret|cookie", re.IGNORECASE)  # of a header or a variable
 CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 # Hears a reply's status and headers with each piece of its body, as that arrives.

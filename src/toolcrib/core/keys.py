@@ -7,6 +7,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from toolcrib.core.addresses import origin_of
 
+VARIABLE = re.compile(r"(?<!\$)\{([A-Za-z_]\w*)\}")
+
 
 def as_list(value: Any) -> Any:
     return [] if value is None else [value] if isinstance(value, str) else value
@@ -19,10 +21,11 @@ def as_map(value: Any) -> Any:
 def checked_url(value: str) -> str:
     value = value.strip()
     if "${" in value:
-        raise ValueError("${...} is filled in only in headers; write the URL itself")
+        advice = "For a URL that differs between staging and production, see `environments` in toolcrib.yaml"
+        raise ValueError(f"${{...}} is filled in only in headers. {advice}")
     if not re.match(r"(?i)https?://[^/?#@\s]+(/[^?#\s]*)?$", value):
         raise ValueError("expected an http:// or https:// URL with no user, password, query or space")
-    origin_of(value)
+    origin_of(VARIABLE.sub("x", re.sub(f":{VARIABLE.pattern}", ":1", value)))
     return value.rstrip("/")
 
 

@@ -26,12 +26,14 @@ class CallRecord(Struct, kw_only=True, gc=False):
     duration_ms: float = 0.0
     output_bytes: int = 0
     approved_by: str | None = None
-    private_to: str | None = None  # the person who alone may read what passed
     # JSON text, already masked and capped.
     arguments: str | None = None
     request: str | None = None
     reply: str | None = None
     result: str | None = None
+    # Later fields come last, since programs read `logs --csv` by position.
+    private_to: str | None = None  # the person who alone may read what passed
+    environment: str | None = None
 
 
 class ToolStats(Struct, frozen=True):

@@ -47,3 +47,7 @@ class Settings:
     sign_in_admins: tuple[str, ...] = _setting((), "Who joins through it as an admin.")
     outbound_proxy: str | None = _setting(None, "The URL of an HTTP proxy for every outbound request.")
     ca_bundle: str | None = _setting(None, "A PEM file of further certificate authorities to trust.")
+    environments: dict[str, Any] = field(
+        default_factory=dict,
+        metadata={"description": "For each environment, the keys in which its toolkits differ."},
+    )

@@ -1,7 +1,8 @@
 """A tool: frozen data that says what it takes and how it runs."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -150,3 +151,9 @@ def hint_tags(tool: Tool) -> list[str]:
         "idempotentHint": tool.idempotent,
     }
     return [name for name, holds in hints.items() if holds]
+
+
+def servers_of(tools: Iterable[Tool]) -> list[str]:
+    """The most used first."""
+    counts = Counter(endpoint.server for tool in tools for endpoint in tool.api.values() if endpoint.server)
+    return [server for server, _ in counts.most_common()]

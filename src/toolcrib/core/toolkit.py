@@ -35,6 +35,7 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     version: str = ""
 
     base_url: str | None = None
+    plain_base_url: str | None = None  # as it is with no environment, where one moved it
     mcp: McpServer | None = None
     kind: str = ""  # its source, where that is neither of the two above
     settings: Any = None  # that source's key, as it was written
@@ -53,6 +54,7 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     logo: str | None = None  # a key of `files`
     openapi: str | None = None  # a key of `files`
     files: dict[str, str] = {}  # path -> content hash, of all that its tools need to run
+    authored: str | None = None  # the hash of an archive of the files that declare it, for export
     tools: tuple[Tool, ...] = ()
     disabled: tuple[str, ...] = ()  # slugs in lower case that are switched off, in every version
 
@@ -73,6 +75,19 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """The scheme and host of its base URL, spelt as its endpoints spell them."""
         url = urlsplit(self.base_url or "")
         return f"{url.scheme}://{url.netloc}" if url.netloc else ""
+
+    @property
+    def base_path(self) -> str:
+        return (self.base_url or "").removeprefix(self.base_origin)
+
+    @property
+    def plain_base_path(self) -> str:
+        return self.base_path if self.plain_base_url is None else urlsplit(self.plain_base_url).path
+
+    @property
+    def blobs(self) -> list[str]:
+        """The hash of every file that is stored with it."""
+        return [*self.files.values(), *filter(None, [self.authored])]
 
     def runs_code(self, tool: Tool | None = None) -> bool:
         """Whether calling this tool, or with none any of its tools, runs code on this machine."""

@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from toolcrib.publishing.importing import ImportReport
     from toolcrib.publishing.sync import SyncReport
     from toolcrib.remote.records import RemoteRecords
+    from toolcrib.review.change import Change
 
 logger = logging.getLogger("toolcrib")
 
@@ -74,12 +75,15 @@ class AsyncToolcrib:
         download_dir: Folder | None = None,
         timeout: float = 300,
         retries: int = 3,
+        environment: str | None = None,
     ) -> None:
         self._backend: App | RemoteBackend
+        if environment and workspace is None:
+            raise UsageError("An environment belongs to a workspace. A server is started with its own.")
         if url is None:
             if api_key is not None or re.match("https?://", str(workspace)):
                 raise UsageError("Name a server with url= and its key with api_key=.")
-            self._backend = App(None if workspace is None else Path(workspace))
+            self._backend = App(None if workspace is None else Path(workspace), environment=environment)
         elif workspace is not None:
             raise UsageError("Give a workspace or a url, not both.")
         else:
@@ -419,6 +423,10 @@ class AsyncToolcrib:
     async def sync(self, *, check: bool = False) -> "SyncReport":
         """Publish the workspace's files. Raises a DefinitionError that names every broken one."""
         return await self._records.sync(check)
+
+    async def review(self, base: str | None = None) -> list["Change"]:
+        """How the files differ from what is published, or from the files at the git commit `base`."""
+        return await self._records.review(base)
 
     async def reload(self) -> bool:
         """Pick up changes to the workspace's files. Says whether there were any. With a server, forget its schemas."""

@@ -89,6 +89,7 @@ class Toolcrib:
         download_dir: Folder | None = None,
         timeout: float = 300,
         retries: int = 3,
+        environment: str | None = None,
     ) -> None:
         self.asynchronous = AsyncToolcrib(
             workspace,
@@ -100,6 +101,7 @@ class Toolcrib:
             download_dir=download_dir,
             timeout=timeout,
             retries=retries,
+            environment=environment,
         )
         self.thread = LoopThread()
         self._close = weakref.finalize(self, self.thread.stop, self.asynchronous.close)
@@ -147,5 +149,6 @@ class Toolcrib:
     list_approvals = _waiting(AsyncToolcrib.list_approvals)
     decide_approval = _waiting(AsyncToolcrib.decide_approval)
     sync = _waiting(AsyncToolcrib.sync)
+    review = _waiting(AsyncToolcrib.review)
     reload = _waiting(AsyncToolcrib.reload)
     logs = _waiting(AsyncToolcrib.logs)

@@ -10,6 +10,7 @@ from toolcrib.core.log_records import CallRecord
 from toolcrib.core.principal import as_owner
 from toolcrib.core.records import Approval, Secret
 from toolcrib.core.tool import Json
+from toolcrib.review.change import Change
 
 if TYPE_CHECKING:
     from toolcrib.publishing.importing import ImportReport
@@ -32,6 +33,20 @@ class LocalRecords:
 
     async def sync(self, check: bool) -> "SyncReport":
         return await to_thread(lambda: self._app.workspace.sync(_OWNER, check=check))
+
+    async def review(self, base: str | None) -> list[Change]:
+        from toolcrib.publishing.git_base import review_against
+
+        app = self._app
+        return (
+            await to_thread(
+                lambda: (
+                    review_against(app.need_workspace(), base, app.environment)
+                    if base
+                    else app.workspace.review(_OWNER)
+                )
+            )
+        )[0]
 
     async def set_secret(
         self, name: str, value: Any, type: str, user_id: str | None, expires: str | date | None, fields: Json

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 MAX_NAME = 64
 
 _USABLE = re.compile(r"[A-Za-z0-9_.-]{1,64}")
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 _UNUSABLE = re.compile(r"[^A-Za-z0-9_.-]")
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])(?![A-Z]s(?![a-z]))")
 _SIGNS = {
@@ -52,10 +53,11 @@ def assign_slugs(toolkit: str, operations: Mapping[str, str], locked: Mapping[st
             slugs[key] = slug
             taken.add(slug)
 
-    for key, name in wanted.items():
-        old = locked.get(key, "")
-        number = old.rpartition("_")[2]
-        if old == _fit(name) or (re.fullmatch("[0-9]{1,6}", number) and old == _fit(name, f"_{number}")):
+    # An operation is its method and path, whatever its id and its path parameters are called.
+    gone = {_PLACEHOLDER.sub("{}", key): slug for key, slug in locked.items() if key not in wanted}
+    for key in wanted:
+        old = locked.get(key) or gone.get(_PLACEHOLDER.sub("{}", key), "")
+        if old.startswith(prefix[: MAX_NAME // 2]) and _USABLE.fullmatch(old):
             claim(key, old)
     for key, name in wanted.items():
         claim(key, _fit(name))

@@ -1,6 +1,9 @@
 """What an operation answers: the media type to ask for, and the schema of a result's `data`."""
 
+import re
 from typing import Any
+
+import msgspec
 
 from toolcrib.core.media import JSON, MEDIA_TYPE, essence, kind_of
 from toolcrib.core.tool import Json
@@ -12,6 +15,7 @@ from toolcrib.openapi.schemas import FILE, Converter, is_binary
 
 OUTPUT_BUDGET = 24_000  # bytes of referenced schemas in one tool
 
+_REFERENCE = re.compile(rb'"\$ref":("(?:[^"\\]|\\.)*")')
 _FILE_REPLY = {"type": "object", "properties": FILE["properties"]}
 
 
@@ -26,11 +30,32 @@ def accepted_type(description: Description, operation: Operation) -> str:
     return "" if is_binary(mapping(offers[best])) else best
 
 
-def output_schema(description: Description, key: str) -> Json:
+def _offers_of(description: Description, key: str) -> dict[str, Any]:
     if "operations" not in description.memo:
         description.memo["operations"] = {op.key: op for op in find_operations(description, {})}
     operation = description.memo["operations"].get(key)
-    offers = _offers(description, operation) if operation else {}
+    return _offers(description, operation) if operation else {}
+
+
+def output_digest(description: Description, key: str) -> dict[str, int]:
+    """Equal for two operations only if all that their output schemas are made from is equal."""
+    known: dict[str, tuple[int, list[str]]] = description.memo.setdefault("digests", {})
+
+    def read(node: Any) -> tuple[int, list[str]]:
+        encoded = msgspec.json.encode(node)
+        return hash(encoded), [msgspec.json.decode(ref) for ref in set(_REFERENCE.findall(encoded))]
+
+    own, waiting = read([description.ignores_ref_siblings, _offers_of(description, key)])
+    digests = {"": own}
+    while waiting:
+        if (ref := waiting.pop()) not in digests:
+            digests[ref], further = known.get(ref) or known.setdefault(ref, read(description.target(ref)))
+            waiting += further
+    return digests
+
+
+def output_schema(description: Description, key: str) -> Json:
+    offers = _offers_of(description, key)
     if not offers:
         return {"type": "object"}
     # A converter of its own keeps the names under `$defs` the same, whichever tools were asked for before.

@@ -63,6 +63,7 @@ class Pipeline:
 
     catalog: Callable[[], Catalog]
     root: Path | None
+    environment: str | None
     http: HttpClient
     functions: Mapping[str, Callable[..., Any]]
     directory: Directory
@@ -208,6 +209,7 @@ class Pipeline:
             row = row_of(
                 attempt, result, encoded, output.reply, settings.log_payload_bytes, is_private=is_private
             )
+            row.environment = self.environment
             await self.recorder.add(
                 row, may_have_acted=attempt.has_run and not (execution and execution.tool.read_only)
             )

@@ -135,3 +135,15 @@ def newly_unbound(before: Catalog, after: Catalog, user_id: str | None) -> list[
                     Problem(f"The agent {agent.slug} fixes {name}, which no longer binds {', '.join(lost)}.")
                 )
     return found
+
+
+def narrowed(catalog: Catalog, principal: Principal, toolkit: str | None = None) -> Catalog:
+    """As much as a review may tell this principal, and with `toolkit` only what concerns that one."""
+    whose = principal.personal_owner
+    if toolkit is None:
+        return Catalog(
+            catalog.toolkits_of(whose), catalog.agents_of(whose), catalog.settings, catalog.read_blob
+        )
+    return Catalog(
+        [each for each in catalog.toolkits_of(whose) if each.id == toolkit], (), None, catalog.read_blob
+    )

@@ -74,6 +74,11 @@ def under_todays_rules(old: Toolkit, catalog: Catalog) -> Toolkit:
     """Schemas, requests and code are the version's. Origins, secrets, `fixed` and a lost `read_only` are today's."""
     today, lineage = catalog.toolkits[old.id], Successors(old, catalog)
     then, now = old.base_origin, today.base_origin
+    if (old.plain_base_url, today.plain_base_url) != (
+        None,
+        None,
+    ) and old.plain_base_path == today.plain_base_path:
+        then, now = old.base_url or "", today.base_url or ""  # an environment's path is no part of a version
 
     def moved(url: str) -> str:
         return now + url.removeprefix(then) if then and now and f"{url}/".startswith(f"{then}/") else url

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import posixpath
-import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -11,25 +10,27 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from toolcrib.core.addresses import origin_of
+from toolcrib.core.addresses import origin_of, origins_of
 from toolcrib.core.errors import DefinitionError, Problem, UsageError
+from toolcrib.core.http import CREDENTIAL_NAME
 from toolcrib.core.settings import Settings
-from toolcrib.core.tool import BUILTIN_TOOLKIT, Json
+from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, servers_of
 from toolcrib.core.toolkit import IMPORTED_DESCRIPTION, Toolkit
 from toolcrib.net.client import HttpClient
 from toolcrib.net.fetch import MAX_DESCRIPTION_BYTES, fetch_description
 from toolcrib.openapi.description import Description, load_description
 from toolcrib.sources.base import Described
 from toolcrib.sources.http.descriptions import operations_of
+from toolcrib.workspace.building import merged
 from toolcrib.workspace.compiler import open_folder
 from toolcrib.workspace.declarations import Declared, read_layers
 from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import Folder
 from toolcrib.workspace.formats import TOOLKIT_SLUG, ToolkitKeys
 from toolcrib.workspace.locations import FileLocation, checked
-from toolcrib.workspace.servers import is_absolute, origins_of, servers_of, with_servers
+from toolcrib.workspace.servers import is_absolute, with_servers
 from toolcrib.workspace.toolkits import configured, merge_declarations
-from toolcrib.workspace.writing import as_yaml
+from toolcrib.workspace.writing import as_yaml, with_keys
 
 
 class ImportReport(Struct, frozen=True):
@@ -146,23 +147,28 @@ def write_toolkit(
 def write_declaration(
     folder: Folder, slug: str, keys: Json, declared: Declared | None, copies: str
 ) -> list[Problem]:
-    """Writes the toolkit file, unless there is one. Gives warnings."""
+    """Writes the toolkit file or, where there is one, sets in it the keys that were given. Gives warnings."""
+    file = declared.location.file if declared else f"tools/{slug}/{slug}.yaml"
     if declared:
-        kept = [key for key, value in keys.items() if key != "origins" and declared.keys.get(key) != value]
-        return [
-            declared.location.problem(f"{key} stays as this file has it. To change it, edit it here.", key)
-            for key in kept
-        ]
-    file = f"tools/{slug}/{slug}.yaml"
-    comment = f"# Yours to edit. Importing again rewrites only {copies} beside this one.\n"
-    folder.write(file, (comment + as_yaml({"toolkits": {slug: keys}})).encode())
+        wanted = {
+            key: merged(declared.keys.get(key), value) if key == "headers" else value
+            for key, value in keys.items()
+            if key != "origins"
+        }
+        if changes := {key: value for key, value in wanted.items() if declared.keys.get(key) != value}:
+            folder.write(file, with_keys(folder.read(file), file, declared.location.keys, changes))
+    else:
+        comment = (
+            f"# Yours to edit. Importing again rewrites {copies} beside this one, and the keys you give.\n"
+        )
+        folder.write(file, (comment + as_yaml({"toolkits": {slug: keys}})).encode())
     return [
         Problem(
             f"{name} looks like a credential, and is saved as plain text. Write ${{NAME}} in its place.",
             file,
         )
         for name, value in (keys.get("headers", {}) | keys.get("mcp", {}).get("env", {})).items()
-        if "${" not in value and re.search("(?i)auth|key|token|secret|cookie", name)
+        if "${" not in value and CREDENTIAL_NAME.search(name)
     ]
 
 

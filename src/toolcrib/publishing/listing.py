@@ -23,6 +23,7 @@ from toolcrib.net.faults import MAY_HAVE_ACTED
 from toolcrib.sources.base import SOURCES, source_in
 from toolcrib.store.database import Database
 from toolcrib.workspace.declarations import Declarations
+from toolcrib.workspace.environments import Overrides, overridden, with_variables
 from toolcrib.workspace.folder import Folder
 from toolcrib.workspace.operations import listing_path
 from toolcrib.workspace.toolkits import configured, merge_declarations
@@ -40,21 +41,20 @@ class Lister:
             raise found
         return found
 
-    def stage(self, folder: Folder, found: Declarations, *, again: bool) -> None:
+    def stage(self, folder: Folder, found: Declarations, overrides: Overrides, *, again: bool) -> None:
         """Lists the servers that the files declare: all, or those never listed. One that fails keeps its file."""
         wanted, asked = [], []
         for declared in merge_declarations(Declarations(toolkits=found.toolkits)):
             with suppress(DefinitionError):  # compiling names the line
-                source, settings = source_in(declared.keys)
+                keys = with_variables(overridden(declared.keys, overrides.get(declared.slug, {})))
+                source, settings = source_in(keys)
                 if (
                     source
                     and source.is_listed
                     and (again or not folder.exists(listing_path(declared, source)))
                 ):
                     wanted.append((declared, source.toolkit_key or "", listing_path(declared, source)))
-                    asked.append(
-                        (configured(Toolkit(slug=declared.slug), declared.keys), settings.get("list_as"))
-                    )
+                    asked.append((configured(Toolkit(slug=declared.slug), keys), settings.get("list_as")))
         for (declared, key, path), listing in zip(
             wanted, self._listings(asked) if asked else (), strict=True
         ):

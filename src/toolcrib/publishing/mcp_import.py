@@ -51,7 +51,14 @@ def import_server(name: str, given: Json, folder: Folder | None, lister: Lister)
     """With a `folder`, the toolkit is written there. Nothing is written unless the server has answered."""
     keys, slug = checked_keys(name, given), name.lower()
     declared = declared_toolkit(folder, slug, "mcp") if folder else None
-    used = declared.keys if declared else keys
+    if declared:  # the server is the one given now; what else its key said stays
+        earlier = {key: value for key, value in declared.keys["mcp"].items() if key not in ("url", "command")}
+        keys["mcp"] = {
+            key: value
+            for key, value in earlier.items()
+            if "command" in keys["mcp"] or key not in ("env", "cwd")
+        } | keys["mcp"]
+    used = declared.keys | keys if declared else keys
     try:
         listing = lister.listing(configured(Toolkit(slug=slug), used), used["mcp"].get("list_as"))
     except CallError as error:

@@ -70,6 +70,21 @@ class Published:
             self._verify(stored, toolkits, "The published catalog")
         return generation, Catalog(toolkits, manifest.agents, manifest.settings, self.read_blob)
 
+    def check_environment(self, environment: str | None, *, may_adopt: bool = False) -> None:
+        """Its secrets and accounts were given for one environment's servers. A store that has none may adopt one."""
+        own = self.store.environment()
+        if own == environment or (own is None and (may_adopt or not self.store.generation())):
+            return
+        if own is None:
+            raise UsageError(
+                f"This store was published with no environment. Run `toolcrib -e {environment} sync` first."
+            )
+        raise UsageError(
+            f"This store belongs to the environment {own}, and cannot serve {environment or 'without one'}. "
+            f"Pass -e {own}, "
+            "or point TOOLCRIB_DATABASE_URL at another store. To hand it over: toolcrib store set-environment"
+        )
+
     def catalog(self, *, to_run: bool = True) -> Catalog:
         """Empty before the first publication."""
         return (self.load(to_run=to_run) or (0, Catalog(read_blob=self.read_blob)))[1]
@@ -82,9 +97,7 @@ class Published:
         digests = known | {key: content_hash(body) for key, body in encoded.items()}
         bodies = {digests[key]: body for key, body in encoded.items()}
         self.store.add_blobs(bodies, bodies.__getitem__)
-        self.store.add_blobs(
-            [digest for toolkit in toolkits for digest in toolkit.files.values()], catalog.read_blob
-        )
+        self.store.add_blobs([digest for toolkit in toolkits for digest in toolkit.blobs], catalog.read_blob)
         manifest = _Manifest(
             catalog.settings, list(catalog.agents.values()), [digests[id(t)] for t in toolkits]
         )

@@ -117,6 +117,7 @@ def _workspace_id(lock: LockFile, published: Published, folder: Folder) -> str:
 def sync(
     root: Path,
     published: Published,
+    environment: str | None,
     list_servers: ListServers,
     on_publish: Callable[[Publication, SyncReport], list[Problem]] | None,
 ) -> tuple[SyncReport, Catalog]:
@@ -124,8 +125,8 @@ def sync(
 
     `on_publish` runs in the transaction, and gives further warnings. Without it, nothing is published or written.
     """
-    cache, (folder, settings) = Cache(root), open_folder(root)
-    compiled = compile_folder(folder, settings, cache.prepared(), list_servers)
+    cache, (folder, settings) = Cache(root, environment), open_folder(root)
+    compiled = compile_folder(folder, settings, cache.prepared(), list_servers, environment)
     old_lock, database = read_lock(folder), published.store.database
     with database.transaction() as connection:
         database.lock(connection, "publish")
@@ -139,10 +140,11 @@ def sync(
         report.warnings.extend(clashes)
         if not on_publish:
             return report, plan.catalog
+        published.check_environment(environment, may_adopt=True)
         for toolkit in plan.unstored:
             published.add_version(toolkit, plan.lock[toolkit.slug].hash)
         published.save(publication.after)
-        published.store.belong_to(lock.workspace)
+        published.store.belong_to(workspace=lock.workspace, environment=environment)
         report.warnings.extend(on_publish(publication, report))
     folder.write_staged()
     if lock != old_lock:

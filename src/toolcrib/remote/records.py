@@ -19,6 +19,7 @@ from toolcrib.publishing.importing import ImportReport, checked_keys, import_key
 from toolcrib.publishing.sync import SyncReport
 from toolcrib.remote.client import Client, segment
 from toolcrib.remote.definitions import Definitions
+from toolcrib.review.change import Change
 
 _ACCOUNTS = "/connected_accounts"
 
@@ -81,6 +82,11 @@ class RemoteRecords:
     async def sync(self, check: bool) -> SyncReport:
         self._forget()
         return msgspec.convert(await self._client.ask("POST", "/sync", {"check": check}), SyncReport)
+
+    async def review(self, base: str | None) -> list[Change]:
+        if base:
+            raise UsageError("A commit is compared where the files are: toolcrib diff --base")
+        return msgspec.convert((await self._client.ask("GET", "/review"))["changes"], list[Change])
 
     async def set_secret(
         self, name: str, value: Any, type: str, user_id: str | None, expires: str | date | None, fields: Json

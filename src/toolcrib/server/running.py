@@ -71,8 +71,10 @@ def _application(app: App, options: Options) -> "FastAPI":
 
 def worker() -> "FastAPI":
     """What each of several workers runs."""
-    root, options = msgspec.json.decode(os.environ[_WORKER_VARIABLE], type=tuple[str, Options])
-    return _application(App(Path(root), published=True), options)
+    root, environment, options = msgspec.json.decode(
+        os.environ[_WORKER_VARIABLE], type=tuple[str, str | None, Options]
+    )
+    return _application(App(Path(root), published=True, environment=environment), options)
 
 
 def _raise_file_limit() -> None:
@@ -107,7 +109,7 @@ def run(app: App, options: Options, listener: socket.socket) -> None:
         return
     with tempfile.TemporaryDirectory(prefix="toolcrib-metrics-") as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        os.environ[_WORKER_VARIABLE] = msgspec.json.encode((str(app.root), options)).decode()
+        os.environ[_WORKER_VARIABLE] = msgspec.json.encode((str(app.root), app.environment, options)).decode()
         config = uvicorn.Config(
             f"{__name__}:worker",
             factory=True,

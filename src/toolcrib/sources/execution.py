@@ -13,7 +13,7 @@ from toolcrib.core.errors import CallError
 from toolcrib.core.http import Reply, Request
 from toolcrib.core.masking import MASK, Masker
 from toolcrib.core.principal import Principal
-from toolcrib.core.replay import request_line
+from toolcrib.core.replay import MaskedSecret, request_line
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
@@ -90,7 +90,7 @@ class Execution:
     async def authenticate(self) -> None:
         """Raises CallError where a credential is missing, so that nothing is sent without it."""
         if self.call.replay and self.call.replay.replaying:
-            self.secrets = dict.fromkeys(self.tool.secrets, MASK)
+            self.secrets = dict.fromkeys(self.tool.secrets, MaskedSecret(MASK))
         elif self.access is None:
             self.access = await self.host.open_access(self.call, self.tool, self.toolkit)
             if self.tool.secrets:

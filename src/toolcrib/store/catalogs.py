@@ -107,13 +107,22 @@ class Catalogs:
 
     def workspace(self) -> str | None:
         """The id of the workspace that this store belongs to."""
-        with self.database.read() as connection:
-            found: str | None = connection.scalar(select(state.c.value).where(state.c.name == "workspace"))
-        return found
+        return self._state("workspace")
 
-    def belong_to(self, workspace: str) -> None:
-        insert = self.database.insert(state).values(name="workspace", value=workspace)
+    def environment(self) -> str | None:
+        """The one under which it is published."""
+        return self._state("environment")
+
+    def belong_to(self, **values: str | None) -> None:
+        """A `workspace`, an `environment` or both."""
         with self.database.transaction() as connection:
-            connection.execute(
-                insert.on_conflict_do_update(index_elements=["name"], set_={"value": workspace})
-            )
+            for name, value in values.items():
+                insert = self.database.insert(state).values(name=name, value=value or "")
+                connection.execute(
+                    insert.on_conflict_do_update(index_elements=["name"], set_={"value": value or ""})
+                )
+
+    def _state(self, name: str) -> str | None:
+        with self.database.read() as connection:
+            found: str | None = connection.scalar(select(state.c.value).where(state.c.name == name))
+        return found or None

@@ -124,6 +124,7 @@ calls = Table(
     Column("result", Text),
     Column("lot", Double, nullable=False),  # random in [0, 1): `lot < share` is an even sample
     Column("private_to", Text),
+    Column("environment", Text),
     Index("calls_by_time", "at", "tool", "agent", "user_id", "successful", "lot", "duration_ms"),
     Index(
         "calls_by_tool", "tool", "at", "agent", "user_id", "successful", "lot", "duration_ms", "output_bytes"

@@ -54,7 +54,7 @@ def merged(parent: Any, child: Any) -> Any:
 
 
 @contextmanager
-def _blaming(declared: Declared, key: str = "") -> Iterator[None]:
+def blaming(declared: Declared, key: str = "") -> Iterator[None]:
     """Give an error from another layer the line of the key that caused it."""
     try:
         yield
@@ -160,7 +160,7 @@ def _checked_fixed(tool: Tool) -> Json:
 
 def _check(tool: Tool, declared: Declared) -> None:
     keys = declared.keys
-    with _blaming(declared):
+    with blaming(declared):
         if keys.get("mapping") and keys.get("template"):
             raise DefinitionError("template: use a mapping or a template, not both")
         if tool.paginate and len(tool.api) != 1:
@@ -174,16 +174,16 @@ def _check(tool: Tool, declared: Declared) -> None:
         if "parameters" in keys and (problem := schema_problem(tool.input_parameters)):
             raise DefinitionError(f"parameters: {problem}")
     if tool.mapping:
-        with _blaming(declared, "mapping"):
+        with blaming(declared, "mapping"):
             Mapping(tool.mapping)
     if tool.paginate and tool.paginate.next:
-        with _blaming(declared, "paginate"):
+        with blaming(declared, "paginate"):
             next_finder(tool.paginate)
     for key, sources in (
         ("template", [tool.template] if tool.template else []),
         ("status_messages", tool.status_messages),
     ):
-        with _blaming(declared, key):
+        with blaming(declared, key):
             for source in sources:
                 Template(source)
 
@@ -227,7 +227,7 @@ def build(declared: Declared, parent: Built | None = None, replaces: tuple[str, 
     keys, start = declared.keys, parent or Built(Tool(slug=""), {})
     base = start.tool
     inherited_toolkit = DEFAULT_TOOLKIT if base.toolkit == BUILTIN_TOOLKIT else base.toolkit
-    with _blaming(declared):
+    with blaming(declared):
         request, request_keys = _request(start, keys)
         tool = replace(
             base,

@@ -12,7 +12,7 @@ from toolcrib.core.errors import UsageError
 from toolcrib.core.release import RELEASE
 from toolcrib.core.settings import Settings
 from toolcrib.workspace.codec import decode_toolkit, encode_toolkit
-from toolcrib.workspace.folder import STATE_FOLDER, Folder, state_folder, write_whole
+from toolcrib.workspace.folder import STATE_FOLDER, Folder, content_hash, state_folder, write_whole
 
 
 class _Saved(Struct):
@@ -25,9 +25,11 @@ class _Saved(Struct):
 
 
 class Cache:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, environment: str | None = None) -> None:
         self._root = root
         self._folder = root / STATE_FOLDER / "cache"
+        suffix = f"-{content_hash(environment.encode())[:16]}" if environment else ""
+        self._file = self._folder / f"catalog{suffix}.json"
 
     def prepared(self) -> Path | None:
         """The cache's folder, or None where the workspace cannot be written."""
@@ -41,7 +43,7 @@ class Cache:
     def load(self) -> tuple[Catalog, Folder] | None:
         """The catalog, if no file has changed since it was saved."""
         try:
-            saved = msgspec.json.decode((self._folder / "catalog.json").read_bytes(), type=_Saved)
+            saved = msgspec.json.decode(self._file.read_bytes(), type=_Saved)
             folder = Folder(self._root, saved.settings.shared)
             folder.watch(saved.also_read)
             if (saved.release, saved.fingerprint) != (RELEASE, folder.fingerprint()):
@@ -59,7 +61,7 @@ class Cache:
         saved = _Saved(RELEASE, folder.fingerprint(), folder.also_read, catalog.settings, agents, toolkits)
         with suppress(OSError):  # without a cache the next start is slower, and no more
             for toolkit in catalog.toolkits.values():
-                for digest in toolkit.files.values():
+                for digest in toolkit.blobs:
                     if not (blob := self._folder / "blobs" / digest).exists():
                         write_whole(blob, catalog.read_blob(digest))
-            write_whole(self._folder / "catalog.json", msgspec.json.encode(saved))
+            write_whole(self._file, msgspec.json.encode(saved))

@@ -1,6 +1,6 @@
 """Toolkits as bytes, for the cache and the store."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -22,16 +22,13 @@ class _Outputs:
     def __init__(self, read_blob: ReadBlob) -> None:
         self._read_blob = read_blob
 
-    def _read(self, path: str) -> bytes:
-        if path not in self.toolkit.files:
-            raise FileNotFoundError(2, "No such file")
-        return self._read_blob(self.toolkit.files[path])
-
     @cached_property
     def _description(self) -> "Description":
-        from toolcrib.sources.http.descriptions import read_description
+        from toolcrib.openapi.stored import read_description, stored_file
 
-        return read_description(self.toolkit.openapi or "", self._read)
+        return read_description(
+            self.toolkit.openapi or "", partial(stored_file, self.toolkit, self._read_blob)
+        )
 
     def build(self, key: str) -> Json:
         from toolcrib.openapi.outputs import output_schema

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from dataclasses import replace as replace_field
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from toolcrib.core.agent import Agent
@@ -14,13 +16,21 @@ from toolcrib.core.settings import Settings
 from toolcrib.core.tool import BUILTIN_TOOLKIT, DEFAULT_TOOLKIT, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.workspace.agents import build_agent, check_agent, with_typed_fixed
+from toolcrib.workspace.building import blaming
 from toolcrib.workspace.codec import with_version
 from toolcrib.workspace.declarations import Declarations, Declared, read_layers
+from toolcrib.workspace.environments import (
+    Overrides,
+    overridden,
+    overrides_of,
+    read_environments,
+    unknown_toolkits,
+)
 from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import SHARED, Folder
 from toolcrib.workspace.layers import Layers
 from toolcrib.workspace.lock import Lock, Locked, read_lock
-from toolcrib.workspace.settings_file import read_settings
+from toolcrib.workspace.settings_file import read_settings, settings_location
 from toolcrib.workspace.toolkits import finish_toolkit, merge_declarations, start_toolkit, with_failure_keys
 from toolcrib.workspace.version_hash import version_hash
 
@@ -28,7 +38,7 @@ ADVISED_WRITTEN_TOOLS = 80
 DRAFT = "draft"  # the version of content that no sync has numbered
 
 # Stages in the folder what its toolkits' servers list today. Compiling itself uses no network.
-ListServers = Callable[[Folder, Settings, Declarations], None]
+ListServers = Callable[[Folder, Settings, Declarations, Overrides], None]
 
 _IMPLICIT = {
     DEFAULT_TOOLKIT: Toolkit(
@@ -66,6 +76,20 @@ def _by_toolkit(
     return members
 
 
+def _archived(
+    slug: str, members: list[tuple[Declared, Tool]], found: Declarations, reader: FileReader
+) -> str | None:
+    """The documents that declare a toolkit of the files, in one blob. Its Python and description are kept anyway."""
+    declaring = [each for each in found.toolkits if each.slug == slug] + [declared for declared, _ in members]
+    texts = {
+        each.location.file: each.location.text
+        for each in declaring
+        if each.location.text and each.layer != "portal"
+    }
+    texts |= {path: reader.read(path) for path in found.listings.get(slug, ())}
+    return reader.hold(msgspec.msgpack.encode(texts)) if texts else None
+
+
 def compile_declarations(
     found: Declarations, reader: FileReader, lock: Lock, settings: Settings, cache: Path | None = None
 ) -> Compiled:
@@ -90,6 +114,7 @@ def compile_declarations(
     for slug in sorted(started.keys() | members.keys()):
         toolkit = finish_toolkit(started.get(slug) or _IMPLICIT[slug], members[slug], reader, found)
         toolkit = with_failure_keys(toolkit, keys.get(slug, {}))
+        toolkit = replace(toolkit, authored=_archived(slug, members[slug], found, reader))
         locked, digest = lock.get(slug, Locked()), version_hash(toolkit)
         new_lock[slug] = replace(new_lock.get(slug, locked), hash=digest)
         toolkits.append(with_version(toolkit, locked.version if locked.hash == digest else DRAFT))
@@ -103,15 +128,55 @@ def open_folder(root: Path) -> tuple[Folder, Settings]:
     return folder if settings.shared == SHARED else Folder(root, settings.shared), settings
 
 
+def _in_environment(
+    plain: Compiled, overrides: Overrides, found: Declarations, reader: FileReader, cache: Path | None
+) -> Compiled:
+    """Compiled again with the environment's keys. Versions and the lock file stay those of the plain files."""
+    for index, declared in enumerate(toolkits := merge_declarations(found)):
+        with found.collecting(declared.slug), blaming(declared):
+            keys = overridden(
+                declared.keys, overrides.get(declared.slug, {}), plain.catalog.toolkits[declared.slug]
+            )
+            toolkits[index] = replace_field(declared, keys=keys)
+    found.toolkits, found.placed_later = toolkits, frozenset()
+    compiled = compile_declarations(found, reader, plain.lock, plain.catalog.settings, cache)
+    moved = [
+        replace(
+            with_version(toolkit, was.version),
+            authored=was.authored,
+            plain_base_url=(was.base_url or "") if was.base_url != toolkit.base_url else None,
+        )
+        for id, toolkit in compiled.catalog.toolkits.items()
+        if (was := plain.catalog.toolkits.get(id))
+    ]
+    return Compiled(compiled.catalog.replacing(moved), plain.lock, reader.blobs, found.warnings)
+
+
 def compile_folder(
-    folder: Folder, settings: Settings, cache: Path | None = None, list_servers: ListServers | None = None
+    folder: Folder,
+    settings: Settings,
+    cache: Path | None = None,
+    list_servers: ListServers | None = None,
+    environment: str | None = None,
 ) -> Compiled:
     """Raises a DefinitionError that names every broken file."""
     reader = FileReader(folder.paths, folder.read)
-    found = read_layers(reader)
+    where = settings_location(folder)
+    environments = read_environments(settings, where) if settings.environments else {}
+    overrides, found = overrides_of(environment, environments), read_layers(reader)
+    found.placed_later = frozenset(
+        slug for each in environments.values() for slug in each if each[slug].get("base_url")
+    )
     if list_servers:
-        list_servers(folder, settings, found)
+        list_servers(folder, settings, found, overrides)
+    written = list(found.tools)
     compiled = compile_declarations(found, reader, read_lock(folder).toolkits, settings, cache)
+    found.problems += unknown_toolkits(
+        environments, {each.slug for each in found.toolkits} | found.broken, where
+    )
+    if overrides and not found.problems:
+        found.tools = written
+        compiled = _in_environment(compiled, overrides, found, reader, cache)
     for declared in found.agents:
         check_agent(compiled.catalog.agents[declared.slug], declared, compiled.catalog, found)
     found.warnings.extend(read_settings(folder)[1])
@@ -119,10 +184,10 @@ def compile_folder(
         broken = {problem.file for problem in found.problems}
         found.problems += [slip for slip in found.slips if slip.file in broken]
         raise DefinitionError(*sorted(set(found.problems), key=lambda p: (p.file, p.line or 0, p.message)))
-    written = sum(1 for tool in found.tools if not tool.compiled and tool.layer != "builtin")
-    if written > ADVISED_WRITTEN_TOOLS:
+    by_hand = sum(1 for tool in found.tools if not tool.compiled and tool.layer != "builtin")
+    if by_hand > ADVISED_WRITTEN_TOOLS:
         advice = "consider importing a description, or splitting the workspace."
         found.warnings.append(
-            Problem(f"{written} tools are written by hand. Above {ADVISED_WRITTEN_TOOLS}, {advice}")
+            Problem(f"{by_hand} tools are written by hand. Above {ADVISED_WRITTEN_TOOLS}, {advice}")
         )
-    return compiled
+    return replace_field(compiled, warnings=list(dict.fromkeys(found.warnings)))

@@ -52,6 +52,10 @@ class Declarations:
     # How the slugs start, in lower case, of servers whose tools are not known yet.
     unlisted: tuple[str, ...] = ()
 
+    listings: dict[str, list[str]] = field(default_factory=dict)  # by toolkit, the file of its server's tools
+    # Toolkits that an environment gives a base URL, so that they need none of their own.
+    placed_later: frozenset[str] = frozenset()
+
     def excuses(self, slug: str) -> bool:
         """Whether its absence has been reported already."""
         return slug.lower() in self.broken or slug.lower().startswith(self.unlisted)

@@ -41,9 +41,12 @@ class FileReader:
             content = self.read(path)
             if path.lower().endswith(_TEXT):
                 content = decode_text(content, path).encode(errors="replace")
-            self._kept[path] = content_hash(content)
-            self.blobs[self._kept[path]] = content
+            self._kept[path] = self.hold(content)
         return self._kept[path]
+
+    def hold(self, content: bytes) -> str:
+        self.blobs[digest := content_hash(content)] = content
+        return digest
 
     def kept(self, path: str) -> bytes:
         return self.blobs[self.keep(path)]

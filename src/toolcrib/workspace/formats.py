@@ -124,6 +124,9 @@ class _CommonToolkitKeys(FileKeys):
     headers: Annotated[dict[str, Text], BeforeValidator(as_map), AfterValidator(_headers)] = key(
         "Sent with every request. `${NAME}` is read from the environment at call time, and masked.", {}
     )
+    variables: Annotated[dict[str, Text], BeforeValidator(as_map)] = key(
+        "Values for each `{name}` in `base_url`, `origins` and `headers`.", {}
+    )
 
 
 def _with_sources(name: str, common: type[FileKeys], which: str) -> Any:
@@ -150,6 +153,14 @@ class ToolFile(FileKeys):
     schema_: str | None = key("The JSON Schema of this file, for editors.", alias="$schema")
     toolkits: Annotated[dict[str, ToolkitKeys], BeforeValidator(as_map)] = key("Toolkits, by slug.", {})
     tools: Annotated[dict[str, ToolKeys], BeforeValidator(as_map)] = key("Tools, by slug.", {})
+
+
+class EnvironmentKeys(FileKeys):
+    toolkits: Annotated[dict[str, ToolkitKeys], BeforeValidator(as_map)] = key("Toolkits' keys, by slug.", {})
+
+
+class Environments(FileKeys):
+    environments: dict[str, Annotated[EnvironmentKeys, BeforeValidator(as_map)]]
 
 
 class AgentFile(FileKeys):

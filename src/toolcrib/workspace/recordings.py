@@ -11,6 +11,7 @@ from toolcrib.core.errors import DefinitionError, Problem
 from toolcrib.core.http import Reply
 from toolcrib.core.replay import Replay
 from toolcrib.core.tool import Json, Tool
+from toolcrib.core.toolkit import Toolkit
 from toolcrib.workspace.folder import write_whole
 
 RECORDINGS = "recordings"
@@ -30,14 +31,18 @@ class _Exchange(Struct, omit_defaults=True):
         return Reply(self.status, self.headers, body, url, self.is_partial)
 
 
-class Recording(Struct):
+class Recording(Struct, omit_defaults=True):
     format: int
     exchanges: list[_Exchange]
     data: Json
+    base_path: str | None = None  # of the toolkit's base URL, where an environment had moved that
 
-    def replay(self, origin: str) -> Replay:
+    def replay(self, toolkit: Toolkit) -> Replay:
         """Links in a reply are read against the address that it came from."""
-        return Replay([(exchange.request, exchange.reply(origin)) for exchange in self.exchanges])
+        origin = next(iter(toolkit.origins), "")
+        then = toolkit.plain_base_path if self.base_path is None else self.base_path
+        exchanges = [(exchange.request, exchange.reply(origin)) for exchange in self.exchanges]
+        return Replay(exchanges, (then, toolkit.base_path))
 
 
 def recording_path(tool: Tool) -> str:
@@ -62,8 +67,10 @@ def _exchange(request: str, reply: Reply) -> _Exchange:
         return _Exchange(request, reply.status, headers, body_base64=reply.body, is_partial=reply.is_partial)
 
 
-def write_recording(root: Path, tool: Tool, exchanges: list[tuple[str, Reply]], result: Result) -> None:
-    recording = Recording(1, [_exchange(*exchange) for exchange in exchanges], result.data)
+def write_recording(
+    root: Path, tool: Tool, exchanges: list[tuple[str, Reply]], result: Result, base_path: str | None
+) -> None:
+    recording = Recording(1, [_exchange(*exchange) for exchange in exchanges], result.data, base_path)
     write_whole(
         root / recording_path(tool), msgspec.json.format(msgspec.json.encode(recording), indent=2) + b"\n"
     )

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import Json
 from toolcrib.workspace.folder import SETTINGS_FILE, SETTINGS_FILES, STATE_FOLDER, write_whole
-from toolcrib.workspace.formats import AgentFile, ToolFile
+from toolcrib.workspace.formats import AgentFile, Environments, ToolFile
 
 EXAMPLE = Path(__file__).parent.parent / "example" / "workspace"
 SCHEMAS_FOLDER = ".schemas"
@@ -23,6 +23,10 @@ _EDITOR_GLOBS = {
 
 def file_schema(kind: str) -> Json:
     schema = TypeAdapter(_FORMATS[kind]).json_schema()
+    if kind == "settings":
+        detailed = TypeAdapter(Environments).json_schema()
+        schema["properties"]["environments"] |= detailed["properties"]["environments"]
+        schema["$defs"] = detailed["$defs"]
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **schema,

@@ -3,14 +3,12 @@
 An origin may be private only where the owner typed it, or said `allow_private`.
 """
 
-from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from urllib.parse import urljoin, urlsplit
 
 from msgspec.structs import replace
 
-from toolcrib.core.addresses import origin_of
+from toolcrib.core.addresses import origins_of
 from toolcrib.core.tool import Json, Tool
 from toolcrib.sources.base import source_in
 
@@ -48,20 +46,6 @@ def with_servers(tools: Iterable[Tool], keys: Json) -> list[Tool]:
     return [
         replace(t, api={name: replace(e, server=place(e.server)) for name, e in t.api.items()}) for t in tools
     ]
-
-
-def servers_of(tools: Iterable[Tool]) -> list[str]:
-    """The most used first."""
-    counts = Counter(endpoint.server for tool in tools for endpoint in tool.api.values() if endpoint.server)
-    return [server for server, _ in counts.most_common()]
-
-
-def origins_of(urls: Iterable[str | None]) -> tuple[str, ...]:
-    origins = []
-    for url in filter(None, urls):
-        with suppress(ValueError):  # a server that is no URL is no origin, so its tools reach nothing
-            origins.append(origin_of(url))
-    return tuple(dict.fromkeys(origins))
 
 
 def allowed_origins(keys: Json, further: Iterable[str] = ()) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -17,9 +17,18 @@ def _read(folder: Folder, name: str) -> Settings:
     return settings
 
 
+def _name(folder: Folder) -> str | None:
+    return next(filter(folder.exists, SETTINGS_FILES), None)
+
+
+def settings_location(folder: Folder) -> FileLocation:
+    name = _name(folder)
+    return FileLocation(name or SETTINGS_FILE, FileReader((), folder.read).read(name) if name else None)
+
+
 def read_settings(folder: Folder) -> tuple[Settings, list[Problem]]:
     """With a warning for each file that looks like the settings and is not used."""
-    name = next(filter(folder.exists, SETTINGS_FILES), None)
+    name = _name(folder)
     unread = [
         other for other in (*SETTINGS_FILES, *MISNAMED_SETTINGS) if other != name and folder.exists(other)
     ]

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from toolcrib.core.addresses import origins_of
 from toolcrib.core.errors import DefinitionError, did_you_mean
-from toolcrib.core.tool import BUILTIN_TOOLKIT, CODE_KEYS, Json, Tool
+from toolcrib.core.tool import BUILTIN_TOOLKIT, CODE_KEYS, Json, Tool, servers_of
 from toolcrib.core.toolkit import LOGO_ENDINGS, Toolkit
 from toolcrib.openapi.bare_values import UNQUOTED_REF
 from toolcrib.openapi.names import slug_prefix
@@ -17,11 +18,12 @@ from toolcrib.sources.base import SOURCES, Described, source_in
 from toolcrib.usercode.effects import may_write
 from toolcrib.workspace.building import merged
 from toolcrib.workspace.declarations import Declarations, Declared, load_module
+from toolcrib.workspace.environments import with_variables
 from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.layers import in_layer_order, warn_of_twins
 from toolcrib.workspace.lock import Locked
 from toolcrib.workspace.operations import chosen_slugs, listing_path, read_operations
-from toolcrib.workspace.servers import allowed_origins, origins_of, servers_of, with_servers
+from toolcrib.workspace.servers import allowed_origins, with_servers
 
 MAX_LOGO_BYTES = 1024 * 1024
 KNOWLEDGE_ENDINGS = (".md", ".markdown", ".txt", ".rst")
@@ -91,7 +93,11 @@ def _warn_of_servers(toolkit: Toolkit, declared: Declared, found: Declarations) 
             "To allow it, add it to `origins`."
         )
         found.warnings.append(declared.location.problem(message, "origins"))
-    if toolkit.tools and not toolkit.base_url and any(tool.api for tool in toolkit.tools):
+    if (
+        toolkit.slug not in found.placed_later
+        and not toolkit.base_url
+        and any(tool.api for tool in toolkit.tools)
+    ):
         message = f"the description of {toolkit.slug} names no server to call. Give the toolkit a `base_url`."
         found.warnings.append(declared.location.problem(message))
 
@@ -115,6 +121,7 @@ def _described(
         found.warnings.append(declared.location.problem(message, source.toolkit_key or ""))
         found.unlisted += (f"{slug_prefix(declared.slug)}_".lower(),)
         return None
+    found.listings[declared.slug] = [path]
     return source.describe(declared.slug, settings, path, lambda _: listing, locked.slugs)
 
 
@@ -122,6 +129,10 @@ def start_toolkit(
     declared: Declared, locked: Locked, reader: FileReader, found: Declarations, cache: Path | None
 ) -> tuple[Toolkit, Locked]:
     """The toolkit with no tools yet. Those of its description join the declarations."""
+    try:
+        declared = replace_field(declared, keys=with_variables(declared.keys))
+    except DefinitionError as error:
+        raise declared.location.error(str(error), "variables") from None
     keys, slug = declared.keys, declared.slug
     if slug == BUILTIN_TOOLKIT:
         raise declared.location.error(f"the toolkit name {slug} is taken by the built-in tools.")
@@ -189,7 +200,9 @@ def _knowledge_files(tool: Tool, declared: Declared, reader: FileReader) -> set[
     return files
 
 
-def _placed(tool: Tool, declared: Declared, toolkit: Toolkit) -> tuple[Tool, tuple[str, ...]]:
+def _placed(
+    tool: Tool, declared: Declared, toolkit: Toolkit, has_base_url: bool
+) -> tuple[Tool, tuple[str, ...]]:
     """A tool written by hand with its servers filled in, and the origins that its author typed in full."""
     source = SOURCES[tool.source_name]
     if source.is_listed and toolkit.source_name != tool.source_name:
@@ -199,7 +212,7 @@ def _placed(tool: Tool, declared: Declared, toolkit: Toolkit) -> tuple[Tool, tup
     if toolkit.origins and (foreign := [origin for origin in typed if origin not in toolkit.origins]):
         message = f"{tool.slug}: api: {foreign[0]} is not among the `origins` of the toolkit {toolkit.slug}. Add it."
         raise declared.location.error(message, "api")
-    if declared.keys.get("api") and not toolkit.base_url and not all(e.server for e in tool.api.values()):
+    if declared.keys.get("api") and not has_base_url and not all(e.server for e in tool.api.values()):
         message = (
             f"{tool.slug}: api: a path needs a toolkit with a `base_url`. Name one, or write a full URL."
         )
@@ -240,7 +253,9 @@ def finish_toolkit(
             tools.append(tool)
         else:
             with found.collecting(tool.slug):
-                tool, origins = _placed(tool, declared, toolkit)
+                tool, origins = _placed(
+                    tool, declared, toolkit, bool(toolkit.base_url) or toolkit.slug in found.placed_later
+                )
                 needed = _code_files(tool, declared, reader) | _knowledge_files(tool, declared, reader)
                 files |= {path: reader.keep(path) for path in sorted(needed)}
                 typed += origins

@@ -77,9 +77,8 @@ def version_hash(toolkit: Toolkit) -> str:
         _stated(_frozen_part(tool, base))
         for tool in sorted(toolkit.tools, key=lambda t: (t.slug, t.only_for or ""))
     ]
-    base_path = (toolkit.base_url or "").removeprefix(base)
     return content_hash(
         msgspec.json.encode(
-            [toolkit.name, toolkit.description, base_path, sorted(toolkit.files.items()), tools]
+            [toolkit.name, toolkit.description, toolkit.base_path, sorted(toolkit.files.items()), tools]
         )
     )

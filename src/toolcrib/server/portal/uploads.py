@@ -12,11 +12,12 @@ from toolcrib.core.errors import DefinitionError, NotFoundError
 from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import IMPORTED_DESCRIPTION
 from toolcrib.openapi.description import Description, load_description
+from toolcrib.openapi.stored import read_description
 from toolcrib.publishing.portal_compiler import toolkit_path
 from toolcrib.server.portal.editing import OpenToolkit
 from toolcrib.server.portal.rendering import first_line
 from toolcrib.sources.base import Described
-from toolcrib.sources.http.descriptions import operations_of, read_description
+from toolcrib.sources.http.descriptions import operations_of
 
 KEPT_SECONDS = 3600
 MOST_WARNINGS = 200

@@ -1,19 +1,12 @@
 """A stored API description as a toolkit."""
 
-import posixpath
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
-from toolcrib.core.toolkit import IMPORTED_DESCRIPTION, Toolkit
-from toolcrib.openapi.description import Description, load_description
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.openapi.description import Description
 from toolcrib.openapi.importer import import_tools
 from toolcrib.openapi.operations import joint_schemes
 from toolcrib.sources.base import Described
-
-
-def read_description(path: str, read: Callable[[str], bytes]) -> Description:
-    """What `import` copied needs nothing outside its own folder, and may reach nothing there."""
-    folder, name = posixpath.split(path)
-    return load_description(path, read, root=folder if name == IMPORTED_DESCRIPTION else None)
 
 
 def operations_of(description: Description, slug: str, locked: Mapping[str, str]) -> Described:

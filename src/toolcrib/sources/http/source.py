@@ -33,7 +33,8 @@ class HttpSource(Source):
     def describe(
         cls, slug: str, settings: Any, path: str, read: Callable[[str], bytes], locked: Mapping[str, str]
     ) -> Described:
-        from toolcrib.sources.http.descriptions import operations_of, read_description
+        from toolcrib.openapi.stored import read_description
+        from toolcrib.sources.http.descriptions import operations_of
 
         found = operations_of(read_description(path, read), slug, locked)
         return replace(found, toolkit=replace(found.toolkit, openapi=path))

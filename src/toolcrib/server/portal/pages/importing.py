@@ -7,8 +7,8 @@ from urllib.parse import urljoin, urlsplit
 
 from starlette.responses import Response
 
-from toolcrib.core.addresses import address_kind, host_of, origin_of
-from toolcrib.core.tool import Json
+from toolcrib.core.addresses import address_kind, host_of, origin_of, origins_of
+from toolcrib.core.tool import Json, servers_of
 from toolcrib.openapi.description import Description
 from toolcrib.policy.authoring import private_address_guard
 from toolcrib.policy.identity import need_admin
@@ -22,7 +22,7 @@ from toolcrib.server.portal.routing import form_page
 from toolcrib.server.portal.uploads import Files, Upload
 from toolcrib.sources.http.descriptions import operations_of
 from toolcrib.sources.http.written import request_keys
-from toolcrib.workspace.servers import is_absolute, origins_of, servers_of, with_servers
+from toolcrib.workspace.servers import is_absolute, with_servers
 
 _FIELDS = {"base_url": "base_url", "private address": "base_url"}
 

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from starlette.responses import Response
 
+from toolcrib.core.addresses import origins_of
 from toolcrib.core.tool import ONLY_REQUEST, SLUG, Json, Tool
 from toolcrib.server.portal import tool_form
 from toolcrib.server.portal.editing import SEEN, Edit, OpenToolkit, open_toolkit, put, stamp
@@ -14,7 +15,7 @@ from toolcrib.server.portal.routing import action, form_page
 from toolcrib.shaping.failures import FAILURE_KEYS
 from toolcrib.sources.http.curl import parse_curl
 from toolcrib.sources.http.written import request_keys
-from toolcrib.workspace.servers import is_absolute, origins_of
+from toolcrib.workspace.servers import is_absolute
 
 _REQUEST = ("api", "parameters", "request_body")
 _FIELDS = {"api": "url"} | {key: key for key in ("slug", "request_body", "description", *FAILURE_KEYS)}

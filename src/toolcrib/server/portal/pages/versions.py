@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from difflib import unified_diff
-from itertools import groupby, islice
+from itertools import islice
 from typing import NamedTuple
 
-from msgspec.structs import replace
 from starlette.responses import Response
 
+from toolcrib.core.catalog import Catalog, ReadBlob
 from toolcrib.core.errors import NotFoundError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.publishing.changes import Change, compare
+from toolcrib.review.catalogs import review
+from toolcrib.review.change import Change
 from toolcrib.server.portal.editing import OpenToolkit, open_toolkit
 from toolcrib.server.portal.rendering import paged
 from toolcrib.server.portal.request import PageRequest
@@ -33,22 +34,6 @@ def _lines(old: Tool | None, new: Tool | None) -> Iterator[str]:
     return ("…" if line.startswith("@@") else line for line in islice(lines, 3, _MOST_LINES))
 
 
-def _differing(old: Toolkit, new: Toolkit) -> tuple[list[Tool], list[Tool]]:
-    """Without what is plainly the same. Building an output schema means reading the whole description."""
-    if old.files.get(old.openapi or "") != new.files.get(new.openapi or ""):
-        return list(old.tools), list(new.tools)
-    before = {tool.slug: replace(tool, version=new.version) for tool in old.tools}
-    after = {tool.slug: tool for tool in new.tools}
-    for slug in before.keys() & after.keys():
-        if before[slug] == after[slug]:
-            del before[slug], after[slug]
-        elif before[slug].deferred_output == after[slug].deferred_output:
-            before[slug], after[slug] = (
-                replace(side[slug], deferred_output=None) for side in (before, after)
-            )
-    return list(before.values()), list(after.values())
-
-
 class _Changed(NamedTuple):
     slug: str
     changes: list[Change]
@@ -56,23 +41,19 @@ class _Changed(NamedTuple):
     new: Tool | None
 
 
-def _changed_tools(old: Toolkit, new: Toolkit) -> list[_Changed]:
+def _changed_tools(old: Toolkit, new: Toolkit, read_blob: ReadBlob) -> list[_Changed]:
     """Those with a breaking change first."""
-    earlier, later = _differing(old, new)
-    before, after = ({tool.slug: tool for tool in tools} for tools in (earlier, later))
-    # Editing an imported tool makes it extend itself, which is no news.
-    changes = [change for change in compare(earlier, later) if change.message != "extends changed"]
-    found = [
-        _Changed(slug, list(own), before.get(slug), after.get(slug))
-        for slug, own in groupby(changes, lambda change: change.slug)
-    ]
-    return sorted(found, key=lambda each: not each.changes[0].breaking)
+    before, after = ({tool.slug: tool for tool in toolkit.tools} for toolkit in (old, new))
+    by_slug: dict[str, list[Change]] = {}
+    for change in review(Catalog([old], read_blob=read_blob), Catalog([new], read_blob=read_blob)):
+        by_slug.setdefault(change.slug, []).append(change)
+    return [_Changed(slug, changes, before.get(slug), after.get(slug)) for slug, changes in by_slug.items()]
 
 
 def _as_of(opened: OpenToolkit, version: str) -> Toolkit:
     toolkit = opened.toolkit
     if not version:
-        return Toolkit(slug=toolkit.slug)
+        return Toolkit(slug=toolkit.slug, owner=toolkit.owner)
     return opened.request.app.toolkits.at_version(toolkit.id, version)
 
 
@@ -100,7 +81,9 @@ def differences(request: PageRequest, kit: str, version: str) -> Response:
     if (
         key := ("portal differences", id, since, version)
     ) not in request.catalog.memo:  # versions never change
-        request.catalog.memo[key] = _changed_tools(_as_of(opened, since), _as_of(opened, version))
+        request.catalog.memo[key] = _changed_tools(
+            _as_of(opened, since), _as_of(opened, version), request.app.toolkits.attachment
+        )
     page = paged(request.catalog.memo[key], request.query("page"), 25)
     return request.page(
         "version.html",

@@ -1,4 +1,4 @@
-"""Who made a key or decided an approval, what is personal, and the versions of deleted toolkits."""
+"""Who made a key or decided an approval, what is personal, deleted toolkits' versions, and a call's environment."""
 
 import json
 
@@ -32,6 +32,7 @@ def upgrade() -> None:
     op.add_column("secrets", Column("personal", Boolean, nullable=False, server_default=false()))
     op.add_column("approvals", Column("decider", Text))
     op.add_column("calls", Column("private_to", Text))
+    op.add_column("calls", Column("environment", Text))
     for statement in _BACKFILL:
         op.execute(statement)
     _retire_versions_of_deleted_toolkits(op.get_bind())

@@ -1,57 +1,28 @@
-"""What changed between two editions of some tools, and whether a caller would break."""
+"""What changed between two JSON Schemas, and whether a caller would break."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from msgspec import Struct
 
 from toolcrib.core.complaints import is_of_type, shown
-from toolcrib.core.tool import Json, Tool
+from toolcrib.core.tool import Json
 from toolcrib.openapi.bundle import follow_pointer
 from toolcrib.openapi.loose import mapping, sequence
 
 _LOWER = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 _UPPER = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 _ALL_TYPES = frozenset({"string", "integer", "number", "boolean", "array", "object", "null"})
-_COMPARED_APART = ("slug", "version", "source", "input_parameters", "output_schema", "deferred_output")
-_FIELD_NAMES = {"api": "request"}
 _DEEPEST = 60
 _Found = tuple[bool, str]
 
 
-class Change(Struct, frozen=True):
-    slug: str
-    breaking: bool
-    message: str
-
-
-def compare(old: Sequence[Tool], new: Sequence[Tool]) -> list[Change]:
-    """Changes by slug, the breaking ones of each tool first."""
-    before, after = ({(tool.slug, tool.only_for or ""): tool for tool in tools} for tools in (old, new))
-    changes = []
-    for key in sorted(before.keys() | after.keys()):
-        if key not in after:
-            found = [(True, "tool removed")]
-        elif key not in before:
-            found = [(False, "tool added")]
-        else:
-            found = sorted(dict.fromkeys(_tool_changes(before[key], after[key])), key=lambda f: not f[0])
-        changes += [Change(key[0], *entry) for entry in found]
-    return changes
-
-
-def _tool_changes(old: Tool, new: Tool) -> Iterator[_Found]:
-    for is_input, was, now in (
-        (True, old.input_parameters, new.input_parameters),
-        (False, old.output_parameters, new.output_parameters),
-    ):
-        if was != now:
-            found = list(_Walk(was, now, is_input).changes(was, now, "", 0))
-            yield from found or [(False, f"{'input' if is_input else 'output'} schema changed")]
-    for field in Tool.__struct_fields__:
-        if field not in _COMPARED_APART and getattr(old, field) != getattr(new, field):
-            yield False, f"{_FIELD_NAMES.get(field, field)} changed"
+def schema_changes(old: Json, new: Json, *, is_input: bool) -> list[_Found]:
+    """Each with whether it breaks a caller."""
+    if old == new:
+        return []
+    found = _Walk(old, new, is_input).changes(old, new, "", 0)
+    return list(dict.fromkeys(found)) or [(False, f"{'input' if is_input else 'output'} schema changed")]
 
 
 class _Walk:

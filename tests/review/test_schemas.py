@@ -1,9 +1,16 @@
 import pytest
 
+from toolcrib.core.catalog import Catalog
 from toolcrib.core.tool import Tool
-from toolcrib.publishing.changes import Change, compare
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.review.catalogs import review
 
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
+
+
+def compare(old, new):
+    catalogs = (Catalog([Toolkit(slug="workspace", tools=tuple(tools))]) for tools in (old, new))
+    return [(change.slug, change.breaking, change.message) for change in review(*catalogs)]
 
 
 def holding(member, **keys):
@@ -48,7 +55,7 @@ def tree(leaf):
 )
 def test_input_changes(old, new, breaking, message):
     changes = compare([Tool(slug="t", input_parameters=old)], [Tool(slug="t", input_parameters=new)])
-    assert changes == [Change("t", breaking, message)]
+    assert changes == [("t", breaking, message)]
 
 
 def test_a_change_in_a_union_is_read_against_the_same_alternative():
@@ -59,7 +66,7 @@ def test_a_change_in_a_union_is_read_against_the_same_alternative():
     changes = compare(
         [Tool(slug="t", input_parameters=union(9))], [Tool(slug="t", input_parameters=union(3))]
     )
-    assert [change.message for change in changes] == [
+    assert [message for _, _, message in changes] == [
         f"argument a.{name}: maxLength is now 3" for name in "bc"
     ]
 
@@ -68,8 +75,8 @@ def test_tools_outputs_and_the_rest():
     old = [Tool(slug="gone"), Tool(slug="kept", output_schema=holding(TEXT), version="1"), Tool(slug="same")]
     new = [Tool(slug="kept", template="x", version="2"), Tool(slug="new"), Tool(slug="same")]
     assert compare(old, new) == [
-        Change("gone", True, "tool removed"),
-        Change("kept", True, "output field a removed"),
-        Change("kept", False, "template changed"),
-        Change("new", False, "tool added"),
+        ("gone", True, "tool removed"),
+        ("kept", True, "output field a removed"),
+        ("kept", False, "template added"),
+        ("new", False, "tool added"),
     ]

@@ -1,0 +1,106 @@
+"""One set of files for staging and production. An environment changes where requests go and what they carry."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from urllib.parse import urlsplit
+
+from toolcrib.core.addresses import origins_of
+from toolcrib.core.errors import DefinitionError, Problem, UsageError, did_you_mean
+from toolcrib.core.keys import VARIABLE
+from toolcrib.core.settings import Settings
+from toolcrib.core.tool import Json, servers_of
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.sources.base import listed_sources
+from toolcrib.workspace.building import merged
+from toolcrib.workspace.folder import SETTINGS_FILE
+from toolcrib.workspace.formats import Environments, ToolkitKeys
+from toolcrib.workspace.locations import FileLocation, checked
+
+NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
+_MAY_DIFFER = ("base_url", "origins", "allow_private", "secret", "oauth", "headers", "variables")
+_VALUE = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]*")
+
+Overrides = dict[str, Json]  # by toolkit
+
+
+def read_environments(settings: Settings, location: FileLocation) -> dict[str, Overrides]:
+    found = checked(Environments, {"environments": settings.environments}, location).model_dump(
+        exclude_unset=True
+    )
+    allowed = (*_MAY_DIFFER, *(source.toolkit_key for source in listed_sources().values()))
+    for name, environment in found["environments"].items():
+        if not NAME.fullmatch(name):
+            raise location.error(
+                f"{name!r} cannot name an environment. Use up to 40 letters, digits, _ and -.",
+                "environments",
+                name,
+            )
+        for slug, keys in environment.get("toolkits", {}).items():
+            for key in (key for key in keys if key not in allowed):
+                message = f"{key} is the same in every environment. These may differ: {', '.join(map(str, allowed))}."
+                raise location.error(message, "environments", name, "toolkits", slug, key)
+    return {
+        name: {slug.lower(): keys for slug, keys in each.get("toolkits", {}).items()}
+        for name, each in found["environments"].items()
+    }
+
+
+def overrides_of(name: str | None, environments: Mapping[str, Overrides]) -> Overrides:
+    if name and name not in environments:
+        advice = did_you_mean(name, environments) or f" Name it under `environments` in {SETTINGS_FILE}."
+        raise UsageError(f"There is no environment {name[:80]!r}.{advice}")
+    return environments[name] if name else {}
+
+
+def unknown_toolkits(
+    environments: Mapping[str, Overrides], known: Collection[str], location: FileLocation
+) -> Iterator[Problem]:
+    """A misspelt one would leave staging pointed at production."""
+    for name, overrides in environments.items():
+        for slug in (slug for slug in overrides if slug not in known):
+            yield location.problem(
+                f"{name}: there is no toolkit {slug!r}.{did_you_mean(slug, known)}",
+                "environments",
+                name,
+                "toolkits",
+                slug,
+            )
+
+
+def overridden(keys: Json, override: Json, plain: Toolkit | None = None) -> Json:
+    """`plain` is the toolkit with no environment. Where it is moved from, it can no longer reach."""
+    if unknown := sorted(override.get("variables", {}).keys() - keys.get("variables", {}).keys()):
+        raise DefinitionError(
+            f"variables: an environment sets {unknown[0]}, which the toolkit does not declare."
+        )
+    if plain and override.get("base_url") and "origins" in keys:
+        left = origins_of(servers_of(plain.tools))
+        keys = keys | {"origins": [url for url in keys["origins"] if not set(origins_of([url])) & set(left)]}
+    combined: Json = merged(keys, override)
+    return combined
+
+
+def with_variables(keys: Json) -> Json:
+    """Each `{name}` filled in. In a header, braces around any other word are left alone."""
+    # Without `variables`, braces in a path stay as they are.
+    urls = (keys.get("base_url") or "", *keys.get("origins", ()))
+    if not (variables := keys.get("variables", {})) and not any("{" in urlsplit(url).netloc for url in urls):
+        return keys
+
+    def in_url(found: re.Match[str]) -> str:
+        if not _VALUE.fullmatch(value := variables.get(found[1], "")):
+            raise DefinitionError(
+                f"variables: {found[1]} needs a value of letters, digits, _, . and -, as it is part of a URL."
+            )
+        return str(value)
+
+    filled = {
+        "base_url": keys.get("base_url") and VARIABLE.sub(in_url, keys["base_url"]),
+        "origins": [VARIABLE.sub(in_url, url) for url in keys.get("origins", ())],
+        "headers": {
+            name: VARIABLE.sub(lambda found: variables.get(found[1], found[0]), text)
+            for name, text in keys.get("headers", {}).items()
+        },
+    }
+    checked(ToolkitKeys, filled, FileLocation(""))
+    return keys | {key: value for key, value in filled.items() if key in keys}
