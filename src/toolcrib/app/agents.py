@@ -10,6 +10,7 @@ from toolcrib.core.drafts import Document, Draft
 from toolcrib.core.errors import ConflictError, NotFoundError
 from toolcrib.core.principal import Principal
 from toolcrib.core.toolkit import scoped
+from toolcrib.people.keys import Keys
 from toolcrib.policy.authoring import agent_guard, check_author
 from toolcrib.policy.identity import need_admin
 from toolcrib.publishing.portal import refuse_stale
@@ -32,6 +33,7 @@ class AgentCases(Publishing):
         owner: str | None = None,
         revision: int | None = 0,
         action: str = "agent.save",
+        confirmed: str | None = None,
     ) -> Saved:
         """With no revision, it replaces whatever is there."""
         check_author(principal, id := scoped(owner, slug))
@@ -57,15 +59,20 @@ class AgentCases(Publishing):
             need_admin(principal, _guard(principal, stored, catalog))
             need_admin(principal, agent_guard(agent, draft, catalog))
             self._portal.documents.put("agent", id, owner, draft, revision + 1, actor_of(principal))
+            self._review(principal, confirmed, catalog, {}, notes=map(str, warnings))
             self._audit(principal, action, id)
             self._after(principal, self._portal.publish(catalog))
         self._live.refresh()
         return Saved(id, warnings=warnings)
 
-    def delete(self, principal: Principal, id: str) -> None:
+    def delete(self, principal: Principal, id: str, *, confirmed: str | None = None) -> None:
         with self._portal.publishing() as catalog:
             need_admin(principal, _guard(principal, self._deletable(principal, "agent", id), catalog))
             self._portal.documents.delete("agent", id)
+            is_live = id in catalog.agents and catalog.agents[id].in_portal
+            keys = sum(key.agent == id and key.revoked_at is None for key in Keys(self._database).list())
+            notes = [f"Its keys ({keys}) and its sign-ins are revoked."] * is_live
+            self._review(principal, confirmed, catalog, {}, notes=notes)
             self._audit(principal, "agent.delete", id)
             self._after(principal, self._portal.publish(catalog))
         self._live.refresh()

@@ -1,11 +1,13 @@
 """What every publication does: whatever was granted to an agent or toolkit that is gone goes with it."""
 
+from collections.abc import Iterable, Mapping
 from typing import Generic, TypeVar
 
 from msgspec import Struct
 
 from toolcrib.app.use_cases import UseCases
 from toolcrib.core.agent import Agent
+from toolcrib.core.catalog import Catalog
 from toolcrib.core.drafts import Document, DocumentKind
 from toolcrib.core.errors import NotFoundError, Problem
 from toolcrib.core.principal import Principal
@@ -15,12 +17,16 @@ from toolcrib.people.keys import Keys
 from toolcrib.pipeline.kept import KeptResults
 from toolcrib.policy.authoring import check_author
 from toolcrib.publishing.portal import PortalCatalog, Publication
+from toolcrib.review.catalogs import review
+from toolcrib.review.pending import need_confirmation
 from toolcrib.store.approvals import Approvals
 from toolcrib.store.rates import forget_agent
 
 T = TypeVar("T", Agent, Toolkit)
 
-SET_ASIDE = "template"  # the kind of door state that holds a switched-off template, under "TOOLKIT SLUG"
+# A template that is switched off is no part of the tool. It waits as door state, under "TOOLKIT SLUG".
+SET_ASIDE = "template"
+SET_ASIDE_SECONDS = 365 * 86400
 
 
 class Saved(Struct, frozen=True):
@@ -63,6 +69,23 @@ class Publishing(UseCases):
         if (stored := self.document(principal, kind, id)) is None:
             raise NotFoundError(f"The portal has no {kind} {id[:80]!r}. One from files is deleted there.")
         return stored
+
+    def _review(
+        self,
+        principal: Principal,
+        confirmed: str | None,
+        before: Catalog,
+        changed: Mapping[str, Toolkit | None],
+        *,
+        notes: Iterable[str] = (),
+        fresh: Mapping[str, bytes] | None = None,
+        content: str = "",
+    ) -> None:
+        """In the publication's transaction, which a ReviewNeeded undoes. With None, nobody asked for a review."""
+        if confirmed is not None:
+            after = self._portal.preview(before, changed, fresh or {})
+            viewer = principal.personal_owner
+            need_confirmation(confirmed, review(before, after), notes, (before, after), viewer, content)
 
     def _after(
         self, principal: Principal, publication: Publication, *, is_sync: bool = False

@@ -5,16 +5,19 @@ from datetime import date
 from typing import Any
 
 from toolcrib.app.use_cases import UseCases, atomic
+from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import NotFoundError
+from toolcrib.core.header_references import SecretKeys
 from toolcrib.core.inputs import check_user
 from toolcrib.core.principal import Principal
 from toolcrib.core.records import Secret
 from toolcrib.core.tool import Json
 from toolcrib.credentials.backends import Reference
 from toolcrib.credentials.kind import kind_named, secret_value
-from toolcrib.credentials.kinds.static import KeyValue
 from toolcrib.policy.identity import need_admin, need_owner
 from toolcrib.policy.records import check_secret_change, sees_secret
+from toolcrib.review.pending import need_confirmation
+from toolcrib.review.secrets import secret_removal
 
 
 class SecretCases(UseCases):
@@ -72,17 +75,25 @@ class SecretCases(UseCases):
         return secret
 
     @atomic
-    def delete(self, principal: Principal, name: str, owner: str | None = None) -> None:
-        self._parts.resolver.secrets.delete(self.changeable(principal, name, owner).name, owner)
+    def delete(
+        self, principal: Principal, name: str, owner: str | None = None, *, confirmed: str | None = None
+    ) -> None:
+        secret = self.changeable(principal, name, owner)
+        if confirmed is not None:
+            catalog, viewer = self._live.get(), principal.personal_owner
+            seen = Catalog(catalog.toolkits_of(viewer), catalog.agents.values())
+            notes = ["Its value cannot be brought back."]
+            need_confirmation(confirmed, secret_removal(seen, secret.name, owner), notes, [catalog], viewer)
+        self._parts.resolver.secrets.delete(secret.name, owner)
         self._audit(principal, "secret.delete", name, {"user_id": owner})
 
-    def pair_names(self, principal: Principal, secret: Secret) -> builtins.list[str]:
-        """What `${secret.KEY}` may name, for whoever may attach this key/value secret to a toolkit."""
+    def keys_of(self, principal: Principal, secret: Secret) -> SecretKeys:
+        """What `${secret.KEY}` may name, for whoever may attach this secret to a toolkit."""
         need_admin(
             principal, None if secret.owner == principal.user_id else "attach a secret of the organization"
         )
         value = self._parts.resolver.secrets.open(secret)
-        return [*value.values] if isinstance(value, KeyValue) else []
+        return value.secret_keys() if value else SecretKeys()
 
     def warnings(self) -> builtins.list[str]:
         return self._parts.resolver.secrets.warnings()

@@ -1,7 +1,8 @@
 """Toolkits that are written in the portal or over REST, and every toolkit's versions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,24 +11,28 @@ from toolcrib.app.use_cases import actor_of, atomic
 from toolcrib.core.addresses import origin_of
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.drafts import Document, Draft, toolkit_keys
-from toolcrib.core.errors import NotFoundError, UsageError
+from toolcrib.core.errors import NotFoundError, Problem, UsageError
 from toolcrib.core.principal import Principal
 from toolcrib.core.records import TOOLKIT_DELETED, Version
-from toolcrib.core.tool import Json
+from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import IMPORTED_DESCRIPTION, Toolkit, scoped
 from toolcrib.openapi.description import Description
 from toolcrib.policy.authoring import granted_origins, newly_unbound, private_address_guard, toolkit_guard
 from toolcrib.policy.calls import is_privileged
 from toolcrib.policy.identity import need_admin
+from toolcrib.publishing.base_urls import for_going_back, with_origin_moved
 from toolcrib.publishing.importing import read_source
 from toolcrib.publishing.listing import Lister
 from toolcrib.publishing.portal import reading, refuse_clashes, refuse_stale, tool_file
-from toolcrib.publishing.portal_compiler import compile_toolkit, owned
-from toolcrib.sources.base import SOURCES, listing_name
+from toolcrib.publishing.portal_compiler import CompiledToolkit, compile_toolkit, owned
+from toolcrib.publishing.portal_export import toolkit_files
+from toolcrib.review.change import listed
+from toolcrib.sources.base import SOURCES, listing_name, source_in
+from toolcrib.sources.http.request_changes import REQUEST_KEYS
 from toolcrib.workspace.folder import content_hash
 
-# A version freezes the rest. These, and a server's address, stay as they are when an earlier one is brought back.
-_TODAYS_KEYS = ("base_url", "origins", "allow_private", "secret", "per_user", "oauth", "headers")
+# A version freezes the rest. These, and a server's origin, stay as they are when an earlier one is brought back.
+_TODAYS_KEYS = ("origins", "variables", "allow_private", "secret", "per_user", "oauth", "headers")
 
 
 @dataclass
@@ -38,6 +43,8 @@ class ToolkitEdit:
     personal_secret: bool | None = None
     described_origins: set[str] = field(default_factory=set)  # nobody typed them, so they stay public
     also: Callable[[], object] | None = None  # a further use case, for the same transaction
+    confirmed: str | None = None  # unless it is None, the change waits until its review is confirmed
+    notes: list[str] = field(default_factory=list)  # for that review
 
     def describe_by(self, stored: Document | None, files: Mapping[str, bytes]) -> None:
         """An API description, with the files that it refers to, in place of any earlier one."""
@@ -46,6 +53,41 @@ class ToolkitEdit:
         )
         self.attachments |= files
         self.keys["openapi"] = IMPORTED_DESCRIPTION
+
+
+class _Checked(NamedTuple):
+    """A toolkit that this principal may publish."""
+
+    toolkit: Toolkit
+    draft: Draft
+    compiled: CompiledToolkit
+
+
+def _drafted(slug: str, stored: Document | None, edit: ToolkitEdit) -> tuple[Draft, dict[str, bytes]]:
+    """With the content of each new attachment, by its hash."""
+    file = tool_file(slug, {"toolkits": {slug: edit.keys}, "tools": edit.tools})
+    draft, given = stored.draft if stored else Draft(file=file), edit.attachments
+    hashes = {name: content_hash(content) for name, content in given.items() if content is not None}
+    draft = replace(
+        draft,
+        file=file,
+        attachments={name: d for name, d in draft.attachments.items() if name not in given} | hashes,
+        personal_secret=draft.personal_secret if edit.personal_secret is None else edit.personal_secret,
+    )
+    return draft, {digest: given[name] or b"" for name, digest in hashes.items()}
+
+
+def _as_before(stored: Document, edition: Draft, then: Toolkit, today: Toolkit) -> Draft:
+    todays = (*_TODAYS_KEYS, *(source.toolkit_key for source in SOURCES.all.values() if source.is_listed))
+    old, new = toolkit_keys(edition), toolkit_keys(stored.draft)
+    keys = {key: value for key, value in old.items() if key not in todays}
+    keys |= {key: value for key, value in new.items() if key in todays}
+    tools = edition.file.get("tools", {})
+    if base_url := for_going_back(new.get("base_url"), old.get("base_url"), then, today):
+        keys["base_url"] = base_url
+        tools = with_origin_moved(tools, then.base_origin, today.base_origin)
+    file = edition.file | {"toolkits": {stored.slug: keys}, "tools": tools}
+    return replace(stored.draft, file=file, attachments=edition.attachments, slugs=edition.slugs)
 
 
 class ToolkitCases(Publishing):
@@ -78,79 +120,101 @@ class ToolkitCases(Publishing):
         owner: str | None = None,
         revision: int = 0,
         action: str = "toolkit.save",
+        relist: bool = False,
     ) -> Saved:
-        """`revision` is the one that was last seen, or 0 for a new toolkit."""
+        """`revision` is the one that was last seen, or 0 for a new toolkit.
+
+        With `relist`, the toolkit's server is first asked for its tools. A CallError then leaves all as it was.
+        """
         stored = self.document(principal, "toolkit", scoped(owner, slug := slug.lower()))
-        file = tool_file(slug, {"toolkits": {slug: edit.keys}, "tools": edit.tools})
+        draft, fresh = _drafted(slug, stored, edit)
         refuse_stale("toolkit", slug, stored, revision)
-        draft, given = stored.draft if stored else Draft(file=file), edit.attachments
-        hashes = {name: content_hash(content) for name, content in given.items() if content is not None}
-        draft = replace(
-            draft,
-            file=file,
-            attachments={name: d for name, d in draft.attachments.items() if name not in given} | hashes,
-            personal_secret=draft.personal_secret if edit.personal_secret is None else edit.personal_secret,
-        )
-        fresh = {digest: given[name] or b"" for name, digest in hashes.items()}
+        if relist and (source := source_in(edit.keys)[0]) and source.is_listed:
+            # It is checked first, so that it is asked only at the addresses that this principal may grant.
+            toolkit = self._checked(principal, slug, owner, stored, draft, fresh, edit).toolkit
+            edit.attachments[listing_name(slug, source)] = self._listing(principal, toolkit)
+            draft, fresh = _drafted(slug, stored, edit)
         return self._publish(principal, slug, owner, stored, draft, fresh, edit, action)
 
-    def read_tools(self, principal: Principal, id: str, action: str = "toolkit.save") -> Saved:
-        """Asks the toolkit's server for its tools, and publishes them. Raises CallError if it cannot be asked.
-
-        The toolkit is saved first, with no tools, so that it is asked only at the addresses that were granted.
-        """
-        opened, parts = self.open(principal, id), self._parts
-        toolkit, stored, source = opened.subject, opened.document, SOURCES[opened.subject.source_name]
-        if stored is None or not source.is_listed:
-            raise NotFoundError(f"The portal has no toolkit {toolkit.slug} with a server to ask.")
-        need_admin(principal, opened.guard)
+    def _listing(self, principal: Principal, toolkit: Toolkit) -> bytes:
+        parts = self._parts
         has_account = toolkit.per_user and parts.resolver.accounts.list(
-            user_ids=[principal.name], toolkits=[id]
+            user_ids=[principal.name], toolkits=[toolkit.id]
         )
         lister = Lister(self._database, parts.vault, self._live.get().settings, parts.root)
-        listing = lister.listing(toolkit, principal.name if has_account or toolkit.owner else None)
-        edit = ToolkitEdit(
-            toolkit_keys(stored.draft),
-            stored.draft.file["tools"],
-            {listing_name(stored.slug, source): listing},
-        )
-        return self.save(
-            principal, stored.slug, edit, owner=stored.owner, revision=stored.revision, action=action
-        )
+        return lister.listing(toolkit, principal.name if has_account or toolkit.owner else None)
+
+    def inherited(self, document: Document, slugs: Collection[str]) -> dict[str, Tool]:
+        """Written tools as they would be with no request and no headers of their own."""
+        own = (*REQUEST_KEYS, "request_changes", "headers", "fixed")
+        tools = {
+            slug: {key: value for key, value in keys.items() if key not in own} if slug in slugs else keys
+            for slug, keys in document.draft.file["tools"].items()
+        }
+        draft = replace(document.draft, file=document.draft.file | {"tools": tools})
+        compiled = compile_toolkit(document.slug, draft, self._live.get(), self.attachment)
+        return {tool.slug: tool for tool in compiled.toolkit.tools if tool.slug in slugs}
 
     async def fetch_description(self, principal: Principal, url: str) -> Description:
         need_admin(principal, private_address_guard(origin_of(url)))
         return await read_source(url, {}, self._parts.http, allow_private=principal.admin)
 
-    def restore(self, principal: Principal, id: str, version: str, revision: int) -> Saved:
+    def restore(
+        self, principal: Principal, id: str, version: str, revision: int, *, confirmed: str | None = None
+    ) -> Saved:
         """Publishes an earlier version's tools as the next version."""
         stored, edition = self.document(principal, "toolkit", id), self.edition(id, version)
         if stored is None or edition is None or version not in (each.version for each in self.versions(id)):
             raise NotFoundError(f"The portal holds no version {version[:40]!r} of this toolkit.")
         refuse_stale("toolkit", stored.slug, stored, revision)
-        todays = (*_TODAYS_KEYS, *(source.toolkit_key for source in SOURCES.all.values() if source.is_listed))
-        keys = {key: value for key, value in toolkit_keys(edition.draft).items() if key not in todays}
-        keys |= {key: value for key, value in toolkit_keys(stored.draft).items() if key in todays}
-        file = edition.draft.file | {"toolkits": {stored.slug: keys}}
-        draft = replace(
-            stored.draft, file=file, attachments=edition.draft.attachments, slugs=edition.draft.slugs
-        )
-        edit = ToolkitEdit(
-            keys,
-            {},
-            also=lambda: self._portal.grant_again(self._parts.published.toolkit(id, version, to_run=False)),
-        )
+        then = self.at_version(id, version)
+        draft = _as_before(stored, edition.draft, then, self.open(principal, id).subject)
+        edit = ToolkitEdit({}, {}, also=lambda: self._portal.grant_again(then), confirmed=confirmed)
+        now, back = stored.draft.file.get("tools", {}), draft.file["tools"]
+        if undone := [slug for slug in now if now[slug] != back.get(slug)]:
+            edit.notes.append(f"What has since been written or edited is undone: {listed(undone)}.")
+        detail = {"from": version}
         return self._publish(
-            principal,
-            stored.slug,
-            stored.owner,
-            stored,
-            draft,
-            {},
-            edit,
-            "toolkit.restore",
-            {"from": version},
+            principal, stored.slug, stored.owner, stored, draft, {}, edit, "toolkit.restore", detail
         )
+
+    def _checked(
+        self,
+        principal: Principal,
+        slug: str,
+        owner: str | None,
+        stored: Document | None,
+        draft: Draft,
+        fresh: dict[str, bytes],
+        edit: ToolkitEdit,
+    ) -> _Checked:
+        id, published = scoped(owner, slug), self._parts.published
+        catalog, old = published.catalog(), stored.draft if stored else None
+        if draft.personal_secret and owner is None:
+            raise UsageError("A personal secret serves only a personal toolkit.")
+        need_admin(principal, self._guard(principal, stored, catalog))
+        need_admin(principal, toolkit_guard(draft, owner, None, has_accounts=False))
+        allows_private = bool(
+            toolkit_keys(draft).get("allow_private") and not (old and toolkit_keys(old).get("allow_private"))
+        )
+        need_admin(principal, "allow private addresses" if allows_private else None)
+
+        compiled = compile_toolkit(slug, draft, catalog, reading(fresh, published.read_blob))
+        for parent in (parent for parent in compiled.parents if is_privileged(parent, catalog)):
+            need_admin(principal, f"extend {parent.slug}, which carries an organization's secret or code")
+        known = [*edit.described_origins, *(catalog.toolkits[id].origins if id in catalog.toolkits else ())]
+        tools = {name: keys for name, keys in draft.file["tools"].items() if name not in compiled.dropped}
+        draft = replace(
+            draft,
+            file=draft.file | {"tools": tools},
+            slugs=compiled.locked.slugs,
+            origins=compiled.locked.origins,
+            private_origins=granted_origins(
+                principal, old, known, compiled.toolkit, allow_private=allows_private
+            ),
+            by_admin=principal.admin,
+        )
+        return _Checked(owned(compiled.toolkit, owner, draft), draft, compiled)
 
     def _publish(
         self,
@@ -164,66 +228,65 @@ class ToolkitCases(Publishing):
         action: str,
         detail: Json | None = None,
     ) -> Saved:
-        id, published, portal = scoped(owner, slug), self._parts.published, self._portal
-        catalog, old = published.catalog(), stored.draft if stored else None
-        if draft.personal_secret and owner is None:
-            raise UsageError("A personal secret serves only a personal toolkit.")
-        need_admin(principal, self._guard(principal, stored, catalog))
-        need_admin(principal, toolkit_guard(draft, owner, None, has_accounts=False))
-        allows_private = bool(
-            toolkit_keys(draft).get("allow_private") and not (old and toolkit_keys(old).get("allow_private"))
-        )
-        need_admin(principal, "allow private addresses" if allows_private else None)
-
         # Compiling a large description takes a second, which the store's writers should not wait for.
-        compiled = compile_toolkit(slug, draft, catalog, reading(fresh, published.read_blob))
-        for parent in (parent for parent in compiled.parents if is_privileged(parent, catalog)):
-            need_admin(principal, f"extend {parent.slug}, which carries an organization's secret or code")
-        known = [*edit.described_origins, *(catalog.toolkits[id].origins if id in catalog.toolkits else ())]
-        granted = granted_origins(principal, old, known, compiled.toolkit, allow_private=allows_private)
-        locked = compiled.locked
-        draft = replace(
-            draft,
-            slugs=locked.slugs,
-            origins=locked.origins,
-            private_origins=granted,
-            by_admin=principal.admin,
-        )
-        toolkit, blobs = owned(compiled.toolkit, owner, draft), fresh | compiled.blobs
+        toolkit, draft, compiled = self._checked(principal, slug, owner, stored, draft, fresh, edit)
+        id, portal, blobs, digest = toolkit.id, self._portal, fresh | compiled.blobs, compiled.locked.hash
+        warnings = compiled.warnings + [
+            Problem(f"The operation of {name} is gone, and its edits go with it.")
+            for name in compiled.dropped
+        ]
         with portal.publishing() as catalog:
             revision = refuse_stale(
                 "toolkit", slug, portal.documents.get("toolkit", id), stored.revision if stored else 0
             )
-            need_admin(
-                principal, self._guard(principal, stored, catalog)
-            )  # someone may have connected meanwhile
+            # Someone may have connected an account meanwhile.
+            need_admin(principal, self._guard(principal, stored, catalog))
             refuse_clashes(toolkit, catalog)
             if stored is None:
                 self._end_toolkit(principal, id)  # nothing of an earlier namesake is this one's
             if edit.also:
                 edit.also()
-            published.store.add_blobs(blobs, blobs.__getitem__)
+            notes = [*edit.notes, *map(str, warnings)]
+            self._review(
+                principal, edit.confirmed, catalog, {id: toolkit}, notes=notes, fresh=blobs, content=digest
+            )
+            self._parts.published.store.add_blobs(blobs, blobs.__getitem__)
             portal.documents.put("toolkit", id, owner, draft, revision + 1, actor_of(principal))
-            toolkit = portal.numbered(toolkit, locked.hash, draft, catalog, actor_of(principal))
+            toolkit = portal.numbered(toolkit, digest, draft, catalog, actor_of(principal))
             self._audit(principal, action, id, {**(detail or {}), "version": toolkit.version})
             self._after(principal, publication := portal.publish(catalog, {id: toolkit}))
         self._live.refresh()
         return Saved(
             id,
             toolkit.version,
-            compiled.warnings + newly_unbound(catalog, publication.after, principal.personal_owner),
+            warnings + newly_unbound(catalog, publication.after, principal.personal_owner),
         )
 
-    def delete(self, principal: Principal, id: str, *, erase_accounts: bool = False) -> None:
+    def delete(
+        self, principal: Principal, id: str, *, erase_accounts: bool = False, confirmed: str | None = None
+    ) -> None:
         with self._portal.publishing() as catalog:
             need_admin(principal, self._guard(principal, self._deletable(principal, "toolkit", id), catalog))
             self._portal.documents.delete("toolkit", id)
+            notes = ["Its versions go with it, so there is no way back. Export it first to keep a copy."]
+            if accounts := self._parts.resolver.accounts.list(toolkits=[id]):
+                notes.append(
+                    f"Its connected accounts ({len(accounts)}) are {'deleted' if erase_accounts else 'disabled'}."
+                )
+            is_live = id in catalog.toolkits and catalog.toolkits[id].in_portal
+            self._review(principal, confirmed, catalog, {id: None}, notes=notes * is_live)
             self._audit(principal, "toolkit.delete", id)
             publication = self._portal.publish(catalog, {id: None})
             if id not in publication.after.toolkits:
                 self._end_toolkit(principal, id, erase_accounts=erase_accounts)
             self._after(principal, publication)
         self._live.refresh()
+
+    def export(self, principal: Principal, id: str) -> dict[str, bytes]:
+        """Its files, by their paths in a workspace. They may hold more than the portal shows a member."""
+        opened = self.open(principal, id)
+        need_admin(principal, None if opened.can_edit else "export a toolkit that you cannot edit")
+        return toolkit_files(opened.subject, opened.document, self._live.get())
 
     def versions(self, id: str | None = None) -> list[Version]:
         """Newest first."""

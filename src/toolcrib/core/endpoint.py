@@ -56,6 +56,11 @@ class Endpoint(Struct, frozen=True, omit_defaults=True):
     body: Body | None = None
     query: str = ""  # always sent; percent-encoded, and may hold the {placeholders} of path parameters
     accept: str = ""
+    headers: dict[str, str] = {}  # always sent, like `accept`
+
+    @property
+    def constant_headers(self) -> dict[str, str]:
+        return {"Accept": self.accept, **self.headers} if self.accept else dict(self.headers)
 
     @property
     def url(self) -> str:

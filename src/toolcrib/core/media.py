@@ -9,6 +9,7 @@ from toolcrib.core.endpoint import BodyKind
 JSON = "application/json"
 FORM = "application/x-www-form-urlencoded"
 MULTIPART = "multipart/form-data"
+ZIP = "application/zip"
 OCTETS = "application/octet-stream"
 EVENTS = "text/event-stream"
 

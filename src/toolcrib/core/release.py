@@ -1,1 +1,1 @@
-RELEASE = "1.0.0"
+RELEASE = "1.1.0"

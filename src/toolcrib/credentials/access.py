@@ -10,13 +10,13 @@ import msgspec
 from toolcrib.core.addresses import AddressRule, origin_of
 from toolcrib.core.call import Call
 from toolcrib.core.errors import CallError
+from toolcrib.core.header_references import REFERENCE
 from toolcrib.core.http import Listener, Reply, Request, merge_headers
 from toolcrib.core.masking import Masker
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.credentials.credential import Credential, prefixed, with_bare_tokens
 from toolcrib.credentials.resolver import CredentialResolver
 
-_REFERENCE = re.compile(r"\$\{(secret\.)?([A-Za-z0-9_.-]+)\}")
 _IDENTIFYING = ("authorization", "cookie")
 
 
@@ -97,7 +97,7 @@ class Access:
             self.masker = self.masker.joined(Masker(with_bare_tokens([value])))
             return value
 
-        return {name: _REFERENCE.sub(look_up, template) for name, template in templates.items()}
+        return {name: REFERENCE.sub(look_up, template) for name, template in templates.items()}
 
     def _addressed(self, request: Request) -> Request:
         url = request.url
@@ -145,7 +145,7 @@ class Access:
                 skipped = bool(credential.base_url) or taken or (own and name.lower() in _IDENTIFYING)
             if not skipped:
                 prefix, mark, rest = template.partition("${")
-                filled[name] = prefixed(prefix, _REFERENCE.sub(look_up, mark + rest))
+                filled[name] = prefixed(prefix, REFERENCE.sub(look_up, mark + rest))
         if filled:
             headers = merge_headers(credential.headers, filled)
             self._credential = msgspec.structs.replace(credential, headers=headers)

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from toolcrib.core.addresses import origin_of
 from toolcrib.core.errors import UsageError
 from toolcrib.core.form_fields import FormField
+from toolcrib.core.header_references import SecretKeys
 from toolcrib.core.http import CONTROL, FIELD_NAME
 from toolcrib.core.inputs import read_pairs
 from toolcrib.core.plugins import Registry
@@ -34,6 +35,9 @@ class CredentialKind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
     label: ClassVar[str] = ""
     needs_token: ClassVar[bool] = False  # whether it is exchanged for a token, which `obtain` gets
+
+    def secret_keys(self) -> SecretKeys:
+        return SecretKeys(("value",))
 
     def faults(self) -> Iterator[str]:
         """What is wrong with it, each worded to follow "This secret cannot be used:"."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from toolcrib.core.complaints import refusal
 from toolcrib.core.endpoint import Endpoint, Parameter
-from toolcrib.core.http import Request
+from toolcrib.core.http import Request, merge_headers
 from toolcrib.core.tool import Json
 from toolcrib.openapi.payloads import encode_body
 from toolcrib.openapi.styles import (
@@ -28,7 +28,7 @@ _COOKIE_OCTETS = re.compile(r"[!#-+\--:<-\[\]-~]*")
 
 def build_request(endpoint: Endpoint, arguments: Json) -> Request:
     """Raises CallError for a value that cannot be sent as it was meant."""
-    headers = {"Accept": endpoint.accept} if endpoint.accept else {}
+    headers = endpoint.constant_headers
     placed: dict[str, str] = {}
     query: list[str] = []
     cookies: list[str] = []
@@ -46,7 +46,7 @@ def build_request(endpoint: Endpoint, arguments: Json) -> Request:
             encode = escape_lightly if parameter.allow_reserved else escape
             query += map("=".join, pairs(parameter.name, value, parameter.style, parameter.explode, encode))
         elif location == "header":
-            headers[parameter.name] = _header(parameter, value)
+            headers = merge_headers(headers, {parameter.name: _header(parameter, value)})
         elif location == "cookie":
             cookies += _cookies(parameter, value)
         elif isinstance(value, dict) and parameter.style == "form":

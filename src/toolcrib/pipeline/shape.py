@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Reply
 from toolcrib.core.tool import ONLY_REQUEST, Json
+from toolcrib.shaping.exchanges import upstream_failure
 from toolcrib.shaping.reply import read_reply, reply_text
 from toolcrib.sources.base import Output
 from toolcrib.sources.execution import Execution
@@ -66,12 +67,14 @@ async def shaped(execution: Execution, arguments: Json, output: Output) -> tuple
     if failure := output.failure:
         if not (tool.template and reply and not reply.ok):
             return output, None
-        # A template runs on error replies too. If it cannot, the reply goes on as it came.
+        # A template runs on error replies too. If it cannot, or has nothing to say, the reply goes on as it came.
         unshaped = msgspec.json.encode(value := masker.data(read_reply(reply)))
         with suppress(CallError):
-            failure.data = await _transformed(execution, arguments, reply, value, unshaped)
-            return output, unshaped
-        return output, None
+            data = await _transformed(execution, arguments, reply, value, unshaped)
+            if data["result"].strip():
+                failure.data = data
+                return output, unshaped
+        return replace(output, failure=upstream_failure(reply, error_from=tool.error_from)), None
     unshaped = msgspec.json.encode(value := masker.data(output.value))
     try:
         if tool.postprocess:

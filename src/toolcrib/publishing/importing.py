@@ -13,6 +13,7 @@ from msgspec import Struct
 from toolcrib.core.addresses import origin_of, origins_of
 from toolcrib.core.errors import DefinitionError, Problem, UsageError
 from toolcrib.core.http import CREDENTIAL_NAME
+from toolcrib.core.patches import merged
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, servers_of
 from toolcrib.core.toolkit import IMPORTED_DESCRIPTION, Toolkit
@@ -21,7 +22,6 @@ from toolcrib.net.fetch import MAX_DESCRIPTION_BYTES, fetch_description
 from toolcrib.openapi.description import Description, load_description
 from toolcrib.sources.base import Described
 from toolcrib.sources.http.descriptions import operations_of
-from toolcrib.workspace.building import merged
 from toolcrib.workspace.compiler import open_folder
 from toolcrib.workspace.declarations import Declared, read_layers
 from toolcrib.workspace.files import FileReader

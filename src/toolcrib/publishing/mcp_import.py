@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from toolcrib.core.errors import CallError, DefinitionError, Problem
+from toolcrib.core.patches import merged
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.publishing.importing import ImportReport, checked_keys, declared_toolkit, write_declaration
@@ -14,7 +15,6 @@ from toolcrib.publishing.listing import Lister
 from toolcrib.sources.base import listing_name
 from toolcrib.sources.mcp.client_settings import read_client_settings
 from toolcrib.sources.mcp.source import McpSource
-from toolcrib.workspace.building import merged
 from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import Folder
 from toolcrib.workspace.operations import listing_path

@@ -101,11 +101,17 @@ class PortalCatalog:
             yield self._published.catalog()
 
     def publish(self, before: Catalog, changed: Mapping[str, Toolkit | None] | None = None) -> Publication:
-        current = {id: toolkit for id, toolkit in before.toolkits.items() if toolkit.in_portal}
-        toolkits = [toolkit for toolkit in {**current, **(changed or {})}.values() if toolkit]
+        toolkits = _portal_toolkits(before, changed or {})
         publication = self._laid_over(of_files(before), toolkits, before, before.read_blob, check=False)[0]
         self._published.save(publication.after)
         return publication
+
+    def preview(
+        self, before: Catalog, changed: Mapping[str, Toolkit | None], fresh: Mapping[str, bytes]
+    ) -> Catalog:
+        """What `publish` would give."""
+        toolkits, read_blob = _portal_toolkits(before, changed), reading(fresh, before.read_blob)
+        return self._laid_over(of_files(before), toolkits, before, read_blob, check=True)[0].after
 
     def grant_again(self, restored: Toolkit) -> None:
         """Going back to a version brings back the very tools that agents were given."""
@@ -180,6 +186,11 @@ class PortalCatalog:
             documents.append(replace(document, draft=draft))
         after, clashes = with_portal_agents(files, tools, documents, read_blob)
         return Publication(before, after, reguarded), warnings + clashes
+
+
+def _portal_toolkits(before: Catalog, changed: Mapping[str, Toolkit | None]) -> list[Toolkit]:
+    current = {id: toolkit for id, toolkit in before.toolkits.items() if toolkit.in_portal}
+    return [toolkit for toolkit in {**current, **changed}.values() if toolkit]
 
 
 def _tool_names(catalog: Catalog) -> set[tuple[str | None, str]]:

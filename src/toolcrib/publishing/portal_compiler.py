@@ -30,6 +30,7 @@ class CompiledToolkit:
     parents: list[Tool]  # the tools of files that it extends
     blobs: dict[str, bytes]
     warnings: list[Problem]
+    dropped: list[str]  # written tools that extended an operation which is gone
 
 
 def toolkit_path(slug: str, name: str = "") -> str:
@@ -87,6 +88,7 @@ def compile_toolkit(
         parents,
         compiled.blobs,
         _unplaced(compiled.warnings),
+        found.dropped,
     )
 
 
@@ -105,7 +107,7 @@ def owned(toolkit: Toolkit, owner: str | None, draft: Draft) -> Toolkit:
 def compile_agent(
     slug: str, owner: str | None, draft: Draft, catalog: Catalog | None = None
 ) -> tuple[Agent, list[Problem]]:
-    """With a catalog, what the agent names is checked against it."""
+    """With a catalog, what the agent names is checked against it. Nothing there keeps it from being switched off."""
     path, found = agent_path(slug), Declarations()
     with found.collecting():
         read_agent_file(
@@ -120,6 +122,8 @@ def compile_agent(
         )
         if catalog:
             check_agent(agent, found.agents[0], catalog, found)
+        if not agent.enabled:
+            return agent, _unplaced(found.problems + found.warnings)
     if problems := found.problems + [warning for warning in found.warnings if warning.fails_check]:
         raise DefinitionError(*_unplaced(problems))
     return agent, _unplaced(found.warnings)

@@ -1,20 +1,24 @@
 """`export`: the portal's toolkits and agents as files of a workspace."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from toolcrib.core.agent import is_wildcard
-from toolcrib.core.catalog import Catalog
+from toolcrib.core.catalog import Catalog, ReadBlob
 from toolcrib.core.drafts import Document
 from toolcrib.core.errors import ConflictError, NotFoundError, did_you_mean
+from toolcrib.core.toolkit import Toolkit
 from toolcrib.publishing.portal_compiler import agent_path, toolkit_path
 from toolcrib.publishing.published import Published
 from toolcrib.store.documents import Documents
-from toolcrib.workspace.folder import Folder
-from toolcrib.workspace.lock import Locked, read_lock, write_lock
+from toolcrib.workspace.folder import LOCK_FILE, Folder
+from toolcrib.workspace.lock import Locked, LockFile, encode_lock, read_lock, write_lock
 from toolcrib.workspace.writing import as_yaml
 
 
@@ -25,13 +29,46 @@ class Exported(Struct, frozen=True):
     warnings: list[str]
 
 
-def _toolkit_files(document: Document, published: Published) -> dict[str, bytes]:
-    slug, draft = document.slug, document.draft
-    text = as_yaml({section: entries for section, entries in draft.file.items() if entries})
-    beside = {
-        toolkit_path(slug, name): published.read_blob(digest) for name, digest in draft.attachments.items()
+def _document_files(document: Document, catalog: Catalog, read_blob: ReadBlob) -> dict[str, bytes]:
+    slug, draft, toolkit = document.slug, document.draft, catalog.toolkits.get(document.id)
+    # In a file, an edit would bring back an operation that is left out.
+    off = toolkit.disabled if toolkit and toolkit.in_portal else ()
+    tools = {
+        name: keys | {"enabled": False} if name.lower() in off and keys.get("extends") else keys
+        for name, keys in draft.file.get("tools", {}).items()
     }
+    text = as_yaml(
+        {section: entries for section, entries in (draft.file | {"tools": tools}).items() if entries}
+    )
+    beside = {toolkit_path(slug, name): read_blob(digest) for name, digest in draft.attachments.items()}
     return {toolkit_path(slug): text.encode()} | beside
+
+
+def _locked(document: Document) -> Locked:
+    """The lock file keeps each operation's slug and the toolkit's origins, as the portal did."""
+    return Locked(slugs=document.draft.slugs, origins=document.draft.origins)
+
+
+def toolkit_files(toolkit: Toolkit, document: Document | None, catalog: Catalog) -> dict[str, bytes]:
+    """All that a workspace needs for one toolkit, wherever it was written. No secret's value is among it."""
+    read = catalog.read_blob
+    if document:
+        lock = LockFile(1, toolkits={toolkit.slug: _locked(document)})
+        return _document_files(document, catalog, read) | {LOCK_FILE: encode_lock(lock)}
+    if toolkit.authored is None:
+        raise NotFoundError(
+            f"The store holds no files of {toolkit.slug}. If files declare it, sync them once more."
+        )
+    declaring = msgspec.msgpack.decode(read(toolkit.authored), type=dict[str, bytes])
+    return declaring | {path: read(digest) for path, digest in toolkit.files.items()}
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    buffer = BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        for path in sorted(files):
+            archive.writestr(path, files[path])
+    return buffer.getvalue()
 
 
 def _agent_file(document: Document, catalog: Catalog) -> bytes:
@@ -88,7 +125,7 @@ def export(
     )
     files = {agent_path(agent.slug): _agent_file(agent, catalog) for agent in agents}
     for toolkit in toolkits:
-        files |= _toolkit_files(toolkit, published)
+        files |= _document_files(toolkit, catalog, published.read_blob)
     folder = Folder(root)
     for path, content in files.items():
         if not force and folder.locate(path).exists() and folder.read(path) != content:
@@ -96,9 +133,7 @@ def export(
     lock = read_lock(folder)
     for path, content in files.items():
         folder.write(path, content)
-    # The lock file keeps each operation's slug and the toolkit's origins, as the portal did.
-    locked = {each.slug: Locked(slugs=each.draft.slugs, origins=each.draft.origins) for each in toolkits}
-    if locked:
+    if locked := {each.slug: _locked(each) for each in toolkits}:
         write_lock(folder, replace(lock, toolkits=lock.toolkits | locked))
     warnings = [warning for toolkit in toolkits for warning in _warnings(toolkit, catalog)]
     return Exported([each.slug for each in toolkits], [each.slug for each in agents], sorted(files), warnings)

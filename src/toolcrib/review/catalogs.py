@@ -69,6 +69,8 @@ def review(before: Catalog, after: Catalog) -> list[Change]:
             old, new = old or old_tools.get((*key[:2], None)), new or new_tools.get((*key[:2], None))
         if old and new:
             homes = before.toolkit_of(old), after.toolkit_of(new)
+            if old is new and homes[0] is homes[1]:
+                continue
             was, now = old.deferred_output, new.deferred_output
             is_same = old.output_schema == new.output_schema and was is now
             if was and now and old.output_schema == new.output_schema:

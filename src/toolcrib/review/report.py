@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from toolcrib.review.change import KINDS, Change, listed
 
-MOST_ROWS = 100  # of each kind in Markdown, since a comment has a size limit
-_HEADINGS = {
+MOST_ROWS = 100  # of each kind, on a page or in a pull request's comment
+HEADINGS = {
     "breaking": "Breaking: a caller may stop working",
     "widens": "Widens: someone may do more than before",
     "safe": "Safe",
@@ -46,7 +46,7 @@ def as_markdown(changes: Sequence[Change]) -> str:
             continue
         lines += [
             "",
-            f"### {_HEADINGS[kind]}",
+            f"### {HEADINGS[kind]}",
             "",
             "| What | Change | Agents | Tools |",
             "| --- | --- | --- | --- |",

@@ -8,9 +8,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from toolcrib.core.endpoint import Endpoint
 from toolcrib.core.errors import CallError, DefinitionError, did_you_mean
 from toolcrib.core.fixed import wire_names
-from toolcrib.core.http import SAFE_METHODS
+from toolcrib.core.http import SAFE_METHODS, merge_headers
+from toolcrib.core.patches import merged
 from toolcrib.core.tool import BUILTIN_TOOLKIT, DEFAULT_TOOLKIT, Json, Pagination, Provenance, Tool
 from toolcrib.core.validation import Validator, schema_problem
 from toolcrib.shaping.failures import FAILURE_KEYS
@@ -19,10 +21,10 @@ from toolcrib.shaping.mapping import Mapping
 from toolcrib.shaping.template import Template
 from toolcrib.sources.base import SOURCES
 from toolcrib.sources.http.handwritten import compile_api
+from toolcrib.sources.http.request_changes import REQUEST_KEYS, with_changes, written_line
 from toolcrib.workspace.as_typed import arguments_as_typed
 from toolcrib.workspace.declarations import Declared
 
-_REQUEST_KEYS = ("api", "parameters", "request_body")
 _REPLACED = (
     *FAILURE_KEYS,
     "function",
@@ -43,14 +45,6 @@ _HINTS = ("read_only", "destructive", "idempotent")
 class Built:
     tool: Tool
     request_keys: Json  # as written, for a child to merge with; empty for an imported tool
-
-
-def merged(parent: Any, child: Any) -> Any:
-    """Maps are merged key by key, and null takes a key away. Anything else is replaced."""
-    if not (isinstance(parent, dict) and isinstance(child, dict)):
-        return child
-    both = parent | {key: merged(parent.get(key), value) for key, value in child.items()}
-    return {key: value for key, value in both.items() if not (key in parent and child.get(key, 0) is None)}
 
 
 @contextmanager
@@ -77,15 +71,20 @@ def _own_source(keys: Json) -> Json:
 
 def _request(parent: Built, keys: Json) -> tuple[Json, Json]:
     """The fields `api` and `input_parameters`, and the keys that gave them."""
-    given = {key: keys[key] for key in _REQUEST_KEYS if key in keys} | (
+    given = {key: keys[key] for key in REQUEST_KEYS if key in keys} | (
         {"api": None} if "function" in keys or _own_source(keys) else {}
     )
     tool = parent.tool
+    if keys.get("request_changes"):
+        if given:
+            raise DefinitionError(f"request_changes: use either it or `{next(iter(given))}`")
+        api, schema = with_changes(tool, keys["request_changes"])
+        return {"api": api, "input_parameters": schema}, {}
     if not given and (tool.input_parameters or tool.mcp or tool.kind):
         return {}, parent.request_keys
     if parent.request_keys or not tool.input_parameters or "api" in given:
         inherited = parent.request_keys or {"parameters": tool.input_parameters or None}
-        written = dict.fromkeys(_REQUEST_KEYS) | merged(inherited, given)
+        written = dict.fromkeys(REQUEST_KEYS) | merged(inherited, given)
         api, schema = compile_api(written["api"], written["parameters"], written["request_body"])
         return {"api": api, "input_parameters": schema}, written
     if "request_body" in given:
@@ -101,9 +100,27 @@ def _request(parent: Built, keys: Json) -> tuple[Json, Json]:
     return {"input_parameters": schema}, {}
 
 
+def _with_headers(tool: Tool, base: Tool, given: Json) -> Tool:
+    """Its parent's constant headers stay also where it has a request of its own."""
+    inherited = next((endpoint.headers for endpoint in base.api.values()), {})
+    if not (given or inherited):
+        return tool
+    if given and not tool.api:
+        raise DefinitionError("headers: only a tool with an `api` has its own. Give them to its toolkit")
+
+    def completed(endpoint: Endpoint) -> Endpoint:
+        both = merge_headers(inherited | endpoint.constant_headers, given)
+        sent = {name: value for name, value in both.items() if value is not None}
+        accept = next((sent.pop(name) for name in list(sent) if name.lower() == "accept"), "")
+        return replace(endpoint, accept=accept, headers=sent)
+
+    return replace(tool, api={name: completed(endpoint) for name, endpoint in tool.api.items()})
+
+
 def _hints(tool: Tool, keys: Json) -> Json:
     hints: Json = {}
-    if any(keys.get(key) for key in ("api", "function", "handler")) or _own_source(keys):
+    line = written_line(keys)
+    if line or keys.get("function") or keys.get("handler") or _own_source(keys):
         methods = {endpoint.method for endpoint in tool.api.values()}
         # Code can do anything, so only its author can say that it changes nothing.
         plain = tool.source_name == "http" and not tool.handler
@@ -116,7 +133,7 @@ def _hints(tool: Tool, keys: Json) -> Json:
         hints |= {"destructive": False, "idempotent": True}
     hints |= {key: keys[key] for key in _HINTS if keys.get(key) is not None}
     # Unless its author vouches for it, the postprocess is read once the toolkit's files are at hand.
-    is_new = tool.withdrawn_hints or keys.get("postprocess") or keys.get("api")
+    is_new = tool.withdrawn_hints or keys.get("postprocess") or line
     is_doubtful = (
         is_new and tool.postprocess and hints.get("read_only", tool.read_only) and not keys.get("read_only")
     )
@@ -240,6 +257,7 @@ def build(declared: Declared, parent: Built | None = None, replaces: tuple[str, 
             extends=(base.slug, *base.extends) if parent else (),
             source=source,
         )
+        tool = _with_headers(tool, base, keys.get("headers", {}))
         for key in ("fixed", "args_fixture"):
             if typed := arguments_as_typed(declared.location, key, [tool]):
                 tool = replace(tool, **{key: merged(getattr(base, key), keys[key] | typed)})

@@ -30,6 +30,7 @@ from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import SHARED, Folder
 from toolcrib.workspace.layers import Layers
 from toolcrib.workspace.lock import Lock, Locked, read_lock
+from toolcrib.workspace.overlays import follow_operations
 from toolcrib.workspace.settings_file import read_settings, settings_location
 from toolcrib.workspace.toolkits import finish_toolkit, merge_declarations, start_toolkit, with_failure_keys
 from toolcrib.workspace.version_hash import version_hash
@@ -102,6 +103,11 @@ def compile_declarations(
             started[slug], new_lock[slug] = start_toolkit(
                 declared, lock.get(slug, Locked()), reader, found, cache
             )
+    had, has = (
+        {name for slug in started for name in each.get(slug, Locked()).slugs.values()}
+        for each in (lock, new_lock)
+    )
+    follow_operations(found, had - has)
     agents = [build_agent(declared) for declared in found.agents]
     members = _by_toolkit(started, agents, found)
     agents = [

@@ -55,6 +55,7 @@ class Declarations:
     listings: dict[str, list[str]] = field(default_factory=dict)  # by toolkit, the file of its server's tools
     # Toolkits that an environment gives a base URL, so that they need none of their own.
     placed_later: frozenset[str] = frozenset()
+    dropped: list[str] = field(default_factory=list)  # the portal's edits of operations that are gone
 
     def excuses(self, slug: str) -> bool:
         """Whether its absence has been reported already."""

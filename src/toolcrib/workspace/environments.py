@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 from toolcrib.core.addresses import origins_of
 from toolcrib.core.errors import DefinitionError, Problem, UsageError, did_you_mean
 from toolcrib.core.keys import VARIABLE
+from toolcrib.core.patches import merged
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import Json, servers_of
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.sources.base import listed_sources
-from toolcrib.workspace.building import merged
 from toolcrib.workspace.folder import SETTINGS_FILE
 from toolcrib.workspace.formats import Environments, ToolkitKeys
 from toolcrib.workspace.locations import FileLocation, checked

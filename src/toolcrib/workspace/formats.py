@@ -12,7 +12,7 @@ from pydantic import (
 
 from toolcrib.core.agent import parse_rate
 from toolcrib.core.errors import DefinitionError
-from toolcrib.core.http import FIELD_NAME
+from toolcrib.core.http import FIELD_NAME, is_free_header
 from toolcrib.core.keys import FileKeys, Text, Texts, Url, as_list, as_map, key
 from toolcrib.core.tool import LONGEST_TIMEOUT, Json
 from toolcrib.shaping.failures import check_expression
@@ -28,6 +28,15 @@ def _headers(headers: dict[str, str]) -> dict[str, str]:
             raise ValueError(
                 f"{name!r} cannot be sent as a header: it holds a line break or a stray character"
             )
+    return headers
+
+
+def _constants(headers: dict[str, str | None]) -> dict[str, str | None]:
+    for name, value in _headers({name: value or "" for name, value in headers.items()}).items():
+        if "${" in value:
+            raise ValueError(f"{name}: ${{...}} is filled in only in a toolkit's `headers`")
+        if not is_free_header(name):
+            raise ValueError(f"{name} is set by the HTTP client")
     return headers
 
 
@@ -80,6 +89,10 @@ class _CommonToolKeys(FileKeys):
     parameters: JsonValue = key("A JSON Schema, short rows, or an OpenAPI parameter list.")
     request_body: JsonValue = key("An OpenAPI request body.")
     api: JsonValue = key("`GET /path`, a full URL, or a map of named requests that run side by side.")
+    request_changes: Values | None = key("With `extends`: only what differs from the inherited request.")
+    headers: Annotated[dict[str, Text | None], BeforeValidator(as_map), AfterValidator(_constants)] = key(
+        "Constant headers of this tool's requests. Those of its toolkit and credential win.", {}
+    )
     paginate: PaginateKeys | None = key("Read further pages and join their lists.")
     fails_when: Expression | None = key("JMESPath that holds for a 2xx reply that is a failure.")
     error_from: Expression | None = key("JMESPath to the message in a reply that is a failure.")

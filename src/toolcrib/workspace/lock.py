@@ -39,6 +39,9 @@ def read_lock(folder: Folder) -> LockFile:
     return file
 
 
+def encode_lock(lock: LockFile) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(lock, order="deterministic"), indent=2) + b"\n"
+
+
 def write_lock(folder: Folder, lock: LockFile) -> None:
-    text = msgspec.json.format(msgspec.json.encode(lock, order="deterministic"), indent=2)
-    folder.write(LOCK_FILE, text + b"\n")
+    folder.write(LOCK_FILE, encode_lock(lock))

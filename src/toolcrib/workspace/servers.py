@@ -17,7 +17,7 @@ def is_absolute(server: str) -> bool:
     return server.lower().startswith(("http://", "https://"))
 
 
-def _resolved(server: str, keys: Json) -> str:
+def resolved_server(server: str, keys: Json) -> str:
     """An imported operation's server."""
     if base_url := keys.get("base_url"):
         # A bare origin says where the API is, and leaves the path to a description that has only a path.
@@ -38,7 +38,7 @@ def with_servers(tools: Iterable[Tool], keys: Json) -> list[Tool]:
     def place(server: str) -> str:
         if server not in resolved:
             try:
-                resolved[server] = _resolved(server, keys)
+                resolved[server] = resolved_server(server, keys)
             except ValueError:
                 resolved[server] = ""
         return resolved[server]

@@ -9,14 +9,15 @@ from msgspec.structs import replace
 
 from toolcrib.core.addresses import origins_of
 from toolcrib.core.errors import DefinitionError, did_you_mean
+from toolcrib.core.patches import merged
 from toolcrib.core.tool import BUILTIN_TOOLKIT, CODE_KEYS, Json, Tool, servers_of
 from toolcrib.core.toolkit import LOGO_ENDINGS, Toolkit
 from toolcrib.openapi.bare_values import UNQUOTED_REF
 from toolcrib.openapi.names import slug_prefix
 from toolcrib.shaping.failures import FAILURE_KEYS
 from toolcrib.sources.base import SOURCES, Described, source_in
+from toolcrib.sources.http.request_changes import written_line
 from toolcrib.usercode.effects import may_write
-from toolcrib.workspace.building import merged
 from toolcrib.workspace.declarations import Declarations, Declared, load_module
 from toolcrib.workspace.environments import with_variables
 from toolcrib.workspace.files import FileReader
@@ -208,11 +209,11 @@ def _placed(
     if source.is_listed and toolkit.source_name != tool.source_name:
         message = f"{tool.slug}: toolkit: it is a tool of {source.title}, so it belongs in that toolkit."
         raise declared.location.error(message, "toolkit")
-    typed = origins_of(e.server for e in tool.api.values()) if declared.keys.get("api") else ()
+    typed = origins_of(e.server for e in tool.api.values()) if written_line(declared.keys) else ()
     if toolkit.origins and (foreign := [origin for origin in typed if origin not in toolkit.origins]):
         message = f"{tool.slug}: api: {foreign[0]} is not among the `origins` of the toolkit {toolkit.slug}. Add it."
         raise declared.location.error(message, "api")
-    if declared.keys.get("api") and not has_base_url and not all(e.server for e in tool.api.values()):
+    if written_line(declared.keys) and not has_base_url and not all(e.server for e in tool.api.values()):
         message = (
             f"{tool.slug}: api: a path needs a toolkit with a `base_url`. Name one, or write a full URL."
         )

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from toolcrib.core.errors import UsageError
 from toolcrib.core.form_fields import FormField
+from toolcrib.core.header_references import SecretKeys
 from toolcrib.core.masking import Masker
 from toolcrib.core.tool import Json
 from toolcrib.credentials.credential import Credential, prefixed, with_bare_tokens
@@ -71,6 +72,9 @@ class Basic(CredentialKind, frozen=True, tag="basic"):
     username: Annotated[str, FormField("User name")]
     password: Annotated[str, FormField("Password", control="secret")] = ""
 
+    def secret_keys(self) -> SecretKeys:
+        return SecretKeys(self.__struct_fields__)
+
     def faults(self) -> Iterator[str]:
         if ":" in self.username:
             yield "a user name cannot hold a colon"
@@ -90,6 +94,9 @@ class KeyValue(CredentialKind, frozen=True, tag="key-value"):
         tuple[str, ...],
         FormField("Sent in the query", "The keys of pairs that are query parameters.", "words"),
     ] = ()
+
+    def secret_keys(self) -> SecretKeys:
+        return SecretKeys(tuple(self.values), tuple(key for key in self.values if key not in self.in_query))
 
     def faults(self) -> Iterator[str]:
         if not self.values:

@@ -28,6 +28,11 @@ class Argument:
         return f"arg.{self.name}"
 
     @property
+    def kept_field(self) -> str:
+        """For a file that was chosen on an earlier page: the id under which it is kept, and its name."""
+        return f"kept.{self.name}"
+
+    @property
     def type(self) -> str:
         """One word, where the schema allows one type besides null."""
         branches = self.schema.get("anyOf") or [self.schema]

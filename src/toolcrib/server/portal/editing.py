@@ -18,6 +18,7 @@ from toolcrib.policy.identity import need_admin
 from toolcrib.server.portal.forms import WHOLE_FORM, FieldError, Form
 from toolcrib.server.portal.rendering import url_of
 from toolcrib.server.portal.request import PageRequest
+from toolcrib.sources.base import listing_name, source_in
 from toolcrib.workspace.folder import content_hash
 
 SEEN = "seen"  # the hidden field with the stamp of what the form was filled from
@@ -51,7 +52,8 @@ def with_warnings(notice: str, saved: Saved) -> str:
 
 
 class Edit(ToolkitEdit):
-    notice = ""  # once saved: the version, and any warning
+    saved: Saved  # once it is
+    notice = ""  # likewise: the version, and any warning
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,17 @@ class OpenToolkit:
         """The tools that are written out, as opposed to imported."""
         return self.document.draft.file.get("tools", {}) if self.document else {}
 
+    @property
+    def unread_source(self) -> str | None:
+        """The key of a server that has never given its tools, so that the toolkit may still become another kind."""
+        source, attached = source_in(self.keys)[0], self.document.draft.attachments if self.document else ()
+        is_unread = source and source.is_listed and listing_name(self.toolkit.slug, source) not in attached
+        return source.toolkit_key if source and is_unread else None
+
+    def forget_unread_source(self, edit: Edit) -> None:
+        for key in (self.unread_source, "exclude") if self.unread_source else ():
+            edit.keys.pop(key, None)
+
     def tool(self, slug: str) -> Tool:
         named = [tool for tool in self.toolkit.tools if tool.slug.lower() == slug.lower()]
         if not named:
@@ -94,7 +107,9 @@ class OpenToolkit:
         return self.document
 
     @contextmanager
-    def editing(self, action: str, form: Form | None = None, part: Any = None) -> Iterator[Edit]:
+    def editing(
+        self, action: str, form: Form | None = None, part: Any = None, *, relist: bool = False
+    ) -> Iterator[Edit]:
         """Publishes what the block leaves in the edit. `part` is what the form shows, as it is stored now."""
         request, document, slug = self.request, self.editable(), self.toolkit.slug
         if form:
@@ -102,8 +117,15 @@ class OpenToolkit:
         edit = Edit(deepcopy(self.keys), deepcopy(self.written))
         yield edit
         saved = request.app.toolkits.save(
-            request.principal, slug, edit, owner=document.owner, revision=document.revision, action=action
+            request.principal,
+            slug,
+            edit,
+            owner=document.owner,
+            revision=document.revision,
+            action=action,
+            relist=relist,
         )
+        edit.saved = saved
         edit.notice = with_warnings(
             "Saved." if saved.version == self.toolkit.version else f"Published as version {saved.version}.",
             saved,

@@ -46,6 +46,7 @@ class Form:
         self.status = 200
         self._values: dict[str, list[str]] = {}
         self._files: dict[str, list[UploadFile]] = {}
+        self._contents: dict[str, list[tuple[str, bytes]]] = {}
         for name, value in defaults.items() if sent is None else ():
             self.set(name, value)
         for name, given in sent.multi_items() if sent else ():
@@ -70,7 +71,12 @@ class Form:
         ]
 
     def files(self, name: str) -> list[tuple[str, bytes]]:
-        return [(_clean(file.filename or ""), file.file.read()) for file in self._files.get(name, [])]
+        for file in self._files.pop(name, []):
+            self.add_file(name, _clean(file.filename or ""), file.file.read())
+        return self._contents.get(name, [])
+
+    def add_file(self, field: str, name: str, content: bytes) -> None:
+        self._contents.setdefault(field, []).append((name, content))
 
     def required(self, name: str) -> str:
         if not self[name]:
@@ -81,10 +87,16 @@ class Form:
         return self[name].replace(",", " ").split()
 
     def number(self, name: str) -> int | None:
-        digits = re.sub("[ ,_]", "", self[name])
-        if digits and not re.fullmatch("[0-9]{1,12}", digits):
+        if self[name] and not re.fullmatch(r"[0-9]{1,12}|[0-9]{1,3}([ ,_][0-9]{3}){1,3}", self[name]):
             raise FieldError(name, "Write a whole number.")
-        return int(digits) if digits else None
+        return int(re.sub("[ ,_]", "", self[name])) if self[name] else None
+
+    def decimal(self, name: str) -> float | None:
+        """With a point or a comma. Three digits after either could be thousands, so that is refused."""
+        if self[name] and not re.fullmatch(r"[0-9]{1,12}([.,][0-9]{1,2})?|0?[.,][0-9]{1,6}", self[name]):
+            raise FieldError(name, "Write a number, such as 30 or 1.5.")
+        value = float(self[name].replace(",", ".")) if self[name] else None
+        return int(value) if value and value.is_integer() else value
 
     def document(self, name: str, *, holds_schemas: bool = False) -> Any:
         """JSON or YAML."""

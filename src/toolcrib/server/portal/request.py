@@ -27,6 +27,7 @@ from toolcrib.server.portal.rendering import templates
 T = TypeVar("T")
 
 COOKIE = "toolcrib"
+CONFIRMED = "confirmed"
 NOTICE_COOKIE = "toolcrib-notice"
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -37,6 +38,12 @@ POLICY = (
 class Site(NamedTuple):
     app: App
     options: Options
+
+
+class Question(NamedTuple):
+    title: str
+    button: str
+    back: str | None
 
 
 def local_path(path: str) -> str:
@@ -51,12 +58,18 @@ class PageRequest:
         self.app = site.app
         self.raw = raw
         self.sent: FormData | None = None
+        self.question: Question | None = None
         self.base_url = site.options.base_url(raw)
         self._loop = asyncio.get_running_loop()
         self._is_secure = self.base_url.startswith("https:")
         # With this prefix, a browser lets no sibling domain set the cookie.
         self._cookie_name = f"__Host-{COOKIE}" if self._is_secure else COOKIE
         self.cookie = raw.cookies.get(self._cookie_name) or token_urlsafe(32)
+
+    def confirmation(self, title: str, button: str, back: str | None) -> str:
+        """What a use case takes as `confirmed`. The rest is for the review's page. With no `back`, the form is."""
+        self.question = Question(title, button, back)
+        return self.form()[CONFIRMED]
 
     @cached_property
     def person(self) -> Person | None:

@@ -13,11 +13,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from toolcrib.core.errors import ForbiddenError, NotFoundError, StoreError, ToolcribError
+from toolcrib.review.pending import ReviewNeeded
 from toolcrib.server.bodies import read_body, replay
 from toolcrib.server.errors import Refusal
 from toolcrib.server.options import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
 from toolcrib.server.portal.forms import status_of
 from toolcrib.server.portal.request import PageRequest, Site
+from toolcrib.server.portal.reviewing import review_page
 
 logger = logging.getLogger("toolcrib.server")
 
@@ -90,7 +92,10 @@ def _answer(page: Page, request: PageRequest) -> Response:
     if request.sent is not None:
         _refuse_forgery(request, request.sent)
     request.app.refresh()  # the change that led here may have been made on another server
-    return page.handler(request, **request.raw.path_params)
+    try:
+        return page.handler(request, **request.raw.path_params)
+    except ReviewNeeded as pending:
+        return review_page(request, pending)
 
 
 def endpoint(

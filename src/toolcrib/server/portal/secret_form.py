@@ -9,6 +9,7 @@ from toolcrib.app.secret_kinds import KINDS, parse_value
 from toolcrib.core.auth_schemes import Suggestion
 from toolcrib.core.errors import UsageError
 from toolcrib.core.form_fields import FormField
+from toolcrib.core.header_references import SecretKeys
 from toolcrib.core.inputs import SECRET_NAME, parse_expiry, read_pairs
 from toolcrib.core.records import Secret
 from toolcrib.core.tool import Json
@@ -74,6 +75,10 @@ class TypedSecret(NamedTuple):
     kind: str
     fields: Json
     expires: str | None
+
+    @property
+    def secret_keys(self) -> SecretKeys:
+        return parse_value(self.kind, dict(self.fields)).secret_keys()
 
     def store(self, request: PageRequest) -> Secret:
         fields = dict(self.fields)

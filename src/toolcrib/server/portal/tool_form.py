@@ -1,5 +1,6 @@
 """A tool's request as the fields of a form, and back. Pure."""
 
+from collections.abc import Mapping
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -7,12 +8,14 @@ import msgspec
 
 from toolcrib.core.documents import parse_json
 from toolcrib.core.tool import Json
+from toolcrib.publishing.base_urls import relative_to
 from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.workspace.writing import as_yaml
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 PLACES = ("query", "path", "header", "cookie", "body")
 TYPES = ("string", "integer", "number", "boolean", "array", "object")
+SHOWN_MODE = "shown_mode"  # how the parameters were typed, whereas `mode` may ask for the other way
 OTHER_TYPE = "other"  # the schema says something that the choice of types cannot
 
 
@@ -78,7 +81,7 @@ def request_fields(keys: Json) -> Json:
     return {f"row.{column}": [getattr(row, column) for row in rows] for column in Row._fields} | {
         "method": method.upper(),
         "url": url.strip(),
-        "mode": "rows" if fits_rows else "text",
+        **dict.fromkeys(("mode", SHOWN_MODE), "rows" if fits_rows else "text"),
         "parameters": _as_text(parameters or None),
         "request_body": _as_text(keys.get("request_body")),
     }
@@ -93,15 +96,39 @@ def _pasted(form: Form, field: str, heading: str) -> Any:
     return value[heading] if isinstance(value, dict) and list(value) == [heading] else value
 
 
-def request_in(form: Form, base_url: str | None) -> Json:
-    url = form.required("url")
-    if base_url and url.startswith(f"{base_url}/"):
-        url = url.removeprefix(base_url)
-    is_text = form["mode"] == "text"
-    parameters = (
-        _pasted(form, "parameters", "parameters") if is_text else list(map(_parameter, rows_in(form)))
+def is_text(form: Form) -> bool:
+    return (form[SHOWN_MODE] or form["mode"]) == "text"
+
+
+def _parameters_in(form: Form) -> Any:
+    typed = (
+        _pasted(form, "parameters", "parameters") if is_text(form) else list(map(_parameter, rows_in(form)))
     )
-    keys = {"api": f"{form['method'] or 'GET'} {url}", "parameters": parameters or []}
+    return typed or []
+
+
+def request_in(form: Form, base_url: str | None) -> Json:
+    url = relative_to(base_url, form.required("url"))
+    keys = {"api": f"{form['method'] or 'GET'} {url}", "parameters": _parameters_in(form)}
     return keys | (
         {"request_body": _pasted(form, "request_body", "requestBody")} if form["request_body"] else {}
     )
+
+
+def switch_mode(form: Form) -> None:
+    """Shows the parameters the other way, as they stand."""
+    if is_text(form):
+        form.document("parameters")  # a slip in the text is told now, with its line
+    fields = request_fields({"parameters": _parameters_in(form)})
+    if form["mode"] == "rows" and fields["mode"] != "rows":
+        message = (
+            "Rows can show only a list in which each parameter has `name` and `in`. This works as it is."
+        )
+        raise FieldError("parameters", message)
+    for name in ("parameters", *(f"row.{column}" for column in Row._fields)):
+        form.set(name, fields[name])
+    form.set(SHOWN_MODE, form["mode"])
+
+
+def as_lines(headers: Mapping[str, str]) -> str:
+    return "\n".join(f"{name}: {value}" for name, value in headers.items())

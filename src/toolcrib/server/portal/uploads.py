@@ -1,9 +1,11 @@
 """Descriptions that were uploaded or fetched, kept for an hour while their operations are chosen."""
 
 import posixpath
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from secrets import token_urlsafe
+from urllib.parse import urljoin
 
 import msgspec
 from msgspec import Struct
@@ -21,6 +23,7 @@ from toolcrib.sources.http.descriptions import operations_of
 
 KEPT_SECONDS = 3600
 MOST_WARNINGS = 200
+SECOND_API = "second"
 
 Files = dict[str, bytes]
 
@@ -34,15 +37,28 @@ class Operation(Struct, array_like=True):
     parameters: list[str]
     deprecated: bool
     is_offered: bool  # whether it starts out ticked
+    is_new: bool  # in this edition
 
 
 class Upload(Struct):
     titles: list[str]
     own: int | None  # the description that becomes the toolkit's own; the others' tools are written out
-    base_url: str
+    old_server: str | None  # where the toolkit's present description says that its API is
     imported_from: str
     operations: list[Operation]
     warnings: list[str]
+
+    def server(self, source: int) -> str:
+        own = [each for each in self.operations if each.source == source]
+        return _server(
+            (each.url.removesuffix(each.key.partition(" ")[2]) for each in own), self.imported_from
+        )
+
+
+def _server(servers: Iterable[str], imported_from: str) -> str:
+    """Where a description says that its API is, which may be a path alone."""
+    server = next((each for each, _ in Counter(servers).most_common(1)), "")
+    return urljoin(imported_from, server or "/").rstrip("/") if imported_from else server
 
 
 def _reader(files: Files) -> Callable[[str], bytes]:
@@ -94,8 +110,24 @@ def copied(files: Files, slug: str) -> Description:
     return read_description(toolkit_path(slug, IMPORTED_DESCRIPTION), read)
 
 
-def _own(opened: OpenToolkit, all_operations: list[Described]) -> int | None:
-    """The first, or where the toolkit has a description already, the one that is a new edition of it."""
+def own_files(opened: OpenToolkit) -> Files:
+    attachments = opened.editable().draft.attachments
+    read = opened.request.app.toolkits.attachment
+    return {name: read(digest) for name, digest in attachments.items() if name.startswith("_")}
+
+
+def _old_server(opened: OpenToolkit) -> str | None:
+    if not opened.keys.get("openapi"):
+        return None
+    slug = opened.toolkit.slug
+    tools = operations_of(copied(own_files(opened), slug), slug, {}).toolkit.tools
+    return _server(
+        (each.server for tool in tools for each in tool.api.values()), opened.keys.get("imported_from", "")
+    )
+
+
+def _guessed_own(opened: OpenToolkit, all_operations: list[Described]) -> int | None:
+    """The first, or where the toolkit has a description already, the one that looks like a new edition of it."""
     known = opened.editable().draft.slugs
     if not opened.keys.get("openapi"):
         return 0
@@ -106,7 +138,7 @@ def _own(opened: OpenToolkit, all_operations: list[Described]) -> int | None:
     return shares.index(max(shares)) if max(shares) > 0.5 else None
 
 
-def _operation(source: int, key: str, tool: Tool, is_offered: bool) -> Operation:
+def _operation(source: int, key: str, tool: Tool, is_offered: bool, is_new: bool) -> Operation:
     required = tool.input_parameters.get("required", ())
     names = [name + "*" * (name in required) for name in tool.input_parameters.get("properties", {})]
     return Operation(
@@ -118,18 +150,31 @@ def _operation(source: int, key: str, tool: Tool, is_offered: bool) -> Operation
         names,
         tool.deprecated,
         is_offered,
+        is_new,
     )
 
 
-def keep(opened: OpenToolkit, descriptions: list[Description], imported_from: str = "") -> str:
-    """The id under which this person finds them again."""
+def keep(
+    opened: OpenToolkit, descriptions: list[Description], imported_from: str = "", edition: str = ""
+) -> str:
+    """The id under which this person finds them again. `edition` is the new edition's number, or SECOND_API."""
     toolkit, locked = opened.toolkit, opened.editable().draft.slugs
     imported = [operations_of(description, toolkit.slug, {}) for description in descriptions]
-    own = _own(opened, imported)
+    numbers = {str(number): number for number in range(len(imported))}
+    own = numbers.get(edition) if edition and opened.keys.get("openapi") else _guessed_own(opened, imported)
     if own is not None and locked:
         imported[own] = operations_of(descriptions[own], toolkit.slug, locked)
+    # In a new edition, nothing becomes a tool unless it was one, under whichever name, or someone ticks it.
+    in_use = {slug.lower() for tool in toolkit.tools for slug in (tool.slug, *tool.extends)}
+    known, edited = set(locked.values()), own if opened.keys.get("openapi") else None
     operations = [
-        _operation(source, key, tool, source != own or tool.slug.lower() not in toolkit.disabled)
+        _operation(
+            source,
+            key,
+            tool,
+            source != edited or tool.slug.lower() in in_use,
+            source == edited and tool.slug not in known,
+        )
         for source, each in enumerate(imported)
         for key, tool in zip(each.slugs, each.toolkit.tools, strict=True)
     ]
@@ -138,9 +183,7 @@ def keep(opened: OpenToolkit, descriptions: list[Description], imported_from: st
     warnings = [f"Left out: {problem.message}" for each in imported for problem in each.skipped]
     warnings += [problem.message for each in imported for problem in each.mended]
     titles = [description.title or description.file for description in descriptions]
-    upload = Upload(
-        titles, own, opened.keys.get("base_url", ""), imported_from, operations, warnings[:MOST_WARNINGS]
-    )
+    upload = Upload(titles, own, _old_server(opened), imported_from, operations, warnings[:MOST_WARNINGS])
     id, state = token_urlsafe(12), opened.request.app.door_state
     copies = msgspec.msgpack.encode([description.export() for description in descriptions])
     state.put("upload", _name(opened, id), msgspec.json.encode(upload), KEPT_SECONDS)

@@ -14,10 +14,12 @@ from starlette.types import Receive, Scope, Send
 from toolcrib.core.release import RELEASE
 from toolcrib.core.tool import PROXY
 from toolcrib.net.tracing import continuing
+from toolcrib.review.pending import ReviewNeeded
 from toolcrib.server.api_request import Api, ApiRequest
 from toolcrib.server.bodies import json_of, replay
 from toolcrib.server.errors import HANDLERS, Refusal, json_response
 from toolcrib.server.rest.execute import Execution, run_tool
+from toolcrib.server.rest.publishing import answer_with_review
 
 # A fixed path comes before a pattern that would match it too.
 ROUTERS = (
@@ -58,7 +60,7 @@ def rest_api() -> FastAPI:
         version=RELEASE,
         openapi_url=None,
         redirect_slashes=False,
-        exception_handlers=HANDLERS | {Exception: _leave_to_the_gate},
+        exception_handlers=HANDLERS | {ReviewNeeded: answer_with_review, Exception: _leave_to_the_gate},
         responses={"4XX": {"model": Envelope, "description": "The request was refused."}},
         generate_unique_id_function=lambda route: route.name,
         telemetry=NO_TELEMETRY,

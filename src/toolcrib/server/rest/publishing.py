@@ -3,19 +3,22 @@
 from typing import Annotated
 
 import msgspec
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Query, Request, Response
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from toolcrib.app.toolkits import ToolkitEdit
 from toolcrib.core.drafts import toolkit_keys
 from toolcrib.core.errors import CallError, UsageError
+from toolcrib.core.media import ZIP
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import IMPORTED_DESCRIPTION
+from toolcrib.publishing.portal_export import zipped
+from toolcrib.review.pending import ReviewNeeded
 from toolcrib.server.api_request import Api
 from toolcrib.server.rest.agents import AgentShown, shown_agent
 from toolcrib.server.rest.shapes import Done, Strict
 from toolcrib.server.rest.toolkits import ToolkitShown, shown_toolkit
-from toolcrib.sources.base import SOURCES
 
 router = APIRouter(tags=["publishing"])
 
@@ -38,12 +41,29 @@ class ToolkitSaved(BaseModel):
     warnings: list[str]
 
 
+class Review(BaseModel):
+    changes: list[Json] = Field(description="Each with `kind`, `slug`, `message`, `tools` and `agents`.")
+    notes: list[str]
+
+
+DryRun = Annotated[bool, Query(description="Change nothing, and answer with the review of the change.")]
+
+
+def _confirmed(dry_run: bool) -> str | None:
+    return "" if dry_run else None
+
+
+async def answer_with_review(_: Request, pending: Exception) -> Response:
+    assert isinstance(pending, ReviewNeeded)
+    return JSONResponse({"changes": msgspec.to_builtins(pending.changes), "notes": pending.notes})
+
+
 class Sync(Strict):
     check: bool = False
 
 
 @router.put("/toolkits/{slug}")
-def save_toolkit(api: Api, slug: str, asked: ToolkitChange) -> ToolkitSaved:
+def save_toolkit(api: Api, slug: str, asked: ToolkitChange, dry_run: DryRun = False) -> ToolkitSaved | Review:
     """Make or change a toolkit, and publish it. Python and `${ENV}` cannot arrive this way.
 
     A server's tools are read anew each time.
@@ -61,12 +81,14 @@ def save_toolkit(api: Api, slug: str, asked: ToolkitChange) -> ToolkitSaved:
                 for name, each in (asked.referenced | {IMPORTED_DESCRIPTION: asked.openapi}).items()
             },
         )
-    saved = toolkits.save(api.principal, slug, edit, revision=stored.revision if stored else 0)
-    if SOURCES[api.app.catalog.toolkit(slug).source_name].is_listed:
-        try:
-            saved = toolkits.read_tools(api.principal, slug)
-        except CallError as error:
-            raise UsageError(f"{slug} is saved, but its tools could not be read. {error}") from error
+    edit.confirmed, revision = _confirmed(dry_run), stored.revision if stored else 0
+    try:
+        saved = toolkits.save(api.principal, slug, edit, revision=revision, relist=True)
+    except CallError as error:
+        if dry_run:
+            raise UsageError(f"The tools of {slug} could not be read. {error}") from error
+        toolkits.save(api.principal, slug, edit, revision=revision)
+        raise UsageError(f"{slug} is saved, but its tools could not be read. {error}") from error
     toolkit = api.app.catalog.toolkit(slug)
     return ToolkitSaved(
         toolkit=shown_toolkit(api, toolkit, len(toolkit.tools)), warnings=list(map(str, saved.warnings))
@@ -74,24 +96,39 @@ def save_toolkit(api: Api, slug: str, asked: ToolkitChange) -> ToolkitSaved:
 
 
 @router.delete("/toolkits/{slug}")
-def delete_toolkit(api: Api, slug: str) -> Done:
+def delete_toolkit(api: Api, slug: str, dry_run: DryRun = False) -> Done | Review:
     """Its versions go with it. Its connected accounts stay, disabled."""
-    api.app.toolkits.delete(api.principal, slug.lower())
+    api.app.toolkits.delete(api.principal, slug.lower(), confirmed=_confirmed(dry_run))
     return Done()
 
 
+@router.get("/toolkits/{slug}/export", response_class=Response, responses={200: {"content": {ZIP: {}}}})
+def export_toolkit(api: Api, slug: str) -> Response:
+    """The toolkit's files, as they would lie in a workspace."""
+    return Response(zipped(api.app.toolkits.export(api.principal, slug.lower())), media_type=ZIP)
+
+
 @router.put("/agents/{slug}")
-def save_agent(api: Api, slug: str, definition: Annotated[Json, Body()]) -> AgentShown:
+def save_agent(
+    api: Api, slug: str, definition: Annotated[Json, Body()], dry_run: DryRun = False
+) -> AgentShown | Review:
     """Make or replace an agent, and publish it. The body has the keys of agent.yaml."""
-    api.app.agents.save(api.principal, slug, definition, revision=None)
+    api.app.agents.save(api.principal, slug, definition, revision=None, confirmed=_confirmed(dry_run))
     return shown_agent(api, api.app.catalog.agent(slug))
 
 
 @router.delete("/agents/{slug}")
-def delete_agent(api: Api, slug: str) -> Done:
+def delete_agent(api: Api, slug: str, dry_run: DryRun = False) -> Done | Review:
     """Its keys and sign-ins are revoked."""
-    api.app.agents.delete(api.principal, slug)
+    api.app.agents.delete(api.principal, slug, confirmed=_confirmed(dry_run))
     return Done()
+
+
+@router.get("/review")
+def review_workspace(api: Api) -> Review:
+    """What a sync of the server's own workspace would change."""
+    changes, warnings = api.app.workspace.review(api.principal)
+    return Review(changes=msgspec.to_builtins(changes), notes=list(map(str, warnings)))
 
 
 @router.post("/sync")

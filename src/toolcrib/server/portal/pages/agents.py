@@ -18,7 +18,7 @@ from toolcrib.server.portal.editing import SEEN, put, refuse_overwriting, stamp,
 from toolcrib.server.portal.finding import holds_words, searched
 from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.pages.toolkits import slug_of
-from toolcrib.server.portal.rendering import paged, reference
+from toolcrib.server.portal.rendering import paged, reference, url_of
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page, view
 from toolcrib.workspace.agents import ADVISED_TOOLS
@@ -106,7 +106,7 @@ def _fields_of(file: Json, deleted: Collection[str]) -> Json:
 def _file_in(request: PageRequest, form: Form, earlier: Json, is_personal: bool) -> Json:
     """Keys that the form does not show stay as they were."""
     file, listed = dict(earlier), list(dict.fromkeys(form.all("tools")))
-    if not listed:
+    if not listed and form["enabled"]:
         raise FieldError("tools", "Choose at least one tool.")
     for key in _TEXTS:
         put(file, key, form[key])
@@ -203,6 +203,7 @@ def edit_agent(request: PageRequest, name: str) -> Response:
 @action("/agents/{name}/delete")
 def delete_agent(request: PageRequest, name: str) -> Response:
     agent = open_agent(request, name).subject
-    request.app.agents.delete(request.principal, agent.id)
     what = agent.slug if agent.in_portal else f"The portal's copy of {agent.slug}"
+    confirmed = request.confirmation(f"{what} will be deleted", "Delete", url_of(agent))
+    request.app.agents.delete(request.principal, agent.id, confirmed=confirmed)
     return request.redirect("/agents?place=personal" if agent.owner else "/agents", f"{what} is deleted.")

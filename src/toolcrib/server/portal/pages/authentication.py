@@ -1,11 +1,9 @@
 """Which credential a toolkit's requests carry."""
 
-from collections.abc import Iterable
-
 from starlette.responses import Response
 
 from toolcrib.core.auth_schemes import suggestions
-from toolcrib.core.http import FIELD_NAME
+from toolcrib.core.header_references import SecretKeys, fitted_headers, stale_headers
 from toolcrib.core.records import Secret
 from toolcrib.core.tool import Json
 from toolcrib.server.portal.editing import SEEN, Edit, OpenToolkit, open_toolkit, put, stamp
@@ -18,34 +16,54 @@ from toolcrib.server.portal.secret_form import kind_forms, secret_in, suggested_
 _KEYS = ("secret", "oauth", "per_user")
 
 
-def _attach(edit: Edit, name: str, owner: str | None, kind: str, pair_names: Iterable[str]) -> None:
+def _attach(edit: Edit, name: str, owner: str | None, kind: str) -> None:
     edit.personal_secret = owner is not None
     edit.keys |= {"oauth": name, "per_user": True} if kind == "oauth-app" else {"secret": name}
-    # Pairs go nowhere by themselves, so each becomes a header unless the headers say otherwise.
-    if kind == "key-value" and not any("${secret." in text for text in edit.keys["headers"].values()):
-        edit.keys["headers"] |= {key: f"${{secret.{key}}}" for key in pair_names if FIELD_NAME.fullmatch(key)}
+
+
+def _fitted(typed: dict[str, str], earlier: dict[str, str], keys: SecretKeys) -> dict[str, str]:
+    """A header that was left as it was goes with the old secret. One that was just typed must be right."""
+    stale = stale_headers(typed, keys)
+    for name in (name for name in stale if typed[name] != earlier.get(name)):
+        raise FieldError(
+            "headers",
+            f"{name} names a key that the secret does not have. It has: {', '.join(keys.names) or 'none'}.",
+        )
+    return fitted_headers(typed, stale, keys)
 
 
 def _save(opened: OpenToolkit, form: Form, part: object, offered: dict[str, Secret]) -> Response:
-    request = opened.request
+    request, headers, keys = opened.request, form.pairs("headers", ":"), SecretKeys()
     with opened.editing("toolkit.authenticate", form, part) as edit:
         for key in _KEYS:
             edit.keys.pop(key, None)
-        edit.keys["headers"], edit.personal_secret = form.pairs("headers", ":"), False
+        edit.personal_secret = False
         if form["mode"] == "own":
             edit.keys["per_user"] = True
         elif form["mode"] == "existing":
             if (secret := offered.get(form["existing"])) is None:
                 raise FieldError("existing", "Choose a secret, or create one.")
             with blaming("existing"):
-                pair_names = request.app.secrets.pair_names(request.principal, secret)
-            _attach(edit, secret.name, secret.owner, secret.kind, pair_names)
+                keys = request.app.secrets.keys_of(request.principal, secret)
+            _attach(edit, secret.name, secret.owner, secret.kind)
         elif form["mode"] == "new":
             typed = secret_in(request, form)
-            _attach(edit, typed.name, typed.owner, typed.kind, typed.fields.get("values", ()))
+            keys = typed.secret_keys
+            _attach(edit, typed.name, typed.owner, typed.kind)
             edit.also = lambda: typed.store(request)
-        put(edit.keys, "headers", edit.keys["headers"])
-    return request.redirect(request.path, "Saved. The next call uses it.")
+        if not edit.keys.get("per_user"):
+            headers = _fitted(headers, opened.toolkit.headers, keys)
+        elif not opened.toolkit.per_user:  # an account has one value
+            stale = stale_headers(opened.toolkit.headers, SecretKeys(("value",)))
+            headers = {
+                n: text for n, text in headers.items() if n not in stale or text != opened.toolkit.headers[n]
+            }
+        put(edit.keys, "headers", headers)
+    removed = [name for name in form.pairs("headers", ":") if name not in headers]
+    note = f" These headers named the old secret's keys, and are removed: {', '.join(removed)}." * bool(
+        removed
+    )
+    return request.redirect(request.path, f"Saved. The next call uses it.{note}")
 
 
 @form_page("/toolkits/{kit}/authentication")

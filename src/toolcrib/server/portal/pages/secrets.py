@@ -2,10 +2,12 @@
 
 from starlette.responses import Response
 
+from toolcrib.core.header_references import fitted_headers, stale_headers
 from toolcrib.core.records import Secret
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.server.portal.editing import open_toolkit, put
 from toolcrib.server.portal.finding import holds_words
-from toolcrib.server.portal.rendering import paged
+from toolcrib.server.portal.rendering import paged, reference
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page, view
 from toolcrib.server.portal.secret_form import kind_forms, kind_label, secret_in
@@ -17,6 +19,21 @@ def _users(request: PageRequest, secret: Secret) -> list[Toolkit]:
         for toolkit in request.catalog.toolkits_of(request.me.name)
         if toolkit.secret_owner == secret.owner and secret.name in (toolkit.secret, toolkit.oauth)
     ]
+
+
+def _refit(request: PageRequest, toolkit: Toolkit, secret: Secret) -> str:
+    """A new value may have other keys than those that a toolkit's headers name."""
+    if toolkit.secret != secret.name or toolkit.per_user:
+        return ""
+    keys = request.app.secrets.keys_of(request.principal, secret)
+    if not (stale := stale_headers(toolkit.headers, keys)):
+        return ""
+    opened = open_toolkit(request, reference(toolkit.owner, toolkit.slug))
+    if not opened.can_edit:
+        return f"Change the header {stale[0]} of {toolkit.slug}, which names a key that it lacks."
+    with opened.editing("toolkit.authenticate") as edit:
+        put(edit.keys, "headers", fitted_headers(toolkit.headers, stale, keys))
+    return f"The headers of {toolkit.slug} now fit it."
 
 
 def _list_url(owner: str | None) -> str:
@@ -50,8 +67,11 @@ def replace_secret(request: PageRequest, name: str) -> Response:
     form = request.form({"kind": secret.kind})
     if request.posted:
         with form.attempt():
-            secret_in(request, form, secret).store(request)
-            return request.redirect(_list_url(secret.owner), f"{secret.name} has its new value.")
+            secret = secret_in(request, form, secret).store(request)
+            notes = [_refit(request, toolkit, secret) for toolkit in _users(request, secret)]
+            return request.redirect(
+                _list_url(secret.owner), " ".join([f"{secret.name} has its new value.", *notes])
+            )
     return request.page(
         "secret.html", form=form, kinds=kind_forms(), secret=secret, users=_users(request, secret)
     )
@@ -60,5 +80,6 @@ def replace_secret(request: PageRequest, name: str) -> Response:
 @action("/secrets/{name}/delete")
 def delete_secret(request: PageRequest, name: str) -> Response:
     owner, name = request.named(name)
-    request.app.secrets.delete(request.principal, name, owner)
+    confirmed = request.confirmation(f"The secret {name} will be deleted", "Delete", _list_url(owner))
+    request.app.secrets.delete(request.principal, name, owner, confirmed=confirmed)
     return request.redirect(_list_url(owner), f"{name} is deleted.")

@@ -2,7 +2,8 @@
 
 from starlette.responses import Response
 
-from toolcrib.core.errors import CallError, DefinitionError, NotFoundError, UsageError
+from toolcrib.app.publishing import Saved
+from toolcrib.core.errors import CallError, NotFoundError, UsageError
 from toolcrib.core.form_fields import FormField
 from toolcrib.core.tool import Json
 from toolcrib.server.portal.editing import SEEN, OpenToolkit, open_toolkit, put, stamp, with_warnings
@@ -26,26 +27,32 @@ def _fields(source: type[Source]) -> list[FormField]:
     ]
 
 
-def _store(opened: OpenToolkit, part: Json, form: Form | None = None) -> None:
-    with opened.editing("toolkit.change", form, {key: opened.keys.get(key) for key in part}) as edit:
-        for key, value in part.items():
-            put(edit.keys, key, value)
-
-
 def _save(opened: OpenToolkit, kit: str, form: Form, earlier: Json, fields: list[FormField]) -> Response:
     request, first, (key, _) = opened.request, fields[0].name, earlier
     form.required(first)
     settings = {
         field.name: field.control == "switch" or form[field.name] for field in fields if form[field.name]
     }
-    _store(opened, {key: settings, "exclude": form.words("exclude")}, form)
+    is_again = key in opened.keys and not opened.unread_source
+
+    def store(*, relist: bool) -> Saved:
+        with opened.editing(
+            "toolkit.import" if relist else "toolkit.change", form, earlier, relist=relist
+        ) as edit:
+            opened.forget_unread_source(edit)
+            edit.keys[key] = settings
+            put(edit.keys, "exclude", form.words("exclude"))
+            if is_again:
+                edit.confirmed = request.confirmation("The server's tools, as they are now", "Publish", None)
+        return edit.saved
+
     try:
-        saved = request.app.toolkits.read_tools(request.principal, opened.toolkit.id, "toolkit.import")
-    except (CallError, DefinitionError, UsageError) as error:
+        saved = store(relist=True)
+    except CallError as error:
         # A slip must not break a toolkit that works. A new one keeps the address, to be given a credential.
-        if opened.toolkit.tools:
-            _store(open_toolkit(request, kit), earlier)
-        form.set(SEEN, stamp({key: open_toolkit(request, kit).keys.get(key) for key in earlier}))
+        if not (is_again or opened.toolkit.tools):
+            store(relist=False)
+            form.set(SEEN, stamp({name: open_toolkit(request, kit).keys.get(name) for name in earlier}))
         raise FieldError(first, f"Its tools could not be read. {error}") from None
     tools = counted(len(open_toolkit(request, kit).toolkit.tools), "tool")
     return request.redirect(opened.url, with_warnings(f"{tools} ready, as version {saved.version}.", saved))
@@ -57,16 +64,17 @@ def source_settings(request: PageRequest, kit: str, slug: str) -> Response:
     if source is None:
         raise NotFoundError("There is no page at this address.")
     opened.editable()
-    if (present := source_in(opened.keys)[0]) not in (None, source):
+    if (present := source_in(opened.keys)[0]) not in (None, source) and not opened.unread_source:
         raise UsageError(f"This toolkit has {present and present.title}. Create another for {source.title}.")
     part, fields = (
         {key: opened.keys.get(key) for key in (source.toolkit_key or "", "exclude")},
         _fields(source),
     )
     form = request.form(
-        (source_in(opened.keys)[1] or {}) | {"exclude": "\n".join(part["exclude"] or ()), SEEN: stamp(part)}
+        (opened.keys.get(source.toolkit_key or "") or {})
+        | {"exclude": "\n".join(part["exclude"] or ()), SEEN: stamp(part)}
     )
-    if request.posted:
+    if request.posted and form["do"] != "back":
         with form.attempt({"exclude": "exclude"}, otherwise=fields[0].name):
             return _save(opened, kit, form, part, fields)
     return request.page("source.html", opened=opened, form=form, source=source, fields=fields)

@@ -8,11 +8,14 @@ from typing import Any
 from starlette.responses import Response
 
 from toolcrib.core.errors import NotFoundError
+from toolcrib.core.media import ZIP
 from toolcrib.core.tool import BUILTIN_TOOLKIT
+from toolcrib.publishing.base_urls import split_base, with_origin_moved
+from toolcrib.publishing.portal_export import zipped
 from toolcrib.server.portal.editing import SEEN, Edit, open_toolkit, put, stamp
 from toolcrib.server.portal.finding import holds_words, searched
 from toolcrib.server.portal.forms import FieldError, Form
-from toolcrib.server.portal.rendering import paged, reference
+from toolcrib.server.portal.rendering import paged, reference, url_of
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page, view
 from toolcrib.shaping.failures import FAILURE_KEYS
@@ -96,7 +99,7 @@ def logo(request: PageRequest, kit: str) -> Response:
     found = open_toolkit(request, kit).toolkit
     if not found.logo:
         raise NotFoundError("This toolkit has no logo.")
-    # OpenToolkit by itself, an SVG is a document. The sandbox keeps its scripts from running.
+    # Opened by itself, an SVG is a document. The sandbox keeps its scripts from running.
     headers = {
         "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox",
         "cache-control": "private, max-age=86400",
@@ -119,6 +122,10 @@ def settings(request: PageRequest, kit: str) -> Response:
             with opened.editing("toolkit.change", form, part) as edit:
                 _apply_settings(form, edit)
                 put(edit.keys, "origins", form.words("origins"))
+                if found.base_origin not in form.words("origins"):
+                    edit.tools = with_origin_moved(
+                        edit.tools, found.base_origin, split_base(form["base_url"])[0]
+                    )
                 for key in FAILURE_KEYS:
                     put(edit.keys, key, form[key])
                 if request.me.is_admin:
@@ -127,9 +134,19 @@ def settings(request: PageRequest, kit: str) -> Response:
     return request.page("toolkit_settings.html", opened=opened, form=form)
 
 
+@view("/toolkits/{kit}/export")
+def export(request: PageRequest, kit: str) -> Response:
+    found = open_toolkit(request, kit).toolkit
+    content = zipped(request.app.toolkits.export(request.principal, found.id))
+    return Response(
+        content, headers={"content-disposition": f'attachment; filename="{found.slug}.zip"'}, media_type=ZIP
+    )
+
+
 @action("/toolkits/{kit}/delete")
 def delete_toolkit(request: PageRequest, kit: str) -> Response:
     found = open_toolkit(request, kit).toolkit
-    request.app.toolkits.delete(request.principal, found.id, erase_accounts=True)
     what = found.name if found.in_portal else f"The portal's copy of {found.name}"
+    confirmed = request.confirmation(f"{what} will be deleted", "Delete", f"{url_of(found)}/settings")
+    request.app.toolkits.delete(request.principal, found.id, erase_accounts=True, confirmed=confirmed)
     return request.redirect("/toolkits?place=personal" if found.owner else "/toolkits", f"{what} is deleted.")

@@ -1,46 +1,40 @@
 """Writing a tool by hand, and editing any tool of the portal."""
 
 import re
+from functools import partial
 from urllib.parse import urlsplit
 
+from msgspec.structs import replace
 from starlette.responses import Response
 
+from toolcrib.app.publishing import SET_ASIDE, SET_ASIDE_SECONDS
 from toolcrib.core.addresses import origins_of
+from toolcrib.core.patches import difference
 from toolcrib.core.tool import ONLY_REQUEST, SLUG, Json, Tool
 from toolcrib.server.portal import tool_form
 from toolcrib.server.portal.editing import SEEN, Edit, OpenToolkit, open_toolkit, put, stamp
 from toolcrib.server.portal.forms import FieldError, Form, blaming
+from toolcrib.server.portal.overlays import (
+    drop_if_idle,
+    inherited,
+    is_hidden,
+    own_keys,
+    remove,
+    rename,
+    store_request,
+)
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page
 from toolcrib.shaping.failures import FAILURE_KEYS
 from toolcrib.sources.http.curl import parse_curl
+from toolcrib.sources.http.request_changes import REQUEST_KEYS
 from toolcrib.sources.http.written import request_keys
 from toolcrib.workspace.servers import is_absolute
 
-_REQUEST = ("api", "parameters", "request_body")
-_FIELDS = {"api": "url"} | {key: key for key in ("slug", "request_body", "description", *FAILURE_KEYS)}
+_FIELDS = {"api": "url"} | {
+    key: key for key in ("slug", "request_body", "description", "headers", *FAILURE_KEYS)
+}
 _PHRASES = {" already": "slug", "private address": "url"}
-
-
-def own_keys(edit: Edit, tool: Tool) -> Json:
-    """The tool's written keys. An imported one gets some, which extend it under its own slug."""
-    keys: Json = edit.tools.setdefault(tool.slug, {"extends": tool.slug})
-    return keys
-
-
-def drop_if_idle(edit: Edit, slug: str) -> None:
-    if edit.tools[slug].keys() <= {"extends", "toolkit"} and edit.tools[slug].get("extends") == slug:
-        del edit.tools[slug]
-
-
-def _leave_out(opened: OpenToolkit, edit: Edit, slug: str) -> None:
-    """Where the slug is an imported tool's, the import stops offering it."""
-    operations = [key for key, name in opened.editable().draft.slugs.items() if name == slug]
-    for operation in operations:
-        if operation in edit.keys.get("include", ()):
-            edit.keys["include"].remove(operation)
-        else:
-            edit.keys.setdefault("exclude", []).append(operation)
 
 
 def _request_of(opened: OpenToolkit, tool: Tool) -> Json | None:
@@ -48,13 +42,18 @@ def _request_of(opened: OpenToolkit, tool: Tool) -> Json | None:
     written = opened.written.get(tool.slug, {})
     if list(tool.api) != [ONLY_REQUEST]:
         return None
-    is_whole = "api" in written and ("parameters" in written or not written.get("extends"))
-    return written if is_whole else request_keys(tool, opened.toolkit.base_url)
+    return (
+        written
+        if "api" in written and not written.get("extends")
+        else request_keys(tool, opened.toolkit.base_url)
+    )
 
 
 def _allow_origin(opened: OpenToolkit, edit: Edit, line: str) -> None:
     """A full URL widens a toolkit that has no credential. One that has is widened only on purpose."""
     url, toolkit = line.partition(" ")[2], opened.toolkit
+    if opened.unread_source:
+        toolkit = replace(toolkit, origins=())
     if not is_absolute(url) and not toolkit.base_url and url.startswith("/"):
         raise FieldError("url", "Write the whole URL, or give the toolkit a base URL under Settings.")
     for origin in origins_of([url]):
@@ -77,48 +76,80 @@ def _slug(opened: OpenToolkit, form: Form, tool: Tool | None) -> str:
     slug = re.sub(r"\s+", "_", form.required("slug"))
     if not SLUG.fullmatch(slug):
         raise FieldError("slug", "Use up to 64 letters, digits, _ and -, starting with a letter.")
+    if tool and opened.written.get(tool.slug, {}).get("extends") == slug and is_hidden(opened.written, slug):
+        return slug  # the name that it was imported under
     taken = {name.lower() for name in [*opened.written, *(other.slug for other in opened.toolkit.tools)]}
     if slug.lower() in taken - {tool.slug.lower() if tool else ""}:
         raise FieldError("slug", f"This toolkit has a tool {slug} already.")
     return slug
 
 
+def _without_doubled_path(opened: OpenToolkit, form: Form, shown: Form) -> str:
+    """An API's manual often gives a path with the base URL's own at its start. Gives a note for the person."""
+    path = opened.toolkit.base_path
+    if not (path and form["url"] != shown["url"] and form["url"].startswith(f"{path}/")):
+        return ""
+    form.set("url", form["url"].removeprefix(path))
+    return (
+        f" The base URL ends in {path} already, so that is sent once. To send it twice, write the whole URL."
+    )
+
+
+def _set_request(
+    opened: OpenToolkit, edit: Edit, keys: Json, form: Form, tool: Tool | None, shown: Form
+) -> None:
+    base_url, headers = opened.toolkit.base_url, form.pairs("headers", ":")
+    request = tool_form.request_in(form, base_url)
+    is_changed = not tool or request != tool_form.request_in(shown, base_url)
+    if not (is_changed or headers != shown.pairs("headers", ":") or (keys.get("extends") and "api" in keys)):
+        return
+    if not tool or (form["url"], form["method"]) != (shown["url"], shown["method"]):
+        _allow_origin(opened, edit, request["api"])
+    if tool and (parent := inherited(opened, [tool.slug]).get(tool.slug)):
+        constants = parent.api[ONLY_REQUEST].constant_headers
+        # A request that 1.0.0 stored whole had lost the description's Accept, which nobody meant to take away.
+        put(keys, "headers", difference(constants, constants | headers if "api" in keys else headers))
+        store_request(opened, keys, parent, request)
+        return
+    put(keys, "headers", headers)
+    if is_changed:
+        for key in REQUEST_KEYS:
+            keys.pop(key, None)
+        keys |= request
+
+
+def _move_set_aside(opened: OpenToolkit, old: str, new: str | None) -> None:
+    state, id = opened.request.app.door_state, opened.toolkit.id
+    if (template := state.take(SET_ASIDE, f"{id} {old}")) and new:
+        state.put(SET_ASIDE, f"{id} {new}", template, SET_ASIDE_SECONDS)
+
+
 def _save(opened: OpenToolkit, form: Form, tool: Tool | None, shown: Form) -> Response:
-    slug, base_url = _slug(opened, form, tool), opened.toolkit.base_url
+    slug, note = _slug(opened, form, tool), _without_doubled_path(opened, form, shown)
     part = opened.written.get(tool.slug) if tool else None
     with opened.editing("tool.change" if tool else "tool.create", form, part) as edit:
+        opened.forget_unread_source(edit)
         keys = own_keys(edit, tool) if tool else edit.tools.setdefault(slug, {})
         if form.required("description") != shown["description"]:
             keys["description"] = form["description"]
         if not tool or shown["url"]:
-            definition = tool_form.request_in(form, base_url)
-            if not tool or definition != tool_form.request_in(shown, base_url):
-                _allow_origin(opened, edit, definition["api"])
-                for key in _REQUEST:
-                    keys.pop(key, None)
-                keys |= definition
+            _set_request(opened, edit, keys, form, tool, shown)
         if form["effect"] != shown["effect"]:
             keys.pop("read_only", None)
             keys |= {"read_only": form["effect"] == "reads"} if form["effect"] else {}
-        if form["constant_headers"]:
-            edit.keys["headers"] = edit.keys.get("headers", {}) | form.pairs("constant_headers", ":")
-        put(
-            keys,
-            "timeout",
-            form.number("timeout") if form["timeout"] != shown["timeout"] else keys.get("timeout"),
-        )
+        if form["timeout"] != shown["timeout"]:
+            put(keys, "timeout", form.decimal("timeout"))
         for key in FAILURE_KEYS:
             if form[key] != shown[key]:
                 put(keys, key, form[key])
         if tool and slug != tool.slug:
-            edit.tools[slug] = edit.tools.pop(tool.slug)
-            if slug.lower() != tool.slug.lower():
-                _leave_out(opened, edit, tool.slug)
+            rename(opened, edit, tool.slug, slug)
+            edit.also = partial(_move_set_aside, opened, tool.slug, slug)
         drop_if_idle(edit, slug)
-    return opened.request.redirect(f"{opened.url}/tools/{slug}", edit.notice)
+    return opened.request.redirect(f"{opened.url}/tools/{slug}", edit.notice + note)
 
 
-def _from_curl(form: Form) -> tuple[list[str], list[str]]:
+def _from_curl(opened: OpenToolkit, form: Form) -> tuple[list[str], list[str]]:
     """Fills the form. Gives the credentials that were left out of it, and notes on all else."""
     with blaming("curl"):
         parsed = parse_curl(form.required("curl"))
@@ -126,21 +157,30 @@ def _from_curl(form: Form) -> tuple[list[str], list[str]]:
         form.set(name, value)
     words = re.findall(r"[A-Za-z][A-Za-z0-9]+", re.sub(r"\{.*?\}", "", urlsplit(form["url"]).path))
     form.set("slug", form["slug"] or "_".join([form["method"], *words[-2:]]).lower())
-    form.set("constant_headers", "\n".join(f"{name}: {value}" for name, value in parsed["headers"].items()))
+    form.set("headers", tool_form.as_lines(parsed["headers"]))
+    shared = {name.lower(): value for name, value in opened.toolkit.headers.items()}
+    notes = [
+        f"The toolkit has a header {name} of its own, which wins. Change it under Authentication."
+        for name, value in parsed["headers"].items()
+        if shared.get(name.lower(), value) != value
+    ]
     form.set("curl", "")  # it may hold a key
     credentials = [each.get("name") or f"{each['type']} authentication" for each in parsed["credentials"]]
-    return credentials, parsed.get("notes", [])
+    return credentials, parsed.get("notes", []) + notes
 
 
 def _edit_page(opened: OpenToolkit, tool: Tool | None, defaults: Json) -> Response:
     request, credentials, notes = opened.request, list[str](), list[str]()
     form = request.form(defaults)
     if request.posted:
-        parameters = {"parameters": "parameters" if form["mode"] == "text" else "rows", "timeout": "timeout"}
-        with form.attempt(_FIELDS | parameters | _PHRASES | {"headers": "constant_headers"}):
-            if form["do"] != "curl":
+        parameters = {"parameters": "parameters" if tool_form.is_text(form) else "rows", "timeout": "timeout"}
+        with form.attempt(_FIELDS | parameters | _PHRASES):
+            if form["do"] == "curl":
+                credentials, notes = _from_curl(opened, form)
+            elif form["do"] == "switch":
+                tool_form.switch_mode(form)
+            else:
                 return _save(opened, form, tool, Form(defaults))
-            credentials, notes = _from_curl(form)
     return request.page(
         "tool_edit.html",
         opened=opened,
@@ -176,6 +216,7 @@ def edit_tool(request: PageRequest, kit: str, slug: str) -> Response:
         "effect": effects[(written or {}).get("read_only")],
         "timeout": tool.timeout and f"{tool.timeout:g}",
         **{key: (written or {}).get(key) for key in FAILURE_KEYS},
+        "headers": tool_form.as_lines(tool.api[ONLY_REQUEST].constant_headers) if definition else "",
         SEEN: stamp(written),
     }
     return _edit_page(opened, tool, defaults | (tool_form.request_fields(definition) if definition else {}))
@@ -186,6 +227,9 @@ def delete_tool(request: PageRequest, kit: str, slug: str) -> Response:
     opened = open_toolkit(request, kit)
     tool = opened.tool(slug)
     with opened.editing("tool.delete") as edit:
-        edit.tools.pop(tool.slug, None)
-        _leave_out(opened, edit, tool.slug)
+        remove(opened, edit, tool.slug)
+        edit.also = partial(_move_set_aside, opened, tool.slug, None)
+        edit.confirmed = request.confirmation(
+            f"{tool.slug} will be deleted", "Delete", f"{opened.url}/tools/{tool.slug}/definition"
+        )
     return request.redirect(opened.url, f"{tool.slug} is deleted. {edit.notice}")

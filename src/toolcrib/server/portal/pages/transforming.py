@@ -8,23 +8,21 @@ from typing import Any
 import msgspec
 from starlette.responses import Response
 
-from toolcrib.app.publishing import SET_ASIDE
+from toolcrib.app.publishing import SET_ASIDE, SET_ASIDE_SECONDS
 from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError, DefinitionError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.server.portal.arguments import arguments_in, as_fields
 from toolcrib.server.portal.editing import SEEN, open_toolkit, stamp
 from toolcrib.server.portal.forms import FieldError, Form
-from toolcrib.server.portal.pages.tools import drop_if_idle, own_keys
+from toolcrib.server.portal.overlays import drop_if_idle, own_keys
 from toolcrib.server.portal.pages.trying import Trial, trial_of
 from toolcrib.server.portal.rendering import as_json
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page
+from toolcrib.server.portal.tool_form import as_lines
 from toolcrib.shaping.template import Template, response_variables
 from toolcrib.sources.mcp.tools import value_of
-
-# A template that is switched off is no part of the tool, but waits in the editor to be switched on again.
-SET_ASIDE_SECONDS = 365 * 86400
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ def _fetch(trial: Trial, form: Form) -> None:
     body = value_of(reply["body"]) if replies and trial.tool.mcp else reply["body"]
     form.set("sample", body if isinstance(body, str) else as_json(body))
     form.set("status", reply["status"])
-    form.set("reply_headers", "\n".join(f"{name}: {value}" for name, value in reply["headers"].items()))
+    form.set("reply_headers", as_lines(reply["headers"]))
 
 
 @form_page("/toolkits/{kit}/tools/{slug}/transformation")

@@ -1,6 +1,7 @@
 """Trying a tool, from a form or from plain words."""
 
 from dataclasses import dataclass
+from secrets import token_urlsafe
 from typing import Any
 
 from starlette.responses import Response
@@ -14,11 +15,14 @@ from toolcrib.net.model import configured_model
 from toolcrib.policy.calls import tools_of
 from toolcrib.policy.identity import acting_as, is_open_to
 from toolcrib.server.portal.arguments import arguments_in, arguments_of, as_fields, is_open, mark_faults
-from toolcrib.server.portal.editing import OpenToolkit, open_toolkit
-from toolcrib.server.portal.forms import FieldError, Form
+from toolcrib.server.portal.editing import OpenToolkit, open_toolkit, stamp
+from toolcrib.server.portal.forms import WHOLE_FORM, FieldError, Form
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import form_page
+from toolcrib.server.portal.uploads import KEPT_SECONDS
 
+REPEAT_SECONDS = 7 * 86400
+_FILES, _CALLS = "try-file", "try-call"  # kinds of door state
 NOT_GRANTED = (
     "This tool uses a secret or code of the organization, so members call it through an agent. "
     "No agent that is open to you has it. Ask an admin."
@@ -46,6 +50,7 @@ class Trial:
             "arguments": arguments_of(self.tool),
             "is_open": is_open(self.tool),
             "has_model": configured_model() is not None,
+            "once": token_urlsafe(12),
         }
 
     def execute(self, **call: Any) -> Result:
@@ -55,8 +60,36 @@ class Trial:
         principal = acting_as(request.principal, request.catalog, agent=self.agent.id if self.agent else None)
         return request.wait(request.app.execute(Call(principal=principal, slug=self.tool.slug, **call)))
 
+    def _keep_files(self, form: Form) -> None:
+        """A browser cannot be given back the file that was chosen, so it is kept here for the next step."""
+        state, me = self.request.app.door_state, self.request.me.name
+        for argument in (each for each in arguments_of(self.tool) if each.control == "file"):
+            id, _, name = form[argument.kept_field].partition(" ")
+            if chosen := form.files(argument.field):
+                id = token_urlsafe(12)
+                state.put(_FILES, f"{me} {id}", chosen[0][1], KEPT_SECONDS)
+                form.set(argument.kept_field, f"{id} {chosen[0][0]}")
+            elif id and (content := state.get(_FILES, f"{me} {id}")) is not None:
+                form.add_file(argument.field, name, content)
+            elif id:
+                form.set(argument.kept_field, "")
+                raise FieldError(argument.field, "It was chosen over an hour ago. Choose it again.")
+
+    def _refuse_repeat(self, form: Form, arguments: Json) -> None:
+        """Each page has its own `once`, so only a form that the browser sends again has been seen before."""
+        seen = f"{self.request.me.name} {stamp([form['once'], self.tool.slug, arguments])}"
+        if form["once"] and not self.request.app.door_state.claim(_CALLS, seen, b"", REPEAT_SECONDS):
+            message = (
+                "This very call was made already, and was not repeated. To make it again, press the button."
+            )
+            raise FieldError(WHOLE_FORM, message, 409)
+
     def run(self, form: Form, *, dry_run: bool = False) -> Result:
-        result = self.execute(arguments=arguments_in(form, self.tool), dry_run=dry_run, trace=True)
+        self._keep_files(form)
+        arguments = arguments_in(form, self.tool)
+        if not (dry_run or self.tool.read_only):
+            self._refuse_repeat(form, arguments)
+        result = self.execute(arguments=arguments, dry_run=dry_run, trace=True)
         if result.code == "invalid_arguments":
             mark_faults(form, self.tool, result.data.get("errors", []))
         return result

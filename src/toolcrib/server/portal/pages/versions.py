@@ -101,7 +101,12 @@ def differences(request: PageRequest, kit: str, version: str) -> Response:
 def restore(request: PageRequest, kit: str, version: str) -> Response:
     opened = open_toolkit(request, kit)
     document, seen = opened.editable(), request.form().number("revision")
-    saved = request.app.toolkits.restore(request.principal, document.id, version, seen or -1)
+    confirmed = request.confirmation(
+        f"Going back to {version}", "Go back", request.path.removesuffix("/restore")
+    )
+    saved = request.app.toolkits.restore(
+        request.principal, document.id, version, seen or -1, confirmed=confirmed
+    )
     return request.redirect(
         f"{opened.url}/versions", f"The tools of {version} are back, as version {saved.version}."
     )

@@ -105,6 +105,9 @@ on("change", "[data-choosing] [name=keep]", (box) => {
   total.textContent = Number(total.dataset.ticked).toLocaleString("en");
 });
 
+// The server reads YAML, so it turns rows into text and back.
+on("change", "[data-switching]", (radio) => radio.form.requestSubmit(one("[data-switch]", radio.form)));
+
 on("click", "[data-add-row]", () => {
   one("[data-rows]").append(one("[data-row]").content.cloneNode(true));
   one("input", one("[data-rows]").lastElementChild).focus();
@@ -176,6 +179,9 @@ for (const cell of all("td")) {
   const heading = cell.closest("table").rows[0].cells[cell.cellIndex];
   if (!one(".unseen", heading)) cell.dataset.label = heading.textContent;
 }
+
+// Reloading the page that answers a call asks for the page again, and not for the call.
+if (one("[data-called]")) history.replaceState(null, "", location.href);
 
 const fault = one("[aria-invalid]");
 if (fault) fault.focus();

@@ -1,0 +1,24 @@
+"""What stops working without a secret."""
+
+from toolcrib.core.catalog import Catalog
+from toolcrib.review.change import Change
+
+
+def secret_removal(catalog: Catalog, name: str, owner: str | None) -> list[Change]:
+    changes = []
+    for toolkit in catalog.toolkits.values():
+        is_carried = toolkit.secret_owner == owner and name in (toolkit.secret, toolkit.oauth)
+        slugs = {tool.slug for tool in toolkit.tools if is_carried or (not owner and name in tool.secrets)}
+        if slugs or is_carried:
+            agents = [
+                agent.id
+                for agent in catalog.agents.values()
+                if any(
+                    tool.slug in slugs and catalog.toolkit_of(tool) is toolkit
+                    for tool in catalog.view(agent).values()
+                )
+                or (is_carried and toolkit.id in agent.proxy)
+            ]
+            finding = f"loses the secret {name}, so its calls will fail"
+            changes.append(Change.of(f"toolkit {toolkit.id}", ("breaking", finding), slugs, agents))
+    return changes
