@@ -107,7 +107,7 @@ def test_a_new_tool_inherits_no_grant_and_an_old_pin_keeps_it(admin, rest, upstr
     kit = admin.toolkit(upstream.url)
     tool, kept = admin.tool(kit, "/old"), admin.tool(kit)
     agent, old = admin.agent(tool, kept).ok().path, rest.get(f"/tools/{last(tool)}").json()["version"]
-    admin.post(f"{tool}/delete").ok()
+    admin.post(f"{tool}/delete").confirm()
     admin.tool(kit, "/new", slug=last(tool))
     assert call(rest, tool, agent=last(agent)).status_code == 404
     assert call(rest, tool, agent=last(agent), version=old).json()["data"]["path"] == "/old"
@@ -119,8 +119,8 @@ def test_a_new_tool_inherits_no_grant_and_an_old_pin_keeps_it(admin, rest, upstr
 def test_going_back_gives_agents_their_tool_again(admin, rest, upstream):
     tool = admin.tool(kit := admin.toolkit(upstream.url))
     agent, old = last(admin.agent(tool).ok().path), rest.get(f"/tools/{last(tool)}").json()["version"]
-    admin.post(f"{tool}/delete").ok()
-    admin.open(f"{kit}/versions/{old}").submit(action="/restore").ok()
+    admin.post(f"{tool}/delete").confirm()
+    admin.open(f"{kit}/versions/{old}").submit(action="/restore").confirm()
     assert call(rest, tool, agent=agent).json()["successful"]
 
 

@@ -76,7 +76,7 @@ def test_a_personal_call_stays_private(server, admin, rest, diarist, diary):
         re.search(r"log_[0-9a-f]+", own.post(f"/tools/execute/{slug}", json={"arguments": given}).text)[0]
         for slug, given in calls
     ]
-    diarist.post(f"{diary.partition('/tools/')[0]}/delete").ok()
+    diarist.post(f"{diary.partition('/tools/')[0]}/delete").confirm()
     for id in ids:
         assert PRIVATE in own.get(f"/logs/{id}").text and PRIVATE in diarist.open(f"/activity/{id}").text
         assert (
@@ -96,5 +96,5 @@ def test_an_organizations_call_stays_open_to_admins(server, admin, member, upstr
         own.post(f"/tools/execute/{slug}", json={"arguments": given}).json()["log_id"]
         for slug, given in calls
     ]
-    admin.post(f"{kit}/delete").ok()
+    admin.post(f"{kit}/delete").confirm()
     assert all("for-all-to-see" in admin.open(f"/activity/{id}").text for id in ids)

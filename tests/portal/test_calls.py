@@ -53,7 +53,7 @@ def test_an_existing_secret_is_chosen_replaced_and_deleted(admin, upstream):
     admin.open(tool).submit()
     admin.open(f"/secrets/{name}").submit({"bearer.value": "second-token"}).ok()
     admin.open(tool).submit()
-    admin.post(f"/secrets/{name}/delete").ok()
+    admin.post(f"/secrets/{name}/delete").confirm()
     assert name in admin.open(tool).submit().text
     assert [seen.headers["authorization"] for seen in upstream.seen] == [
         "Bearer first-token",

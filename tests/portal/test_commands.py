@@ -43,7 +43,7 @@ def test_export_hands_toolkits_and_agents_to_files(tmp_path, upstream):
         server.command("sync")
         assert "comes from tools/shop/shop.yaml" in admin.open(kit).text
         assert server.rest().get("/tools", params={"toolkit_slug": "shop"}).json()["items"] == before
-        admin.open(kit).submit(action="delete").ok()
+        admin.open(kit).submit(action="delete").confirm()
         assert "At /a" in admin.open(f"{kit}/tools/SHOP_A").submit().text
 
 

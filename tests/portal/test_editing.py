@@ -62,7 +62,10 @@ def test_a_url_and_a_new_edition_that_keeps_edits(admin, upstream):
     kit = admin.toolkit()
     for paths in (("a", "b"), ("a", "b", "c")):
         upstream.on("GET /openapi.json", description("/v1", *paths))
-        admin.open(f"{kit}/import").submit(url=f"{upstream.url}/openapi.json").ok().submit(do="add").ok()
+        page = admin.open(f"{kit}/import").submit(url=f"{upstream.url}/openapi.json").ok()
+        page = page.submit(do="all").submit(do="add").ok()
+        if len(paths) == 3:
+            page.confirm()
         tool = re.search(r'href="(\S+_A)"', admin.open(kit).html)[1]
         if len(paths) == 2:
             admin.open(f"{tool}/definition").submit(description="In my own words.").ok()
@@ -73,7 +76,7 @@ def test_a_url_and_a_new_edition_that_keeps_edits(admin, upstream):
         slug=f"{tool.rpartition('/')[2]}2", url="/moved"
     ).ok().submit().ok()
     assert upstream.seen[-1].path == "/v1/moved"
-    admin.post(f"{tool[:-1]}B/delete").ok()
+    admin.post(f"{tool[:-1]}B/delete").confirm()
     assert slugs_in(admin, kit) == ["A2", "C"]
 
 
@@ -211,7 +214,7 @@ def test_versions_show_differences_and_lead_back(admin, upstream):
         dict.fromkeys(re.findall(r'href="(\S+/versions/\w+)"', admin.open(f"{kit}/versions").html))
     )[:2]
     assert re.search(r"-\W+GET \S+/old.*\+\W+GET \S+/new", admin.open(newest).text)
-    admin.open(earlier).submit(action="restore").ok()
+    admin.open(earlier).submit(action="restore").confirm()
     admin.open(tool).submit()
     assert upstream.seen[-1].path == "/old"
 

@@ -76,7 +76,7 @@ def test_from_giteas_description_to_a_call_over_mcp(gitea, page, tmp_path):
     page.get_by_label("A new secret").first.check()
     # The description says how its key is sent.
     expect(page.get_by_label("Header or parameter name")).to_have_value("Authorization")
-    expect(page.get_by_label("Prefix")).to_have_value("token")
+    expect(page.get_by_role("textbox", name="Prefix")).to_have_value("token")
     page.get_by_label("Key", exact=True).fill(gitea.token)
     press(page, "Save")
     expect(page.get_by_text("API key · of the organization")).to_be_visible()

@@ -27,11 +27,11 @@ def test_its_tools_are_read_tried_edited_and_exported(server, admin, notes, tmp_
     page.submit(do="save").ok()
     assert admin.open(tool).submit(folder).blocks[-1] == "In inbox"
 
-    admin.post(f"{kit}/tools/NOTES_DELETE_NOTE/delete").ok()
+    admin.post(f"{kit}/tools/NOTES_DELETE_NOTE/delete").confirm()
     page = admin.open(f"{kit}/mcp")
     assert page.value("exclude") == "delete_note"
-    assert "3 tools ready" in page.submit().text
-    page = admin.open(f"{kit}/mcp").submit(exclude="")
+    assert "3 tools ready" in page.submit().confirm().text
+    page = admin.open(f"{kit}/mcp").submit(exclude="").confirm()
     assert "4 tools ready" in page.text and "In my own words." in page.text
 
     server.command("export", "notes", "--to", tmp_path)

@@ -104,6 +104,10 @@ def site(tmp_path_factory):
             page.get_by_role("button", name="Run").click()
             page.get_by_role("region", name="Steps").wait_for()
             yield page
+            page.goto("/toolkits/shop/settings")
+            page.get_by_role("button", name="Delete").click()
+            page.get_by_text("Nothing has changed yet").wait_for()
+            yield page
             page.goto("/new/toolkit")
             page.get_by_label("Name", exact=True).fill("shop")
             page.get_by_role("button", name="Create toolkit").click()
@@ -122,7 +126,11 @@ def test_the_tour_leaves_out_no_page(site):
         "/ /sign-in /sign-in/company /sign-in/callback /consent/{id} /accounts/connect/{id} /new/agent/offer"
     )
     for page in load_pages():
-        if "GET" in page.methods and page.path not in apart.split() and not page.path.endswith("/logo"):
+        if (
+            "GET" in page.methods
+            and page.path not in apart.split()
+            and not page.path.endswith(("/logo", "/export"))
+        ):
             assert any(re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", page.path), path) for path in seen), page.path
 
 
@@ -181,8 +189,6 @@ def test_by_keyboard_the_theme_stays_and_deleting_asks_first(site):
     page.get_by_role("button", name="Switch between light and dark").press("Enter")
     page.goto("/secrets/shop")
     assert page.evaluate("getComputedStyle(document.documentElement).colorScheme") == "dark"
-    asked = []
-    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
     page.get_by_role("button", name="Delete").press("Enter")
+    expect(page.get_by_text("Agents affected: buyer.")).to_be_visible()
     assert page.goto("/secrets/shop").status == 200
-    assert asked[0].startswith("Delete this secret?")

@@ -96,6 +96,11 @@ class Page:
         )
         return Page(self._person, sent)
 
+    def confirm(self):
+        """Goes on from a review."""
+        assert "Nothing has changed yet" in self.text, self.text
+        return self.submit(do=re.search(r'name="do" value="(\w*)"', self.html)[1]).ok()
+
     def leave(self, **fields):
         """Where the first form leads, on another site."""
         return self.submit(follow=False, **fields).response.headers["location"]

@@ -35,7 +35,7 @@ class Catalog:
         self._owned: dict[str | None, ToolsBySlug] = {None: {}}
         self._builtin: ToolsBySlug = {}
         self._overrides: dict[str, ToolsBySlug] = {}
-        self._views: dict[tuple[str | None, str | None], ToolsBySlug] = {}
+        self._views: dict[tuple[str | None, str | None], tuple[Agent | None, ToolsBySlug]] = {}
         for toolkit in self.toolkits.values():
             for tool in toolkit.tools:
                 self._group_of(tool)[tool.slug.lower()] = tool
@@ -87,11 +87,13 @@ class Catalog:
         """The tools that a caller may list and call, as that caller sees them, in order of slug."""
         owner = user_id if agent is None and user_id in self._owned else None
         key = (agent.id if agent else None, owner)
-        if (view := self._views.get(key)) is None:
+        whose, view = self._views.get(key, (None, None))
+        if view is None or (whose is not agent and whose != agent):  # a draft has its agent's id
             if agent:
                 tools = agent.offered(self.available_to(agent).values())
             else:
                 tools = list((self._owned[owner] | self._owned[None]).values())
             tools.sort(key=lambda tool: tool.slug.lower())
-            view = self._views[key] = {tool.slug.lower(): as_shown(tool, agent) for tool in tools}
+            view = {tool.slug.lower(): as_shown(tool, agent) for tool in tools}
+            self._views[key] = agent, view
         return view

@@ -15,7 +15,6 @@ from toolcrib.workspace.writing import as_yaml
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 PLACES = ("query", "path", "header", "cookie", "body")
 TYPES = ("string", "integer", "number", "boolean", "array", "object")
-SHOWN_MODE = "shown_mode"  # how the parameters were typed, whereas `mode` may ask for the other way
 OTHER_TYPE = "other"  # the schema says something that the choice of types cannot
 
 
@@ -81,8 +80,7 @@ def request_fields(keys: Json) -> Json:
     return {f"row.{column}": [getattr(row, column) for row in rows] for column in Row._fields} | {
         "method": method.upper(),
         "url": url.strip(),
-        **dict.fromkeys(("mode", SHOWN_MODE), "rows" if fits_rows else "text"),
-        "parameters": _as_text(parameters or None),
+        "parameters": None if fits_rows else _as_text(parameters),
         "request_body": _as_text(keys.get("request_body")),
     }
 
@@ -97,7 +95,8 @@ def _pasted(form: Form, field: str, heading: str) -> Any:
 
 
 def is_text(form: Form) -> bool:
-    return (form[SHOWN_MODE] or form["mode"]) == "text"
+    """A page has either the rows or the text."""
+    return bool(form.all("parameters"))
 
 
 def _parameters_in(form: Form) -> Any:
@@ -117,17 +116,18 @@ def request_in(form: Form, base_url: str | None) -> Json:
 
 def switch_mode(form: Form) -> None:
     """Shows the parameters the other way, as they stand."""
-    if is_text(form):
-        form.document("parameters")  # a slip in the text is told now, with its line
+    if not is_text(form):
+        form.set("parameters", _as_text(_parameters_in(form) or None))
+        return
+    form.document("parameters", holds_schemas=True)  # a slip in the text is told now, with its line
     fields = request_fields({"parameters": _parameters_in(form)})
-    if form["mode"] == "rows" and fields["mode"] != "rows":
+    if fields["parameters"] is not None:
         message = (
             "Rows can show only a list in which each parameter has `name` and `in`. This works as it is."
         )
         raise FieldError("parameters", message)
     for name in ("parameters", *(f"row.{column}" for column in Row._fields)):
         form.set(name, fields[name])
-    form.set(SHOWN_MODE, form["mode"])
 
 
 def as_lines(headers: Mapping[str, str]) -> str:
