@@ -5,7 +5,7 @@ from collections import Counter
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
-from model.moves import agents, approvals, credentials, people, toolkits
+from model.moves import agents, approvals, credentials, editions, people, toolkits
 from model.probes.calling import check_call, random_call
 from model.probes.reading import READS
 
@@ -20,7 +20,9 @@ def restart(run):
 
 
 # Each with its weight.
-MOVES = toolkits.MOVES | agents.MOVES | people.MOVES | credentials.MOVES | approvals.MOVES | {restart: 0.3}
+MOVES = {restart: 0.3}
+for kind in (toolkits, editions, agents, people, credentials, approvals):
+    MOVES |= kind.MOVES
 OPENING = (
     people.set_up,
     credentials.set_up,

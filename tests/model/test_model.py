@@ -28,6 +28,7 @@ MUST_HAPPEN = (
         "member's key: has the tool",
         "credential: a user's secret",
     ),
+    *("change: import_edition", "change: go_back", "change: review_deletion"),
     *("pinned tool: renamed or deleted, ran", "pinned tool: renamed or deleted, approval_required"),
 )
 

@@ -11,7 +11,7 @@ from toolcrib.core.agent import Agent
 from toolcrib.core.catalog import Catalog, ReadBlob
 from toolcrib.core.drafts import Document, Draft, toolkit_keys
 from toolcrib.core.errors import DefinitionError, Problem
-from toolcrib.core.tool import Tool
+from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.policy.authoring import members_entries, refuse_what_only_files_may_hold
 from toolcrib.sources.base import source_in
@@ -92,9 +92,19 @@ def compile_toolkit(
     )
 
 
+def is_hidden(tools: Json, slug: str) -> bool:
+    """Whether this is what stands under an imported tool's slug once the tool has been renamed."""
+    keys = {key: value for key, value in tools.get(slug, {}).items() if key != "toolkit"}
+    return keys == {"extends": slug, "enabled": False}
+
+
 def owned(toolkit: Toolkit, owner: str | None, draft: Draft) -> Toolkit:
+    # A tool that was only renamed is not switched off, so a pin still has it under its old slug.
+    written = draft.file.get("tools", {})
+    renamed = {slug.lower() for tool in toolkit.tools for slug in tool.extends if is_hidden(written, slug)}
     return replace(
         toolkit,
+        disabled=tuple(slug for slug in toolkit.disabled if slug not in renamed),
         owner=owner,
         in_portal=True,
         source="",

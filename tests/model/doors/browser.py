@@ -36,6 +36,11 @@ class Browser:
     def post(self, path, fields=None, **query):
         return self.ask("POST", path, query=query, form={"csrf": self._csrf} | (fields or {}))
 
+    def confirm(self, path, fields=None):
+        """For a change that shows its review first."""
+        stamp = hidden("confirmed", self.post(path, fields).text)
+        assert stamp and self.post(path, (fields or {}) | {"confirmed": stamp}).status == 303
+
     def edit(self, path, fields):
         """For a form that guards against overwriting someone else's change."""
         return self.post(path, {"seen": hidden("seen", self.open(path))} | fields)

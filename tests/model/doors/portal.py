@@ -63,9 +63,8 @@ class Portal:
         )
 
     def move_toolkit(self, toolkit, host):
-        self._browser.edit(
-            f"{_page(toolkit)}/settings", {"name": toolkit.name, "base_url": self._hosts[host].url}
-        )
+        base_url = self._hosts[host].url + next((tool.base_path for tool in toolkit.tools), "")
+        self._browser.edit(f"{_page(toolkit)}/settings", {"name": toolkit.name, "base_url": base_url})
 
     def authenticate(self, toolkit, secret, per_user):
         mode = "own" if per_user else "existing" if secret else "none"
@@ -80,15 +79,34 @@ class Portal:
             _page(toolkit) + (f"/tools/{old_slug}/definition" if old_slug else "/new-tool"), fields
         )
 
+    def import_edition(self, toolkit, description):
+        """With every operation ticked, and the base URL as it is offered."""
+        host = self._hosts[toolkit.definition.host]
+        host.on("GET /api.json", description)
+        uploaded = self._browser.post(f"{_page(toolkit)}/import", {"url": f"{host.url}/api.json"})
+        host.seen.clear()
+        if toolkit.tools:  # it may have guessed that this is a second API
+            again = self._browser.post(uploaded.headers["location"], {"edition": "0"})
+            uploaded = again if again.status == 303 else uploaded
+        path = uploaded.headers["location"]
+        base_url = re.search(r'name="base_url".*? value="(.*?)"', self._browser.open(path))[1]
+        send = self._browser.confirm if toolkit.tools else self._browser.post
+        send(path, {"do": "add", "kept": "ff", "base_url": base_url})
+
+    def review_deletion(self, toolkit):
+        """The agents that the review names. It is not confirmed."""
+        named = re.search(r"Agents affected: (.*?)\.<", self._browser.post(f"{_page(toolkit)}/delete").text)
+        return set(named[1].split(", ")) if named else set()
+
     def delete_tool(self, toolkit, slug):
-        self._browser.post(f"{_page(toolkit)}/tools/{slug}/delete")
+        self._browser.confirm(f"{_page(toolkit)}/tools/{slug}/delete")
 
     def delete_toolkit(self, toolkit):
-        self._browser.post(f"{_page(toolkit)}/delete")
+        self._browser.confirm(f"{_page(toolkit)}/delete")
 
     def go_back(self, toolkit, version):
         path = f"{_page(toolkit)}/versions/{version}"
-        self._browser.post(f"{path}/restore", {"revision": hidden("revision", self._browser.open(path))})
+        self._browser.confirm(f"{path}/restore", {"revision": hidden("revision", self._browser.open(path))})
 
     def withdraw(self, toolkit, version, withdrawn):
         self._browser.post(f"{_page(toolkit)}/versions/{version}/withdraw", given(undo=not withdrawn))
@@ -110,7 +128,7 @@ class Portal:
         return re.findall(r'name="tools" value="([^"]+)"', page)
 
     def delete_agent(self, agent):
-        self._browser.post(f"/agents/{_reference(*agent.id)}/delete")
+        self._browser.confirm(f"/agents/{_reference(*agent.id)}/delete")
 
     def invite(self, name, role):
         return re.search(
@@ -156,7 +174,7 @@ class Portal:
         self._browser.post(f"/secrets/{_reference(user, name)}" if exists else "/new/secret", fields)
 
     def delete_secret(self, name, user):
-        self._browser.post(f"/secrets/{_reference(user, name)}/delete")
+        self._browser.confirm(f"/secrets/{_reference(user, name)}/delete")
 
     def switch_account(self, account, enabled):
         self._browser.post(f"/accounts/{account.id}", {"do": "enable" if enabled else "disable"})

@@ -24,3 +24,8 @@ def wildcards(owner, toolkit):
 
 def paths(toolkit):
     return [f"/{toolkit}/{number}" for number in range(5)]
+
+
+def imported(path):
+    """The slug that an import gives the operation at /TOOLKIT/WORD."""
+    return path.strip("/").replace("/", "_").upper()

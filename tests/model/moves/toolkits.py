@@ -14,8 +14,16 @@ def _varied(run, tool, *, can_fix):
     """With other arguments and rules. The portal's form cannot change `fixed`."""
     fixed = dict.fromkeys(run.some(names.OPTIONAL_ARGUMENTS, 0.2), "of-tool") if can_fix else tool.fixed
     optional = [name for name in names.OPTIONAL_ARGUMENTS if name in fixed or run.chance(0.7)]
-    writes = tool.method == "GET" and run.chance(0.2)
-    return replace(tool, arguments=("note", *optional), fixed=fixed, marked_as_writing=writes)
+    writes, arguments = tool.method == "GET" and run.chance(0.2), ("note", *optional)
+    if tool.described and arguments == tool.arguments:
+        return tool  # whether such an edit forgets a change that has no effect today is left open
+    edit = {
+        "added": tuple(name for name in arguments if name not in tool.described),
+        "removed": tuple(name for name in tool.described if name not in arguments),
+    }
+    return replace(
+        tool, arguments=arguments, fixed=fixed, marked_as_writing=writes, **(edit if tool.described else {})
+    )
 
 
 def _free_slug(run, toolkit, tools):
@@ -35,14 +43,14 @@ def _credential_keys(run):
     return dict(zip(("secret", "per_user"), run.pick(choices), strict=True))
 
 
-def _published(run, actor, toolkit, definition):
+def published(run, actor, toolkit, definition):
     """The product chooses a version's name. It must never have stood for other requests, or another toolkit."""
     version, state = run.deployment.version(*toolkit.id), run.state
     is_reused = version in state.removed_versions(toolkit) and version not in toolkit.versions
     compare(f"Was {version} a removed toolkit's?", is_reused, False)
 
     def requests(tools):
-        return {tool.slug: (tool.method, tool.path, tool.arguments) for tool in tools}
+        return {tool.slug: (tool.method, tool.base_path, tool.path, tool.arguments) for tool in tools}
 
     compare(
         f"Version {version}",
@@ -60,9 +68,8 @@ def _editor(run, toolkit):
         return Actor("portal", person=person) if person.enabled else None
     if toolkit.in_files and run.chance(0.9):
         return None
-    return run.actor(
-        "portal", "rest", prefer=lambda actor: actor.is_admin or (actor.person and run.chance(0.5))
-    )
+    doors = ["portal"] if toolkit.is_imported else ["portal", "rest"]
+    return run.actor(*doors, prefer=lambda actor: actor.is_admin or (actor.person and run.chance(0.5)))
 
 
 def _editable(run):
@@ -71,27 +78,27 @@ def _editable(run):
     return toolkit, toolkit and _editor(run, toolkit)
 
 
-def _save(run, actor, toolkit, definition, action=None, *form):
+def save(run, actor, toolkit, definition, action=None, *form):
     """The files and REST take the whole definition. The portal takes a `form`: a method and its arguments."""
     if definition == toolkit.definition and toolkit.version:
         return
     if actor is None:
         run.files.save_toolkit(toolkit.name, definition)
         mend_agents(run, toolkit, definition, changes.renames(toolkit.tools, definition.tools))
-        _published(run, sync(run, f"{toolkit.name} = {definition}"), toolkit, definition)
+        published(run, sync(run, f"{toolkit.name} = {definition}"), toolkit, definition)
         return
     allowed = permissions.may_save_toolkit(run.state, actor, toolkit, definition)
     if actor.key:
         action, form = "toolkit.save", ("save_toolkit", toolkit.name, definition)
     if run.attempt(actor, *form, allowed=allowed and (actor.is_admin or actor.person), action=action):
-        _published(run, actor, toolkit, definition)
+        published(run, actor, toolkit, definition)
 
 
 def _add_tool(run, actor, toolkit):
-    if _free_slug(run, toolkit, toolkit.tools):
+    if _free_slug(run, toolkit, toolkit.tools) and not toolkit.is_imported:
         tool = _new_tool(run, toolkit, toolkit.tools, can_fix=not (actor and actor.person))
         definition = replace(toolkit.definition, tools=(*toolkit.tools, tool))
-        _save(run, actor, toolkit, definition, "tool.create", "save_tool", toolkit, None, tool)
+        save(run, actor, toolkit, definition, "tool.create", "save_tool", toolkit, None, tool)
 
 
 def _authenticate(run, actor, toolkit):
@@ -100,7 +107,7 @@ def _authenticate(run, actor, toolkit):
         secrets = [secret.name for secret in run.state.secrets if secret.user == toolkit.owner]
         keys["secret"] = run.pick(secrets) if keys["secret"] and not keys["per_user"] else None
     form = ("authenticate", toolkit, keys["secret"], keys["per_user"])
-    _save(run, actor, toolkit, replace(toolkit.definition, **keys), "toolkit.authenticate", *form)
+    save(run, actor, toolkit, replace(toolkit.definition, **keys), "toolkit.authenticate", *form)
 
 
 def _create_in_portal(run, name, host):
@@ -109,7 +116,7 @@ def _create_in_portal(run, name, host):
     allowed = permissions.may_create_toolkit(run.state, actor, owner, name)
     if run.attempt(actor, "create_toolkit", owner, name, host, allowed=allowed, action="toolkit.create"):
         toolkit = Toolkit(name, owner, False, ToolkitDefinition(host))
-        _published(run, actor, toolkit, toolkit.definition)
+        published(run, actor, toolkit, toolkit.definition)
         for move in (_add_tool, _add_tool, _authenticate):
             move(run, actor, toolkit)
 
@@ -128,7 +135,7 @@ def create_toolkit(run):
     if door == "files" and run.chance(0.7):
         tools.append(Tool(f"{name}_relay", arguments=("note", "target")))
     actor = None if door == "files" else run.actor("rest", prefer=lambda actor: actor.is_admin)
-    _save(run, actor, toolkit, ToolkitDefinition(host, tuple(tools), **_credential_keys(run)))
+    save(run, actor, toolkit, ToolkitDefinition(host, tuple(tools), **_credential_keys(run)))
 
 
 def delete_toolkit(run):
@@ -153,7 +160,7 @@ def revert_deletion(run):
             old.name, None, True, ToolkitDefinition(0), versions={old.version: old.versions[old.version]}
         )
         run.files.restore_lock(old.name, old.version)
-        _save(run, None, toolkit, old.definition)
+        save(run, None, toolkit, old.definition)
         compare("The version in the lock file", toolkit.version, old.version)
 
 
@@ -161,7 +168,7 @@ def move_toolkit(run):
     toolkit, actor = _editable(run)
     if toolkit:
         host = (toolkit.definition.host + 1) % len(run.hosts)
-        _save(
+        save(
             run,
             actor,
             toolkit,
@@ -196,8 +203,11 @@ def _change_tool(run, changed):
             if new
             else ("tool.delete", "delete_tool", toolkit, old.slug)
         )
+        left_out = toolkit.definition.left_out | (
+            {names.imported(old.path)} if old.described and not new else set()
+        )
         if tools:
-            _save(run, actor, toolkit, replace(toolkit.definition, tools=tools), *form)
+            save(run, actor, toolkit, replace(toolkit.definition, tools=tools, left_out=left_out), *form)
 
 
 def edit_tool(run):
@@ -207,6 +217,8 @@ def edit_tool(run):
 def rename_tool(run):
     def renamed(toolkit, tool, can_fix):
         tool = replace(tool, slug=_free_slug(run, toolkit, toolkit.tools) or tool.slug)
+        if tool.added or tool.removed:
+            return _varied(run, replace(tool, arguments=()), can_fix=can_fix)
         return _varied(run, tool, can_fix=can_fix) if run.chance(0.4) else tool
 
     _change_tool(run, renamed)
@@ -233,7 +245,8 @@ def go_back(run):
         version = run.pick(earlier[-4:] + run.state.removed_versions(toolkit)[-1:])
         allowed = version in toolkit.versions and permissions.may_change_toolkit(run.state, actor, toolkit)
         if run.attempt(actor, "go_back", toolkit, version, allowed=allowed, action="toolkit.restore"):
-            _published(run, actor, toolkit, replace(toolkit.definition, tools=toolkit.versions[version]))
+            then = {"tools": toolkit.versions[version], "left_out": toolkit.left_out_in[version]}
+            published(run, actor, toolkit, replace(toolkit.definition, **then))
             changes.go_back(run.state, toolkit, version)
 
 

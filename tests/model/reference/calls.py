@@ -160,7 +160,7 @@ class _Run:
             self.inner(target, {"note": given["note"]})
         else:
             self.outcome.requests.append(
-                Request(toolkit.definition.host, tool.method, tool.path, arguments, token)
+                Request(toolkit.definition.host, tool.method, tool.base_path + tool.path, arguments, token)
             )
 
     def credential(self, toolkit):

@@ -60,6 +60,7 @@ def publish_toolkit(state, actor, toolkit, definition, version):
             state.record(actor, "agent.change")
     toolkit.definition, toolkit.version = definition, version
     toolkit.versions.setdefault(version, definition.tools)
+    toolkit.left_out_in.setdefault(version, definition.left_out)
     state.toolkits[toolkit.id] = toolkit
 
 

@@ -11,6 +11,11 @@ class Tool:
     arguments: tuple = ()
     fixed: dict = field(default_factory=dict)
     marked_as_writing: bool = False
+    # Of an imported tool: its edition's base path, the arguments there, and what an edit did to them.
+    base_path: str = ""
+    described: tuple = ()
+    added: tuple = ()
+    removed: tuple = ()
 
     @property
     def is_code(self):
@@ -27,6 +32,7 @@ class ToolkitDefinition:
     tools: tuple = ()
     secret: str | None = None
     per_user: bool = False
+    left_out: frozenset = frozenset()  # imported tools that were deleted, which no pin reaches either
 
 
 @dataclass(eq=False)
@@ -38,6 +44,8 @@ class Toolkit:
     version: str = field(default="", repr=False)
     versions: dict = field(default_factory=dict, repr=False)  # the tools of each
     withdrawn: set = field(default_factory=set, repr=False)
+    is_imported: bool = False
+    left_out_in: dict = field(default_factory=dict, repr=False)  # by version
 
     @property
     def id(self):

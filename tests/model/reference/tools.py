@@ -19,7 +19,7 @@ class Offer:
 
 
 def matches(patterns, slug):
-    return any(fnmatchcase(slug, pattern) for pattern in patterns)
+    return any(fnmatchcase(slug.lower(), pattern.lower()) for pattern in patterns)
 
 
 def named(tools, slug):
@@ -62,7 +62,7 @@ def offer(toolkit, slug, agent, version=None):
     if version not in toolkit.versions or version in toolkit.withdrawn:
         return None
     then = toolkit.tools if version == toolkit.version else toolkit.versions[version]
-    if (tool := named(then, slug)) is None:
+    if (tool := named(then, slug)) is None or slug in toolkit.definition.left_out:
         return None
     heirs = successors(tool, toolkit.tools)
     lenders = heirs or [t for t in toolkit.tools if t.method == tool.method and not named(then, t.slug)]

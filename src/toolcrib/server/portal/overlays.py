@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from toolcrib.core.errors import DefinitionError
 from toolcrib.core.tool import ONLY_REQUEST, Json, Tool
+from toolcrib.publishing.portal_compiler import is_hidden
 from toolcrib.server.portal import tool_form
 from toolcrib.server.portal.editing import Edit, OpenToolkit, put
 from toolcrib.server.portal.forms import Form
@@ -25,10 +26,6 @@ def drop_if_idle(edit: Edit, slug: str) -> None:
 def hidden(slug: str) -> Json:
     """What stands under an imported tool's slug once the tool has another."""
     return {"extends": slug, "enabled": False}
-
-
-def is_hidden(tools: Json, slug: str) -> bool:
-    return {key: value for key, value in tools.get(slug, {}).items() if key != "toolkit"} == hidden(slug)
 
 
 def rename(opened: OpenToolkit, edit: Edit, old: str, new: str) -> None:

@@ -11,13 +11,13 @@ from toolcrib.app.publishing import SET_ASIDE, SET_ASIDE_SECONDS
 from toolcrib.core.addresses import origins_of
 from toolcrib.core.patches import difference
 from toolcrib.core.tool import ONLY_REQUEST, SLUG, Json, Tool
+from toolcrib.publishing.portal_compiler import is_hidden
 from toolcrib.server.portal import tool_form
 from toolcrib.server.portal.editing import SEEN, Edit, OpenToolkit, open_toolkit, put, stamp
 from toolcrib.server.portal.forms import FieldError, Form, blaming
 from toolcrib.server.portal.overlays import (
     drop_if_idle,
     inherited,
-    is_hidden,
     own_keys,
     remove,
     rename,
