@@ -13,6 +13,7 @@ from model.reference.state import (
     Agent,
     AgentDefinition,
     Call,
+    Key,
     Tool,
     Toolkit,
     ToolkitDefinition,
@@ -123,3 +124,18 @@ def test_code_calls_a_personal_namesake_of_its_toolkit_at_that_ones_own_version(
     run.door(Actor("command")).sync()
     portal.call(Call(None, ("shop_relay",), {"target": "my_read", "note": "a note"}, toolkit=SHOP))
     assert [seen.path for seen in run.hosts[1].seen] == ["/read"]
+
+
+def test_an_agents_pin_is_not_for_its_callers_personal_namesake(run, portal, rest, publish):
+    portal.create_toolkit("admin-1", "shop", 1)
+    for tool in (OLD, OTHER):
+        publish(tool)
+    rest.save_agent(
+        None,
+        "clerk",
+        AgentDefinition((OTHER.slug,), toolkit_versions={"shop": run.deployment.version(None, "shop")}),
+        True,
+    )
+    own = Key("own", user="admin-1")
+    own.id, own.token = run.door(Actor("command")).make_key(own)
+    assert list(run.door(Actor("rest", own)).tools(None, "clerk")) == [OTHER.slug]

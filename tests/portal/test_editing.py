@@ -134,7 +134,7 @@ def test_a_wrong_form_keeps_what_was_typed_and_marks_the_field(admin, field, typ
         "description": "Mine & <only> mine.",
         "method": "POST",
         "url": "/x",
-        "mode": "text",
+        "parameters": "[]",
     }
     page = admin.open(f"{admin.toolkit('https://api.example')}/new-tool").submit(fields | {field: typed})
     assert page.invalid == [field], page.text

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from support.server import running_server
-from support.workspace import Workspace
+from support.workspace import Workspace, description
 from toolcrib import Toolcrib
 from toolcrib.core.release import RELEASE
 from toolcrib.people.members import Members, hash_password
@@ -34,7 +34,8 @@ CODE = """
         return {{name: ctx.secrets[name][::-1] for name in ("key", "token")}}
 """
 FILES = {
-    "toolcrib.yaml": "log_retention_days: 36500\napproval_minutes: 50000000\n",
+    "toolcrib.yaml": "log_retention_days: 36500\napproval_minutes: 50000000\n"
+    "environments: {staging: {toolkits: {personal: {headers: {X-Stage: trial}}}}}\n",
     "tools/personal.yaml": f"""
         toolkits:
           personal: {{base_url: "{NOWHERE}", per_user: true}}
@@ -72,6 +73,10 @@ def fill(workspace):
     with running_server(workspace.root) as server:
         admin, tools = server.rest(admin=True), {"ping": {"api": "GET /ping"}}
         admin.put("/toolkits/web", json={"toolkit": {"base_url": NOWHERE}, "tools": tools}).raise_for_status()
+        edit = {"extends": "STOCK_FIND", "request_changes": {"parameters": {"query q": {"required": True}}}}
+        stock = description(NOWHERE, find=("GET /things", {"parameters": [{"name": "q", "in": "query"}]}))
+        tools = {"STOCK_FIND": edit | {"headers": {"X-Mode": "fast"}}}
+        admin.put("/toolkits/stock", json={"openapi": stock, "tools": tools}).raise_for_status()
         admin.put("/agents/pricing", json={"tools": ["price_with_tax", "ping"]}).raise_for_status()
         with server.database() as database:
             Members(database).add("admin", "admin")

@@ -122,10 +122,8 @@ class Directory:
     async def _as_pinned(
         self, catalog: Catalog, principal: Principal, agent: Agent | None, pins: Mapping[str, str]
     ) -> Catalog:
-        toolkits, agents_pins = (
-            catalog.toolkits_of(principal.personal_owner),
-            agent.toolkit_versions if agent else {},
-        )
+        toolkits = catalog.toolkits_of(agent.owner if agent else principal.personal_owner)
+        agents_pins = agent.toolkit_versions if agent else {}
         wanted = {toolkit.id: wanted_version(toolkit.slug, None, pins, agents_pins) for toolkit in toolkits}
         if (shared := pins.get(EVERY_TOOLKIT, LATEST)) != LATEST:
             # One version for all holds for the toolkits that have it.

@@ -1,0 +1,3 @@
+log_retention_days: 36500
+approval_minutes: 50000000
+environments: {staging: {toolkits: {personal: {headers: {X-Stage: trial}}}}}

@@ -1,0 +1,1 @@
+toolkits: {notes: {mcp: {command: [no-such-program]}}}
