@@ -9,10 +9,14 @@ import pytest
 from support.descriptions import example, load, public_descriptions
 from toolcrib.core.endpoint import Endpoint
 from toolcrib.core.errors import CallError, DefinitionError
-from toolcrib.core.tool import SLUG
+from toolcrib.core.patches import difference
+from toolcrib.core.tool import ONLY_REQUEST, SLUG
 from toolcrib.core.validation import Validator
 from toolcrib.openapi.importer import import_tools
 from toolcrib.openapi.request import build_request
+from toolcrib.sources.http.request_changes import changes_between, with_changes
+from toolcrib.sources.http.written import request_keys
+from toolcrib.workspace.servers import with_servers
 
 ON_THE_WIRE = re.compile(r"[!-z|~]*")
 
@@ -158,3 +162,24 @@ def survive_damage(descriptions, rounds, seed):
 
 def test_a_damaged_description_never_crashes_the_importer(descriptions):
     assert survive_damage(descriptions, rounds=200, seed=1) > 300
+
+
+def test_an_edit_of_one_description_changes_nothing_else(imports):
+    tools = [tool for found in imports.values() for tool in found.tools[:8] if tool.method != "LINK"]
+    edited = [
+        tool
+        for tool in with_servers(tools, {"base_url": "https://api.example"})
+        if tool.api[ONLY_REQUEST].parameters
+    ]
+    assert len(edited) > 100
+    for tool in edited:
+        old, new = request_keys(tool, None), request_keys(tool, None)
+        new["parameters"][0]["description"] = "Mine."
+        api, schema = with_changes(tool, changes_between(old, new))
+        ((name, said),) = difference(tool.input_parameters, schema)["properties"].items()
+        assert (api, name, list(said)) == (
+            tool.api,
+            tool.api[ONLY_REQUEST].parameters[0].argument,
+            ["description"],
+        )
+        assert re.fullmatch(r"Mine\.( Sent as `[^`]*`\.)?", said["description"])

@@ -141,3 +141,9 @@ def test_importing_again_takes_the_base_url_and_important_means_it(workspace, tm
     workspace.run("call", "SHOP_FIND")
     assert upstream.seen[-1].path == "/new/things"
     assert workspace.json("list", "--important") == []
+
+
+def test_a_bare_number_in_an_environment_stays_as_it_was_typed(both, upstream):
+    both.write({"toolcrib.yaml": "environments: {staging: {toolkits: {shop: {headers: {X-Version: 1.10}}}}}"})
+    with_secrets(both).run("-e", "staging", "call", "ping")
+    assert upstream.seen[-1].headers["x-version"] == "1.10"

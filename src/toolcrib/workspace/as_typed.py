@@ -24,7 +24,7 @@ def read_as_typed(text: bytes, path: str, model: type[BaseModel]) -> tuple[Any, 
     spellings = Spellings(keeps_all=True)
     document = parse_document(text, path, unique_keys=True, spellings=spellings)
     for tool in mapping(mapping(document).get("tools")).values():
-        for key in ("parameters", "request_body"):
+        for key in ("parameters", "request_body", "request_changes"):
             restore_text(part := mapping(tool).get(key), spellings, local_shapes(part))
     if spellings.has_lost:
         schema = _schema(model)

@@ -168,7 +168,7 @@ def compile_folder(
     """Raises a DefinitionError that names every broken file."""
     reader = FileReader(folder.paths, folder.read)
     where = settings_location(folder)
-    environments = read_environments(settings, where) if settings.environments else {}
+    environments = read_environments(where) if settings.environments else {}
     overrides, found = overrides_of(environment, environments), read_layers(reader)
     found.placed_later = frozenset(
         slug for each in environments.values() for slug in each if each[slug].get("base_url")

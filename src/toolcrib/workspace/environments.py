@@ -8,10 +8,10 @@ from toolcrib.core.addresses import origins_of
 from toolcrib.core.errors import DefinitionError, Problem, UsageError, did_you_mean
 from toolcrib.core.keys import VARIABLE
 from toolcrib.core.patches import merged
-from toolcrib.core.settings import Settings
 from toolcrib.core.tool import Json, servers_of
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.sources.base import listed_sources
+from toolcrib.workspace.as_typed import read_as_typed
 from toolcrib.workspace.folder import SETTINGS_FILE
 from toolcrib.workspace.formats import Environments, ToolkitKeys
 from toolcrib.workspace.locations import FileLocation, checked
@@ -23,8 +23,10 @@ _VALUE = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]*")
 Overrides = dict[str, Json]  # by toolkit
 
 
-def read_environments(settings: Settings, location: FileLocation) -> dict[str, Overrides]:
-    found = checked(Environments, {"environments": settings.environments}, location).model_dump(
+def read_environments(location: FileLocation) -> dict[str, Overrides]:
+    """From the text of the settings, so that a header's bare `1.10` stays as it was typed."""
+    document = read_as_typed(location.text or b"", location.file, Environments)[0]
+    found = checked(Environments, {"environments": document["environments"]}, location).model_dump(
         exclude_unset=True
     )
     allowed = (*_MAY_DIFFER, *(source.toolkit_key for source in listed_sources().values()))

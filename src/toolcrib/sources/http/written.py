@@ -38,7 +38,8 @@ class _Inliner:
 def _row(parameter: Parameter, schema: Json, is_required: bool) -> Json:
     row: Json = {"name": parameter.name, "in": parameter.location}
     schema = dict(schema)
-    if description := schema.pop("description", None):
+    # Compiling the row adds this note again.
+    if description := schema.pop("description", "").removesuffix(f"Sent as `{parameter.name}`.").rstrip():
         row["description"] = description
     if is_required or parameter.default is not None:
         row["required"] = True
