@@ -34,6 +34,8 @@ class _Walk:
 
     def changes(self, old: Any, new: Any, path: str, depth: int) -> list[_Found]:
         """A definition that is used in many places is compared once, and named at the first."""
+        if old == new and b'"$ref"' not in msgspec.json.encode(old):  # most are, and this saves half the time
+            return []
         pair = [_followed(node, root) for node, root in zip((old, new), self._roots, strict=True)]
         key = (id(pair[0]), id(pair[1]))
         if key not in self._done and depth < _DEEPEST:
