@@ -49,7 +49,7 @@ class AgentCases(Publishing):
                 else {}
             )
             draft = Draft(file={} if file is None else file, by_admin=principal.admin, deleted_tools=deleted)
-            agent, warnings = compile_agent(slug, owner, draft, catalog)
+            agent, warnings = compile_agent(slug, owner, draft, catalog, is_new=stored is None)
             revision = refuse_stale("agent", slug, stored, revision)
             for other in catalog.agents_of(owner):
                 if other.slug.lower() == slug.lower() and (

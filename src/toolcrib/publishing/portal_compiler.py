@@ -115,7 +115,7 @@ def owned(toolkit: Toolkit, owner: str | None, draft: Draft) -> Toolkit:
 
 
 def compile_agent(
-    slug: str, owner: str | None, draft: Draft, catalog: Catalog | None = None
+    slug: str, owner: str | None, draft: Draft, catalog: Catalog | None = None, *, is_new: bool = False
 ) -> tuple[Agent, list[Problem]]:
     """With a catalog, what the agent names is checked against it. Nothing there keeps it from being switched off."""
     path, found = agent_path(slug), Declarations()
@@ -132,7 +132,7 @@ def compile_agent(
         )
         if catalog:
             check_agent(agent, found.agents[0], catalog, found)
-        if not agent.enabled:
+        if not (agent.enabled or is_new):
             return agent, _unplaced(found.problems + found.warnings)
     if problems := found.problems + [warning for warning in found.warnings if warning.fails_check]:
         raise DefinitionError(*_unplaced(problems))

@@ -79,7 +79,8 @@ def may_change_agent(state, actor, agent):
 
 def may_save_agent(state, actor, owner, name, definition, *, is_new):
     wanted = Agent(name, owner, False, definition)
-    if binds_nothing(state, wanted) or (not actor.is_admin and _takes_an_admin(state, wanted)):
+    is_unsound = binds_nothing(state, wanted) and (is_new or definition.enabled)  # any may be switched off
+    if is_unsound or (not actor.is_admin and _takes_an_admin(state, wanted)):
         return False
     if is_new:
         return not _is_taken(state.agents, owner, name)
