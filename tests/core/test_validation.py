@@ -39,7 +39,7 @@ VALIDATOR = Validator(
         ({"lines": '[{"n": "1", "note": null}]'}, {"lines": [{"n": 1}]}),
         ({"either": {"n": "1", "note": None}}, {"either": {"n": 1}}),
         ({"either": "true"}, {"either": True}),
-        ({"by": {"0": "1", "007": "2", "a/b": "3"}}, {"by": {"0": 1, "007": 2, "a/b": 3}}),
+        ({"by": {"0": "1", "007": "2", "a/b": "3", "": "4"}}, {"by": {"0": 1, "007": 2, "a/b": 3, "": 4}}),
         ({"text": datetime.date(2030, 1, 2), "any": ({1: 2},)}, {"text": "2030-01-02", "any": [{"1": 2}]}),
     ],
 )
@@ -64,7 +64,7 @@ def test_slips_with_one_reading_are_mended_in_a_copy(given, cleaned):
         ({"any": float("nan")}, "any: expected a finite number"),
         ({"any": ["\ud800"]}, "any[0]: the text holds half"),
         ({"any": b"x"}, "any: expected a JSON value, got a Python bytes"),
-        ({"by": {"": "4"}}, 'expected integer, got "4"'),
+        ({"by": {"": "x"}}, 'expected integer, got "x"'),
         ([1], "arguments: expected an object"),
         ("{", "arguments: not valid JSON"),
     ],

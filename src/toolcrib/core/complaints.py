@@ -1,20 +1,20 @@
 """Words a validator's errors so that a model can correct its call."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from itertools import islice
+from typing import Any
 
 import msgspec
 
 from toolcrib.core.errors import CallError, did_you_mean
+from toolcrib.core.faults import MAX_FAULTS, Fault, Path
+from toolcrib.core.schema_graph import Node
 from toolcrib.core.tool import Json
-
-if TYPE_CHECKING:
-    from jsonschema_rs import ValidationError
-
-Path = tuple[str | int, ...]
 
 _MOST_NAMED = 50
 _MOST_ALIKE = 3  # items of one list with the same fault
+MOST_ADVISED = 20  # unknown names for which the closest known one is looked up
+_TYPE_ORDER = ("null", "boolean", "integer", "number", "string", "array", "object")
 _TYPES: dict[str, type | tuple[type, ...]] = {
     "string": str,
     "number": (int, float),
@@ -69,78 +69,88 @@ def refusal(wrong: Sequence[tuple[Path, str]]) -> CallError:
         if alike[shape] <= _MOST_ALIKE and len(named) < _MOST_NAMED:
             named.append({"field": _field(path), "message": message})
     lines = [f"{entry['field']}: {entry['message'].removesuffix('.')}" for entry in named]
-    if len(distinct) > len(named):
+    if len(distinct) >= MAX_FAULTS:  # the search ended there
+        lines.append("and many more")
+    elif len(distinct) > len(named):
         lines.append(f"and {len(distinct) - len(named)} more")
     text = "Invalid arguments. " + "; ".join(lines)
     return CallError(text if text.endswith("?") else text + ".", "invalid_arguments", {"errors": named})
 
 
-def branches_of(error: "ValidationError") -> list[list["ValidationError"]]:
-    """The errors of each alternative, where none of a union's alternatives matched."""
-    if error.kind.name not in ("anyOf", "oneOf"):
-        return []
-    details: Json = error.kind.as_dict()
-    branches: list[list[ValidationError]] = details.get("context") or []
-    return branches if all(branches) else []
+class Complaints:
+    """For the faults of one call. Alternatives share faults, and each is worded once."""
+
+    def __init__(self) -> None:
+        self._unions: dict[int, list[tuple[Path, str]]] = {}
+        self._advised = 0
+
+    def about(self, faults: Iterable[Fault]) -> Iterator[tuple[Path, str]]:
+        for fault in faults:
+            path, keyword = fault.path, fault.keyword
+            if fault.branches and all(fault.branches):
+                if id(fault) not in self._unions:
+                    self._unions[id(fault)] = list(islice(dict.fromkeys(self._union(fault)), MAX_FAULTS))
+                yield from self._unions[id(fault)]
+            elif keyword == "required":
+                wanted = _summary(fault.node.properties.get(fault.name))
+                yield (*path, fault.name), f"required, expected {wanted}" if wanted else "required"
+            elif keyword in ("additionalProperties", "unevaluatedProperties"):
+                self._advised += 1
+                known = fault.node.properties if self._advised <= MOST_ADVISED else ()
+                yield (*path, fault.name), f"unknown field.{did_you_mean(fault.name, known)}"
+            elif wanted := _expected(fault):
+                yield path, f"expected {wanted}, got {shown(fault.value)}"
+            elif keyword == "oneOf":
+                yield path, "matches more than one of its alternatives, expected exactly one"
+            else:
+                yield path, f"{shown(fault.value)} breaks the schema's rule `{keyword}`"
+
+    def _union(self, fault: Fault) -> Iterator[tuple[Path, str]]:
+        path = fault.path
+
+        def misses(faults: list[Fault], depth: int, *keywords: str) -> int:
+            return sum(len(each.path) == len(path) + depth and each.keyword in keywords for each in faults)
+
+        near = [faults for faults in fault.branches if not misses(faults, 0, "type", "enum", "const")]
+        if not near:
+            wanted = dict.fromkeys(_expected(faults[0]) or "another form" for faults in fault.branches)
+            yield path, f"expected {' or '.join(list(wanted)[:8])}, got {shown(fault.value)}"
+            return
+        # A wrong constant, such as a `type` field, shows that another alternative was meant. The right one
+        # shows that this one was.
+        ranks = [
+            (misses(faults, 1, "enum", "const"), -_named_by(faults, fault), len(faults)) for faults in near
+        ]
+        best = min(ranks)
+        closest = [faults for faults, rank in zip(near, ranks, strict=True) if rank == best]
+        readings = list(dict.fromkeys(tuple(self.about(faults)) for faults in closest[:6]))
+        if len(readings) == 1:
+            yield from readings[0]
+            return
+        options = (", ".join(f"{_field(at)}: {text}" for at, text in reading[:3]) for reading in readings)
+        yield path, ("matches none of its alternatives. Either " + "; or ".join(options))[:800]
 
 
-def complaints(errors: Iterable["ValidationError"], schema: Json) -> Iterator[tuple[Path, str]]:
-    for error in errors:
-        path, keyword = tuple(error.instance_path), error.kind.name
-        details: Json = error.kind.as_dict()
-        if branches := branches_of(error):
-            yield from _union(error, branches, schema)
-        elif keyword == "required":
-            name = details["property"]
-            wanted = _summary(_owner(error, schema).get("properties", {}).get(name), schema)
-            yield (*path, name), f"required, expected {wanted}" if wanted else "required"
-        elif keyword in ("additionalProperties", "unevaluatedProperties"):
-            known = _owner(error, schema).get("properties", {})
-            for count, name in enumerate(details["unexpected"]):
-                yield (*path, name), "unknown field." + (did_you_mean(name, known) if count < 20 else "")
-        elif wanted := _expected(error):
-            yield path, f"expected {wanted}, got {shown(error.instance)}"
-        elif keyword == "oneOf":
-            yield path, "matches more than one of its alternatives, expected exactly one"
-        else:
-            yield path, f"{shown(error.instance)} breaks the schema's rule `{keyword}`"
+def _named_by(faults: list[Fault], union: Fault) -> bool:
+    """Whether the value has a constant that the alternative with these faults asks for."""
+    index = next(index for index, each in enumerate(union.branches) if each is faults)
+    branch = union.node.lists[union.keyword][index]
+    return isinstance(union.value, dict) and any(
+        "const" in part.schema and name in union.value
+        for each in (branch, *branch.referred)
+        for name, part in each.properties.items()
+    )
 
 
-def _union(
-    error: "ValidationError", branches: list[list["ValidationError"]], schema: Json
-) -> Iterator[tuple[Path, str]]:
-    path = tuple(error.instance_path)
-
-    def misses(errors: list["ValidationError"], depth: int, *keywords: str) -> int:
-        return sum(len(e.instance_path) == len(path) + depth and e.kind.name in keywords for e in errors)
-
-    near = [errors for errors in branches if not misses(errors, 0, "type", "enum", "const")]
-    if not near:
-        wanted = dict.fromkeys(_expected(errors[0]) or "another form" for errors in branches)
-        yield path, f"expected {' or '.join(list(wanted)[:8])}, got {shown(error.instance)}"
-        return
-    # A wrong constant, such as a `type` field, shows that another alternative was meant.
-    ranks = [(misses(errors, 1, "enum", "const"), len(errors)) for errors in near]
-    closest = [errors for errors, rank in zip(near, ranks, strict=True) if rank == min(ranks)]
-    readings = list(dict.fromkeys(tuple(complaints(errors, schema)) for errors in closest[:6]))
-    if len(readings) == 1:
-        yield from readings[0]
-        return
-    options = (", ".join(f"{_field(at)}: {text}" for at, text in reading[:3]) for reading in readings)
-    yield path, ("matches none of its alternatives. Either " + "; or ".join(options))[:800]
-
-
-def _expected(error: "ValidationError") -> str:
-    keyword = error.kind.name
-    details: Json = error.kind.as_dict()
-    first = next(iter(details.values()), None)
+def _expected(fault: Fault) -> str:
+    keyword, rule = fault.keyword, fault.node.schema.get(fault.keyword, "")
     if keyword == "type":
-        return " or ".join(details["types"])
+        return rule if isinstance(rule, str) else " or ".join(sorted(rule, key=_TYPE_ORDER.index))
     if keyword == "enum":
-        return _choices(details["options"])
+        return _choices(rule)
     if keyword == "const":
-        return shown(first)
-    return _BOUNDS.get(keyword, "").format(str(first)[:200])
+        return shown(rule)
+    return _BOUNDS[keyword].format(str(rule)[:200]) if keyword in _BOUNDS else ""
 
 
 def _choices(options: list[Any]) -> str:
@@ -148,26 +158,12 @@ def _choices(options: list[Any]) -> str:
     return f"one of {', '.join(map(shown, options[:20]))}{more}"
 
 
-def _summary(node: Any, schema: Json) -> str:
-    if isinstance(node, dict) and "$ref" in node:
-        node = schema.get("$defs", {}).get(node["$ref"].rpartition("/")[2])
-    if not isinstance(node, dict):
-        return ""
-    if "enum" in node:
-        return _choices(node["enum"])
-    types = node.get("type", "")
+def _summary(node: Node | None) -> str:
+    schema = (node.referred or [node])[0].schema if node else {}
+    if "enum" in schema:
+        return _choices(schema["enum"])
+    types = schema.get("type", "")
     return types if isinstance(types, str) else " or ".join(types)
-
-
-def _owner(error: "ValidationError", schema: Json) -> Json:
-    """The schema that holds the keyword that failed."""
-    node: Any = schema
-    try:
-        for step in error.schema_path[:-1]:
-            node = node[str(step)] if isinstance(node, dict) else node[int(step)]
-    except (LookupError, TypeError, ValueError):
-        return {}
-    return node if isinstance(node, dict) else {}
 
 
 def _field(path: Path) -> str:

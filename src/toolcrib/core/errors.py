@@ -19,6 +19,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+_SHORTLIST = 5
+
 Failure = Literal[
     "unknown_tool",
     "unknown_version",
@@ -112,6 +114,13 @@ class CallError(ToolcribError):
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence that names the closest known word, with a leading space, or nothing."""
-    spellings = {name.lower(): name for name in known}
-    closest = get_close_matches(word[:200].lower(), spellings, n=1)
+    word, spellings = word[:128].lower(), {name.lower(): name for name in known}
+    names = list(spellings)
+    if len(names) > _SHORTLIST:
+        from rapidfuzz import fuzz, process
+
+        # difflib takes a tenth of a millisecond for each name. This score is never below its own.
+        likely = process.extract(word, names, scorer=fuzz.ratio, limit=_SHORTLIST, score_cutoff=60)
+        names = [name for name, *_ in likely]
+    closest = get_close_matches(word, names, n=1)
     return f" Did you mean {spellings[closest[0]]}?" if closest else ""

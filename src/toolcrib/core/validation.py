@@ -7,31 +7,33 @@ import enum
 import math
 import pathlib
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 import jsonschema_rs
-import msgspec
 
-from toolcrib.core.complaints import Path, branches_of, complaints, is_of_type, refusal, shown
-from toolcrib.core.documents import levels, parse_json
+from toolcrib.core.complaints import MOST_ADVISED, Complaints, refusal, shown
+from toolcrib.core.documents import parse_json, whole_characters
 from toolcrib.core.errors import CallError, did_you_mean
+from toolcrib.core.faults import MAX_FAULTS, Fault, Path, Search, TooCostlyError
+from toolcrib.core.large_json import extent
+from toolcrib.core.patterns import SlowMatch, match_here
+from toolcrib.core.repairs import MAX_ARGUMENT_DEPTH, Repairs, repaired
+from toolcrib.core.schema_graph import Graph, compile_schema
 from toolcrib.core.tool import Json
 
-MAX_ARGUMENT_DEPTH = 100
+__all__ = ["MAX_ARGUMENT_DEPTH", "Validator", "compile_schema", "schema_problem"]
+
+# Arguments within all three go to the library in one piece, which then takes about a millisecond at most.
+QUICK_VALUES = 1000
+QUICK_DEPTH = 8
+QUICK_RULES = 50_000
+
+_MAX_BITS = 4096
 _REPAIR_ROUNDS = 6  # a repaired string may hold further slips
-_PATTERNS = jsonschema_rs.FancyRegexOptions(backtrack_limit=100_000)
 _OPENS_THE_ROOT = ("additionalProperties", "unevaluatedProperties", "patternProperties", "$ref")
 _ABSENT: Any = object()
-_Repair = tuple[Path, Any]
-
-
-def compile_schema(schema: Json) -> jsonschema_rs.Draft202012Validator:
-    """Raises ValueError. Nothing is ever fetched, and `format` is only a hint."""
-    return jsonschema_rs.Draft202012Validator(
-        schema, offline=True, validate_formats=False, pattern_options=_PATTERNS
-    )
 
 
 def schema_problem(schema: Any) -> str | None:
@@ -56,34 +58,59 @@ def schema_problem(schema: Any) -> str | None:
 
 
 class Validator:
-    __slots__ = ("_compiled", "_known", "_schema")
+    __slots__ = ("_compiled", "_costs", "_known", "_root")
 
     def __init__(self, schema: Json) -> None:
-        self._schema = schema
-        self._known = _declared_names(schema) if "properties" in schema else None
         try:
             self._compiled = compile_schema(schema)
         except (ValueError, jsonschema_rs.ReferencingError):
             raise CallError(f"The tool's schema is not valid: {schema_problem(schema)}") from None
+        self._known = _declared_names(schema) if "properties" in schema else None
+        self._root = Graph(schema).root
+        self._costs: dict[int, float] = {}  # by depth, once `check` has met arguments of that depth
 
-    def check(self, arguments: Any) -> Json:
-        """A cleaned copy of the arguments, or a CallError that names every wrong field."""
+    def accept(self, arguments: Any) -> Json | None:
+        """What `check` would give, if the arguments are right and that is quick to see."""
+        if arguments is None:
+            arguments = {}
+        size, depth = extent(arguments, QUICK_VALUES)
+        if type(arguments) is not dict or not self._is_quick(size, depth):
+            return None
+        if (self._known is not None and not self._known.issuperset(arguments)) or not _is_plain(arguments, 0):
+            return None
+        return _plain(arguments, (), []) if self._compiled.is_valid(arguments) else None
+
+    def check(self, arguments: Any, slow_match: SlowMatch = match_here, *, may_share: bool = False) -> Json:
+        """A cleaned copy of the arguments, or a CallError that names the wrong fields.
+
+        If it `may_share`, the copy holds their own lists and objects wherever those need no change.
+        """
         if type(arguments) is not dict:
             arguments = _as_object(arguments)
         wrong: list[tuple[Path, str]] = []
-        cleaned: Json = _plain(arguments, (), wrong)
-        known = self._known
-        if known is not None and not known.issuperset(cleaned):
-            unknown = [name for name in cleaned if name not in known]
+        is_shared = may_share and _is_plain(arguments, 0)
+        cleaned: Json = dict(arguments) if is_shared else _plain(arguments, (), wrong)
+        if (known := self._known) is not None and not known.issuperset(cleaned):
+            unknown = islice((name for name in cleaned if name not in known), MAX_FAULTS)
             for count, name in enumerate(unknown):
-                del cleaned[name]
-                wrong.append(((name,), "unknown argument." + (self._advice(name) if count < 20 else "")))
-        if not self._compiled.is_valid(cleaned):
+                wrong.append(
+                    ((name,), "unknown argument." + (self._advice(name) if count < MOST_ADVISED else ""))
+                )
+            cleaned = {name: value for name, value in cleaned.items() if name in known}
+        try:
+            cleaned, faults = self._repair(cleaned, slow_match)
             named = {path for path, _ in wrong}
-            wrong += [c for c in complaints(self._repair(cleaned), self._schema) if c[0] not in named]
+            wrong += [complaint for complaint in Complaints().about(faults) if complaint[0] not in named]
+        except TooCostlyError as error:
+            wrong.append((error.path, f"{error}. Send less at once"))
+        except RecursionError:
+            wrong.append(((), "they are nested too deeply to be checked against this schema"))
         if wrong:
             raise refusal(wrong)
         return cleaned
+
+    def _is_quick(self, size: int, depth: int) -> bool:
+        return size <= QUICK_VALUES and size * self._costs.get(depth, math.inf) <= QUICK_RULES
 
     def _advice(self, name: str) -> str:
         known = sorted(self._known or ())
@@ -91,38 +118,23 @@ class Validator:
             return " This tool takes none."
         return did_you_mean(name, known) or f" Known: {', '.join(known[:30])}{', …' * (len(known) > 30)}."
 
-    def _repair(self, arguments: Json) -> list[jsonschema_rs.ValidationError]:
-        """Mends in place what has one reading, and returns the errors that remain."""
-        errors = list(self._compiled.iter_errors(arguments))
-        for _ in range(_REPAIR_ROUNDS):
-            repairs = dict(repair for error in errors for repair in _repairs(error) or ())
-            if not repairs:
+    def _repair(self, arguments: Json, slow_match: SlowMatch) -> tuple[Json, list[Fault]]:
+        """With what has one reading mended, and the faults that remain."""
+        size, depth = extent(arguments, QUICK_VALUES)
+        if size <= QUICK_VALUES and depth <= QUICK_DEPTH and depth not in self._costs:
+            try:
+                self._costs[depth] = self._root.cost(depth)
+            except RecursionError:
+                self._costs[depth] = math.inf
+        if self._is_quick(size, depth) and self._compiled.is_valid(arguments):
+            return arguments, []
+        search = Search(slow_match, Repairs().of)
+        for left in reversed(range(_REPAIR_ROUNDS + 1)):
+            faults = search.faults(self._root, arguments, repairs=left > 0)
+            if not (repairs := [repair for fault in faults for repair in fault.repairs]):
                 break
-            for path in sorted(repairs, key=len, reverse=True):
-                _apply(arguments, path, repairs[path])
-            errors = list(self._compiled.iter_errors(arguments))
-        return errors
-
-
-def _apply(parent: Any, path: Path, value: Any) -> None:
-    # The validator's paths are not exact: a key such as "007" comes as a number, and an empty key not at all.
-    with suppress(LookupError, TypeError):
-        for step in path[:-1]:
-            parent = parent[_key(parent, step)]
-        last = _key(parent, path[-1])
-        if value is not _ABSENT and isinstance(parent[last], str):
-            parent[last] = value
-        elif value is _ABSENT and isinstance(parent, dict) and parent[last] is None:
-            del parent[last]
-
-
-def _key(parent: Any, step: str | int) -> Any:
-    if isinstance(step, str) or not isinstance(parent, dict):
-        return step
-    spelt = str(step)
-    return (
-        spelt if spelt in parent else next((k for k in parent if k.lstrip("+0") == spelt.lstrip("0")), spelt)
-    )
+            arguments, faults = repaired(arguments, repairs), []
+        return arguments, faults
 
 
 def _declared_names(schema: Any) -> frozenset[str] | None:
@@ -154,6 +166,26 @@ def _as_object(arguments: Any) -> Json:
     return dict(arguments)
 
 
+def _is_plain(value: Any, depth: int) -> bool:
+    """Whether `_plain` would change nothing."""
+    kind = type(value)
+    if kind is dict or kind is list:
+        if value and depth >= MAX_ARGUMENT_DEPTH:
+            return False
+        for key in value if kind is dict else ():
+            if type(key) is not str or not (key.isascii() or _is_plain(key, depth)):
+                return False
+        for item in value.values() if kind is dict else value:
+            if not ((type(item) is str and item.isascii()) or _is_plain(item, depth + 1)):
+                return False
+        return True
+    if kind is int:
+        return bool(value.bit_length() < _MAX_BITS)
+    if kind is str:
+        return whole_characters(value) is value
+    return math.isfinite(value) if kind is float else kind is bool or value is None
+
+
 def _plain(value: Any, path: Path, wrong: list[tuple[Path, str]]) -> Any:
     """A copy that holds only what JSON can carry. What it cannot is noted in `wrong`."""
     if len(path) > MAX_ARGUMENT_DEPTH:
@@ -169,7 +201,7 @@ def _plain(value: Any, path: Path, wrong: list[tuple[Path, str]]) -> Any:
             copy[key] = item if settled else _plain(item, (*path, key), wrong)
         return copy
     if kind is int:
-        if value.bit_length() < 4096:
+        if value.bit_length() < _MAX_BITS:
             return value
         problem = "the number is too large"
     elif kind is str:
@@ -191,7 +223,8 @@ def _plain(value: Any, path: Path, wrong: list[tuple[Path, str]]) -> Any:
         return _plain(converted, path, wrong)
     else:
         problem = f"expected a JSON value, got a Python {kind.__name__}"
-    wrong.append((path, problem))
+    if len(wrong) < MAX_FAULTS:
+        wrong.append((path, problem))
     return None
 
 
@@ -217,37 +250,3 @@ def _from_python(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     return value.model_dump(mode="json", by_alias=True) if hasattr(value, "model_dump") else _ABSENT
-
-
-def _repairs(error: jsonschema_rs.ValidationError) -> list[_Repair] | None:
-    """The changes that would answer an error, or None where there are none."""
-    path, value, keyword = tuple(error.instance_path), error.instance, error.kind.name
-    if value is None:
-        return [(path, _ABSENT)] if path else None
-    if branches := branches_of(error):
-        return min(_whole_repairs(branches), key=len, default=None)
-    if not isinstance(value, str) or not path or keyword not in ("type", "enum", "const"):
-        return None
-    try:
-        spelled = msgspec.json.decode(value)
-    except (ValueError, RecursionError):
-        return None
-    if not isinstance(spelled, dict | list) and (
-        not isinstance(spelled, int | float) or value != value.strip()
-    ):
-        return None
-    if len(path) + sum(1 for _ in levels(spelled)) > MAX_ARGUMENT_DEPTH:
-        return None
-    details: Json = error.kind.as_dict()
-    if keyword == "type":
-        fits = any(is_of_type(spelled, name) for name in details["types"])
-    else:
-        fits = spelled in details.get("options", [details.get("expected_value")])
-    return [(path, spelled)] if fits else None
-
-
-def _whole_repairs(branches: Iterable[list[jsonschema_rs.ValidationError]]) -> Iterator[list[_Repair]]:
-    for errors in branches:
-        each = [_repairs(error) for error in errors]
-        if each and all(each):
-            yield [repair for repairs in each for repair in repairs or ()]

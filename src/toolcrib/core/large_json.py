@@ -1,0 +1,196 @@
+"""Large JSON, decoded, encoded and freed a piece at a time.
+
+One call into a C library holds the interpreter's lock until it returns, whichever thread makes it. Between two
+pieces, other threads get their turn.
+"""
+
+import gc
+from collections.abc import Callable, Iterator
+from itertools import islice
+from secrets import token_hex
+from typing import Any
+
+import msgspec
+
+PIECE_BYTES = 65536
+PIECE_VALUES = 8000
+CHARACTERS_PER_VALUE = 16  # text of this length costs about as much to handle as one value
+
+# Decoded, `[[[]]]` takes over forty times its size. Ordinary JSON takes three to eight times.
+FREE_MEMORY = 16_000_000
+MAX_GROWTH = 12
+MAX_MEMORY = 288_000_000  # or nine times its size, where a setting lets it be larger than 32 MB
+TOO_DENSE = "it has so many small objects and arrays that it would take too much memory"
+
+_MAX_OPEN = 256
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_FIRST, _LAST = token_hex(12), token_hex(12)  # members that no document has
+_OPENERS = {ord("["): b"[", ord("{"): b'{"%b":' % _FIRST.encode()}
+_CLOSERS = {ord("["): b',"%b"]' % _LAST.encode(), ord("{"): b',"%b":0}' % _LAST.encode()}
+
+_encode = msgspec.json.Encoder().encode
+
+
+def extent(value: Any, most: int) -> tuple[int, int]:
+    """About how many values it has, and how deep they lie. Counting ends soon after `most`."""
+    level, size, depth = [value], 1, -1
+    while level:
+        following: list[Any] = []
+        for item in level:
+            kind = type(item)
+            if kind is str:
+                size += len(item) // CHARACTERS_PER_VALUE
+            elif kind is dict or kind is list:
+                if (size := size + len(item) * (2 if kind is dict else 1)) > most:
+                    return size, depth
+                following += item
+                if kind is dict:
+                    following += item.values()
+            elif kind is int and item.bit_length() > 63:
+                size += item.bit_length()  # libraries handle these by far slower means
+        level, depth = following, depth + 1
+    return size, depth
+
+
+def decode_in_pieces(data: bytes, decode: Callable[[bytes], Any]) -> Any:
+    """What `decode` would make of the whole UTF-8 document. Raises ValueError.
+
+    It is cut at commas. Each piece opens again what was open at its start, and closes what is open at its end,
+    which makes it a document of its own. Its members are then moved into the containers that they continue.
+    """
+    root, start, opened = None, 0, b""
+    growing: list[Any] = []
+    for end, still_open in _cuts(data):
+        head = b"".join(map(_OPENERS.__getitem__, opened)) + b"0," if opened else b""
+        tail = b"".join(map(_CLOSERS.__getitem__, reversed(still_open)))
+        try:
+            piece = decode(head + data[start:end] + tail)
+        except ValueError as error:
+            cause = getattr(error, "msg", None) or str(error).partition(" (byte")[0]
+            raise ValueError(f"{cause}, between bytes {start:,} and {end:,}") from None
+        root = root if opened else piece
+        unfinished = list(_unfinished(piece, len(still_open)))
+        for level, container in enumerate(growing):
+            if type(piece) is list:
+                inner = piece.pop(0)
+                container += piece
+            else:
+                inner = piece.pop(_FIRST)
+                container |= piece
+            if level < len(unfinished) and unfinished[level] is piece:
+                unfinished[level] = container
+            piece = inner
+        growing, start, opened = unfinished, end + 1, still_open
+    return root
+
+
+def _unfinished(container: Any, count: int) -> Iterator[Any]:
+    """The containers that were closed only to end the piece, outermost first."""
+    for _ in range(count):
+        if type(container) not in (list, dict):
+            raise ValueError("its brackets do not match")
+        container.pop(-1 if type(container) is list else _LAST)
+        yield container
+        # It is the last member, unless its key is a repeated one.
+        members = reversed(container if type(container) is list else container.values())
+        container = next(filter(_is_unfinished, members), None)
+
+
+def _is_unfinished(value: Any) -> bool:
+    return value[-1:] == [_LAST] if type(value) is list else type(value) is dict and _LAST in value
+
+
+def _cuts(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """The last comma of each block that is not inside a string, with the brackets that are open there."""
+    start, is_in_string, opened = 0, 0, b""
+    structure = values = 0
+    while start < len(data):
+        block = data[start : start + PIECE_BYTES].replace(b"\\\\", b"__").replace(b'\\"', b"__")
+        parts = block.split(b'"')
+        bare = b"".join(parts[is_in_string::2])
+        objects, arrays, commas = bare.count(b"{"), bare.count(b"["), bare.count(b",")
+        texts = (len(parts) - 1) / 2 - bare.count(b":")
+        # In bytes, as CPython lays them out. Whatever else follows a comma may be a number.
+        structure += int(184 * objects + 72 * arrays + 8 * commas + 52 * texts)
+        values += int(32 * max(commas - texts - (objects + arrays) / 2, 0))
+        is_dense = structure > FREE_MEMORY + MAX_GROWTH * len(data)
+        if is_dense or structure + values > max(MAX_MEMORY, 9 * len(data)):
+            raise ValueError(TOO_DENSE)
+        before, comma, after = bare.rpartition(b",")
+        if comma and (opened := _still_open(opened, before)):
+            yield start + _last_comma(parts, is_in_string, len(block)), opened
+        opened = _still_open(opened, after)
+        is_in_string ^= (len(parts) - 1) % 2
+        start += len(block) + block.endswith(b"\\")
+    yield len(data), b""
+
+
+def _last_comma(parts: list[bytes], is_in_string: int, end: int) -> int:
+    for index in reversed(range(len(parts))):
+        end -= len(parts[index])
+        if index % 2 == is_in_string and (at := parts[index].rfind(b",")) >= 0:
+            break
+        end -= 1
+    return end + at
+
+
+def _still_open(opened: bytes, bare: bytes) -> bytes:
+    brackets = opened + bare.translate(None, _NOT_BRACKETS)
+    for _ in range(_MAX_OPEN):
+        brackets, before = brackets.replace(b"[]", b"").replace(b"{}", b""), len(brackets)
+        if len(brackets) == before:
+            break
+    if len(brackets) > _MAX_OPEN:
+        raise ValueError("it is nested too deeply")
+    if brackets.strip(b"[{"):
+        raise ValueError("its brackets do not match")
+    return brackets
+
+
+def encode_json(value: Any, encode: Callable[[Any], bytes] = _encode) -> bytes:
+    """What `encode` would make of the whole value."""
+    if extent(value, PIECE_VALUES)[0] <= PIECE_VALUES:
+        return encode(value)
+    return b"".join(encoded_pieces(value, encode))
+
+
+def encoded_size(value: Any, most: float) -> int:
+    """The bytes that its JSON takes, or else some number above `most`."""
+    size = 0
+    for piece in encoded_pieces(value):
+        if (size := size + len(piece)) > most:
+            break
+    return size
+
+
+def encoded_pieces(value: Any, encode: Callable[[Any], bytes] = _encode) -> Iterator[bytes]:
+    kind = type(value)
+    if kind not in (dict, list) or extent(value, PIECE_VALUES)[0] <= PIECE_VALUES:
+        yield encode(value)
+        return
+    yield b"{" if kind is dict else b"["
+    members, count, comma = iter(value.items() if kind is dict else value), 16, b""
+    while taken := list(islice(members, count)):
+        size = extent(group := kind(taken), PIECE_VALUES)[0]
+        if size <= PIECE_VALUES:
+            yield comma + encode(group)[1:-1]
+            count, comma = count * 2 if size < PIECE_VALUES // 3 else count, b","
+            continue
+        count = max(count // 4, 1)
+        for member in taken:
+            yield comma + encode({member[0]: 0})[1:-2] if kind is dict else comma
+            yield from encoded_pieces(member[1] if kind is dict else member, encode)
+            comma = b","
+    yield b"}" if kind is dict else b"]"
+
+
+def let_go(values: list[Any]) -> None:
+    """Empties the list, and frees what only it held. No value is changed, so others may still hold any part."""
+    # Code may have tied a value into a loop, so this ends when no JSON that we accept would be left.
+    for _ in range(MAX_MEMORY // 8 // PIECE_VALUES):
+        if not values:
+            break
+        last = [value for value in values[-PIECE_VALUES:] if type(value) in (dict, list)]
+        del values[-PIECE_VALUES:]
+        values += gc.get_referents(*last)
+    values.clear()
