@@ -14,7 +14,7 @@ from toolcrib.store.log import CallLog
 
 @pytest.fixture
 def log(database):
-    opened = CallLog(database, 30)
+    opened = CallLog(database, lambda: 30)
     yield opened
     opened.close()
 
@@ -126,7 +126,7 @@ async def test_a_failing_store_is_reported_and_rows_wait_within_a_bound(log, dat
 def test_rows_are_written_at_exit(tmp_path):
     program = (
         "import sys, time; from toolcrib.store.database import Database; from toolcrib.store.log import *\n"
-        "log = CallLog(Database(sys.argv[1]), 30); print(len(log.find()))\n"
+        "log = CallLog(Database(sys.argv[1])); print(len(log.find()))\n"
         "log.add(CallRecord(id=new_log_id(), at=time.time(), tool='a'))"
     )
     command = [sys.executable, "-c", program, f"sqlite:///{tmp_path}/store.db"]

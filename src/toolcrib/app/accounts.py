@@ -3,6 +3,7 @@
 import builtins
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from toolcrib.app.use_cases import UseCases, atomic
 from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
 from toolcrib.core.principal import Principal
-from toolcrib.core.records import PENDING, TOOLKIT_DELETED, AuthConfig, Secret
+from toolcrib.core.records import PENDING, TOOLKIT_DELETED, AuthConfig, Secret, Window
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.credentials.accounts import Accounts
@@ -37,16 +38,29 @@ class AccountCases(UseCases):
         return self._parts.resolver.accounts
 
     def list(
-        self, principal: Principal, user_ids: Sequence[str] = (), **filters: Sequence[str] | None
+        self, principal: Principal, user_ids: Sequence[str] = (), **filters: Any
     ) -> builtins.list[Secret]:
         """Newest first."""
+        return self.page(principal, Window(), user_ids, **filters)[0]
+
+    def page(
+        self,
+        principal: Principal,
+        window: Window,
+        user_ids: Sequence[str] = (),
+        toolkits: Sequence[str] | None = None,
+        **filters: Sequence[str] | None,
+    ) -> tuple[builtins.list[Secret], int]:
+        """Those in the window, and how many there are in all."""
         need_no_agent(principal, _MANAGING)
         users = [user for wanted in user_ids or [""] if (user := user_for(principal, wanted))]
-        return [
-            each
-            for each in self._accounts.list(user_ids=users or None, **filters)
-            if sees_account(principal, each)
+        # Once their users are settled, accounts are seen or not by their toolkit alone.
+        seen = [
+            id
+            for id in (self._accounts.toolkit_ids() if toolkits is None else toolkits)
+            if sees_account(principal, Secret(id="", name="", kind="", owner=principal.user_id, toolkit=id))
         ]
+        return self._accounts.page(window, user_ids=users or None, toolkits=seen, **filters)
 
     def active(self, principal: Principal, toolkit_id: str) -> Secret | None:
         """The account that the principal's calls would use. An agent may know that much."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from toolcrib.app.components import Components
 from toolcrib.app.live_catalog import LiveCatalog
+from toolcrib.capacity.shares import Places
 from toolcrib.core.call import Call, Result
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.log_records import CallRecord
@@ -112,7 +113,7 @@ class App:
         self,
         connect_link: Callable[[Principal, Toolkit], Awaitable[str | None]],
         observe: Callable[[CallRecord], None],
-    ) -> dict[str, int]:
+    ) -> dict[str, Places]:
         """For a server, before its first call. Gives each toolkit's calls in flight, which are bounded from now on."""
         self._parts.connect_link, self._parts.in_flight = connect_link, {}
         self._parts.observers.append(observe)

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from toolcrib.capacity.shares import Places
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.log_records import CallRecord
 from toolcrib.core.principal import Principal
@@ -57,7 +58,7 @@ class Components:
         self.functions: dict[str, Callable[..., Any]] = {}  # from `register`, by reference
         # A server sets these three before its first call.
         self.connect_link: Callable[[Principal, Toolkit], Awaitable[str | None]] = _no_link
-        self.in_flight: dict[str, int] | None = None
+        self.in_flight: dict[str, Places] | None = None
         self.observers: list[Callable[[CallRecord], None]] = []
 
     def has(self, part: str) -> bool:
@@ -82,7 +83,12 @@ class Components:
     def log(self) -> "CallLog":
         from toolcrib.store.log import CallLog
 
-        return CallLog(self.database, self.catalog().settings.log_retention_days)
+        def retention_days() -> float | None:
+            """Files that were never synced, or a catalog that is out of date, must not delete from a shared log."""
+            settings = self.published.settings() if self.root else self.catalog().settings
+            return settings.log_retention_days if settings else None
+
+        return CallLog(self.database, retention_days)
 
     @once
     def expiring(self) -> "ExpiringValues":

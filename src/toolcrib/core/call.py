@@ -53,6 +53,13 @@ class BroughtCredential(Struct):
         return "BroughtCredential(***)"
 
 
+class Batch(Struct):
+    """Calls whose results are all held until the last has ended."""
+
+    room: int  # the bytes that they may still take
+    is_capped: bool  # a model reads them, so a result that the cap will cut may wait as JSON
+
+
 class Parent(Struct):
     """A call, as those inside it know it."""
 
@@ -60,6 +67,7 @@ class Parent(Struct):
     depth: int
     deadline: float
     is_private: bool = False  # something personal passed through it
+    batch: Batch | None = None
 
 
 class InputsOnly(Struct, frozen=True):

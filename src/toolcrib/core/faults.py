@@ -232,9 +232,9 @@ class Search:
             self._members(found, named, path, explains)
             if found.room > 0 and (other or node.patterned):
                 self._members(found, self._unnamed(found, node, value, path, explains), path, explains)
-            if found.room > 0 and (keys := node.one.get("propertyNames")):
-                if not all(self._fits(keys, key, path) for key in value):
-                    self._add(found, Fault(node, "propertyNames", path, value), explains)
+            keys = node.one.get("propertyNames")
+            if found.room > 0 and keys and not all(self._fits(keys, key, path) for key in value):
+                self._add(found, Fault(node, "propertyNames", path, value), explains)
 
     def _unnamed(
         self, found: _Found, node: Node, value: dict[str, Any], path: Path, explains: bool
@@ -282,15 +282,15 @@ class Search:
                     fault.branches = (*fault.branches, self._of(branch, value, path, entered, explains=True))
                 if not self._add(found, fault, explains):
                     return
-        if (banned := node.one.get("not")) and banned not in entered:
-            if self._fits(banned, value, path, entered):
-                self._add(found, Fault(node, "not", path, value), explains)
+        banned = node.one.get("not")
+        if banned and banned not in entered and self._fits(banned, value, path, entered):
+            self._add(found, Fault(node, "not", path, value), explains)
 
     def _unevaluated(self, found: _Found, node: Node, value: Any, path: Path, explains: bool) -> None:
         keyword = "unevaluatedProperties" if type(value) is dict else "unevaluatedItems"
         if type(value) not in (dict, list) or (rest := node.one.get(keyword)) is None:
             return
-        left = dict.fromkeys(value if type(value) is dict else range(len(value)))
+        left: dict[Any, None] = dict.fromkeys(value if type(value) is dict else range(len(value)))
         applied = {node: None}
         waiting = [node]
         for each in waiting:

@@ -5,6 +5,7 @@ pieces, other threads get their turn.
 """
 
 import gc
+import io
 from collections.abc import Callable, Iterator
 from itertools import islice
 from secrets import token_hex
@@ -29,9 +30,10 @@ _OPENERS = {ord("["): b"[", ord("{"): b'{"%b":' % _FIRST.encode()}
 _CLOSERS = {ord("["): b',"%b"]' % _LAST.encode(), ord("{"): b',"%b":0}' % _LAST.encode()}
 
 _encode = msgspec.json.Encoder().encode
+encode_sorted = msgspec.json.Encoder(order="sorted").encode
 
 
-def extent(value: Any, most: int) -> tuple[int, int]:
+def extent(value: Any, most: int, *, counts_text: bool = True) -> tuple[int, int]:
     """About how many values it has, and how deep they lie. Counting ends soon after `most`."""
     level, size, depth = [value], 1, -1
     while level:
@@ -39,13 +41,15 @@ def extent(value: Any, most: int) -> tuple[int, int]:
         for item in level:
             kind = type(item)
             if kind is str:
-                size += len(item) // CHARACTERS_PER_VALUE
+                size += counts_text and len(item) // CHARACTERS_PER_VALUE
             elif kind is dict or kind is list:
                 if (size := size + len(item) * (2 if kind is dict else 1)) > most:
                     return size, depth
                 following += item
                 if kind is dict:
                     following += item.values()
+            elif kind is msgspec.Raw:
+                size += len(item) // CHARACTERS_PER_VALUE
             elif kind is int and item.bit_length() > 63:
                 size += item.bit_length()  # libraries handle these by far slower means
         level, depth = following, depth + 1
@@ -149,9 +153,9 @@ def _still_open(opened: bytes, bare: bytes) -> bytes:
 
 def encode_json(value: Any, encode: Callable[[Any], bytes] = _encode) -> bytes:
     """What `encode` would make of the whole value."""
-    if extent(value, PIECE_VALUES)[0] <= PIECE_VALUES:
-        return encode(value)
-    return b"".join(encoded_pieces(value, encode))
+    whole = io.BytesIO()  # which, unlike a join, does not need the memory twice
+    whole.writelines(encoded_pieces(value, encode))
+    return whole.getvalue()
 
 
 def encoded_size(value: Any, most: float) -> int:
@@ -170,6 +174,8 @@ def encoded_pieces(value: Any, encode: Callable[[Any], bytes] = _encode) -> Iter
         return
     yield b"{" if kind is dict else b"["
     members, count, comma = iter(value.items() if kind is dict else value), 16, b""
+    if kind is dict and encode is encode_sorted:
+        members = ((key, value[key]) for key in sorted(value))
     while taken := list(islice(members, count)):
         size = extent(group := kind(taken), PIECE_VALUES)[0]
         if size <= PIECE_VALUES:

@@ -164,3 +164,12 @@ class Version(Struct, frozen=True):
     hash: str
     created_at: float
     withdrawn: bool
+
+
+class Window(Struct, frozen=True, kw_only=True):
+    """A page of records in the order of one of their times, and then of their ids."""
+
+    order_by: Literal["created_at", "updated_at"] = "created_at"
+    descending: bool = True
+    after: tuple[float, str] | None = None  # the time and id of the last on the page before
+    limit: int | None = None

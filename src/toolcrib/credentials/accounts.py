@@ -9,16 +9,32 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import delete, select
+from sqlalchemy import ColumnElement, delete, select
 
 from toolcrib.core.addresses import origin_of
 from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
 from toolcrib.core.inputs import check_user
-from toolcrib.core.records import PENDING, PENDING_SECONDS, TOOLKIT_DELETED, Secret
+from toolcrib.core.records import PENDING, PENDING_SECONDS, TOOLKIT_DELETED, Secret, Window
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.credentials.kind import CredentialKind
-from toolcrib.credentials.secrets import Secrets, new_id
+from toolcrib.credentials.secrets import Secrets, new_id, status_now
 from toolcrib.store.tables import secrets, tokens
+
+
+def _matching(
+    *,
+    user_ids: Sequence[str] | None = None,
+    toolkits: Sequence[str] | None = None,
+    auth_config_ids: Sequence[str] | None = None,
+    ids: Sequence[str] | None = None,
+    statuses: Sequence[str] | None = None,
+) -> list[ColumnElement[bool]]:
+    columns = (secrets.c.owner, secrets.c.toolkit, secrets.c.auth_config_id, secrets.c.id, status_now())
+    wanted = zip(columns, (user_ids, toolkits, auth_config_ids, ids, statuses), strict=True)
+    return [
+        secrets.c.toolkit.is_not(None),
+        *(column.in_(values) for column, values in wanted if values is not None),
+    ]
 
 
 class Accounts:
@@ -83,20 +99,21 @@ class Accounts:
                 return account
         raise NotFoundError(f"There is no connected account {id[:100]!r}.")
 
-    def list(
-        self,
-        *,
-        user_ids: Sequence[str] | None = None,
-        toolkits: Sequence[str] | None = None,
-        auth_config_ids: Sequence[str] | None = None,
-        ids: Sequence[str] | None = None,
-        statuses: Sequence[str] | None = None,
-    ) -> builtins.list[Secret]:
+    def list(self, **filters: Sequence[str] | None) -> builtins.list[Secret]:
         """Newest first."""
-        wanted = {"owner": user_ids, "toolkit": toolkits, "auth_config_id": auth_config_ids, "id": ids}
-        where = [secrets.c[name].in_(values) for name, values in wanted.items() if values is not None]
-        found = self._secrets.find(secrets.c.toolkit.is_not(None), *where)
-        return [account for account in found if statuses is None or account.status in statuses]
+        return self._secrets.find(*_matching(**filters))
+
+    def page(self, window: Window, **filters: Sequence[str] | None) -> tuple[builtins.list[Secret], int]:
+        """Those in the window, and how many there are in all."""
+        where, moment = _matching(**filters), secrets.c[window.order_by]
+        total = self._secrets.count(*where)
+        if window.after:
+            at, id = window.after
+            where.append(
+                (moment < at if window.descending else moment > at) | ((moment == at) & (secrets.c.id > id))
+            )
+        order = moment.desc() if window.descending else moment.asc()
+        return self._secrets.find(*where, order=order, limit=window.limit), total
 
     def toolkit_ids(self) -> set[str]:
         """Those that have accounts."""

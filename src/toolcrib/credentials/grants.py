@@ -34,6 +34,8 @@ class Token(Struct, frozen=True):
 class GrantError(Exception):
     """No token came. The text is masked, and reads on from "because"."""
 
+    refused: Token | None = None  # the one that was to be replaced
+
     def __init__(self, reason: str, oauth_error: str | None = None) -> None:
         super().__init__(reason)
         self.oauth_error = oauth_error

@@ -4,12 +4,13 @@ import asyncio
 import hashlib
 from base64 import urlsafe_b64encode
 from collections.abc import Callable, Mapping
+from functools import partial
 from secrets import token_urlsafe
 
 import msgspec
 from msgspec import Struct
 
-from toolcrib.core.errors import UsageError
+from toolcrib.core.errors import StoreError, UsageError
 from toolcrib.core.http import add_query
 from toolcrib.core.records import PENDING_SECONDS, Secret, user_flag
 from toolcrib.core.toolkit import Toolkit
@@ -20,6 +21,7 @@ from toolcrib.credentials.secrets import Secrets
 from toolcrib.credentials.tokens import Tokens
 from toolcrib.net.client import HttpClient
 from toolcrib.store.expiring import ExpiringValues
+from toolcrib.store.recent import PATIENCE_SECONDS
 
 _STATE = "oauth-state"
 
@@ -100,7 +102,16 @@ class OAuth:
             return await asyncio.to_thread(
                 self._accounts.fail, flow.account_id, f"It failed because {error}."
             )
-        return await asyncio.to_thread(self._activate, flow, token, on_connected)
+        # The code is spent, so the token cannot be asked for again.
+        activate = partial(self._activate, flow, token, on_connected)
+        storing = await asyncio.to_thread(
+            self._secrets.database.pending.write, activate, "A new account's token"
+        )
+        if not (await asyncio.wait([asyncio.wrap_future(storing)], timeout=PATIENCE_SECONDS))[0]:
+            raise StoreError(
+                "The store cannot be used just now. The account will be connected when it is back."
+            )
+        return storing.result()
 
     def application(self, grant: OAuthGrant) -> tuple[Secret, OAuthApp]:
         if secret := self._secrets.lookup(grant.app, grant.app_owner):

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from typing import Any
 
 from msgspec.structs import replace
 from sqlalchemy import ColumnElement, select
@@ -164,8 +163,9 @@ class CredentialResolver:
                 self._recent.forget()
                 raise CallError(message, "credential") from None
             if isinstance(value, OAuthGrant) and error.oauth_error == "invalid_grant":
-                ended: dict[str, Any] = {"status": "EXPIRED", "status_reason": f"It ended because {error}."}
-                await asyncio.to_thread(self.secrets.change, secret, **ended)
+                reason = f"It ended because {error}."
+                if not await asyncio.to_thread(self._tokens.expire, secret, error.refused, reason):
+                    raise CallError(f"{message} Another has come since: try again.", "credential") from None
                 raise CallError(f"{message} Connect again: {secret.remedy}", "not_connected") from None
             raise CallError(f"{message} If the credential is wrong: {secret.remedy}", "credential") from None
         credential = replace(value.credential(token), source=secret)

@@ -7,11 +7,12 @@ from secrets import token_hex
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, delete, insert, select, update
+from sqlalchemy import ColumnElement, case, delete, func, insert, select, update
 
+from toolcrib.core.clock import latest_end
 from toolcrib.core.errors import NotFoundError, UsageError, did_you_mean
 from toolcrib.core.inputs import SECRET_NAME, check_user, parse_expiry
-from toolcrib.core.records import PENDING, WARN_SECONDS, Secret
+from toolcrib.core.records import PENDING, PENDING_SECONDS, WARN_SECONDS, Secret
 from toolcrib.credentials.backends import Reference
 from toolcrib.credentials.kind import KINDS, CredentialKind
 from toolcrib.credentials.kinds.oauth import OAuthGrant
@@ -26,6 +27,16 @@ def new_id(owner: str | None) -> str:
 
 def named(owner: str | None, name: str) -> ColumnElement[bool]:
     return (secrets.c.owner == (owner or "")) & (secrets.c.name == name)
+
+
+def status_now() -> ColumnElement[str]:
+    """The stored status, or what time has made of it."""
+    status, end, now = secrets.c.status, secrets.c.expires_at, time.time()
+    return case(
+        (status.in_(PENDING) & ((end <= now) | (end > latest_end(PENDING_SECONDS))), "FAILED"),
+        ((status == "ACTIVE") & (end <= now), "EXPIRED"),
+        else_=status,
+    )
 
 
 _INFO = [secrets.c[name] for name in Secret.__struct_fields__]
@@ -89,18 +100,26 @@ class Secrets:
         soon = self.find(secrets.c.expires_at < time.time() + WARN_SECONDS, secrets.c.toolkit.is_(None))
         return [secret.warning for secret in soon if secret.warning]
 
-    def find(self, *where: ColumnElement[bool]) -> builtins.list[Secret]:
-        """Newest first."""
-        query = select(*_INFO).where(*where).order_by(secrets.c.created_at.desc(), secrets.c.id)
+    def find(
+        self, *where: ColumnElement[bool], order: ColumnElement[Any] | None = None, limit: int | None = None
+    ) -> builtins.list[Secret]:
+        """Newest first, unless an `order` is given."""
+        first = secrets.c.created_at.desc() if order is None else order
+        query = (
+            select(*_INFO, status_now().label("now")).where(*where).order_by(first, secrets.c.id).limit(limit)
+        )
         with self.database.read() as connection:
             rows = [row._asdict() for row in connection.execute(query)]
         for row in rows:
-            row["owner"] = row["owner"] or None
-            if row["status"] in PENDING and row["expires_at"] <= time.time():
-                row.update(status="FAILED", status_reason="The connection was not completed in time.")
-            elif row["status"] == "ACTIVE" and (row["expires_at"] or float("inf")) <= time.time():
-                row["status"] = "EXPIRED"
+            status, row["owner"] = row.pop("now"), row["owner"] or None
+            if status == "FAILED" and row["status"] in PENDING:
+                row["status_reason"] = "The connection was not completed in time."
+            row["status"] = status
         return [Secret(**row) for row in rows]
+
+    def count(self, *where: ColumnElement[bool]) -> int:
+        with self.database.read() as connection:
+            return connection.execute(select(func.count()).select_from(secrets).where(*where)).scalar_one()
 
     def open(self, secret: Secret) -> CredentialKind | None:
         """The value, for making a call. None if it has been deleted or revoked."""

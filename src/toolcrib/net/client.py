@@ -15,6 +15,7 @@ from toolcrib.core.settings import Settings
 from toolcrib.net.deadlines import Deadlines
 from toolcrib.net.faults import MAY_HAVE_ACTED, Fault, refusal
 from toolcrib.net.redirects import MAX_REDIRECTS, REDIRECTS, follow
+from toolcrib.net.spooled import Spooled
 
 if TYPE_CHECKING:
     from toolcrib.net.pool import Pool
@@ -71,18 +72,19 @@ class HttpClient:
                         pool, request, origin, target, repeatable, deadline, limit, listener
                     )
                     if reply.status not in REDIRECTS:
-                        return reply
+                        break
                     answered = True
                     following = follow(request, origin, reply, masker)
                     if following is None:
-                        return reply
+                        break
                     request = following
                     origin, target = split_origin(request.url)
                     # Downloads lead from an API to a public file host. Allowed domains are a closed list.
                     rule = reach.allows(origin)
                     if rule is None and reach.domains:
                         raise _out_of_reach(origin, reach)
-                raise CallError(f"{origin} redirected more than {MAX_REDIRECTS} times.", "unreachable")
+                else:
+                    raise CallError(f"{origin} redirected more than {MAX_REDIRECTS} times.", "unreachable")
         except TimeoutError:
             failure = CallError(f"{origin} gave no whole reply within {seconds:.3g} seconds.", "timeout")
             sent = True
@@ -90,6 +92,8 @@ class HttpClient:
             failure, sent = CallError(f"{origin} {fault}.", "unreachable"), fault.sent
         except CallError as error:
             failure, sent = error, error.code == "reply_too_large"
+        else:
+            return await reply.loaded(deadline, repeatable=repeatable) if type(reply) is Spooled else reply
         if not repeatable and (sent or answered):
             failure = CallError(f"{failure}{MAY_HAVE_ACTED}", failure.code)
         raise failure

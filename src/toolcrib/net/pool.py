@@ -22,6 +22,7 @@ from toolcrib.core.http import Listener, Reply, Request
 from toolcrib.core.release import RELEASE
 from toolcrib.core.settings import Settings
 from toolcrib.net.faults import Fault, refusal
+from toolcrib.net.spooled import Spooled
 from toolcrib.net.wire import head_of, header_lines, read_body, read_head
 
 MAX_HEADER_BYTES = 65536
@@ -164,7 +165,9 @@ class Pool:
             protocol.force_close()  # it answered before it had the whole request
             protocol.abort()
         connection.release()
-        return Reply(status, headers, body, origin + target)
+        if isinstance(body, bytes):
+            return Reply(status, headers, body, origin + target)
+        return Spooled(status, headers, b"", origin + target, spool=body)
 
     async def close(self) -> None:
         await self._connector.close()

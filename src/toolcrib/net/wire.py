@@ -1,11 +1,13 @@
 """A request's head as bytes, and a reply as aiohttp's parser hands it over."""
 
+import asyncio
 import re
 from collections.abc import Mapping
 
 from aiohttp import StreamReader
 from aiohttp.client_proto import ResponseHandler
 
+from toolcrib.capacity.memory import Spool, spool_for
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import SAFE_METHODS, Listener, Request
 from toolcrib.net.faults import too_large
@@ -62,12 +64,12 @@ async def read_body(
     origin: str,
     limit: int,
     listener: Listener | None,
-) -> bytes:
+) -> bytes | Spool:
     announced = headers.get("content-length", "")
     if not content.is_eof() and announced.isdecimal() and float(announced) > limit:
         raise too_large(origin, limit)
     # Piece by piece, because `read()` lifts aiohttp's bound on how much it decompresses at once.
-    pieces, size = [], 0
+    pieces, size, spool = [], 0, None
     while piece := await content.readany():
         size += len(piece)
         if size > limit:
@@ -75,6 +77,11 @@ async def read_body(
         pieces.append(piece)
         if listener:
             listener(status, headers, piece)
+        if spool := spool or spool_for(size):
+            spool.write(b"".join(pieces))
+            pieces.clear()
         if content.at_eof():
             break
-    return b"".join(pieces)
+        if spool:
+            await asyncio.sleep(0)  # a compressed reply may have many more pieces ready
+    return spool or b"".join(pieces)

@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import ColumnElement, delete, insert, select, update
 
+from toolcrib.core.clock import latest_end
 from toolcrib.core.inputs import digest
 from toolcrib.core.records import ACCESS_SECONDS, CODE_SECONDS, Consent
 from toolcrib.store.database import Database
@@ -57,7 +58,8 @@ class Consents:
         return tokens if done.rowcount else None
 
     def by_access(self, token: str) -> Consent | None:
-        found = self._find(*_holding(token, "access"), consents.c.access_until > time.time())
+        is_live = consents.c.access_until.between(time.time(), latest_end(ACCESS_SECONDS))
+        found = self._find(*_holding(token, "access"), is_live)
         return found[0] if found else None
 
     def by_refresh(self, token: str, *, spent: bool = False) -> Consent | None:

@@ -13,6 +13,7 @@ from toolcrib.store.expiring import ExpiringValues
 
 LINK_SECONDS = 7 * 86400
 THROTTLE_SECONDS = 900
+_LIFETIMES = {"sign-in": SIGN_IN_SECONDS, "welcome": LINK_SECONDS}
 
 
 class Grantee(Struct, frozen=True):
@@ -30,7 +31,7 @@ class SignIns:
 
     def begin(self, person: Person) -> str:
         """The cookie's value."""
-        return self._issue("sign-in", Grantee(person.name, person.epoch), SIGN_IN_SECONDS)
+        return self._issue("sign-in", Grantee(person.name, person.epoch))
 
     def person(self, cookie: str) -> Person | None:
         grantee = self._grantee("sign-in", cookie)
@@ -42,7 +43,7 @@ class SignIns:
     def link(self, person: Person | None) -> str:
         """The token of a link that sets the person's password, or with None makes the first admin."""
         grantee = Grantee(person.name, person.epoch) if person else Grantee(None)
-        return self._issue("welcome", grantee, LINK_SECONDS)
+        return self._issue("welcome", grantee)
 
     def invited(self, token: str) -> Grantee | None:
         return self._grantee("welcome", token)
@@ -63,7 +64,7 @@ class SignIns:
         """Counts an attempt under each name, unless one has reached its limit within a quarter of an hour."""
         with self._database.transaction(fsync=False) as connection:
             self._database.lock(connection, "throttle")
-            counts = {name: int(self._values.get("attempts", digest(name)) or 0) for name in limits}
+            counts = {name: self._attempts(name) for name in limits}
             if any(counts[name] >= limit for name, limit in limits.items()):
                 return False
             for name, count in counts.items():
@@ -75,16 +76,19 @@ class SignIns:
         with self._database.transaction(fsync=False) as connection:
             self._database.lock(connection, "throttle")
             for name in names:
-                if count := int(self._values.get("attempts", digest(name)) or 0):
+                if count := self._attempts(name):
                     self._values.put("attempts", digest(name), b"%d" % (count - 1), THROTTLE_SECONDS)
 
-    def _issue(self, kind: str, grantee: Grantee, seconds: float) -> str:
+    def _attempts(self, name: str) -> int:
+        return int(self._values.get("attempts", digest(name), THROTTLE_SECONDS) or 0)
+
+    def _issue(self, kind: str, grantee: Grantee) -> str:
         token = token_urlsafe(32)
-        self._values.put(kind, digest(token), msgspec.json.encode(grantee), seconds)
+        self._values.put(kind, digest(token), msgspec.json.encode(grantee), _LIFETIMES[kind])
         return token
 
     def _grantee(self, kind: str, token: str) -> Grantee | None:
-        if (stored := self._values.get(kind, digest(token))) is None:
+        if (stored := self._values.get(kind, digest(token), _LIFETIMES[kind])) is None:
             return None
         grantee = msgspec.json.decode(stored, type=Grantee)
         if grantee.name is None:

@@ -8,10 +8,12 @@ import time
 
 import msgspec
 
+from toolcrib.capacity.threads import heavy_if
 from toolcrib.core.addresses import AddressRule, origin_of
 from toolcrib.core.agent import Agent
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Request
+from toolcrib.core.large_json import encode_json, encode_sorted
 from toolcrib.core.masking import Masker
 from toolcrib.core.records import Approval
 from toolcrib.core.tool import Json
@@ -34,7 +36,7 @@ def _fingerprint(execution: Execution, agent: Agent, sent: Json | Request) -> st
     credential = (brought.auth_params, brought.connection_data) if brought else (None, None)
     who = (agent.id, call.principal.user_id, execution.account_id, *credential)
     what = (tool.slug, tool.owner, tool.version, runs, sent)
-    return hashlib.sha256(msgspec.json.encode((what, who), order="sorted")).hexdigest()
+    return hashlib.sha256(encode_json([list(what), who], encode_sorted)).hexdigest()
 
 
 async def _announce(http: HttpClient, webhook: str, approval: Approval) -> None:
@@ -70,13 +72,20 @@ class ApprovalStep:
         is_replayed = call.replay and call.replay.replaying
         if is_replayed or not needs_approval(agent, tool, execution.toolkit, is_proxy=proxied is not None):
             return None
+        shown, fingerprint = await heavy_if(
+            execution.has_large_arguments or proxied,
+            lambda: (
+                encode_json(execution.masker.data(arguments)),
+                _fingerprint(execution, agent, proxied or arguments),
+            ),
+        )
         asked = Approval(
             tool=f"{tool.slug} ({execution.toolkit.slug})" if proxied else tool.slug,
             version=tool.version or None,
             agent=agent.id,
             user_id=call.principal.user_id,
             account_id=execution.account_id,
-            arguments=msgspec.json.encode(execution.masker.data(arguments)).decode(),
+            arguments=shown.decode(),
             self_approval=agent.self_approval,
         )
 
@@ -87,10 +96,7 @@ class ApprovalStep:
             decider = self._principals.decider(approval.decider or "", catalog)
             return decider is not None and decider.approver
 
-        fingerprint, seconds = (
-            _fingerprint(execution, agent, proxied or arguments),
-            catalog.settings.approval_minutes * 60,
-        )
+        seconds = catalog.settings.approval_minutes * 60
         approval, is_new = await asyncio.to_thread(
             self._approvals.present, fingerprint, asked, seconds, stands
         )

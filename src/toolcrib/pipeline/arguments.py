@@ -1,17 +1,41 @@
 """validate, preprocess and fix: from what the caller gave to what is sent."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
+from toolcrib.capacity.matching import match_apart
+from toolcrib.capacity.memory import HOLD, free_later
+from toolcrib.capacity.threads import SMALL_VALUES, heavy, heavy_if, is_large
 from toolcrib.core.errors import CallError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.validation import Validator
 from toolcrib.openapi.integers import with_integers
 from toolcrib.sources.execution import Execution
-from toolcrib.sources.hooks import call_hook, plain
+from toolcrib.sources.hooks import call_hook, copied, plain
 
 
-def validated(execution: Execution, given: Any) -> Json:
+async def validated(execution: Execution, given: Any) -> Json:
+    """Only arguments that are small and right are settled on the event loop."""
+    validator: Validator | None = execution.known("validator")
+    is_small = given is None or (type(given) is dict and len(given) <= SMALL_VALUES)
+    if validator and is_small and (accepted := _validated(execution, given, validator.accept)) is not None:
+        return accepted
+    execution.has_large_arguments = is_large(given)
+    # In a server they belong to the request, and a copy would double what it holds.
+    may_share = execution.has_large_arguments and HOLD.get() is not None
+
+    def check(arguments: Any) -> Json:
+        made = execution.memo("validator", lambda: Validator(execution.tool.input_parameters))
+        return made.check(arguments, match_apart, may_share=may_share)
+
+    checked = await heavy(_validated, execution, given, check) or {}
+    if execution.has_large_arguments:
+        free_later(checked)
+    return checked
+
+
+def _validated(execution: Execution, given: Any, check: Callable[[Any], Json | None]) -> Json | None:
     tool = execution.tool
     if execution.call.principal.via == "mcp" and isinstance(given, dict):
         given = _with_own_names(execution, given)
@@ -22,8 +46,8 @@ def validated(execution: Execution, given: Any) -> Json:
             )
             raise CallError(message, "invalid_arguments")
         given = {name: value for name, value in given.items() if name not in tool.fixed}
-    checked = execution.memo("validator", lambda: Validator(tool.input_parameters)).check(given)
-    return with_integers(checked, tool.input_parameters)
+    checked = check(given)
+    return checked and with_integers(checked, tool.input_parameters)
 
 
 def _with_own_names(execution: Execution, given: Json) -> Json:
@@ -37,7 +61,7 @@ def _with_own_names(execution: Execution, given: Json) -> Json:
 async def preprocessed(execution: Execution, reference: str, arguments: Json) -> Json:
     if execution.tool.secrets:
         await execution.authenticate()
-    changed = deepcopy(arguments | execution.tool.fixed)
+    changed = await copied(arguments | execution.tool.fixed)
     try:
         returned = await call_hook(execution, reference, changed, is_cleared=False)
     except CallError:
@@ -49,7 +73,9 @@ async def preprocessed(execution: Execution, reference: str, arguments: Json) ->
         raise CallError(
             f"The tool's preprocess returned {type(returned).__name__}, not the arguments as a dict."
         )
-    result: Json = plain(changed if returned is None else returned)
+    changed = changed if returned is None else returned
+    execution.has_large_arguments = is_large(changed)
+    result: Json = await heavy_if(execution.has_large_arguments, plain, changed)
     return result
 
 

@@ -5,12 +5,13 @@ and a caller cannot tell a tool that is withheld from one that does not exist.
 """
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from toolcrib.capacity.threads import SMALL_VALUES, heavy, heavy_if
 from toolcrib.core.agent import Agent
 from toolcrib.core.call import Call
 from toolcrib.core.catalog import Catalog
@@ -55,11 +56,15 @@ class Directory:
             return await self._for_discovery(catalog, selection)
         catalog = await self._as_pinned(catalog, principal, agent, selection.toolkit_versions)
         view = tools_of(principal, agent, catalog)
-        tools = selection.narrow(view.values())
+        tools = await heavy_if(len(view) > SMALL_VALUES // 4, selection.narrow, view.values())
         if selection.search and selection.search.strip():
-            from toolcrib.pipeline.searching import ranked
+            from toolcrib.pipeline.searching import is_indexed, ranked
 
-            tools = await asyncio.to_thread(
+            # Making embeddings can take minutes, nearly all without the interpreter's lock.
+            run: Callable[..., Awaitable[list[Tool]]] = (
+                heavy if is_indexed(catalog, view) else asyncio.to_thread
+            )
+            tools = await run(
                 ranked, catalog, view, tools, selection.search, selection.limit, self._embeddings, self._root
             )
         tools = tools[: selection.limit]
@@ -106,7 +111,9 @@ class Directory:
                 if principal.scope and not all(map(principal.scope.admits, (tool, *tool.successors))):
                     raise NotFoundError(f"This session has no tool {call.slug[:80]!r}.")
                 return candidate, tool
-        raise _unknown(call.slug, tools_of(principal, agent, candidates[0]) if today else view, agent, wanted)
+        raise await heavy(
+            _unknown, call.slug, tools_of(principal, agent, candidates[0]) if today else view, agent, wanted
+        )
 
     async def _at(self, catalog: Catalog, pins: Mapping[str, str]) -> Catalog:
         """The catalog with toolkits, by id, at these versions."""

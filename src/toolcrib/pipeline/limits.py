@@ -3,6 +3,8 @@
 import asyncio
 import math
 
+from toolcrib.capacity.memory import CALLER_SPOOLED_BYTES, HOLD
+from toolcrib.capacity.shares import CALLER, Places
 from toolcrib.core.agent import Agent, parse_rate
 from toolcrib.core.errors import CallError
 from toolcrib.core.toolkit import Toolkit
@@ -11,21 +13,25 @@ from toolcrib.store.rates import admit, bucket_of
 
 
 class Limits:
-    def __init__(self, database: Database, in_flight: dict[str, int] | None) -> None:
+    def __init__(self, database: Database, in_flight: dict[str, Places] | None) -> None:
         self._database = database
         self._in_flight = in_flight  # by toolkit; None where calls are not bounded
 
     def enter(self, toolkit: Toolkit, most: int) -> None:
         """A call beyond the bound is refused at once. A queue would only move the wait to where nobody sees it."""
         if self._in_flight is not None:
-            if (running := self._in_flight.get(toolkit.id, 0)) >= most:
+            if (places := self._in_flight.get(toolkit.id)) is None:
+                places = self._in_flight[toolkit.id] = Places()
+            if (hold := HOLD.get()) and hold.spooled > CALLER_SPOOLED_BYTES:
+                message = "So many large replies wait for this caller that the call was not sent. Try again shortly."
+                raise CallError(message, "busy", {"retry_after": 1})
+            if not places.enter(CALLER.get(), most):
                 message = f"The toolkit {toolkit.slug} has {most} calls in flight already. Try again shortly."
                 raise CallError(message, "busy", {"retry_after": 1})
-            self._in_flight[toolkit.id] = running + 1
 
     def leave(self, toolkit: Toolkit) -> None:
         if self._in_flight is not None:
-            self._in_flight[toolkit.id] -= 1
+            self._in_flight[toolkit.id].leave(CALLER.get())
 
     async def count(self, agent: Agent, user_id: str | None, limit: str) -> None:
         seconds = await asyncio.to_thread(

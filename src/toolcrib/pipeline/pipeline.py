@@ -6,7 +6,8 @@ Arguments are validated as the caller gave them, and fixed after any code has ha
 approval, so that a person sees the account too, and no approval is spent on a call that lacks one. The cap
 comes after shaping, which may make it needless, and the log keeps what the caller was given.
 
-A step is given what it needs, returns what it found, and raises CallError to end the call.
+A step is given what it needs, returns what it found, and raises CallError to end the call. Whatever it does that
+grows with the arguments or the reply, it does through `heavy`, unless they are small.
 """
 
 import asyncio
@@ -20,9 +21,12 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from toolcrib.capacity.memory import free_later
+from toolcrib.capacity.threads import heavy, heavy_if, is_large
 from toolcrib.core.call import Call, InputsOnly, Parent, Result
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, NotFoundError, StoreError, UsageError
+from toolcrib.core.large_json import encode_json
 from toolcrib.core.meta import CALL_TOOLS, META_TOOLKIT, without_extras
 from toolcrib.core.principal import Principal
 from toolcrib.core.proxy import proxy_request
@@ -36,24 +40,32 @@ from toolcrib.net.tracing import in_span, is_traced
 from toolcrib.people.principals import Principals
 from toolcrib.pipeline.approve import ApprovalStep
 from toolcrib.pipeline.arguments import preprocessed, validated, with_fixed
-from toolcrib.pipeline.cap import capped, concluded, output_limit
+from toolcrib.pipeline.cap import capped, concluded, for_batch, output_limit
 from toolcrib.pipeline.credentials import for_toolkit
 from toolcrib.pipeline.directory import Directory, UnknownVersionError
 from toolcrib.pipeline.kept import KeptResults
 from toolcrib.pipeline.limits import Limits
 from toolcrib.pipeline.proxy import RawRequest, proxy_tool
-from toolcrib.pipeline.record import Attempt, Recorder, row_of, steps_of
+from toolcrib.pipeline.record import (
+    Attempt,
+    Recorder,
+    given_arguments,
+    logged_arguments,
+    logged_in_pieces,
+    row_of,
+    steps_of,
+)
 from toolcrib.pipeline.run import previewed, run
 from toolcrib.pipeline.shape import shaped
 from toolcrib.policy.calls import authorize_proxy, check_credential_choice, meta_tool
 from toolcrib.policy.identity import agent_of
 from toolcrib.policy.pins import refuse_unfixable
 from toolcrib.shaping.exchanges import shown_request
-from toolcrib.shaping.paging import page_of
 from toolcrib.sources.base import SOURCES, Output, Source
 from toolcrib.sources.execution import Execution
 
 _META_TOOLKIT = Toolkit(slug=META_TOOLKIT)
+_CANCELLED = "The call was cancelled, by its caller or by a shutdown."
 _encode = msgspec.json.Encoder().encode
 
 
@@ -84,18 +96,22 @@ class Pipeline:
         catalog = self.catalog()
         attempt = Attempt(call, agent_of(call.principal, catalog))
         try:
-            output = await self._attempt(attempt, catalog)
-        except CallError as failure:
-            output = Output(failure=failure)
-        except StoreError as error:
-            output = Output(failure=CallError(str(error), "store_error"))
+            try:
+                output = await self._attempt(attempt, catalog)
+            except CallError as failure:
+                # Its traceback would tie all that the call held into a loop, which only the collector frees.
+                failure.__traceback__ = failure.__context__ = None
+                output = Output(failure=failure)
+            except StoreError as error:
+                output = Output(failure=CallError(str(error), "store_error"))
+            return await self._finish(attempt, output, catalog)
         except asyncio.CancelledError:
-            attempt.has_run = False  # whoever cancels does not wait for the disk
-            await self._finish(
-                attempt, Output(failure=CallError("The caller cancelled the call.", "cancelled")), catalog
-            )
+            if not attempt.is_recorded:
+                attempt.has_run = False  # whoever cancels does not wait for the disk, or for a thread
+                if is_large(given_arguments(attempt)):
+                    attempt.arguments = {"_truncated": "The call was cancelled before they were recorded."}
+                await self._finish(attempt, Output(failure=CallError(_CANCELLED, "cancelled")), catalog)
             raise
-        return await self._finish(attempt, output, catalog)
 
     async def _attempt(self, attempt: Attempt, catalog: Catalog) -> Output:
         call, agent, principal = attempt.call, attempt.agent, attempt.call.principal
@@ -108,9 +124,10 @@ class Pipeline:
         execution = attempt.execution = await self._resolve(attempt, catalog)
         tool, toolkit = execution.tool, execution.toolkit
         if toolkit is _META_TOOLKIT:  # it uses no credential, and each call inside it is limited by itself
-            arguments = attempt.arguments = validated(
-                execution, without_extras(call.arguments, tool.input_parameters)
+            given = await heavy_if(
+                is_large(call.arguments), without_extras, call.arguments, tool.input_parameters
             )
+            arguments = attempt.arguments = await validated(execution, given)
             source = self._source(tool)
             return (
                 previewed(execution, source, arguments)
@@ -148,7 +165,9 @@ class Pipeline:
     async def _attempt_tool(self, attempt: Attempt, execution: Execution) -> Output:
         call, agent, tool, proxied = attempt.call, attempt.agent, execution.tool, None
         if call.proxy:
-            proxied = proxy_request(execution.toolkit, call.proxy)
+            proxied = await heavy_if(
+                is_large([call.proxy.body, call.proxy.query]), proxy_request, execution.toolkit, call.proxy
+            )
             arguments = attempt.arguments = shown_request(proxied)
             authorize_proxy(agent, execution.toolkit, proxied)
         else:
@@ -157,14 +176,14 @@ class Pipeline:
             given = call.arguments if call.text is None else await self._from_words(execution, call.text)
             if call.inputs_only:
                 return Output(value=given)
-            arguments = attempt.arguments = validated(execution, given)
+            arguments = attempt.arguments = await validated(execution, given)
             if tool.preprocess:
                 arguments = await preprocessed(execution, tool.preprocess, arguments)
             arguments = attempt.arguments = with_fixed(tool, arguments)
         source = RawRequest(proxied) if proxied else self._source(tool)
         await execution.authenticate()
         if call.dry_run:
-            return previewed(execution, source, arguments)
+            return await heavy_if(execution.has_large_arguments, previewed, execution, source, arguments)
         self.recorder.need_record(tool)
         if agent and agent.require_approval:
             attempt.approved_by = await self.approvals.approve(execution, agent, arguments, proxied)
@@ -188,32 +207,52 @@ class Pipeline:
 
     async def _finish(self, attempt: Attempt, output: Output, catalog: Catalog) -> Result:
         call, agent, settings, execution = attempt.call, attempt.agent, catalog.settings, attempt.execution
-        result = concluded(output, attempt.masker, attempt.log_id)
-        encoded = _encode(result.data)
-        if (agent or call.capped) and not (
-            call.parent or call.inputs_only
-        ):  # a program, or code, gets it whole
+        value = output.failure.data if output.failure else output.value
+        if output.content or is_large(value) or (output.failure and is_large(str(output.failure))):
+            free_later(value)
+            result = await heavy(concluded, output, attempt.masker, attempt.log_id)
+            encoded = await heavy(encode_json, result.data)
+        else:
+            result = concluded(output, attempt.masker, attempt.log_id)
+            encoded = _encode(result.data)
+        batch = call.parent and call.parent.batch
+        # A program, or code, gets it whole.
+        is_capped = (agent or call.capped) and not (call.parent or call.inputs_only)
+        if is_capped or batch:
+            limit, user_id = output_limit(agent, settings), call.principal.user_id
             keep = partial(
-                self.kept.keep,
-                agent.id if agent else None,
-                call.principal.user_id,
-                settings.kept_result_minutes * 60,
+                self.kept.keep, agent.id if agent else None, user_id, settings.kept_result_minutes * 60
             )
-            result, encoded = await capped(result, encoded, output_limit(agent, settings), keep)
+        if is_capped:
+            result, encoded = await capped(result, encoded, limit, keep)
         if not call.dry_run:
             is_private = execution.as_parent.is_private if execution else False
             if attempt.arguments is None and not is_private:
                 is_private = await self._may_be_personal(call, execution, catalog)
             if is_private and call.parent:
                 call.parent.is_private = True
+            is_small = attempt.arguments is not None and not (execution and execution.has_large_arguments)
+            if is_small or not is_large(given_arguments(attempt)):
+                arguments = logged_arguments(attempt)
+            else:
+                arguments = await heavy(logged_in_pieces, attempt)
+            attempt.is_recorded = True
             row = row_of(
-                attempt, result, encoded, output.reply, settings.log_payload_bytes, is_private=is_private
+                attempt,
+                arguments,
+                result,
+                encoded,
+                output.reply,
+                settings.log_payload_bytes,
+                is_private=is_private,
             )
             row.environment = self.environment
             await self.recorder.add(
                 row, may_have_acted=attempt.has_run and not (execution and execution.tool.read_only)
             )
-        return replace(result, steps=steps_of(attempt, encoded)) if call.trace else result
+        if batch:
+            return await for_batch(result, encoded, batch, limit, keep)
+        return replace(result, steps=await heavy(steps_of, attempt, encoded)) if call.trace else result
 
     async def _may_be_personal(self, call: Call, execution: Execution | None, catalog: Catalog) -> bool:
         """A member's call that failed before its tools were known may have been meant for one of their own."""
@@ -253,10 +292,10 @@ class Pipeline:
             return False, str(error)
         return True, "It needs no account." if toolkit.no_auth else "It is ready to use."
 
-    def read_kept(self, execution: Execution, handle: str, path: str | None, offset: int) -> Json:
+    def read_kept(self, execution: Execution, handle: str, path: str | None, offset: int) -> Awaitable[Json]:
         agent, user_id = execution.agent, execution.call.principal.user_id
-        value = self.kept.read(agent.id if agent else None, user_id, handle, path)
-        return page_of(value, offset, output_limit(agent, execution.catalog.settings))
+        limit = output_limit(agent, execution.catalog.settings)
+        return self.kept.read(agent.id if agent else None, user_id, handle, path, offset, limit)
 
     async def close(self) -> None:
         for source in self._sources.values():

@@ -2,11 +2,13 @@
 
 import asyncio
 
+from toolcrib.capacity.threads import heavy_if, is_large
 from toolcrib.core.agent import Agent
 from toolcrib.core.call import Call, Proxied
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, NotFoundError
-from toolcrib.core.http import SAFE_METHODS, Request
+from toolcrib.core.http import SAFE_METHODS, Reply, Request
+from toolcrib.core.masking import Masker
 from toolcrib.core.tool import PROXY, Json, Tool
 from toolcrib.credentials.accounts import Accounts
 from toolcrib.policy.calls import may_proxy
@@ -49,6 +51,12 @@ class RawRequest(Source):
 
     async def run(self, execution: Execution, arguments: Json) -> Output:
         reply = await execution.send(self.request)
-        value = proxy_data(reply, execution.masker)
-        failure = None if reply.ok else CallError(str(upstream_failure(reply)), "upstream_error", value)
-        return Output(value=value, reply=reply, failure=failure)
+        return await heavy_if(is_large(reply.body), _passed_on, reply, execution.masker)
+
+
+def _passed_on(reply: Reply, masker: Masker) -> Output:
+    message = None if reply.ok else str(upstream_failure(reply))
+    value = proxy_data(reply, masker)
+    return Output(
+        value=value, reply=reply, failure=CallError(message, "upstream_error", value) if message else None
+    )

@@ -11,6 +11,7 @@ from toolcrib.core.agent import Agent
 from toolcrib.core.call import Call, Result
 from toolcrib.core.errors import CallError, StoreError
 from toolcrib.core.http import Reply
+from toolcrib.core.large_json import encode_json
 from toolcrib.core.log_records import CallRecord, new_log_id
 from toolcrib.core.masking import Masker
 from toolcrib.core.tool import Json, Tool
@@ -22,6 +23,7 @@ from toolcrib.store.log import CallLog
 logger = logging.getLogger("toolcrib")
 _encode = msgspec.json.Encoder(enc_hook=repr).encode
 _NO_MASK = Masker()
+MAX_URL_CHARACTERS = 200_000  # far more than the log keeps, so that no secret in that part is cut in two
 
 
 class Attempt:
@@ -31,6 +33,7 @@ class Attempt:
     arguments: Json | None = None  # once they are valid
     approved_by: str | None = None
     has_run = False
+    is_recorded = False
     unshaped: bytes | None = None  # its value as JSON, where shaping changed that
 
     def __init__(self, call: Call, agent: Agent | None) -> None:
@@ -51,21 +54,41 @@ def _kept(content: bytes | None, limit: int) -> str | None:
     return content.decode()
 
 
-def _arguments(attempt: Attempt) -> bytes:
+def given_arguments(attempt: Attempt) -> Any:
     call = attempt.call
-    given = {"tool": call.slug, "text": call.text} if call.inputs_only else call.arguments
+    if attempt.arguments is not None:
+        return attempt.arguments
+    return {"tool": call.slug, "text": call.text} if call.inputs_only else call.arguments
+
+
+def logged_arguments(attempt: Attempt, encode: Callable[[Any], bytes] = _encode) -> bytes:
     try:
-        return attempt.masker.bytes(_encode(given if attempt.arguments is None else attempt.arguments))
+        return attempt.masker.bytes(encode(given_arguments(attempt)))
     except (TypeError, ValueError, RecursionError):
         return b'"(not JSON)"'
 
 
+def logged_in_pieces(attempt: Attempt) -> bytes:
+    return logged_arguments(attempt, lambda arguments: encode_json(arguments, _encode))
+
+
 def row_of(
-    attempt: Attempt, result: Result, encoded: bytes, reply: Reply | None, limit: int, *, is_private: bool
+    attempt: Attempt,
+    arguments: bytes,
+    result: Result,
+    encoded: bytes,
+    reply: Reply | None,
+    limit: int,
+    *,
+    is_private: bool,
 ) -> CallRecord:
     call, execution, principal = attempt.call, attempt.execution, attempt.call.principal
     tool, seconds = execution.tool if execution else None, time.monotonic() - attempt.started
-    lines = [f"{request.method} {request.url}" for request, _ in execution.exchanges] if execution else []
+    lines = (
+        [f"{request.method} {request.url[:MAX_URL_CHARACTERS]}" for request, _ in execution.exchanges]
+        if execution
+        else []
+    )
     return CallRecord(
         id=attempt.log_id,
         at=time.time() - seconds,
@@ -86,7 +109,7 @@ def row_of(
         output_bytes=len(encoded),
         approved_by=attempt.approved_by,
         private_to=principal.user_id if is_private else None,
-        arguments=_kept(_arguments(attempt), limit),
+        arguments=_kept(arguments, limit),
         request=_kept(attempt.masker.bytes(_encode(lines)), limit) if lines else None,
         reply=_kept(attempt.unshaped, limit),
         result=_kept(encoded, limit),

@@ -1,17 +1,16 @@
 """run: the tool's source, then its handler. A dry run is the real path, stopped before anything is sent."""
 
 from contextlib import suppress
-from copy import deepcopy
 
 from msgspec.structs import replace
 
-from toolcrib.core.call import Progress
+from toolcrib.capacity.threads import heavy
 from toolcrib.core.errors import CallError
 from toolcrib.core.tool import Json
 from toolcrib.shaping.exchanges import shown_request
 from toolcrib.sources.base import Output, Source
 from toolcrib.sources.execution import Execution
-from toolcrib.sources.hooks import call_hook, with_returned
+from toolcrib.sources.hooks import call_hook, copied, with_returned
 
 
 def previewed(execution: Execution, source: Source, arguments: Json) -> Output:
@@ -23,19 +22,21 @@ def previewed(execution: Execution, source: Source, arguments: Json) -> Output:
     return Output(value=value | {"requests": requests})
 
 
-def _announce(execution: Execution, arguments: Json, tell: Progress) -> None:
+def _status_messages(execution: Execution, arguments: Json) -> list[str]:
     from toolcrib.shaping.template import Template
 
-    messages = execution.tool.status_messages
-    for template in execution.memo("status", lambda: [Template(message) for message in messages]):
+    sources, texts = execution.tool.status_messages, []
+    for template in execution.memo("status", lambda: [Template(source) for source in sources]):
         with suppress(CallError):  # a status message is not worth a call
-            tell(execution.masker.text(template.render({"args": arguments})), None, None)
+            texts.append(execution.masker.text(template.render({"args": arguments})))
+    return texts
 
 
 async def run(execution: Execution, source: Source, arguments: Json) -> Output:
     tool = execution.tool
     if tool.status_messages and execution.call.progress:
-        _announce(execution, arguments, execution.call.progress)
+        for text in await heavy(_status_messages, execution, arguments):
+            execution.call.progress(text, None, None)
     output = await source.run(execution, arguments)
     if tool.fails_when and not (tool.api or output.failure):  # requests are judged one by one, as they return
         from toolcrib.shaping.failures import failure_in
@@ -43,8 +44,8 @@ async def run(execution: Execution, source: Source, arguments: Json) -> Output:
         output.failure = failure_in(output.value, 200, tool.fails_when, tool.error_from)
     if tool.handler and not output.failure:
         try:
-            returned = await call_hook(execution, tool.handler, output.value, deepcopy(arguments))
-            return with_returned(output, returned, execution.masker)
+            returned = await call_hook(execution, tool.handler, output.value, await copied(arguments))
+            return await with_returned(output, returned, execution.masker)
         except CallError as failure:
             return replace(output, failure=failure)
     return output

@@ -14,7 +14,8 @@ from toolcrib.core.tool import Tool
 
 if TYPE_CHECKING:
     from toolcrib.store.expiring import ExpiringValues
-from toolcrib.search.tools import MAX_QUERY_CHARACTERS, ToolIndex, searched_text
+from toolcrib.search.fulltext import MAX_QUERY_CHARACTERS
+from toolcrib.search.tools import ToolIndex, searched_text
 from toolcrib.search.words import spaced
 
 VECTOR_SECONDS = 90 * 86400
@@ -34,6 +35,10 @@ def _vectors(kept: "ExpiringValues", model: str, tools: Sequence[Tool]) -> bytes
     return stored
 
 
+def is_indexed(catalog: Catalog, view: ToolsBySlug) -> bool:
+    return ("search", id(view)) in catalog.memo
+
+
 def ranked(
     catalog: Catalog,
     view: ToolsBySlug,
@@ -49,7 +54,7 @@ def ranked(
     model = os.environ.get("TOOLCRIB_SEARCH_MODEL") or catalog.settings.search_model
     if model and root and (root / model).is_dir():
         model = str(root / model)
-    if (key := ("search", id(view), model)) not in catalog.memo:
+    if (key := ("search", id(view))) not in catalog.memo:
         with _building:
             if key not in catalog.memo:
                 tools = sorted(view.values(), key=lambda tool: tool.toolkit)
@@ -58,7 +63,7 @@ def ranked(
                 catalog.memo[key] = (ToolIndex(tools), vectors)
     index: ToolIndex = catalog.memo[key][0]
     query, likeness = whole_characters(query[:MAX_QUERY_CHARACTERS]), None
-    if model:
+    if model and catalog.memo[key][1]:
         from toolcrib.net.embeddings import embedder
 
         likeness = embedder(model).likeness(query, catalog.memo[key][1])

@@ -3,24 +3,27 @@
 It is masked on both sides, or a template could disguise a secret.
 """
 
-import asyncio
 from contextlib import suppress
-from copy import deepcopy
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
+from toolcrib.capacity.threads import heavy, heavy_if, is_large
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Reply
+from toolcrib.core.large_json import encode_json
+from toolcrib.core.masking import Masker
 from toolcrib.core.tool import ONLY_REQUEST, Json
 from toolcrib.shaping.exchanges import upstream_failure
 from toolcrib.shaping.reply import read_reply, reply_text
 from toolcrib.sources.base import Output
 from toolcrib.sources.execution import Execution
-from toolcrib.sources.hooks import call_hook, with_returned
+from toolcrib.sources.hooks import call_hook, copied, with_returned
 
-_OFF_THE_LOOP_BYTES = 100_000  # shaping more than this could hold up other calls
+
+def _masked(masker: Masker, value: Any) -> tuple[Any, bytes]:
+    """The value, and its JSON."""
+    return (masked := masker.data(value)), encode_json(masked)
 
 
 def _variables(
@@ -58,7 +61,8 @@ async def _transformed(
         )
         return execution.memo("mapping", lambda: Mapping(mapping)).trim(value, named)
 
-    return await asyncio.to_thread(transform) if len(unshaped) > _OFF_THE_LOOP_BYTES else transform()
+    # Even on a small reply, a loop in a loop takes all the time that it is allowed.
+    return await heavy_if(template or mapping, transform)
 
 
 async def shaped(execution: Execution, arguments: Json, output: Output) -> tuple[Output, bytes | None]:
@@ -68,21 +72,22 @@ async def shaped(execution: Execution, arguments: Json, output: Output) -> tuple
         if not (tool.template and reply and not reply.ok):
             return output, None
         # A template runs on error replies too. If it cannot, or has nothing to say, the reply goes on as it came.
-        unshaped = msgspec.json.encode(value := masker.data(read_reply(reply)))
+        value, unshaped = await heavy(lambda: _masked(masker, read_reply(reply)))
         with suppress(CallError):
             data = await _transformed(execution, arguments, reply, value, unshaped)
             if data["result"].strip():
                 failure.data = data
                 return output, unshaped
-        return replace(output, failure=upstream_failure(reply, error_from=tool.error_from)), None
-    unshaped = msgspec.json.encode(value := masker.data(output.value))
+        as_it_came = await heavy(lambda: upstream_failure(reply, error_from=tool.error_from))
+        return replace(output, failure=as_it_came), None
+    value, unshaped = await heavy_if(is_large(output.value), _masked, masker, output.value)
     try:
         if tool.postprocess:
-            returned = await call_hook(execution, tool.postprocess, value, deepcopy(arguments))
-            output = with_returned(output, value if returned is None else returned, execution.masker)
+            returned = await call_hook(execution, tool.postprocess, value, await copied(arguments))
+            output = await with_returned(output, value if returned is None else returned, execution.masker)
             if output.failure:
                 raise output.failure
-            value = execution.masker.data(output.value)
+            value = await heavy_if(is_large(output.value), masker.data, output.value)
         return replace(
             output, value=await _transformed(execution, arguments, reply, value, unshaped)
         ), unshaped

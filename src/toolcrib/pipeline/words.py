@@ -4,6 +4,8 @@ import re
 
 import msgspec
 
+from toolcrib.capacity.matching import match_apart
+from toolcrib.capacity.threads import heavy
 from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError
 from toolcrib.core.tool import Json, Tool
@@ -26,7 +28,7 @@ def _checked(answer: str, validator: Validator) -> Json:
         arguments = parse_json(_FENCE.sub("", answer.strip()))
     except (ValueError, RecursionError):
         raise CallError("That is not a JSON object.") from None
-    return validator.check(arguments)
+    return validator.check(arguments, match_apart)
 
 
 async def arguments_from(
@@ -34,7 +36,7 @@ async def arguments_from(
 ) -> Json:
     if not text.strip() or len(text) > MAX_TEXT_CHARACTERS:
         raise CallError(f"The text must have 1 to {MAX_TEXT_CHARACTERS:,} characters.", "invalid_arguments")
-    schema, validator = tool.input_parameters, Validator(tool.input_parameters)
+    schema, validator = tool.input_parameters, await heavy(Validator, tool.input_parameters)
     shown = {"name": tool.slug, "description": description or tool.description, "parameters": schema}
     system = "\n".join(
         filter(
@@ -48,7 +50,7 @@ async def arguments_from(
         message = await complete(http, messages, response_format=constraint, temperature=0)
         answer = str(message.get("content") or "")
         try:
-            return _checked(answer, validator)
+            return await heavy(_checked, answer, validator)
         except CallError as error:
             fault = str(error)
         messages += [

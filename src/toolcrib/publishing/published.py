@@ -20,8 +20,11 @@ from toolcrib.workspace.folder import content_hash
 _PURPOSE = "code"
 
 
-class _Manifest(Struct):
+class _WithSettings(Struct):
     settings: Settings
+
+
+class _Manifest(_WithSettings):
     agents: list[Agent]
     toolkits: list[str]  # the hash of each
 
@@ -31,6 +34,7 @@ class Published:
         self.store = store
         self._vault = vault
         self._decoded: dict[str, Toolkit] = {}  # by hash, so that a reload decodes only what changed
+        self._settings: tuple[int, Settings | None] = (0, None)  # with their generation
         self._versions: dict[str, list[Version]] = {}
         self._versions_read, self._changes_seen = -FRESH_SECONDS, 0
 
@@ -84,6 +88,12 @@ class Published:
             f"Pass -e {own}, "
             "or point TOOLCRIB_DATABASE_URL at another store. To hand it over: toolcrib store set-environment"
         )
+
+    def settings(self) -> Settings | None:
+        """As they are published at this moment. None before the first publication."""
+        if self.store.generation() != self._settings[0] and (latest := self.store.latest()):
+            self._settings = (latest[0], msgspec.json.decode(latest[1].body, type=_WithSettings).settings)
+        return self._settings[1]
 
     def catalog(self, *, to_run: bool = True) -> Catalog:
         """Empty before the first publication."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from toolcrib.search.words import words
 
+MAX_QUERY_CHARACTERS = 2000
 MAX_QUERY_WORDS = 100
 
 
@@ -30,7 +31,7 @@ class FullText:
     def rank(self, query: str, limit: int) -> list[tuple[int, float]]:
         """Positions of documents with their scores, best first."""
         # Words hold only letters and digits, and are quoted: nothing in a query is an operator.
-        terms = [f'"{word}"' for word in dict.fromkeys(words(query))][:MAX_QUERY_WORDS]
+        terms = [f'"{word}"' for word in dict.fromkeys(words(query[:MAX_QUERY_CHARACTERS]))][:MAX_QUERY_WORDS]
         if not terms:
             return []
         select = (

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from toolcrib.core.tool import Tool
 from toolcrib.search.fulltext import FullText
 
-MAX_QUERY_CHARACTERS = 2000
 _DESCRIPTION_CHARACTERS = 1000  # what follows is detail, and would drown the tool's purpose
 _ARGUMENT_CHARACTERS = 160
 _MOST_ARGUMENTS = 30
@@ -33,7 +32,7 @@ class ToolIndex:
 
     def rank(self, query: str, limit: int, likeness: Sequence[float] | None = None) -> list[Tool]:
         """`likeness` is each tool's to the query, from 0 to 1. A tool named exactly comes first."""
-        found = self._words.rank(query[:MAX_QUERY_CHARACTERS], limit if likeness is None else max(limit, 200))
+        found = self._words.rank(query, limit if likeness is None else max(limit, 200))
         scores = {position: score / found[0][1] for position, score in found}
         if likeness is not None:
             scores = {

@@ -2,20 +2,21 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import partial
 
 from fastapi import FastAPI
 
 from toolcrib.app.app import App
+from toolcrib.capacity.threads import FairPool
 from toolcrib.server import connect, portal, transfers
 from toolcrib.server.errors import HANDLERS
 from toolcrib.server.gate import Door, Gate
 from toolcrib.server.health import Health
+from toolcrib.server.load import Load
 from toolcrib.server.mcp.http import McpDoor
 from toolcrib.server.metrics import Metrics
-from toolcrib.server.options import MAX_UPLOAD_BYTES, Options
+from toolcrib.server.options import MAX_UPLOAD_BYTES, THREADS_PER_CALLER, Options
 from toolcrib.server.rest.door import NO_TELEMETRY, RestDoor
 from toolcrib.server.tracing import export_spans
 
@@ -27,13 +28,14 @@ def create_app(app: App, options: Options | None = None) -> FastAPI:
     """It owns `app` from here on, and closes it at the end."""
     options = options or Options()
     end_spans = export_spans()
-    health, metrics = Health(app), Metrics(app)
+    load = Load(options.max_requests)
+    health, metrics = Health(app, load), Metrics(app)
     metrics.in_flight = app.serve(partial(connect.link_for_model, app, options), metrics.observe)
     mcp = McpDoor(app, health.closing)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS, "toolcrib"))
+        asyncio.get_running_loop().set_default_executor(FairPool(THREADS, 2 * THREADS_PER_CALLER, "toolcrib"))
         await app.prepare()
         try:
             async with health.watching(), mcp.running():
@@ -54,5 +56,5 @@ def create_app(app: App, options: Options | None = None) -> FastAPI:
     transfers.mount(server, app)
     portal.mount(server, app, options)
     doors: dict[str, Door] = {"api": RestDoor(), "mcp": mcp, "metrics": metrics}
-    server.add_middleware(Gate, app, options, doors)
+    server.add_middleware(Gate, app, options, doors, load)
     return server

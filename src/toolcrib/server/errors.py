@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from toolcrib.capacity.threads import heavy, is_large
 from toolcrib.core.errors import (
     CallError,
     ConflictError,
@@ -22,6 +23,7 @@ from toolcrib.core.errors import (
     ToolcribError,
     UsageError,
 )
+from toolcrib.core.large_json import encode_json
 
 logger = logging.getLogger("toolcrib.server")
 
@@ -48,6 +50,15 @@ class Refusal(ToolcribError):
 
 def json_response(content: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     return Response(msgspec.json.encode(content), status, headers, "application/json")
+
+
+async def encoded_reply(content: Any) -> bytes:
+    """For what may hold a tool's result."""
+    return await heavy(encode_json, content) if is_large(content) else msgspec.json.encode(content)
+
+
+async def result_response(content: Any) -> Response:
+    return Response(await encoded_reply(content), media_type="application/json")
 
 
 def unavailable(slug: str, message: str) -> Refusal:

@@ -3,17 +3,22 @@
 It is plain ASGI, since a framework's middleware would cost more than the call behind it.
 """
 
+import asyncio
 from collections.abc import Awaitable, Callable
 
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from toolcrib.app.app import App
+from toolcrib.capacity.memory import HOLD, Budget, Hold, Spool
+from toolcrib.capacity.shares import CALLER
+from toolcrib.capacity.threads import heavy
 from toolcrib.core.principal import Principal
 from toolcrib.server.api_request import CURRENT_REQUEST, ApiRequest
 from toolcrib.server.bodies import read_body, too_large
-from toolcrib.server.errors import Refusal, refusal_of, unavailable
+from toolcrib.server.errors import Refusal, refusal_of
 from toolcrib.server.hosts import Hosts
+from toolcrib.server.load import PLACE, Load
 from toolcrib.server.options import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, Options
 from toolcrib.server.signin.bearer import sign_in_challenge
 
@@ -22,6 +27,11 @@ Headers = dict[bytes, bytes]
 Door = Callable[[ApiRequest, Headers, bytes, Scope, Receive, Send], Awaitable[None]]
 
 HEALTH_PATHS = ("/healthz", "/readyz")
+LARGE_ANSWER_BYTES = 262144
+_CUT_OFF = (
+    "The server shut down before it could finish this request. A tool that was running may have had its effect: "
+    "check that before you repeat the call."
+)
 
 
 def _token(headers: Headers) -> str:
@@ -31,44 +41,78 @@ def _token(headers: Headers) -> str:
     return token.decode("latin-1").strip() if scheme.lower() == b"bearer" else ""
 
 
+class _Answer:
+    """A large body is put aside, and sent as the client reads it, once the request has given its memory back."""
+
+    __slots__ = ("_hold", "_send", "_spool", "has_begun")
+
+    def __init__(self, send: Send, hold: Hold) -> None:
+        self._send, self._hold, self.has_begun = send, hold, False
+        self._spool: Spool | None = None
+
+    def send(self, message: Message) -> Awaitable[None]:
+        self.has_begun = True
+        if len(body := message.get("body", b"")) <= LARGE_ANSWER_BYTES or message.get("more_body"):
+            return self._send(message)
+        self._spool = Spool(self._hold, is_file=True)
+        return heavy(self._spool.write, body)
+
+    async def finish(self) -> None:
+        if self._spool:
+            for piece in self._spool.pieces():
+                await self._send({"type": "http.response.body", "body": piece, "more_body": True})
+                await asyncio.sleep(0)
+            await self._send({"type": "http.response.body", "body": b""})
+            self._spool.close()
+
+
 class Gate:
     """`doors` are the keyed parts, by their path's first segment. `pages` guard themselves."""
 
-    def __init__(self, pages: ASGIApp, app: App, options: Options, doors: dict[str, Door]) -> None:
+    def __init__(
+        self, pages: ASGIApp, app: App, options: Options, doors: dict[str, Door], load: Load
+    ) -> None:
         self._pages = pages
         self._app = app
         self._options = options
         self._doors = doors
         self._hosts = Hosts(options)
-        self._in_flight = 0
+        self._load = load
+        self._budget = Budget()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] in HEALTH_PATHS:
             await self._pages(scope, receive, send)
             return
-        has_answered = False
-
-        def sending(message: Message) -> Awaitable[None]:
-            nonlocal has_answered
-            has_answered = True
-            return send(message)
-
-        self._in_flight += 1
+        headers: Headers = dict(scope["headers"])
+        # Until its key is checked, a request has a share only by what it claims. A wrong key holds it for a moment.
+        token = _token(headers) if scope["path"][1:].partition("/")[0] in self._doors else ""
+        caller = hash(token or (scope.get("client") or ("",))[0])
+        CALLER.set(caller)
+        HOLD.set(hold := Hold(self._budget, caller))
+        answer, place, refusal = _Answer(send, hold), None, None
         try:
-            await self._admit(scope, receive, sending)
+            try:
+                place = scope[PLACE] = self._load.place_for(caller)
+                await self._admit(headers, token, scope, receive, answer.send)
+            finally:
+                hold.end()
+            await answer.finish()
         except ClientDisconnect:
             pass
+        except asyncio.CancelledError:
+            if answer.has_begun or not self._load.closing.is_set():
+                raise
+            refusal = Refusal(503, "shutting_down", _CUT_OFF).response()
         except Exception as error:
-            response = refusal_of(error).response()
-            if not has_answered:
-                await response(scope, receive, send)
+            refusal = refusal_of(error).response()
         finally:
-            self._in_flight -= 1
+            if place:
+                place.leave()
+        if refusal and not answer.has_begun:
+            await refusal(scope, receive, send)
 
-    async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if self._in_flight > self._options.max_requests:
-            raise unavailable("overloaded", "The server has too many requests in flight. Try again shortly.")
-        headers: Headers = dict(scope["headers"])
+    async def _admit(self, headers: Headers, token: str, scope: Scope, receive: Receive, send: Send) -> None:
         host, path = headers.get(b"host", b""), scope["path"]
         self._hosts.check_host(host)
         if "\0" in path or b"%00" in scope["query_string"]:
@@ -83,7 +127,6 @@ class Gate:
         if door is None:
             await self._pages(scope, receive, send)
             return
-        token = _token(headers)
         principal = await self._app.authenticate(token) or await self._signed_in(scope, token, part == "mcp")
         CURRENT_REQUEST.set(api := ApiRequest(self._app, self._options, principal, scope))
         await door(api, headers, await read_body(receive, limit), scope, receive, send)

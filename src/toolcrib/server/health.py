@@ -14,6 +14,7 @@ from starlette.responses import Response
 
 from toolcrib.app.app import App
 from toolcrib.server.errors import json_response, unavailable
+from toolcrib.server.load import Load
 
 POLL_SECONDS = 0.25
 STALE_SECONDS = 10.0  # without an answer from the store
@@ -22,9 +23,9 @@ logger = logging.getLogger("toolcrib.server")
 
 
 class Health:
-    def __init__(self, app: App) -> None:
-        self.closing = asyncio.Event()  # streams that would never end do so at this
-        self._app = app
+    def __init__(self, app: App, load: Load) -> None:
+        self.closing = load.closing
+        self._app, self._load = app, load
         self._is_failing = False
         self._heard_at = time.monotonic()
 
@@ -42,6 +43,8 @@ class Health:
         is_stale = time.monotonic() - self._heard_at > STALE_SECONDS
         if self._is_failing or is_stale or self._app.storage.log_fault:
             raise unavailable("store_error", "The store cannot be used. The server's log has the cause.")
+        if self._load.is_full:
+            raise unavailable("overloaded", "The server has too many requests in flight.")
         return json_response({"status": "ready"})
 
     @asynccontextmanager

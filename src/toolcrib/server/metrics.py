@@ -20,6 +20,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from toolcrib.app.app import App
+from toolcrib.capacity.shares import Places
 from toolcrib.core.log_records import CallRecord
 from toolcrib.policy.identity import need_backend
 from toolcrib.server.api_request import ApiRequest
@@ -48,7 +49,7 @@ class Metrics(Collector):
         else:
             ProcessCollector(registry=self._registry)
         self._registry.register(self)
-        self.in_flight: dict[str, int] = {}
+        self.in_flight: dict[str, Places] = {}
 
     def observe(self, call: CallRecord) -> None:
         # No label is a caller's to choose, so the number of series is bounded.
@@ -75,8 +76,8 @@ class Metrics(Collector):
         in_flight = GaugeMetricFamily(
             "toolcrib_calls_in_flight", "Calls that are running.", labels=["toolkit"]
         )
-        for toolkit, count in dict(self.in_flight).items():
-            in_flight.add_metric([toolkit], count)
+        for toolkit, places in dict(self.in_flight).items():
+            in_flight.add_metric([toolkit], places.taken)
         yield in_flight
 
     async def __call__(

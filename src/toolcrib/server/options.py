@@ -4,7 +4,11 @@ from msgspec import Struct
 from starlette.requests import HTTPConnection
 
 MAX_BODY_BYTES = 10 * 1024 * 1024
+MAX_ENVELOPE_VALUES = 50_000  # in a body, besides a tool's arguments or an API's description
+MAX_MESSAGE_BYTES = 256 * 1024  # of an MCP message that is not a call
 MAX_UPLOAD_BYTES = 100 * 1024 * 1024
+BODY_WAIT_SECONDS = 30  # for the memory that a large body needs
+THREADS_PER_CALLER = 4
 
 
 class Options(Struct, frozen=True, kw_only=True):
@@ -16,7 +20,9 @@ class Options(Struct, frozen=True, kw_only=True):
     trusted_proxies: tuple[str, ...] = ()  # addresses whose X-Forwarded-For and -Proto are believed
     tls_certificate: str | None = None
     tls_key: str | None = None
-    max_requests: int = 4096  # in flight in one worker; any more get 503
+    max_requests: int = (
+        4096  # in flight in one worker; any more get 503. As many MCP streams may be open besides.
+    )
     drain_seconds: int = 60  # how long SIGTERM waits for them
     json_logs: bool = False
     log_calls: bool = False

@@ -3,6 +3,7 @@
 import gc
 import os
 import socket
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 _WORKER_VARIABLE = "TOOLCRIB_WORKER"
 BACKLOG = 4096
+SWITCH_SECONDS = 0.0005
 
 
 def listen(options: Options) -> socket.socket:
@@ -66,6 +68,8 @@ def _application(app: App, options: Options) -> "FastAPI":
     gc.collect()
     gc.freeze()
     gc.set_threshold(20_000)
+    # After each read or write of a socket, the event loop waits this long for a thread that is computing.
+    sys.setswitchinterval(SWITCH_SECONDS)
     return server
 
 
@@ -75,6 +79,14 @@ def worker() -> "FastAPI":
         os.environ[_WORKER_VARIABLE], type=tuple[str, str | None, Options]
     )
     return _application(App(Path(root), published=True, environment=environment), options)
+
+
+class _Supervisor(Multiprocess):
+    def terminate_all(self) -> None:
+        """While any process has the socket open, the kernel accepts connections that nobody will answer."""
+        for listener in self.sockets:
+            listener.close()
+        super().terminate_all()
 
 
 def _raise_file_limit() -> None:
@@ -117,4 +129,4 @@ def run(app: App, options: Options, listener: socket.socket) -> None:
             timeout_worker_healthcheck=60,
             **settings,
         )
-        Multiprocess(config, [listener]).run()
+        _Supervisor(config, [listener]).run()

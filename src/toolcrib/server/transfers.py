@@ -4,6 +4,8 @@ import asyncio
 import hashlib
 import time
 from base64 import b64encode
+from collections import Counter
+from collections.abc import Iterator
 from secrets import token_hex
 from typing import Any
 from urllib.parse import quote
@@ -13,9 +15,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from toolcrib.app.app import App
+from toolcrib.capacity.threads import heavy, heavy_if, is_large
 from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
 from toolcrib.server.api_request import ApiRequest
-from toolcrib.server.bodies import read_body, too_large
+from toolcrib.server.bodies import read_body, room_for_file, too_large
 from toolcrib.server.errors import json_response
 from toolcrib.server.options import MAX_UPLOAD_BYTES
 
@@ -42,27 +45,56 @@ def offer_download(api: ApiRequest, name: str, mimetype: str, content: bytes) ->
     return f"{api.base_url}/files/{token}"
 
 
-def with_uploads(api: ApiRequest, arguments: Any) -> Any:
-    """The arguments with each `{name, mimetype, s3key}` turned into the file that it names. It blocks."""
-    size = 0
+def _upload_in(value: Any) -> str | None:
+    name = value.get("s3key") if isinstance(value, dict) else None
+    return name if isinstance(name, str) and name.startswith(f"{_UPLOAD}_") and name.isprintable() else None
+
+
+def _uploads_in(value: Any) -> Iterator[str]:
+    if name := _upload_in(value):
+        yield name
+    else:
+        for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+            if isinstance(item, dict | list):
+                yield from _uploads_in(item)
+
+
+async def with_uploads(api: ApiRequest, arguments: Any) -> Any:
+    """The arguments with each `{name, mimetype, s3key}` turned into the file that it names."""
+    state, prefix = api.app.door_state, f"{api.principal.key_id}/"
+    if not (uses := await heavy_if(is_large(arguments), lambda: Counter(_uploads_in(arguments)))):
+        return arguments
+
+    def missing(name: str) -> UsageError:
+        return UsageError(f"There is no upload {name[:50]!r} of this key. An upload is kept for an hour.")
+
+    def size_of(name: str) -> int:
+        if (size := state.size(_UPLOAD, prefix + name)) is None:
+            raise missing(name)
+        return size
+
+    def encoded(name: str) -> str:
+        if (content := state.get(_UPLOAD, prefix + name)) is None:
+            raise missing(name)
+        return b64encode(content).decode()
+
+    if (
+        size := await asyncio.to_thread(sum, (size_of(name) * uses[name] for name in uses))
+    ) > MAX_UPLOAD_BYTES:
+        raise too_large(MAX_UPLOAD_BYTES)
+    await room_for_file(size)
+    files = await asyncio.to_thread(lambda: {name: encoded(name) for name in uses})
 
     def filled(value: Any) -> Any:
-        nonlocal size
-        if isinstance(value, list):
-            return [filled(item) for item in value]
-        if not isinstance(value, dict):
-            return value
-        name = value.get("s3key")
-        if not (isinstance(name, str) and name.startswith(f"{_UPLOAD}_") and name.isprintable()):
+        if name := _upload_in(value):
+            return {key: item for key, item in value.items() if key != "s3key"} | {
+                "content_base64": files[name]
+            }
+        if isinstance(value, dict):
             return {key: filled(item) for key, item in value.items()}
-        if (content := api.app.door_state.get(_UPLOAD, f"{api.principal.key_id}/{name}")) is None:
-            raise UsageError(f"There is no upload {name[:50]!r} of this key. An upload is kept for an hour.")
-        if (size := size + len(content)) > MAX_UPLOAD_BYTES:
-            raise too_large(MAX_UPLOAD_BYTES)
-        rest = {key: item for key, item in value.items() if key != "s3key"}
-        return rest | {"content_base64": b64encode(content).decode()}
+        return [filled(item) for item in value] if isinstance(value, list) else value
 
-    return filled(arguments)
+    return await heavy(filled, arguments)
 
 
 def mount(server: FastAPI, app: App) -> None:
@@ -78,13 +110,17 @@ def mount(server: FastAPI, app: App) -> None:
     @server.put("/files/{token}")
     async def upload(token: str, request: Request) -> Response:
         id, md5 = await asyncio.to_thread(state.read_link, _UPLOAD, token)
-        await asyncio.to_thread(keep, id, md5, await read_body(request.receive, MAX_UPLOAD_BYTES))
+        await asyncio.to_thread(
+            keep, id, md5, await read_body(request.receive, MAX_UPLOAD_BYTES, is_file=True)
+        )
         return json_response({"success": True})
 
     @server.get("/files/{token}")
-    def download(token: str) -> Response:
-        id, name, mimetype = state.read_link(_DOWNLOAD, token)
-        if (content := state.get(_DOWNLOAD, id)) is None:
+    async def download(token: str) -> Response:
+        id, name, mimetype = await asyncio.to_thread(state.read_link, _DOWNLOAD, token)
+        size = await asyncio.to_thread(state.size, _DOWNLOAD, id)
+        await room_for_file(size or 0)
+        if (content := await asyncio.to_thread(state.get, _DOWNLOAD, id)) is None:
             raise NotFoundError("This file has expired.")
         # A stranger's bytes on our origin: never shown as a page.
         headers = {

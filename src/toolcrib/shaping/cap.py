@@ -1,10 +1,13 @@
 """Fits a result into a model's context, and says what was left out."""
 
+import math
 from itertools import islice
 from typing import Any
 
 import msgspec
 
+from toolcrib.core.documents import parse_json
+from toolcrib.core.large_json import encoded_size
 from toolcrib.core.tool import Json
 
 NOTICE = "_truncated"
@@ -15,9 +18,12 @@ _SMALLEST_SHARE = 48  # bytes; a smaller piece of a value says nothing
 _DEEPEST = 60
 
 
-def cap(data: Json, limit: int, note: str = "") -> Json:
-    """`data` itself if its JSON takes at most `limit` bytes, or else as much of it as fits, with a notice."""
-    size = len(_encode(data))
+def cap(data: Json, limit: int, note: str = "", size: int | None = None) -> Json:
+    """`data` itself if its JSON takes at most `limit` bytes, or else as much of it as fits, with a notice.
+
+    `size` is that of its JSON, if that is known. A part may be JSON already, as a `Raw` of more than `limit` bytes.
+    """
+    size = encoded_size(data, math.inf) if size is None else size
     if size <= limit:
         return data
     key = NOTICE
@@ -43,7 +49,8 @@ def cap(data: Json, limit: int, note: str = "") -> Json:
 
 def cap_text(text: str, limit: int) -> str:
     """At most `limit` bytes of UTF-8: both ends of the text, with the cut marked."""
-    data = text.encode(errors="replace")
+    ends = text if len(text) <= 2 * max(limit, 0) + 2 else text[: limit + 1] + text[-limit - 1 :]
+    data = ends.encode(errors="replace")
     if len(data) <= limit:
         return text
     room = limit - len(_mark(len(text)).encode())
@@ -65,7 +72,7 @@ def outline(value: Any) -> Any:
 
 def _sketch(value: Any, depth: int, width: int, left: list[int]) -> Any:
     left[0] -= 1
-    goes_on = depth > 0 and left[0] > 0
+    goes_on, value = depth > 0 and left[0] > 0, _decoded(value)
     if isinstance(value, dict):
         if not goes_on and value:
             return f"object of {len(value)} keys"
@@ -79,6 +86,10 @@ def _sketch(value: Any, depth: int, width: int, left: list[int]) -> Any:
     if isinstance(value, str):
         return "string" if len(value) <= 200 else f"string of {len(value)} characters"
     return "null" if value is None else "boolean" if isinstance(value, bool) else "number"
+
+
+def _decoded(value: Any) -> Any:
+    return parse_json(bytes(value)) if isinstance(value, msgspec.Raw) else value
 
 
 def _mark(count: int) -> str:
@@ -99,6 +110,7 @@ def _fit_text(text: str, room: int) -> str:
 
 def _shrink(value: Any, room: int, path: str, cuts: list[str], depth: int) -> Any:
     """Something of a value that is too large, in `room` bytes, which is at least `_SMALLEST_SHARE`."""
+    value = _decoded(value)
     if isinstance(value, dict) and depth < _DEEPEST:
         return _shrink_object(value, room, path, cuts, depth + 1)
     if isinstance(value, list | tuple) and depth < _DEEPEST:
@@ -117,12 +129,12 @@ def _shrink_list(items: Any, room: int, path: str, cuts: list[str], depth: int) 
     """Whole items from the front. Items that are large by themselves are cut, so that several show."""
     kept: list[Any] = []
     left = room - 1
-    first = sorted(len(_encode(item)) for item in items[:5])
+    first = sorted(encoded_size(item, room) for item in items[:5])
     fair = max((room - sum(first[:whole])) // (len(first) - whole) for whole in range(len(first)))
     share = max(fair - 6, min(room - 2, 2000))
     inner: list[str] = []
     for index, item in enumerate(items):
-        size = len(_encode(item))
+        size = encoded_size(item, max(room, share))
         allowed = min(left - 1, share) if index < len(items) - 1 else left - 1
         if size > allowed:
             if allowed < _SMALLEST_SHARE or (size <= share and kept):
@@ -145,7 +157,7 @@ def _shrink_object(members: Json, room: int, path: str, cuts: list[str], depth: 
     # In a map of many like records, a few whole ones say more than a stump of each.
     least = _SMALLEST_SHARE if len(members) <= 50 else max(_SMALLEST_SHARE, room // 50)
     for key, value in members.items():
-        label, size = len(_encode(key)) + 2, len(_encode(value))
+        label, size = len(_encode(key)) + 2, encoded_size(value, room)
         if promised + label + min(size, least) > left:
             if len(members) > 1000:
                 break

@@ -3,6 +3,7 @@
 import functools
 import traceback
 from collections.abc import Mapping
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from toolcrib.core.documents import whole_characters
@@ -45,7 +46,10 @@ class Template:
         """The variables are plain data, which a template cannot change."""
         token = CURRENT.set(Allowance())
         try:
-            return whole_characters(self._compiled.render(variables))
+            # Joined in batches, since each little piece would take many times its length.
+            pieces = self._compiled.generate(variables)
+            batches = iter(lambda: list(islice(pieces, 1000)), [])
+            return whole_characters("".join(map("".join, batches)))
         except RunawayError as error:
             raise CallError(f"The template was stopped: {error}.") from None
         except RecursionError:

@@ -12,6 +12,7 @@ from urllib.parse import quote
 from msgspec.structs import replace
 from multidict import CIMultiDict
 
+from toolcrib.capacity.threads import heavy_if, is_large
 from toolcrib.core.addresses import AddressRule
 from toolcrib.core.call import Result
 from toolcrib.core.context import Context, Requests, Response
@@ -34,7 +35,8 @@ def _response(reply: Reply) -> Response:
 
 
 async def _api(execution: Execution, request: Request) -> Response:
-    return _response(await execution.send(replace(request, url=toolkit_url(execution.toolkit, request.url))))
+    reply = await execution.send(replace(request, url=toolkit_url(execution.toolkit, request.url)))
+    return await heavy_if(is_large(reply.body), _response, reply)
 
 
 async def _http(execution: Execution, request: Request) -> Response:
@@ -45,9 +47,8 @@ async def _http(execution: Execution, request: Request) -> Response:
             "No domain is allowed. The owner can list some under `allowed_domains`.", "address_refused"
         )
     rule = AddressRule(domains=domains, private_domains=agent.private_domains if agent else True)
-    return _response(
-        await execution.send_plain(replace(request, url=quote(request.url, safe=punctuation)), rule)
-    )
+    reply = await execution.send_plain(replace(request, url=quote(request.url, safe=punctuation)), rule)
+    return await heavy_if(is_large(reply.body), _response, reply)
 
 
 async def _call(execution: Execution, slug: str, arguments: Json | None, *, is_cleared: bool) -> Result:

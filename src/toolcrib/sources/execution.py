@@ -42,13 +42,16 @@ class Host(Protocol):
     def open_access(self, call: Call, tool: Tool, toolkit: Toolkit) -> Awaitable[Access]: ...
     def select(self, selection: Selection) -> Awaitable[list[Tool]]: ...
     async def connection(self, principal: Principal, toolkit: Toolkit) -> tuple[bool, str]: ...
-    def read_kept(self, execution: "Execution", handle: str, path: str | None, offset: int) -> Json: ...
+    def read_kept(
+        self, execution: "Execution", handle: str, path: str | None, offset: int
+    ) -> Awaitable[Json]: ...
 
 
 class Execution:
     access: Access | None = None  # None until `authenticate`, and where a recording answers
     secrets: Json | None = None  # those that the tool declares
     withheld: list[Json] | None = None  # what code tried to send during a dry run
+    has_large_arguments = False  # so that making a request of them is heavy work
 
     def __init__(
         self,
@@ -86,6 +89,10 @@ class Execution:
             kept = self.catalog.memo[key] = (make(), self.tool)
         made: T = kept[0]
         return made
+
+    def known(self, kind: str) -> Any:
+        """What `memo` has made, or None."""
+        return (kept := self.catalog.memo.get((kind, id(self.tool)))) and kept[0]
 
     async def authenticate(self) -> None:
         """Raises CallError where a credential is missing, so that nothing is sent without it."""
@@ -150,7 +157,8 @@ class Execution:
                 reply = masked_reply(reply, masker)
             if replay:
                 replay.exchanges.append((masker.text(request_line(request)), reply))
-        self.exchanges[position] = (logged, reply)
+        if self.call.trace:  # otherwise a tool that sends many requests would hold every reply
+            self.exchanges[position] = (logged, reply)
         return reply
 
     def withhold(self, requests: list[Json]) -> NoReturn:

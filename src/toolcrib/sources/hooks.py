@@ -3,16 +3,20 @@
 import base64
 import inspect
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
+from toolcrib.capacity.threads import heavy_if, is_large
 from toolcrib.core.call import Content, Result
 from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError
+from toolcrib.core.large_json import encode_json
 from toolcrib.core.masking import Masker
 from toolcrib.core.media import OCTETS
+from toolcrib.core.tool import Json
 from toolcrib.sources.base import Output
 from toolcrib.sources.context import context_for
 from toolcrib.sources.execution import Execution
@@ -39,22 +43,35 @@ async def call_hook(execution: Execution, reference: str, *leading: Any, is_clea
     return await run_code(lambda: function(*leading, context), is_async=is_async, deadline=execution.deadline)
 
 
+async def copied(arguments: Json) -> Json:
+    """For code, which may change what it is given."""
+    return await heavy_if(is_large(arguments), deepcopy, arguments)
+
+
 def _convertible(value: Any) -> Any:
     from pydantic_core import to_jsonable_python
 
     return to_jsonable_python(value)
 
 
+_encode = msgspec.json.Encoder(enc_hook=_convertible).encode
+
+
 def plain(value: Any) -> Any:
     """A copy made of JSON's types alone."""
     try:
-        return parse_json(msgspec.json.encode(value, enc_hook=_convertible))
+        return parse_json(encode_json(value, _encode))
     except (TypeError, ValueError, RecursionError) as error:
         raise CallError(f"The tool's code returned something that JSON cannot carry: {error}") from error
 
 
-def with_returned(output: Output, returned: Any, masker: Masker) -> Output:
+async def with_returned(output: Output, returned: Any, masker: Masker) -> Output:
     """Code may return data, bytes, one `Content` or a list of them, or a whole `Result`."""
+    value = returned.data if isinstance(returned, Result) else returned
+    return await heavy_if(is_large(value), _with_returned, output, returned, masker)
+
+
+def _with_returned(output: Output, returned: Any, masker: Masker) -> Output:
     returned = [returned] if isinstance(returned, Content) else returned
     if isinstance(returned, Result):
         data = plain(returned.data)

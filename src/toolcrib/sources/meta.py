@@ -2,9 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
 
+from msgspec import Raw
 from msgspec.structs import replace
 
+from toolcrib.capacity.memory import in_branch
+from toolcrib.capacity.threads import heavy
+from toolcrib.core.call import Batch
 from toolcrib.core.errors import CallError, NotFoundError, did_you_mean
 from toolcrib.core.meta import client_tools, described, summary
 from toolcrib.core.records import user_flag
@@ -20,7 +25,7 @@ async def _visible(execution: Execution, search: str | None = None, limit: int |
     if (own := client_tools(call.principal.scope)) and search:
         from toolcrib.search.tools import ToolIndex
 
-        return ToolIndex([*own, *tools]).rank(search, limit or len(own) + len(tools))
+        return await heavy(lambda: ToolIndex([*own, *tools]).rank(search, limit or len(own) + len(tools)))
     return [*tools, *own]
 
 
@@ -63,9 +68,8 @@ async def _get_tool_schemas(execution: Execution, asked: Json) -> Json:
     }
     missing = [slug for slug in slugs if slug.lower() not in visible]
     if not schemas:
-        advice = (
-            did_you_mean(missing[0], [tool.slug for tool in visible.values()]) or " Search for one first."
-        )
+        slugs = [tool.slug for tool in visible.values()]
+        advice = await heavy(did_you_mean, missing[0], slugs) or " Search for one first."
         raise CallError(f"There is no tool {missing[0][:80]!r}.{advice}", "invalid_arguments")
     return {"tool_schemas": schemas, "not_found": missing} if missing else {"tool_schemas": schemas}
 
@@ -80,8 +84,10 @@ async def _call_tools(execution: Execution, asked: Json) -> Output:
             raise CallError(
                 f"The credential that came with this call can be for one toolkit only. {advice}", "credential"
             )
+    is_capped = bool(execution.agent or execution.call.capped) and not execution.call.parent
+    execution.as_parent.batch = Batch(execution.catalog.settings.max_reply_bytes, is_capped)
     results = await asyncio.gather(
-        *(execution.call_tool(one["tool_slug"], one.get("arguments")) for one in calls)
+        *(in_branch(partial(execution.call_tool, one["tool_slug"], one.get("arguments"))) for one in calls)
     )
     entries = [
         {
@@ -89,7 +95,7 @@ async def _call_tools(execution: Execution, asked: Json) -> Output:
             "index": index,
             "response": {
                 "successful": one.successful,
-                "data": one.without_file_data().data,
+                "data": one.data if isinstance(one.data, Raw) else one.without_file_data().data,
                 "error": one.error,
             },
             "error": one.error,
@@ -112,7 +118,7 @@ async def _connect_account(execution: Execution, asked: Json) -> Json:
         if name not in usable:
             results[name] = {
                 "status": "unknown",
-                "message": f"There is no such toolkit.{did_you_mean(name, usable)}",
+                "message": f"There is no such toolkit.{await heavy(did_you_mean, name, usable)}",
             }
             continue
         _note_personal(execution, [usable[name]])
@@ -135,8 +141,8 @@ async def _connect_account(execution: Execution, asked: Json) -> Json:
 
 
 async def _read_result(execution: Execution, asked: Json) -> Json:
-    return await asyncio.to_thread(
-        execution.host.read_kept, execution, asked["handle"], asked.get("path"), asked.get("offset") or 0
+    return await execution.host.read_kept(
+        execution, asked["handle"], asked.get("path"), asked.get("offset") or 0
     )
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, case, delete, select, update
 
+from toolcrib.core.clock import latest_end
 from toolcrib.core.errors import ConflictError, NotFoundError
 from toolcrib.core.records import Approval
 from toolcrib.store.database import Database
@@ -19,13 +20,17 @@ from toolcrib.store.tables import approvals
 KEPT_SECONDS = 30 * 86400  # after it has expired
 
 
+def _is_in_time() -> ColumnElement[bool]:
+    return (approvals.c.expires_at > time.time()) & (approvals.c.created_at <= latest_end(0))
+
+
 def _status() -> ColumnElement[str]:
-    has_lapsed = approvals.c.status.in_(("pending", "approved")) & (approvals.c.expires_at <= time.time())
+    has_lapsed = approvals.c.status.in_(("pending", "approved")) & ~_is_in_time()
     return case((has_lapsed, "expired"), else_=approvals.c.status)
 
 
 def _is_live() -> ColumnElement[bool]:
-    return (approvals.c.status != "used") & (approvals.c.expires_at > time.time())
+    return (approvals.c.status != "used") & _is_in_time()
 
 
 class Approvals:
@@ -76,10 +81,14 @@ class Approvals:
             return set(connection.scalars(select(approvals.c.agent).where(_is_live()).distinct()))
 
     def expire(self, agent: str) -> None:
-        """Whatever waits, was approved or was denied for this agent no longer counts."""
+        """Whatever waits, was approved or was denied for this agent no longer counts, whatever the clock does."""
+        is_open = (approvals.c.status != "used") & (approvals.c.expires_at > time.time())
         with self._database.transaction() as connection:
             connection.execute(
-                update(approvals).filter_by(agent=agent).where(_is_live()).values(expires_at=time.time())
+                update(approvals)
+                .filter_by(agent=agent)
+                .where(is_open)
+                .values(expires_at=approvals.c.created_at)
             )
 
     def present(

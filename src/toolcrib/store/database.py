@@ -5,6 +5,7 @@ import threading
 import time
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,11 @@ from sqlalchemy.pool import StaticPool
 
 from toolcrib.core.errors import ConflictError, StoreError
 from toolcrib.store import portal_tables, server_tables  # noqa: F401  (they add their tables to `metadata`)
+from toolcrib.store.pending import PendingWrites
 from toolcrib.store.tables import REVISION, metadata
 
 BUSY_SECONDS = 30
+READERS = 4
 
 _FULL = "Free some disk space, or lower log_retention_days. What was stored before is intact."
 _DAMAGED = "The file is damaged or is not a Toolcrib store: restore it from a backup."
@@ -46,6 +49,9 @@ class Database:
         self._turn: AbstractContextManager[Any] = threading.RLock() if self.in_memory else nullcontext()
         self._open = threading.local()
         self.changes = 0  # how many of this process's commits have outdated what `RecentReads` holds
+        self.pending = PendingWrites()
+        # For what every request needs, such as its key, so that no backlog of other work delays it.
+        self.readers = ThreadPoolExecutor(READERS, "toolcrib-reader")
         self.engine = _sqlite_engine(parsed, self.in_memory) if self.is_sqlite else _postgres_engine(parsed)
         try:
             self._migrate()
@@ -116,6 +122,7 @@ class Database:
         return postgresql.insert(table)
 
     def close(self) -> None:
+        self.pending.close()
         with self._turn:
             self.engine.dispose()
 

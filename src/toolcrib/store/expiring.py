@@ -2,8 +2,9 @@
 
 import time
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, delete, func, select
 
+from toolcrib.core.clock import latest_end
 from toolcrib.store.database import Database
 from toolcrib.store.tables import tickets
 
@@ -22,15 +23,33 @@ class ExpiringValues:
     def put(self, kind: str, id: str, value: bytes, ttl: float) -> None:
         self._write(kind, id, value, ttl, replace_if=None)
 
+    def put_surely(self, kind: str, id: str, value: bytes, ttl: float, what: str) -> None:
+        """If the store fails, the value is stored when it is back."""
+        self._database.pending.write(lambda: self.put(kind, id, value, ttl), what, len(value))
+
+    def delete_surely(self, kind: str, id: str, what: str) -> None:
+        self._database.pending.write(lambda: self.delete(kind, id), what)
+
     def claim(self, kind: str, id: str, value: bytes, ttl: float) -> bool:
         """Store the value unless a live one is there. Of any number who race, one gets True."""
         return self._write(kind, id, value, ttl, replace_if=tickets.c.expires_at <= time.time())
 
-    def get(self, kind: str, id: str) -> bytes | None:
+    def get(self, kind: str, id: str, ttl: float | None = None) -> bytes | None:
+        """Give the `ttl` that it was stored with, if it must not last longer when the clock is set back."""
         query = select(tickets.c.value).where(_named(kind, id), tickets.c.expires_at > time.time())
+        if ttl is not None:
+            query = query.where(tickets.c.expires_at <= latest_end(ttl))
         with self._database.read() as connection:
             value: bytes | None = connection.scalar(query)
         return value
+
+    def size(self, kind: str, id: str) -> int | None:
+        query = select(func.length(tickets.c.value)).where(
+            _named(kind, id), tickets.c.expires_at > time.time()
+        )
+        with self._database.read() as connection:
+            size: int | None = connection.scalar(query)
+        return size
 
     def ids(self, kind: str) -> list[str]:
         query = select(tickets.c.id).where(tickets.c.kind == kind, tickets.c.expires_at > time.time())

@@ -152,7 +152,7 @@ class CallLog(LogWriter):
         return found
 
     def _kept_since(self, since: float | None) -> float:
-        return max(since or 0.0, time.time() - self._retention_seconds)
+        return max(since or 0.0, self._kept_from())
 
     @contextmanager
     def _reading(self) -> Iterator[Connection]:

@@ -6,13 +6,14 @@ import logging
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
 from random import random
 from typing import Any
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 from sqlalchemy import delete, select
 
 from toolcrib.core.errors import StoreError, ToolcribError
@@ -22,6 +23,7 @@ from toolcrib.store.tables import calls
 
 BATCH_SECONDS = 0.2
 MAX_QUEUED = 20_000
+MAX_QUEUED_BYTES = 64_000_000
 MAX_NAME_CHARACTERS = 200  # of an indexed value; PostgreSQL refuses an index entry over 2,700 bytes
 PRUNE_EVERY_SECONDS = 600
 PRUNE_ROWS = 5000
@@ -60,9 +62,13 @@ def _settle(waiter: asyncio.Future[None], error: StoreError | None) -> None:
 
 
 class LogWriter:
-    def __init__(self, database: Database, retention_days: float = 30.0) -> None:
+    def __init__(self, database: Database, retention_days: Callable[[], float | None] = lambda: None) -> None:
+        """`retention_days` is asked each time, and may block. None keeps everything."""
         self._database = database
-        self._retention_seconds = retention_days * 86400
+        self._retention_days = retention_days
+        self._started = time.time() - time.monotonic()
+        self._queued_bytes = 0
+        self._owes_a_write = False  # a call that may have changed something is not on the disk yet
         self._queue: deque[CallRecord] = deque()
         self._waiters: deque[asyncio.Future[None]] = deque()
         self._writing = threading.Lock()
@@ -82,6 +88,9 @@ class LogWriter:
             if self.dropped % MAX_QUEUED == 1:
                 logger.warning("The log cannot keep up: %d calls were not recorded so far.", self.dropped)
             return
+        self._queued_bytes += len(record.arguments or "") + len(record.reply or "") + len(record.result or "")
+        if self._queued_bytes > MAX_QUEUED_BYTES:  # that the call was made matters more than what it carried
+            record = replace(record, arguments=None, request=None, reply=None, result=None)
         self._queue.append(record)
         if not self._wanted.is_set():
             self._wake()
@@ -90,9 +99,7 @@ class LogWriter:
         """Return once the row is on the disk. Calls that wait together share one commit."""
         if self._closed:
             raise StoreError("The log is closed.")
-        if len(self._queue) >= MAX_QUEUED and self.fault:
-            self.dropped += 1
-            raise StoreError(f"The store ({self._database.name}) has been refusing the log's rows.")
+        # It is queued however long the queue is: no such call begins while the store fails.
         waiter = asyncio.get_running_loop().create_future()
         self._queue.append(record)
         self._waiters.append(waiter)
@@ -110,8 +117,10 @@ class LogWriter:
             try:
                 if records:
                     self._write(records, fsync=bool(waiters))
+                self._queued_bytes, self._owes_a_write = 0, False
             except Exception as error:
                 self._queue.extendleft(reversed(records))
+                self._owes_a_write |= bool(waiters)
                 failure = StoreError(str(error))
             for waiter in waiters:
                 with suppress(RuntimeError):  # its loop has ended
@@ -121,11 +130,16 @@ class LogWriter:
 
     def prune(self) -> int:
         """Remove one batch of the rows past retention: small enough that no writer waits long."""
-        old = select(calls.c.id).where(calls.c.at < time.time() - self._retention_seconds).limit(PRUNE_ROWS)
         with self._database.transaction(fsync=False) as connection:
+            old = select(calls.c.id).where(calls.c.at < self._kept_from()).limit(PRUNE_ROWS)
             removed = connection.execute(delete(calls).where(calls.c.id.in_(old))).rowcount
         self._prune_at = time.monotonic() + (PRUNE_EVERY_SECONDS if removed < PRUNE_ROWS else 0)
         return removed
+
+    def _kept_from(self) -> float:
+        days = self._retention_days()
+        # A clock that jumps ahead must not make rows old.
+        return 0.0 if days is None else min(time.time(), self._started + time.monotonic()) - days * 86400
 
     def close(self) -> None:
         self._closed = True
@@ -134,6 +148,9 @@ class LogWriter:
         self._wanted.set()
         if self._thread is not None:
             self._thread.join()
+        if self._owes_a_write:
+            self._database.pending.write(self.flush, f"The record of {len(self._queue)} calls")
+            return
         try:
             self.flush()
         except StoreError as error:

@@ -8,21 +8,21 @@ from sqlalchemy import delete, func, select
 from toolcrib.store.database import Database
 from toolcrib.store.tables import rate_hits
 
+SKEW_SECONDS = 2  # between the clocks of two servers
+
 
 def admit(database: Database, bucket: str, calls: int, seconds: float) -> float:
     """Count one call and give 0, or give the seconds until there is room for it."""
-    now = time.time()
+    this, end = rate_hits.c.bucket == bucket, rate_hits.c.expires_at
     with database.transaction(fsync=False) as connection:
         database.lock(connection, f"rate.{bucket}")
-        live = (rate_hits.c.bucket == bucket) & (rate_hits.c.expires_at > now)
-        used, soonest = connection.execute(
-            select(func.count(), func.min(rate_hits.c.expires_at)).where(live)
-        ).one()
+        now = time.time()
+        # A call that seems to lie in the future was counted before the clock was set back.
+        is_live = (end > now) & (end <= now + seconds + SKEW_SECONDS)
+        used, soonest = connection.execute(select(func.count(), func.min(end)).where(this, is_live)).one()
         if used >= calls:
-            return float(soonest - now)
-        connection.execute(
-            delete(rate_hits).where(rate_hits.c.bucket == bucket, rate_hits.c.expires_at <= now)
-        )
+            return min(float(soonest - now), seconds)
+        connection.execute(delete(rate_hits).where(this, ~is_live))
         connection.execute(rate_hits.insert().values(bucket=bucket, expires_at=now + seconds))
     return 0.0
 

@@ -26,7 +26,9 @@ class RecentReads(Generic[T]):
             self._found = {}
             self._fresh_until, self._changes_seen = time.monotonic() + FRESH_SECONDS, self._database.changes
         if (future := self._found.get(key)) is None:
-            future = self._found[key] = asyncio.get_running_loop().run_in_executor(None, read)
+            future = self._found[key] = asyncio.get_running_loop().run_in_executor(
+                self._database.readers, read
+            )
         if not future.done() and not (await asyncio.wait([future], timeout=PATIENCE_SECONDS))[0]:
             raise StoreError(f"The store gave no answer within {PATIENCE_SECONDS} seconds.")
         if future.exception():

@@ -1,7 +1,9 @@
 """Makes each Agent, and checks that what it names is there."""
 
 from collections.abc import Iterable
+from typing import Any
 
+from msgspec.json import encode
 from msgspec.structs import replace
 
 from toolcrib.core.agent import Agent, is_wildcard, matches
@@ -9,8 +11,9 @@ from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, did_you_mean
 from toolcrib.core.fixed import fixed_arguments, wire_names
 from toolcrib.core.tool import PROXY, Json, Tool
+from toolcrib.core.validation import Validator
 from toolcrib.workspace.as_typed import arguments_as_typed
-from toolcrib.workspace.building import fixed_value
+from toolcrib.workspace.building import argument_schema
 from toolcrib.workspace.declarations import Declarations, Declared
 
 ADVISED_TOOLS = 20
@@ -64,8 +67,39 @@ def _check_guarded(agent: Agent, declared: Declared, available: dict[str, Tool],
         )
 
 
-def _check_fixed(agent: Agent, tools: list[Tool], declared: Declared, found: Declarations) -> None:
-    known = {name for tool in tools for pair in wire_names(tool).items() for name in pair}
+class _Arguments:
+    """What agents' `fixed` is checked against. Many agents fix the same few arguments of the same tools."""
+
+    def __init__(self) -> None:
+        self._names: dict[int, dict[str, str]] = {}
+        self._rules: dict[tuple[int, str], bytes] = {}
+        self._validators: dict[bytes, Validator] = {}
+        self._faults: dict[tuple[bytes, bytes], str | None] = {}
+
+    def names(self, tool: Tool) -> dict[str, str]:
+        if id(tool) not in self._names:
+            self._names[id(tool)] = wire_names(tool)
+        return self._names[id(tool)]
+
+    def fault(self, tool: Tool, name: str, value: Any) -> str | None:
+        if (rule := self._rules.get((id(tool), name))) is None:
+            rule = self._rules[id(tool), name] = encode(argument_schema(tool, name))
+        if (key := (rule, encode(value))) not in self._faults:
+            try:
+                if rule not in self._validators:
+                    self._validators[rule] = Validator(argument_schema(tool, name))
+                self._validators[rule].check({name: value})
+                self._faults[key] = None
+            except CallError as error:
+                self._faults[key] = str(error)
+        return self._faults[key]
+
+
+def _check_fixed(
+    agent: Agent, tools: list[Tool], declared: Declared, found: Declarations, arguments: _Arguments
+) -> None:
+    names = [arguments.names(tool) for tool in tools]
+    known = set[str]().union(*names, *(each.values() for each in names))
     # It may be meant for a tool that a program registers, or that cannot be known just now.
     is_certain = not (declared.keys.get("optional_tools") or any(map(found.excuses, agent.tools)))
     for name in agent.fixed.keys() - known:
@@ -73,14 +107,11 @@ def _check_fixed(agent: Agent, tools: list[Tool], declared: Declared, found: Dec
         found.warnings.append(
             replace(declared.location.problem(message, "fixed", name), fails_check=is_certain)
         )
-    for tool in tools:
-        for name, value in fixed_arguments(tool, agent).items():
-            try:
-                fixed_value(tool, name, value)
-            except CallError as error:
-                found.problems.append(
-                    declared.location.problem(f"fixed: it does not fit {tool.slug}. {error}", "fixed", name)
-                )
+    for tool, own in zip(tools, names, strict=True):
+        for name, value in fixed_arguments(tool, agent, own).items():
+            if fault := arguments.fault(tool, name, value):
+                message = f"fixed: it does not fit {tool.slug}. {fault}"
+                found.problems.append(declared.location.problem(message, "fixed", name))
                 return
 
 
@@ -95,7 +126,7 @@ def check_agent(agent: Agent, declared: Declared, catalog: Catalog, found: Decla
             found.problems.append(declared.location.problem(message, key, name))
     tools = agent.offered(available.values())
     if agent.fixed and (listed := [tool for tool in available.values() if agent.lists(tool)]):
-        _check_fixed(agent, listed, declared, found)
+        _check_fixed(agent, listed, declared, found, catalog.memo.setdefault("fixed", _Arguments()))
     if len(tools) > ADVISED_TOOLS and not agent.discovery:
         message = f"the agent {agent.slug} has {len(tools)} tools. Models choose best among 5 to 15."
         found.warnings.append(declared.location.problem(message, "tools"))

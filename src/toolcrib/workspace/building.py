@@ -153,15 +153,17 @@ def _pagination(parent: Pagination | None, given: Json | None) -> Pagination | N
     return Pagination(**keys)
 
 
+def argument_schema(tool: Tool, name: str) -> Json:
+    """The tool's schema, cut down to one argument."""
+    rule = tool.input_parameters.get("properties", {}).get(name, {})
+    schema = {"type": "object", "properties": {name: rule}, "required": [name]}
+    is_referring = any(keyword in repr(rule) for keyword in ("$ref", "$dynamicRef"))
+    return schema | {"$defs": tool.input_parameters.get("$defs", {})} if is_referring else schema
+
+
 def fixed_value(tool: Tool, name: str, value: Any) -> Any:
     """The value as the argument's schema wants it. Raises CallError where it does not fit."""
-    schema = tool.input_parameters
-    part = {
-        "type": "object",
-        "properties": {name: schema.get("properties", {}).get(name, {})},
-        "required": [name],
-    }
-    return Validator(part | {"$defs": schema.get("$defs", {})}).check({name: value})[name]
+    return Validator(argument_schema(tool, name)).check({name: value})[name]
 
 
 def _checked_fixed(tool: Tool) -> Json:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import asynccontextmanager, nullcontext
 from secrets import token_hex
 from typing import Any
 
@@ -21,16 +21,18 @@ from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
 from toolcrib.app.app import App
-from toolcrib.core.documents import parse_json
+from toolcrib.capacity.threads import is_large
 from toolcrib.core.errors import UsageError
 from toolcrib.core.principal import Principal
 from toolcrib.net.tracing import continuing
 from toolcrib.server.api_request import ApiRequest
-from toolcrib.server.bodies import replay
+from toolcrib.server.bodies import check_envelope, json_of, replay, too_large
+from toolcrib.server.errors import Refusal
+from toolcrib.server.load import PLACE
 from toolcrib.server.mcp.cancelling import Cancellations, request_name
 from toolcrib.server.mcp.exchange import Exchange
 from toolcrib.server.mcp.tools import build_server
-from toolcrib.server.options import MAX_BODY_BYTES
+from toolcrib.server.options import MAX_BODY_BYTES, MAX_MESSAGE_BYTES
 from toolcrib.server.sessions import open_session
 
 PING_SECONDS = 15
@@ -81,12 +83,19 @@ async def _principal_at(api: ApiRequest, scope: Scope) -> Principal:
     return replace((await open_session(api, query["session"]))[1], via="mcp")
 
 
-def _message(body: bytes) -> tuple[dict[str, Any], Any, dict[str, Any]]:
+async def _message(body: bytes) -> tuple[dict[str, Any], Any, dict[str, Any]]:
     """The whole, its method and its parameters. Whatever is wrong with one, the SDK words the answer."""
-    with suppress(ValueError):
-        message = parse_json(body)
-        if type(message) is dict and message.get("jsonrpc") == "2.0" and type(message.get("params")) is dict:
-            return message, message.get("method"), message["params"]
+    try:
+        message = await json_of(body) if body else None
+    except Refusal:
+        if len(body) > MAX_MESSAGE_BYTES:
+            raise
+        message = None
+    if type(message) is dict and message.get("jsonrpc") == "2.0" and type(message.get("params")) is dict:
+        if is_large(body):
+            check_envelope(message, ("params",))
+            check_envelope(message["params"], ("arguments",))
+        return message, message.get("method"), message["params"]
     return {}, None, {}
 
 
@@ -138,7 +147,7 @@ class McpDoor:
         principal = scope[_PRINCIPAL] = await _principal_at(api, scope)
         version = headers.get(b"mcp-protocol-version", b"").decode("latin-1") or DEFAULT_NEGOTIATED_VERSION
         is_older, request = version in HANDSHAKE_PROTOCOL_VERSIONS, Request(scope)
-        message, method, params = _message(body)
+        message, method, params = await _message(body)
 
         def name_of(request_id: object) -> str:
             return request_name(
@@ -162,8 +171,13 @@ class McpDoor:
                     )
                 return
         if is_older and scope["method"] == "GET" and b"text/event-stream" in headers.get(b"accept", b""):
+            scope[PLACE].become_stream()
             await self._tell_of_changes(Exchange(request, send), receive)
             return
+        if len(body) > MAX_MESSAGE_BYTES:  # the SDK would decode it on the event loop
+            raise too_large(MAX_MESSAGE_BYTES)
+        if method == "subscriptions/listen":
+            scope[PLACE].become_stream()
         if is_older and method == "notifications/cancelled":
             await self._cancellations.cancel(name_of(params.get("requestId")))
         sending = _naming_a_session(send, params) if method == "initialize" else send

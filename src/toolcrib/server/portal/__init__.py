@@ -10,8 +10,9 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from toolcrib.app.app import App
+from toolcrib.capacity.shares import Turns
 from toolcrib.core.errors import NotFoundError
-from toolcrib.server.options import Options
+from toolcrib.server.options import THREADS_PER_CALLER, Options
 from toolcrib.server.portal.rendering import MEDIA_TYPES, static_file
 from toolcrib.server.portal.request import PageRequest, Site
 from toolcrib.server.portal.routing import PAGES, Page, endpoint
@@ -49,13 +50,14 @@ def mount(server: FastAPI, app: App, options: Options) -> None:
     from toolcrib.server.signin import endpoints
 
     site, threads = Site(app, options), anyio.CapacityLimiter(THREADS)
+    turns = Turns(THREADS_PER_CALLER)
     server.add_route("/static/{name}", _static)
     endpoints.mount(server, site)
     for page in load_pages():
-        server.add_route(page.path, endpoint(page, site, threads), list(page.methods))
+        server.add_route(page.path, endpoint(page, site, threads, turns), list(page.methods))
     for_programs, for_people = (
         server.router.default,
-        endpoint(Page("", ("GET",), "anyone", _nowhere), site, threads),
+        endpoint(Page("", ("GET",), "anyone", _nowhere), site, threads, turns),
     )
 
     async def not_found(scope: Scope, receive: Receive, send: Send) -> None:

@@ -12,6 +12,7 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import Response
 
+from toolcrib.capacity.shares import CALLER, Turns
 from toolcrib.core.errors import ForbiddenError, NotFoundError, StoreError, ToolcribError
 from toolcrib.review.pending import ReviewNeeded
 from toolcrib.server.bodies import read_body, replay
@@ -99,7 +100,7 @@ def _answer(page: Page, request: PageRequest) -> Response:
 
 
 def endpoint(
-    page: Page, site: Site, threads: anyio.CapacityLimiter
+    page: Page, site: Site, threads: anyio.CapacityLimiter, turns: Turns
 ) -> Callable[[Request], Awaitable[Response]]:
     async def serve(raw: Request) -> Response:
         request = PageRequest(site, raw)
@@ -108,10 +109,13 @@ def endpoint(
             if person is None and page.audience != "anyone":
                 back = request.here() if "GET" in page.methods else "/"
                 return request.finished(request.redirect(f"/sign-in?{urlencode({'next': back})}"))
+            if person:  # many people may come from one address
+                CALLER.set(person.name)
             if raw.method == "POST":
                 whole = await bounded(raw, MAX_UPLOAD_BYTES if person else SMALL_BODY_BYTES)
                 request.sent = await whole.form(max_fields=MAX_FIELDS, max_part_size=MAX_BODY_BYTES)
-            response = await anyio.to_thread.run_sync(_answer, page, request, limiter=threads)
+            async with turns.of(CALLER.get()):
+                response = await anyio.to_thread.run_sync(_answer, page, request, limiter=threads)
         except ToolcribError as error:
             response = await anyio.to_thread.run_sync(_failure, request, error, limiter=threads)
         finally:

@@ -11,9 +11,10 @@ from toolcrib.core.records import AuthConfig, Secret
 from toolcrib.core.tool import Json
 from toolcrib.server.api_request import Api, ApiRequest
 from toolcrib.server.connect import CALLBACK_PATH, connect_url
-from toolcrib.server.rest.shapes import Commas, Done, Name, Page, Paged, Strict, Url, iso, newest_first
+from toolcrib.server.rest.route import Route
+from toolcrib.server.rest.shapes import Commas, Done, Name, Page, Paged, Strict, Url, iso
 
-router = APIRouter(tags=["connected accounts"])
+router = APIRouter(tags=["connected accounts"], route_class=Route)
 
 
 class ConfigId(Strict):
@@ -132,19 +133,18 @@ def list_connected_accounts(
     order_direction: Literal["asc", "desc"] = "desc",
 ) -> Page[AccountShown]:
     """The accounts that pass every filter given."""
-    found = api.app.accounts.list(
+    found, total = api.app.accounts.page(
         api.principal,
+        paging.window(order_by, descending=order_direction == "desc"),
         user_ids or (),
         toolkits=toolkit_slugs and [slug.lower() for slug in toolkit_slugs],
         auth_config_ids=auth_config_ids,
         ids=connected_account_ids,
         statuses=statuses and [status.upper() for status in statuses],
     )
-    sign, configs = 1 if order_direction == "desc" else -1, _configs(api)
-    return paging.page(
-        found,
-        lambda a: newest_first(sign * getattr(a, order_by), a.id),
-        lambda account: _shown(account, configs),
+    configs = _configs(api)
+    return paging.page_of_window(
+        found, total, lambda each: (getattr(each, order_by), each.id), lambda each: _shown(each, configs)
     )
 
 

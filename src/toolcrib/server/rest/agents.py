@@ -9,9 +9,10 @@ from toolcrib.core.errors import NotFoundError
 from toolcrib.core.tool import Json
 from toolcrib.policy.calls import agents_of, tools_of
 from toolcrib.server.api_request import Api, ApiRequest
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Page, Paged
 
-router = APIRouter(tags=["agents"])
+router = APIRouter(tags=["agents"], route_class=Route)
 
 
 class AgentShown(BaseModel):

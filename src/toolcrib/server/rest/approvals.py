@@ -9,9 +9,10 @@ from pydantic import Field
 from toolcrib.core.tool import Json
 from toolcrib.server.api_request import Api
 from toolcrib.server.rest.records import Limit, Records
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Name, Strict
 
-router = APIRouter(tags=["approvals"])
+router = APIRouter(tags=["approvals"], route_class=Route)
 
 
 class Decision(Strict):

@@ -6,13 +6,14 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from toolcrib.core.errors import UsageError
-from toolcrib.core.records import AuthConfig
+from toolcrib.core.records import AuthConfig, Window
 from toolcrib.core.tool import Json
 from toolcrib.server.api_request import Api, ApiRequest
 from toolcrib.server.connect import CALLBACK_PATH
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Commas, Done, Name, Page, Paged, Strict, iso, newest_first
 
-router = APIRouter(tags=["auth configs"])
+router = APIRouter(tags=["auth configs"], route_class=Route)
 
 
 class ToolkitSlug(Strict):
@@ -80,7 +81,9 @@ def _shown(api: ApiRequest, config: AuthConfig) -> ConfigShown:
         toolkit={"slug": config.toolkit, "logo": ""},
         auth_scheme=config.scheme,
         is_composio_managed=config.managed,
-        no_of_connections=len(api.app.accounts.list(api.principal, auth_config_ids=[config.id])),
+        no_of_connections=api.app.accounts.page(api.principal, Window(limit=0), auth_config_ids=[config.id])[
+            1
+        ],
         created_at=iso(config.created_at),
         last_updated_at=iso(config.updated_at),
     )

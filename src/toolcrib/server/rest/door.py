@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import Any
 
-import msgspec
 from fastapi import FastAPI
 from fastapi.security import APIKeyHeader
 from fastapi.telemetry import TelemetryConfig
@@ -11,15 +10,19 @@ from pydantic import BaseModel
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from toolcrib.capacity.shares import Turns
+from toolcrib.capacity.threads import is_large
 from toolcrib.core.release import RELEASE
 from toolcrib.core.tool import PROXY
 from toolcrib.net.tracing import continuing
 from toolcrib.review.pending import ReviewNeeded
 from toolcrib.server.api_request import Api, ApiRequest
-from toolcrib.server.bodies import json_of, replay
-from toolcrib.server.errors import HANDLERS, Refusal, json_response
+from toolcrib.server.bodies import check_envelope, json_of, replay
+from toolcrib.server.errors import HANDLERS, Refusal, encoded_reply, json_response
+from toolcrib.server.options import THREADS_PER_CALLER
 from toolcrib.server.rest.execute import Execution, run_tool
 from toolcrib.server.rest.publishing import answer_with_review
+from toolcrib.server.rest.route import DECODED, TURNS
 
 # A fixed path comes before a pattern that would match it too.
 ROUTERS = (
@@ -32,8 +35,8 @@ VERSIONS = ("v3.1", "v3")
 NO_TELEMETRY = TelemetryConfig(tracing=False, metrics=False, logs=False, auto_configure=False)
 
 _EXECUTE = "/tools/execute/"
+_PAYLOADS = ("arguments", "body", "openapi", "referenced", "toolkit", "tools")
 _JSON = (b"content-type", b"application/json")
-_encode = msgspec.json.Encoder().encode
 
 
 class Fault(BaseModel):
@@ -87,6 +90,7 @@ def rest_api() -> FastAPI:
 class RestDoor:
     def __init__(self) -> None:
         self._api = rest_api()
+        self._turns = Turns(THREADS_PER_CALLER)
 
     async def __call__(
         self,
@@ -101,7 +105,9 @@ class RestDoor:
         if version not in VERSIONS:
             raise Refusal(404, "not_found", f"The API is at /api/{VERSIONS[0]}.")
         path = f"/{rest.rstrip('/')}"
-        given = json_of(body) if body else {}
+        given = await json_of(body) if body else {}
+        if is_large(body):
+            check_envelope(given, _PAYLOADS)
         slug = path.removeprefix(_EXECUTE)
         with continuing(headers):
             if (
@@ -112,12 +118,18 @@ class RestDoor:
             ):
                 # Routing and dependencies would cost as much as the call.
                 asked = Execution.model_validate(given)
-                reply = _encode(await run_tool(api, slug, asked, has_uploads=b"s3key" in body))
+                reply = await encoded_reply(await run_tool(api, slug, asked, has_uploads=b"s3key" in body))
                 length = (b"content-length", b"%d" % len(reply))
                 await send({"type": "http.response.start", "status": 200, "headers": [_JSON, length]})
                 await send({"type": "http.response.body", "body": reply})
                 return
             # The body is JSON whatever its label says, as `curl -d` calls it a form.
-            body = _encode(given)
-            labels = headers | {_JSON[0]: _JSON[1], b"content-length": b"%d" % len(body)}
-            await self._api(dict(scope, path=path, headers=list(labels.items())), replay(body, receive), send)
+            labels = headers | {_JSON[0]: _JSON[1], b"content-length": b"2"}
+            inner = {
+                **scope,
+                "path": path,
+                "headers": list(labels.items()),
+                DECODED: given,
+                TURNS: self._turns,
+            }
+            await self._api(inner, replay(b"{}", receive), send)

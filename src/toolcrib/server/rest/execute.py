@@ -19,11 +19,12 @@ from toolcrib.policy.identity import agent_of
 from toolcrib.server.api_request import Api, ApiRequest
 from toolcrib.server.errors import Refusal
 from toolcrib.server.rest.idempotency import IdempotencyKey, once
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Name, Strict, scope_of
 from toolcrib.server.rest.tools import chosen_version
 from toolcrib.server.transfers import offer_download, with_uploads
 
-router = APIRouter(tags=["tools"])
+router = APIRouter(tags=["tools"], route_class=Route)
 
 # These failures are the request's and not the tool's, so they get a status. Every other is a 200.
 REFUSED = {"unknown_tool": 404, "unknown_version": 404, "forbidden": 403, "rate_limited": 429, "busy": 503}
@@ -103,9 +104,7 @@ async def run_tool(api: ApiRequest, slug: str, asked: Execution, *, has_uploads:
     principal = api.acting_as(asked.user_id or asked.entity_id, asked.agent)
     if asked.discovery or asked.within:
         principal = replace(principal, discovery=asked.discovery, scope=scope_of(asked.within))
-    arguments = (
-        await asyncio.to_thread(with_uploads, api, asked.arguments) if has_uploads else asked.arguments
-    )
+    arguments = await with_uploads(api, asked.arguments) if has_uploads else asked.arguments
     call = Call(
         slug=slug,
         arguments=None if asked.text and not arguments else arguments,
@@ -129,7 +128,7 @@ async def execute_tool(
     principal, catalog = api.acting_as(asked.user_id or asked.entity_id, asked.agent), api.app.catalog
     tool = tools_of(principal, agent_of(principal, catalog), catalog).get(slug.lower())
     seconds = (tool and tool.timeout) or catalog.settings.timeout
-    request = [slug.lower(), asked.model_dump()]
+    request = [slug.lower(), asked.model_dump(exclude={"arguments"}) | {"arguments": asked.arguments}]
     return await once(
         api, idempotency_key, request, seconds, lambda: run_tool(api, slug, asked, has_uploads=True)
     )

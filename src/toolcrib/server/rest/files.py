@@ -6,10 +6,11 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field, StringConstraints
 
 from toolcrib.server.api_request import Api
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Strict
 from toolcrib.server.transfers import offer_upload
 
-router = APIRouter(tags=["files"])
+router = APIRouter(tags=["files"], route_class=Route)
 
 
 class UploadRequest(Strict):

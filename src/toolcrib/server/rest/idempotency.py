@@ -12,13 +12,16 @@ from fastapi import Header
 from msgspec import Struct
 from starlette.responses import Response
 
+from toolcrib.capacity.threads import heavy_if, is_large
 from toolcrib.core.errors import StoreError, UsageError
+from toolcrib.core.large_json import encode_json, encode_sorted
 from toolcrib.server.api_request import ApiRequest
-from toolcrib.server.errors import Refusal, json_response
+from toolcrib.server.errors import Refusal, result_response
 
 KEPT_SECONDS = 86400
 GRACE_SECONDS = 2  # after a call's deadline, for its reply to be stored
 _KIND = "idempotency"
+_RELEASE = "The release of an Idempotency-Key"
 # Nothing ran, and the same request may go better later.
 _NOT_BEGUN = ("approval_required", "rate_limited", "busy")
 
@@ -38,7 +41,7 @@ class _Claim(Struct):
 
 
 def _hash(value: Any) -> str:
-    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()
+    return hashlib.sha256(encode_json(value, encode_sorted)).hexdigest()
 
 
 async def once(
@@ -50,35 +53,37 @@ async def once(
 ) -> Response:
     """`run` gives the reply or raises a Refusal. `seconds` is how long it may take."""
     if not key:
-        return json_response(await run())
+        return await result_response(await run())
     state, id = api.app.door_state, _hash([api.principal.key_id, key])
-    claim = _Claim(_hash(request), time.time() + seconds + GRACE_SECONDS)
+    claim = _Claim(await heavy_if(is_large(request), _hash, request), time.time() + seconds + GRACE_SECONDS)
     while not await asyncio.to_thread(state.claim, _KIND, id, msgspec.json.encode(claim), KEPT_SECONDS):
-        if first := await _first_reply(api, id, claim.request):
+        if first := await _first_reply(api, id, claim.request, seconds):
             return first
     try:
         reply = await run()
-        code, response = reply.get("code"), json_response(reply)
+        code, response = reply.get("code"), await result_response(reply)
     except Refusal as refusal:
         code, response = refusal.slug, refusal.response()
     except (UsageError, StoreError):  # raised only before a call begins
-        await asyncio.to_thread(state.delete, _KIND, id)
+        await asyncio.to_thread(state.delete_surely, _KIND, id, _RELEASE)
         raise
     claim.status, claim.reply = response.status_code, msgspec.Raw(bytes(response.body))
     try:
         if code in _NOT_BEGUN:
-            await asyncio.to_thread(state.delete, _KIND, id)
+            await asyncio.to_thread(state.delete_surely, _KIND, id, _RELEASE)
         else:
-            await asyncio.to_thread(state.put, _KIND, id, msgspec.json.encode(claim), KEPT_SECONDS)
+            stored = msgspec.json.encode(claim)
+            await asyncio.to_thread(state.put_surely, _KIND, id, stored, KEPT_SECONDS, "A reply for repeats")
     except StoreError as error:
         # The claim stands, so the tool cannot run again. This caller should still learn the outcome.
         logger.error("A reply could not be kept for repeats. %s", error)
     return response
 
 
-async def _first_reply(api: ApiRequest, id: str, request: str) -> Response | None:
+async def _first_reply(api: ApiRequest, id: str, request: str, seconds: float) -> Response | None:
     """Waits while the first request runs, on whichever server. None if it let the claim go."""
-    pause = 0.01
+    # The first one began before this, whatever has been done to the clock since.
+    pause, latest = 0.01, time.monotonic() + seconds + GRACE_SECONDS
     while stored := await asyncio.to_thread(api.app.door_state.get, _KIND, id):
         claim = msgspec.json.decode(stored, type=_Claim)
         if claim.request != request:
@@ -87,7 +92,7 @@ async def _first_reply(api: ApiRequest, id: str, request: str) -> Response | Non
             return Response(
                 bytes(claim.reply), claim.status, {"idempotent-replayed": "true"}, "application/json"
             )
-        if time.time() > claim.due:
+        if time.time() > claim.due or time.monotonic() > latest:
             raise Refusal(
                 409,
                 "outcome_unknown",

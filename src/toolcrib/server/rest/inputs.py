@@ -8,10 +8,11 @@ from toolcrib.core.pins import as_pins
 from toolcrib.core.tool import Json
 from toolcrib.server.api_request import Api
 from toolcrib.server.rest.execute import REFUSED, refusal_for
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Name, Strict
 from toolcrib.server.rest.tools import chosen_version
 
-router = APIRouter(tags=["tools"])
+router = APIRouter(tags=["tools"], route_class=Route)
 
 
 class Words(Strict):

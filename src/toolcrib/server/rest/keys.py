@@ -7,9 +7,10 @@ from pydantic import Field
 from toolcrib.core.records import Key
 from toolcrib.core.tool import Json
 from toolcrib.server.api_request import ADMINS_ONLY, Api
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Name, Page, Paged, Strict, newest_first
 
-router = APIRouter(tags=["keys"], dependencies=ADMINS_ONLY)
+router = APIRouter(tags=["keys"], dependencies=ADMINS_ONLY, route_class=Route)
 
 
 class NewKey(Strict):

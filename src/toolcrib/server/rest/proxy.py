@@ -20,10 +20,11 @@ from toolcrib.policy.identity import agent_of
 from toolcrib.server.api_request import Api, ApiRequest
 from toolcrib.server.rest.execute import REFUSED, Calling, refusal_for
 from toolcrib.server.rest.idempotency import IdempotencyKey, once
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Name, Strict, iso
 from toolcrib.server.transfers import LINK_SECONDS, offer_download
 
-router = APIRouter(tags=["tools"])
+router = APIRouter(tags=["tools"], route_class=Route)
 
 # Where the API gave no reply to pass on. Any other such failure is a 424.
 _STATUSES = REFUSED | {"invalid_arguments": 400, "address_refused": 403}
@@ -149,4 +150,5 @@ async def execute_proxy(api: Api, asked: ProxyRequest, idempotency_key: Idempote
     async def run() -> Json:
         return await proxy_reply(api, await api.app.execute(call), file_links=asked.file_links)
 
-    return await once(api, idempotency_key, asked.model_dump(), api.app.catalog.settings.timeout, run)
+    request = asked.model_dump(exclude={"body"}) | {"body": asked.body}
+    return await once(api, idempotency_key, request, api.app.catalog.settings.timeout, run)

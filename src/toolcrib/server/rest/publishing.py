@@ -17,10 +17,11 @@ from toolcrib.publishing.portal_export import zipped
 from toolcrib.review.pending import ReviewNeeded
 from toolcrib.server.api_request import Api
 from toolcrib.server.rest.agents import AgentShown, shown_agent
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Done, Strict
 from toolcrib.server.rest.toolkits import ToolkitShown, shown_toolkit
 
-router = APIRouter(tags=["publishing"])
+router = APIRouter(tags=["publishing"], route_class=Route)
 
 
 class ToolkitChange(Strict):

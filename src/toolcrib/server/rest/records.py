@@ -9,9 +9,10 @@ from pydantic import BaseModel
 
 from toolcrib.core.tool import Json
 from toolcrib.server.api_request import Api
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import bad_cursor
 
-router = APIRouter(tags=["records"])
+router = APIRouter(tags=["records"], route_class=Route)
 
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Since = Annotated[float | None, Query(ge=0, le=1e11, description="Seconds since the epoch.")]

@@ -9,9 +9,10 @@ from pydantic import Field
 from toolcrib.app.secret_kinds import KINDS
 from toolcrib.core.tool import Json
 from toolcrib.server.api_request import ADMINS_ONLY, Api
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Done, Name, Page, Paged, Strict
 
-router = APIRouter(tags=["secrets"], dependencies=ADMINS_ONLY)
+router = APIRouter(tags=["secrets"], dependencies=ADMINS_ONLY, route_class=Route)
 
 Whose = Annotated[str | None, Query(description="A user's, in place of the organization's.")]
 

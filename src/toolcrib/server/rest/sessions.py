@@ -18,13 +18,14 @@ from toolcrib.server.api_request import Api, ApiRequest
 from toolcrib.server.rest.accounts import Link, NewLink, create_connect_link
 from toolcrib.server.rest.execute import refusal_for
 from toolcrib.server.rest.proxy import ProxyRequest, proxy_reply
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.session_config import NewSession
 from toolcrib.server.rest.shapes import Commas, Name, Page, Paged, Strict, Url, iso
 from toolcrib.server.rest.tools import ToolShown, shown_tool
 from toolcrib.server.sessions import Session, end_session, open_session, save_session
 from toolcrib.server.transfers import with_uploads
 
-router = APIRouter(prefix="/tool_router/session", tags=["sessions"])
+router = APIRouter(prefix="/tool_router/session", tags=["sessions"], route_class=Route)
 
 
 class _Extras(Strict):
@@ -123,7 +124,7 @@ async def list_session_tools(api: Api, id: str, paging: Paged) -> Page[ToolShown
 
 async def _execute(api: ApiRequest, id: str, slug: str, arguments: Any, account: str | None = None) -> Json:
     _, principal = await open_session(api, id)
-    arguments = await asyncio.to_thread(with_uploads, api, arguments)
+    arguments = await with_uploads(api, arguments)
     result = await api.app.execute(
         Call(principal=principal, slug=slug, arguments=arguments, capped=True, connected_account_id=account)
     )

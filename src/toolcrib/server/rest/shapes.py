@@ -5,13 +5,14 @@ from base64 import urlsafe_b64decode, urlsafe_b64encode
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import msgspec
 from fastapi import Depends, Query
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
 from toolcrib.core.errors import UsageError
+from toolcrib.core.records import Window
 from toolcrib.core.scope import Scope
 from toolcrib.server.errors import Refusal
 
@@ -84,13 +85,34 @@ class Paging:
         start = bisect_right(order, self._after, key=marks.__getitem__) if self._after else 0
         size = self._limit or len(items) or 1
         chosen = order[start : start + size]
-        following = (marks[chosen[-1]], self._number + 1) if start + size < len(items) else None
+        last = marks[chosen[-1]] if start + size < len(items) else None
+        return self._page([show(items[index]) for index in chosen], last, len(items))
+
+    def window(self, order_by: Literal["created_at", "updated_at"], *, descending: bool) -> Window:
+        """For a list that the store pages. It asks for one more, to learn whether a page follows."""
+        try:
+            after = msgspec.json.decode(self._after, type=tuple[float, str]) if self._after else None
+        except ValueError:
+            raise bad_cursor() from None
+        return Window(
+            order_by=order_by, descending=descending, after=after, limit=self._limit and self._limit + 1
+        )
+
+    def page_of_window(
+        self, found: Sequence[T], total: int, place: Callable[[T], tuple[float, str]], show: Callable[[T], U]
+    ) -> Page[U]:
+        items = found[: self._limit]
+        last = msgspec.json.encode(place(items[-1])).decode() if len(found) > len(items) else None
+        return self._page(list(map(show, items)), last, total)
+
+    def _page(self, items: list[U], last: str | None, total: int) -> Page[U]:
+        following = last and urlsafe_b64encode(msgspec.json.encode((last, self._number + 1)))
         return Page[Any](
-            items=[show(items[index]) for index in chosen],
-            next_cursor=following and urlsafe_b64encode(msgspec.json.encode(following)).decode().rstrip("="),
+            items=items,
+            next_cursor=following.decode().rstrip("=") if following else None,
             current_page=self._number,
-            total_pages=math.ceil(len(items) / size),
-            total_items=len(items),
+            total_pages=math.ceil(total / (self._limit or total or 1)),
+            total_items=total,
         )
 
 

@@ -12,10 +12,11 @@ from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.policy.calls import toolkits_of
 from toolcrib.server.api_request import Api, ApiRequest
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Page, Paged, iso
 from toolcrib.server.rest.tools import chosen_version
 
-router = APIRouter(tags=["toolkits"])
+router = APIRouter(tags=["toolkits"], route_class=Route)
 
 
 class Meta(BaseModel):

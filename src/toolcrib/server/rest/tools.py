@@ -16,9 +16,10 @@ from toolcrib.core.tool import Json, Tool, hint_tags
 from toolcrib.core.toolkit import Toolkit, scoped
 from toolcrib.policy.identity import agent_of
 from toolcrib.server.api_request import Api, ApiRequest
+from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import AsAgent, AsUser, Commas, Page, Paged, scope_of
 
-router = APIRouter(tags=["tools"])
+router = APIRouter(tags=["tools"], route_class=Route)
 
 NO_VERSION = "00000000_00"  # Composio's word for "none was chosen"
 _PIN = re.compile(r"toolkit_versions\[(.+)\]")

@@ -19,7 +19,7 @@ from pydantic import BaseModel
 
 from toolcrib.app.app import App
 from toolcrib.core.inputs import digest
-from toolcrib.core.records import ACCESS_SECONDS
+from toolcrib.core.records import ACCESS_SECONDS, CODE_SECONDS
 from toolcrib.server.signin.clients import Clients
 
 ASKED = "consent-asked"
@@ -91,7 +91,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         return await asyncio.to_thread(self._load_code, digest(authorization_code))
 
     def _load_code(self, hashed: str) -> AuthorizationCode | None:
-        if stored := self._state.get(CODE, hashed):
+        if stored := self._state.get(CODE, hashed, CODE_SECONDS):
             return AuthorizationCode.model_validate_json(stored)
         if consent_id := self._state.take(_SPENT, hashed):  # whoever used it first may have stolen it
             self._consents.end(consent_id.decode())
@@ -135,9 +135,10 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         self, client: OAuthClientInformationFull, refresh_token: RefreshToken, scopes: list[str]
     ) -> OAuthToken:
         self._refuse_other_resource(refresh_token.resource)
+        # Nothing that could fail comes after the renewal, which spends the client's only refresh token.
+        await asyncio.to_thread(self._clients.keep, refresh_token.client_id)
         if (tokens := await asyncio.to_thread(self._consents.renew, refresh_token.token)) is None:
             raise TokenError("invalid_grant", "This sign-in has ended. Sign in again.")
-        await asyncio.to_thread(self._clients.keep, refresh_token.client_id)
         return _reply(tokens)
 
     async def load_access_token(self, token: str) -> AccessToken | None:
