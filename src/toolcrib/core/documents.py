@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from toolcrib.core.errors import DefinitionError, Problem
+from toolcrib.core.large_json import PIECE_BYTES, TooDenseError, decode_in_pieces
 from toolcrib.core.spellings import Spellings
 
 MAX_BYTES = 100 * 1024 * 1024
@@ -45,7 +46,9 @@ def parse_document(
     with collector_paused():
         if not unique_keys:
             try:
-                return _shallow(msgspec.json.decode(data))
+                return decode_in_pieces(data, lambda piece: _shallow(msgspec.json.decode(piece)))
+            except TooDenseError as error:
+                raise DefinitionError(Problem(str(error), file)) from None
             except (ValueError, RecursionError):
                 pass  # the slower readers below either manage, or say where it is wrong
         text = decode_text(data, file)
@@ -62,6 +65,16 @@ def parse_document(
 
 def parse_json(data: bytes | str) -> Any:
     """Untrusted JSON. Raises ValueError."""
+    if len(data) <= 2 * PIECE_BYTES:
+        return _parse_whole(data)
+    if isinstance(data, bytes) and (encoding := json.detect_encoding(data)) != "utf-8":
+        data = data.decode(encoding, "surrogatepass")
+    return decode_in_pieces(
+        data.encode(errors="surrogatepass") if isinstance(data, str) else data, _parse_whole
+    )
+
+
+def _parse_whole(data: bytes | str) -> Any:
     try:
         try:
             value = msgspec.json.decode(data)
@@ -142,7 +155,7 @@ def _lenient_json(data: bytes | str) -> Any:
 
 def _read_json(text: str, file: str, unique_keys: bool) -> Any:
     try:
-        value = parse_json(text)
+        value = _parse_whole(text)
     except json.JSONDecodeError as error:
         cause, start = error.msg.removesuffix(" at").removesuffix(" starting"), error.pos
         # From 3.13 on, Python points at a trailing comma, and before that at the bracket after it.

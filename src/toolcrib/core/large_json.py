@@ -21,7 +21,6 @@ CHARACTERS_PER_VALUE = 16  # text of this length costs about as much to handle a
 FREE_MEMORY = 16_000_000
 MAX_GROWTH = 12
 MAX_MEMORY = 288_000_000  # or nine times its size, where a setting lets it be larger than 32 MB
-TOO_DENSE = "it has so many small objects and arrays that it would take too much memory"
 
 _MAX_OPEN = 256
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
@@ -31,6 +30,29 @@ _CLOSERS = {ord("["): b',"%b"]' % _LAST.encode(), ord("{"): b',"%b":0}' % _LAST.
 
 _encode = msgspec.json.Encoder().encode
 encode_sorted = msgspec.json.Encoder(order="sorted").encode
+
+
+class TooDenseError(ValueError):
+    def __init__(self) -> None:
+        super().__init__("it has so many small objects and arrays that it would take too much memory")
+
+
+class Footprint:
+    """Estimates what JSON of `size` bytes will take once it is decoded, as CPython lays it out."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._structure = self._numbers = 0.0
+
+    def add(self, bare: bytes, quotes: int, *, records: int = 0, objects: int = 0) -> None:
+        """`bare` is a part of it, best without its strings. Raises TooDenseError."""
+        objects, arrays, members = objects + bare.count(b"{"), bare.count(b"["), records + bare.count(b",")
+        texts = quotes / 2 - bare.count(b'":' if records else b":")
+        self._structure += 184 * objects + 72 * arrays + 8 * members + 52 * texts
+        self._numbers += 32 * max(members - texts - (objects + arrays) / 2, 0)
+        is_dense = self._structure > FREE_MEMORY + MAX_GROWTH * self._size
+        if is_dense or self._structure + self._numbers > max(MAX_MEMORY, 9 * self._size):
+            raise TooDenseError
 
 
 def extent(value: Any, most: int, *, counts_text: bool = True) -> tuple[int, int]:
@@ -107,19 +129,12 @@ def _is_unfinished(value: Any) -> bool:
 def _cuts(data: bytes) -> Iterator[tuple[int, bytes]]:
     """The last comma of each block that is not inside a string, with the brackets that are open there."""
     start, is_in_string, opened = 0, 0, b""
-    structure = values = 0
+    footprint = Footprint(len(data))
     while start < len(data):
         block = data[start : start + PIECE_BYTES].replace(b"\\\\", b"__").replace(b'\\"', b"__")
         parts = block.split(b'"')
         bare = b"".join(parts[is_in_string::2])
-        objects, arrays, commas = bare.count(b"{"), bare.count(b"["), bare.count(b",")
-        texts = (len(parts) - 1) / 2 - bare.count(b":")
-        # In bytes, as CPython lays them out. Whatever else follows a comma may be a number.
-        structure += int(184 * objects + 72 * arrays + 8 * commas + 52 * texts)
-        values += int(32 * max(commas - texts - (objects + arrays) / 2, 0))
-        is_dense = structure > FREE_MEMORY + MAX_GROWTH * len(data)
-        if is_dense or structure + values > max(MAX_MEMORY, 9 * len(data)):
-            raise ValueError(TOO_DENSE)
+        footprint.add(bare, len(parts) - 1)
         before, comma, after = bare.rpartition(b",")
         if comma and (opened := _still_open(opened, before)):
             yield start + _last_comma(parts, is_in_string, len(block)), opened

@@ -6,18 +6,24 @@ settle. Only a text with a needle pays for the pattern, and the pattern is compi
 """
 
 import builtins
+import io
 import re
 from base64 import b64encode
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from operator import is_
 from typing import Any
 
 import msgspec
+
+from toolcrib.core.large_json import encoded_pieces
 
 MASK = "***"
 SHORTEST = 4  # "1" or "eu" is no secret, and masking it would wreck every result
 SHORTEST_INSIDE_WORDS = 8  # a shorter value is masked only where it stands alone
 
+_WINDOW = 32768
+_LONGEST_SPELLING = 32  # of one character, as when each of its four bytes is URL-encoded twice
 _RUN = re.compile(r"[A-Za-z0-9]+")
 _ALIASES = {
     " ": r"\+|%2[Bb]",
@@ -90,6 +96,23 @@ class _Finder:
             choices.extend(map(_base64_pattern, _base64_cores(value)))
         return re.compile("|".join(choices))
 
+    def masked(self, text: str) -> str:
+        """A long text is searched a window at a time, since a search holds the interpreter's lock."""
+        if len(text) <= _WINDOW:
+            return self.pattern.sub(MASK, text)
+        overlap, done = _LONGEST_SPELLING * (len(self.values[0]) + 1), 0
+        masked = io.StringIO()
+        for start in range(0, len(text), _WINDOW):
+            end = start + _WINDOW
+            if all(text.find(needle, start, end + overlap) < 0 for needle in self.needles):
+                continue
+            for found in self.pattern.finditer(text, max(start, done), end + overlap):
+                if found.start() >= end:
+                    break
+                masked.write(text[done : found.start()] + MASK)
+                done = found.end()
+        return masked.getvalue() + text[done:] if done else text
+
 
 @lru_cache(maxsize=2048)
 def _finder(values: frozenset[str]) -> _Finder | None:
@@ -123,7 +146,7 @@ class Masker:
         if self._finder is not None:
             for needle in self._finder.needles:
                 if needle in text:
-                    return self._finder.pattern.sub(MASK, text)
+                    return self._finder.masked(text)
         return text
 
     def bytes(self, content: builtins.bytes) -> builtins.bytes:
@@ -133,12 +156,16 @@ class Masker:
         masked = self.text(text)
         return content if masked is text else masked.encode("latin-1")
 
-    def data(self, value: Any) -> Any:
-        """A JSON value with its strings, keys and numbers masked."""
+    def data(self, value: Any, *, is_small: bool = False) -> Any:
+        """A JSON value with its strings, keys and numbers masked. Unless it `is_small`, it is searched in pieces."""
         if self._finder is None:
             return value
         try:
-            if not self._suspects(_encode(value)):
+            if not (
+                self._suspects(_encode(value))
+                if is_small
+                else any(map(self._suspects, encoded_pieces(value)))
+            ):
                 return value
         except (TypeError, ValueError):
             pass  # not quite JSON: look at every part
@@ -157,7 +184,8 @@ class Masker:
         if isinstance(value, dict):
             return self._walk_object(value)
         if isinstance(value, list | tuple):
-            return [self._walk(item) for item in value]
+            items = [self._walk(item) for item in value]
+            return value if type(value) is list and all(map(is_, items, value)) else items
         if isinstance(value, bytes):
             return self.bytes(value)
         is_number = type(value) is float or (type(value) is int and value.bit_length() < 4096)
@@ -170,4 +198,5 @@ class Masker:
             # Two keys may be masked alike, and neither member may be lost.
             is_taken = name != key and (name in masked or name in value)
             masked[f"{name} ({len(masked) + 1})" if is_taken else name] = self._walk(item)
-        return masked
+        is_same = all(map(is_, masked, value)) and all(map(is_, masked.values(), value.values()))
+        return value if is_same else masked

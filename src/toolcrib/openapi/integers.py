@@ -1,5 +1,6 @@
 """Writes `3.0` as `3` where a schema wants an integer. JSON Schema takes both, and many servers do not."""
 
+from operator import is_
 from typing import Any
 
 from toolcrib.core.documents import levels
@@ -27,9 +28,11 @@ def _mended(value: Any, schemas: list[Any], shapes_of: Shapes) -> Any:
         return value
     shapes = list({id(shape): shape for schema in schemas for shape in shapes_of(schema)}.values())
     if isinstance(value, dict):
-        return {key: _mended(item, _members(shapes, key), shapes_of) for key, item in value.items()}
+        members = {key: _mended(item, _members(shapes, key), shapes_of) for key, item in value.items()}
+        return value if all(map(is_, members.values(), value.values())) else members
     if isinstance(value, list):
-        return [_mended(item, _items(shapes, index), shapes_of) for index, item in enumerate(value)]
+        items = [_mended(item, _items(shapes, index), shapes_of) for index, item in enumerate(value)]
+        return value if all(map(is_, items, value)) else items
     for shape in shapes:
         choices = (shape.get("const"), *shape.get("enum", ())) if "type" not in shape else ()
         if "integer" in shape.get("type", ()) or any(type(c) is int and c == value for c in choices):

@@ -41,7 +41,7 @@ def _masked(file: Content, masker: Masker) -> Content:
     return Content(file.type, masker.text(file.mimetype), encoded, masker.text(file.name))
 
 
-def concluded(output: Output, masker: Masker, log_id: str) -> Result:
+def concluded(output: Output, masker: Masker, log_id: str, is_small: bool = False) -> Result:
     content, failure = output.content, output.failure
     if content and masker:
         content = tuple(_masked(file, masker) for file in content)
@@ -52,7 +52,7 @@ def concluded(output: Output, masker: Masker, log_id: str) -> Result:
         gap = output.gap if output.gap and shows_in(output.gap, data) else None
         if lack := " ".join(filter(None, (output.incomplete, gap))):
             data = {INCOMPLETE: lack} | data | {INCOMPLETE: lack}
-    data = masker.data(data)
+    data = masker.data(data, is_small=is_small)
     file = data.get("result")
     if (
         type(file) is dict

@@ -213,7 +213,7 @@ class Pipeline:
             result = await heavy(concluded, output, attempt.masker, attempt.log_id)
             encoded = await heavy(encode_json, result.data)
         else:
-            result = concluded(output, attempt.masker, attempt.log_id)
+            result = concluded(output, attempt.masker, attempt.log_id, is_small=True)
             encoded = _encode(result.data)
         batch = call.parent and call.parent.batch
         # A program, or code, gets it whole.

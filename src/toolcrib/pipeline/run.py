@@ -41,7 +41,7 @@ async def run(execution: Execution, source: Source, arguments: Json) -> Output:
     if tool.fails_when and not (tool.api or output.failure):  # requests are judged one by one, as they return
         from toolcrib.shaping.failures import failure_in
 
-        output.failure = failure_in(output.value, 200, tool.fails_when, tool.error_from)
+        output.failure = await heavy(failure_in, output.value, 200, tool.fails_when, tool.error_from)
     if tool.handler and not output.failure:
         try:
             returned = await call_hook(execution, tool.handler, output.value, await copied(arguments))

@@ -4,9 +4,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
-import msgspec
-
 from toolcrib.core.errors import CallError, DefinitionError
+from toolcrib.core.large_json import encode_json
 from toolcrib.shaping.mapping import Mapping
 from toolcrib.shaping.reply import is_file
 
@@ -49,7 +48,11 @@ def _is_json(value: Any) -> bool:
 
 
 def _as_message(value: Any) -> str:
-    text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
+    text = (
+        value
+        if isinstance(value, str)
+        else encode_json(value)[: MESSAGE_CHARACTERS * 16].decode(errors="ignore")
+    )
     return " ".join(text[: MESSAGE_CHARACTERS * 4].split())[:MESSAGE_CHARACTERS]
 
 

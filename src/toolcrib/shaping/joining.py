@@ -91,7 +91,7 @@ class Joiner:
             self._pages.append(page)
         if items is None:
             return self.stop(self._why_no_list(page, number))
-        encoded = list(map(_encode, items))
+        encoded = [_encode(item) for item in items]  # a loop in Python lets other threads run
         if encoded and self._seen.issuperset(encoded):
             if self._counts and self._seems_done():
                 return self._finish()

@@ -3,15 +3,16 @@
 import base64
 import posixpath
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-import msgspec
 from msgspec.structs import replace
 
 from toolcrib.core.documents import parse_json
 from toolcrib.core.http import Reply
+from toolcrib.core.large_json import TooDenseError, encode_json, encoded_pieces, let_go
 from toolcrib.core.masking import Masker
 from toolcrib.core.media import JSON, OCTETS, charset_of, essence, reply_kind
 from toolcrib.core.tool import Json
@@ -19,6 +20,7 @@ from toolcrib.shaping.streams import json_or_text, read_events, read_lines
 
 REPLACEMENT = "\ufffd"
 
+_AS_TEXT = "The reply is given as text, and not as data, because {}."
 _FILE_KEYS = {"name", "mimetype", "content_base64"}
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _OPENS_AS_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*+[{\[]")
@@ -46,10 +48,15 @@ def read_with_gap(reply: Reply) -> tuple[Any, str | None]:
     if kind == "json" and (";" not in media_type or (charset_of(media_type) or "utf-8").lower() == "utf-8"):
         try:
             return parse_json(body), None
+        except TooDenseError as error:
+            return reply_text(reply), _AS_TEXT.format(error)
         except ValueError:
             pass  # the label is wrong, and the call has already happened: pass on what came
     encoding, text = _decoded(reply)
-    value = _parsed(text, kind, media_type)
+    try:
+        value = _parsed(text, kind, media_type)
+    except TooDenseError as error:
+        return text, _AS_TEXT.format(error)
     if value is text and kind != "text" and _NOT_TEXT.search(body):
         return _file(reply), None
     return value, _gap(reply, encoding, text)
@@ -64,7 +71,7 @@ def as_data(value: Any) -> Json:
 
 def shows_in(gap: str, data: Json) -> bool:
     """Shaping may have left out every character that was lost."""
-    return REPLACEMENT not in gap or REPLACEMENT.encode() in msgspec.json.encode(data)
+    return REPLACEMENT not in gap or any(REPLACEMENT.encode() in piece for piece in encoded_pieces(data))
 
 
 def is_file(value: Any) -> bool:
@@ -78,14 +85,22 @@ def reply_text(reply: Reply) -> str:
 def masked_reply(reply: Reply, masker: Masker) -> Reply:
     """Data stays data. Where masking its text would not give the masked value, that is written anew as JSON."""
     masked = replace(
-        reply, headers=masker.data(reply.headers), body=masker.bytes(reply.body), url=masker.text(reply.url)
+        reply,
+        headers=masker.data(reply.headers, is_small=True),
+        body=masker.bytes(reply.body),
+        url=masker.text(reply.url),
     )
-    if masked.body == reply.body or is_file(value := read_reply(reply)):
+    if masked.body == reply.body or is_file((values := [read_reply(reply)])[0]):
         return masked
-    wanted = masker.data(value)
-    if read_reply(masked) == wanted or (isinstance(value, str) and isinstance(read_reply(masked), str)):
-        return masked
-    return replace(masked, headers=masked.headers | {"content-type": JSON}, body=msgspec.json.encode(wanted))
+    # Compared as JSON, so that a large reply is not held twice as objects.
+    was_text, wanted = isinstance(values[0], str), encode_json(masker.data(values[0]))
+    let_go(values)
+    values.append(read_reply(masked))
+    is_right = (was_text and isinstance(values[0], str)) or encode_json(values[0]) == wanted
+    let_go(values)
+    return (
+        masked if is_right else replace(masked, headers=masked.headers | {"content-type": JSON}, body=wanted)
+    )
 
 
 def _decoded(reply: Reply) -> tuple[str, str]:
@@ -97,8 +112,18 @@ def _decoded(reply: Reply) -> tuple[str, str]:
     return html_to_unicode(media_type + "; charset=utf-8" * is_utf8, reply.body)
 
 
+@contextmanager
+def _unless_malformed() -> Iterator[None]:
+    try:
+        yield
+    except TooDenseError:
+        raise
+    except ValueError:
+        pass
+
+
 def _parsed(text: str, kind: str, media_type: str) -> Any:
-    with suppress(ValueError):
+    with _unless_malformed():
         if kind == "events":
             return read_events(text)
         if kind == "lines":
@@ -108,7 +133,7 @@ def _parsed(text: str, kind: str, media_type: str) -> Any:
     if kind == "text" and essence(media_type) not in _MAY_HOLD_JSON:
         return text
     if (value := json_or_text(text)) is text and text.lstrip().startswith("{"):
-        with suppress(ValueError):
+        with _unless_malformed():
             return read_lines(text)
     return value
 

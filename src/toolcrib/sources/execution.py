@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn, Protocol, TypeVar
 
+from toolcrib.capacity.threads import heavy_if, is_large
 from toolcrib.core.addresses import AddressRule
 from toolcrib.core.agent import Agent
 from toolcrib.core.call import Call, Parent, Result
@@ -129,8 +130,8 @@ class Execution:
                     repeatable=repeatable,
                     listener=stream.hear if keeps_partial else None,
                 )
-            except CallError:
-                if so_far := stream.reply(request.url):
+            except CallError as error:
+                if error.code != "busy" and (so_far := await stream.reply(request.url)):
                     return so_far
                 raise
 
@@ -154,7 +155,7 @@ class Execution:
         else:
             reply = await transmit()
             if masker := self.masker:
-                reply = masked_reply(reply, masker)
+                reply = await heavy_if(is_large(reply.body), masked_reply, reply, masker)
             if replay:
                 replay.exchanges.append((masker.text(request_line(request)), reply))
         if self.call.trace:  # otherwise a tool that sends many requests would hold every reply

@@ -11,6 +11,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 
 from toolcrib.app.app import App
+from toolcrib.capacity.threads import heavy, heavy_if
 from toolcrib.core.call import Call, Result
 from toolcrib.core.errors import NotFoundError
 from toolcrib.core.principal import Principal
@@ -41,7 +42,7 @@ class _Tools:
             raise MCPError(types.INVALID_PARAMS, str(error)) from None
         # Plain data: the SDK checks it against the revision anyway, and models would double the work.
         return {
-            "tools": [listed(tool) for tool in tools],
+            "tools": await heavy(lambda: [listed(tool) for tool in tools]),
             "ttlMs": 0,
             "cacheScope": "private",
             "resultType": "complete",
@@ -88,7 +89,7 @@ class _Tools:
                 result = await self._execute(ctx, principal, params)
         if result.code == "unknown_tool":
             raise MCPError(types.INVALID_PARAMS, result.error or "")
-        return answered(result)
+        return await heavy_if(result.content, answered, result)
 
     async def with_instructions(self, ctx: Context, call_next: CallNext) -> HandlerResult:
         """One server speaks for many agents, each with instructions of its own."""

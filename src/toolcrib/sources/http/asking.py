@@ -1,7 +1,10 @@
 """Sends one request of a tool, and reads its reply as the tool's author meant it."""
 
+from toolcrib.capacity.memory import free_later
+from toolcrib.capacity.threads import heavy, is_large
 from toolcrib.core.errors import CallError
-from toolcrib.core.http import Request
+from toolcrib.core.http import Reply, Request
+from toolcrib.core.tool import Tool
 from toolcrib.shaping.exchanges import upstream_failure
 from toolcrib.shaping.reply import read_with_gap
 from toolcrib.shaping.reply_headers import is_about_pages, telling_headers
@@ -17,6 +20,15 @@ async def ask(execution: Execution, request: Request) -> Output:
         reply = await execution.send(request, repeatable=tool.read_only or None, keeps_partial=True)
     except CallError as error:
         return Output(failure=error)
+    if tool.fails_when or tool.error_from or is_large(reply.body):
+        output = await heavy(_read, tool, reply)
+        if is_large(reply.body):
+            free_later(output.failure.data if output.failure else output.value)
+        return output
+    return _read(tool, reply)
+
+
+def _read(tool: Tool, reply: Reply) -> Output:
     if not reply.ok:
         # A template that looks at the status decides what the model sees of an error.
         with_body = not tool.template or "status_code" not in tool.template

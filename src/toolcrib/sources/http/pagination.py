@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, quote, unquote, urljoin, urlsplit
 
 from msgspec.structs import replace
 
+from toolcrib.capacity.threads import heavy, heavy_if
 from toolcrib.core.context import with_query
 from toolcrib.core.endpoint import Endpoint
 from toolcrib.core.errors import CallError
@@ -69,7 +70,7 @@ async def read_pages(
 
     while (reply := latest.reply) and not latest.failure:
         try:
-            pages.add(latest.value, reply.headers)
+            await heavy(pages.add, latest.value, reply.headers)
         except CallError as failure:
             return Output(reply=reply, failure=failure)
         output.gap, size, number = output.gap or latest.gap, size + len(reply.body), number + 1
@@ -80,11 +81,11 @@ async def read_pages(
         if pages.position is None:
             break
         try:
-            latest = await ask(execution, request := following())
+            latest = await ask(execution, request := await heavy_if(execution.has_large_arguments, following))
         except (CallError, ValueError) as error:  # the API's own link or cursor cannot be sent
             latest = Output(failure=CallError(str(error)))
     else:
         pages.refused(reply.status if reply else 0, f"page {number} failed. {latest.failure}")
     # They say where to go on, or when to.
     headers = latest.headers if pages.incomplete else {}
-    return replace(output, value=pages.whole(), incomplete=pages.incomplete, headers=headers)
+    return replace(output, value=await heavy(pages.whole), incomplete=pages.incomplete, headers=headers)

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from toolcrib.capacity.threads import heavy_if
 from toolcrib.core.endpoint import Endpoint
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Request
@@ -44,12 +45,11 @@ class HttpSource(Source):
 
     async def run(self, execution: Execution, arguments: Json) -> Output:
         api = execution.tool.api
-        if endpoint := api.get(ONLY_REQUEST):
-            return await _ask(
-                execution, endpoint, arguments, _request(execution.toolkit, endpoint, arguments)
-            )
         # All are built before any is sent, and each runs to its end: one cut short might have acted unseen.
-        requests = zip(api.values(), self.preview(execution, arguments), strict=True)
+        built = await heavy_if(execution.has_large_arguments, self.preview, execution, arguments)
+        if endpoint := api.get(ONLY_REQUEST):
+            return await _ask(execution, endpoint, arguments, built[0])
+        requests = zip(api.values(), built, strict=True)
         asking = (_ask(execution, endpoint, arguments, request) for endpoint, request in requests)
         outputs = dict(zip(api, await asyncio.gather(*asking), strict=True))
         for name, output in outputs.items():

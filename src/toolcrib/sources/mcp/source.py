@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec.structs import replace
 
+from toolcrib.capacity.threads import heavy_if, is_large
 from toolcrib.core.documents import parse_document, parse_json
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Listener, Reply, Request
+from toolcrib.core.large_json import encode_json
 from toolcrib.core.masking import Masker
 from toolcrib.core.media import JSON
 from toolcrib.core.tool import Json
@@ -84,18 +86,9 @@ class McpSource(Source):
         return [Request("POST", address, {"Content-Type": JSON}, msgspec.json.encode(asked))]
 
     async def run(self, execution: Execution, arguments: Json) -> Output:
-        [request] = self.preview(execution, arguments)
-        result = parse_json(
-            (await execution.exchange(request, lambda: self._transmit(execution, arguments))).body
-        )
-        if not result.get("isError"):
-            return Output(value=value_of(result), content=files_of(result))
-        details, message = (
-            result.get("structuredContent"),
-            texts_of(result) or "The MCP server's tool failed.",
-        )
-        failure = CallError(message, "upstream_error", details if isinstance(details, dict) else {})
-        return Output(failure=failure, content=files_of(result))
+        [request] = await heavy_if(execution.has_large_arguments, self.preview, execution, arguments)
+        reply = await execution.exchange(request, lambda: self._transmit(execution, arguments))
+        return await heavy_if(is_large(reply.body), _output_of, reply.body)
 
     async def _transmit(self, execution: Execution, arguments: Json) -> Reply:
         call, toolkit, access = execution.call, execution.toolkit, execution.access
@@ -109,8 +102,8 @@ class McpSource(Source):
         result = await self._servers.call(
             target, toolkit.id, caller, execution.tool.mcp or "", arguments, call.progress
         )
-        _mask_files(result, execution.masker)
-        body, limit = msgspec.json.encode(result), execution.catalog.settings.max_reply_bytes
+        body = await heavy_if(is_large(result), _masked_body, result, execution.masker)
+        limit = execution.catalog.settings.max_reply_bytes
         if len(body) > limit:
             raise too_large("the MCP server", limit)
         return Reply(200, {"content-type": JSON}, body)
@@ -118,6 +111,25 @@ class McpSource(Source):
     async def close(self) -> None:
         if "_servers" in vars(self):
             await self._servers.close()
+
+
+def _masked_body(result: Json, masker: Masker) -> bytes:
+    _mask_files(result, masker)
+    return encode_json(result)
+
+
+def _output_of(body: bytes) -> Output:
+    try:
+        result = parse_json(body)
+    except ValueError as error:
+        raise CallError(
+            f"The call was made, but its result cannot be read: {error}.", "reply_too_large"
+        ) from None
+    if not result.get("isError"):
+        return Output(value=value_of(result), content=files_of(result))
+    details, message = result.get("structuredContent"), texts_of(result) or "The MCP server's tool failed."
+    failure = CallError(message, "upstream_error", details if isinstance(details, dict) else {})
+    return Output(failure=failure, content=files_of(result))
 
 
 def _target(server: McpServer, access: Access, root: Path | None, deadline: float) -> "McpTarget":
