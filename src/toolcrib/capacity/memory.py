@@ -17,6 +17,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from typing import IO, Any, TypeVar
 
+from toolcrib.capacity.shares import Turns
 from toolcrib.capacity.threads import SMALL_BYTES, heavy
 from toolcrib.core.large_json import let_go
 
@@ -34,9 +35,8 @@ _SPOOLING = threading.RLock()  # spools are written, and collected, in any threa
 
 def weight_of(content: bytes) -> int:
     """About the memory that it takes as bytes, as Python's objects and encoded again."""
-    return (
-        COPIES * len(content) + 110 * (content.count(b"{") + content.count(b"[")) + 40 * content.count(b",")
-    )
+    containers, members = content.count(b"{") + content.count(b"["), content.count(b",") + content.count(b":")
+    return COPIES * len(content) + 70 * containers + 40 * members
 
 
 class Spool:
@@ -67,6 +67,10 @@ class Spool:
             self._rest = [] if self._may_file else [content[written:]]
             self._filed += written
             self._hold.note_spooled(written)
+
+    async def receive(self, piece: bytes) -> None:
+        await self._hold.turn()
+        self.write(piece)
 
     def pieces(self) -> Iterator[bytes]:
         if self._file:
@@ -116,6 +120,11 @@ class Hold:
         with _SPOOLING:
             if total := self._budget.spooled.pop(self.caller, 0) + size:
                 self._budget.spooled[self.caller] = total
+
+    async def turn(self) -> None:
+        """Lets one of its caller's steps go on in each round of the event loop, however many are ready."""
+        async with self._budget.turns.of(self.caller):
+            await asyncio.sleep(0)
 
     def branch(self) -> "Hold":
         return Hold(self._budget, self.caller, self)
@@ -173,6 +182,7 @@ async def in_branch(work: Callable[[], Awaitable[T]]) -> T:
     """Run it as a task of its own. What it holds is given back when it ends, and not with the request."""
     if (hold := HOLD.get()) is None:
         return await work()
+    await hold.turn()
     HOLD.set(branch := hold.branch())
     try:
         return await work()
@@ -188,7 +198,15 @@ def free_later(value: Any) -> None:
 class Budget:
     """For one event loop."""
 
-    def __init__(self, worker_bytes: int = WORKER_BYTES, caller_bytes: int = CALLER_BYTES) -> None:
+    def __init__(
+        self,
+        worker_bytes: int = WORKER_BYTES,
+        caller_bytes: int = CALLER_BYTES,
+        on_past: Callable[[bool], None] = lambda _: None,
+    ) -> None:
+        """`on_past` is told when a request goes past the budget, and when it has ended."""
+        self._on_past = on_past
+        self.turns = Turns(1)
         self._worker_bytes, self._caller_bytes = worker_bytes, caller_bytes
         self.held = 0
         self.spooled: dict[Hashable, int] = {}
@@ -220,7 +238,10 @@ class Budget:
         self._holds.get(hold.caller, set()).discard(hold)
         if not self._holds.get(hold.caller, True):
             del self._holds[hold.caller]
-        self._past = [other for other in self._past if other is not hold]
+        if hold in self._past:
+            self._past.remove(hold)
+            if not self._past:
+                self._on_past(False)
         self._grant()
 
     def _grant(self) -> None:
@@ -234,6 +255,8 @@ class Budget:
                         if not self._may_go_past(hold, own + weight, is_first=is_first):
                             is_first = False
                             continue
+                        if not self._past:
+                            self._on_past(True)
                         self._past = list(dict.fromkeys((*self._past, hold.request or hold, hold)))
                         self._waiting[caller] = self._waiting.pop(caller)
                     self.count(hold, weight)

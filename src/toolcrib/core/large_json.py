@@ -20,7 +20,7 @@ CHARACTERS_PER_VALUE = 16  # text of this length costs about as much to handle a
 # Decoded, `[[[]]]` takes over forty times its size. Ordinary JSON takes three to eight times.
 FREE_MEMORY = 16_000_000
 MAX_GROWTH = 12
-MAX_MEMORY = 288_000_000  # or nine times its size, where a setting lets it be larger than 32 MB
+MAX_MEMORY = 270_000_000  # or eight times its size, where a setting lets it be larger than 32 MB
 
 _MAX_OPEN = 256
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
@@ -51,7 +51,7 @@ class Footprint:
         self._structure += 184 * objects + 72 * arrays + 8 * members + 52 * texts
         self._numbers += 32 * max(members - texts - (objects + arrays) / 2, 0)
         is_dense = self._structure > FREE_MEMORY + MAX_GROWTH * self._size
-        if is_dense or self._structure + self._numbers > max(MAX_MEMORY, 9 * self._size):
+        if is_dense or self._structure + self._numbers > max(MAX_MEMORY, 8 * self._size):
             raise TooDenseError
 
 
@@ -86,28 +86,35 @@ def decode_in_pieces(data: bytes, decode: Callable[[bytes], Any]) -> Any:
     """
     root, start, opened = None, 0, b""
     growing: list[Any] = []
-    for end, still_open in _cuts(data):
+    for end, still_open in list(_cuts(data)):  # all first, so that what is too dense is never built
         head = b"".join(map(_OPENERS.__getitem__, opened)) + b"0," if opened else b""
         tail = b"".join(map(_CLOSERS.__getitem__, reversed(still_open)))
         try:
             piece = decode(head + data[start:end] + tail)
         except ValueError as error:
+            root = None
+            let_go(growing)
             cause = getattr(error, "msg", None) or str(error).partition(" (byte")[0]
             raise ValueError(f"{cause}, between bytes {start:,} and {end:,}") from None
         root = root if opened else piece
-        unfinished = list(_unfinished(piece, len(still_open)))
-        for level, container in enumerate(growing):
-            if type(piece) is list:
-                inner = piece.pop(0)
-                container += piece
-            else:
-                inner = piece.pop(_FIRST)
-                container |= piece
-            if level < len(unfinished) and unfinished[level] is piece:
-                unfinished[level] = container
-            piece = inner
-        growing, start, opened = unfinished, end + 1, still_open
+        growing, start, opened = _merged(growing, piece, len(still_open)), end + 1, still_open
     return root
+
+
+def _merged(growing: list[Any], piece: Any, still_open: int) -> list[Any]:
+    """Moves a piece's members into the containers that were `growing`, and gives those that still are."""
+    unfinished = list(_unfinished(piece, still_open))
+    for level, container in enumerate(growing):
+        if type(piece) is list:
+            inner = piece.pop(0)
+            container += piece
+        else:
+            inner = piece.pop(_FIRST)
+            container |= piece
+        if level < len(unfinished) and unfinished[level] is piece:
+            unfinished[level] = container
+        piece = inner
+    return unfinished
 
 
 def _unfinished(container: Any, count: int) -> Iterator[Any]:

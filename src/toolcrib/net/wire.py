@@ -1,6 +1,5 @@
 """A request's head as bytes, and a reply as aiohttp's parser hands it over."""
 
-import asyncio
 import re
 from collections.abc import Mapping
 
@@ -78,10 +77,8 @@ async def read_body(
         if listener:
             listener(status, headers, piece)
         if spool := spool or spool_for(size):
-            spool.write(b"".join(pieces))
+            await spool.receive(b"".join(pieces))
             pieces.clear()
         if content.at_eof():
             break
-        if spool:
-            await asyncio.sleep(0)  # a compressed reply may have many more pieces ready
     return spool or b"".join(pieces)

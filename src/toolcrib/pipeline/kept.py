@@ -33,10 +33,12 @@ def _page(encoded: bytes, path: str | None, offset: int, limit: int) -> Json:
 
     try:
         free_later(value := parse_json(encoded))
-    except ValueError as error:
-        raise CallError(
-            f"The result cannot be read: {error}. Ask the tool for less.", "reply_too_large"
-        ) from None
+    except ValueError as error:  # as when many results were put together
+        if path:
+            raise CallError(
+                f"path: the result can be read only as text, since {error}.", "invalid_arguments"
+            ) from None
+        value = encoded.decode()
     try:
         value = Mapping(path).apply(value) if path else value
     except (CallError, DefinitionError) as error:

@@ -22,7 +22,7 @@ import msgspec
 from msgspec.structs import replace
 
 from toolcrib.capacity.memory import free_later
-from toolcrib.capacity.threads import heavy, heavy_if, is_large
+from toolcrib.capacity.threads import SMALL_BYTES, heavy, heavy_if, is_large
 from toolcrib.core.call import Call, InputsOnly, Parent, Result
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, NotFoundError, StoreError, UsageError
@@ -191,6 +191,8 @@ class Pipeline:
         output = await run(execution, source, arguments)
         if tool.postprocess or tool.mapping or tool.template:
             output, attempt.unshaped = await shaped(execution, arguments, output)
+        if output.reply and len(output.reply.body) > SMALL_BYTES:  # only its status is needed from here on
+            output.reply = replace(output.reply, body=b"")
         return output
 
     async def _from_words(self, execution: Execution, text: str) -> Json:

@@ -32,7 +32,7 @@ async def read_body(receive: Receive, limit: int, *, is_file: bool = False) -> b
             raise too_large(limit)
         body += piece
         if spool := spool or spool_for(size, is_file=is_file):
-            spool.write(bytes(body))
+            await spool.receive(bytes(body))
             body.clear()
         if not message.get("more_body"):
             break

@@ -18,6 +18,7 @@ from toolcrib.server.api_request import CURRENT_REQUEST, ApiRequest
 from toolcrib.server.bodies import read_body, too_large
 from toolcrib.server.errors import Refusal, refusal_of
 from toolcrib.server.hosts import Hosts
+from toolcrib.server.interpreter import FullCollections
 from toolcrib.server.load import PLACE, Load
 from toolcrib.server.options import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, Options
 from toolcrib.server.signin.bearer import sign_in_challenge
@@ -61,7 +62,7 @@ class _Answer:
         if self._spool:
             for piece in self._spool.pieces():
                 await self._send({"type": "http.response.body", "body": piece, "more_body": True})
-                await asyncio.sleep(0)
+                await self._hold.turn()
             await self._send({"type": "http.response.body", "body": b""})
             self._spool.close()
 
@@ -78,7 +79,7 @@ class Gate:
         self._doors = doors
         self._hosts = Hosts(options)
         self._load = load
-        self._budget = Budget()
+        self._budget = Budget(on_past=FullCollections().put_off)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] in HEALTH_PATHS:

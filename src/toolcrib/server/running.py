@@ -1,9 +1,7 @@
 """Listening, and running the application in one process or several."""
 
-import gc
 import os
 import socket
-import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +13,7 @@ from uvicorn.supervisors import Multiprocess
 
 from toolcrib.app.app import App
 from toolcrib.core.errors import ToolcribError, UsageError
+from toolcrib.server import interpreter
 from toolcrib.server.logs import logging_setup
 from toolcrib.server.options import Options
 
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 
 _WORKER_VARIABLE = "TOOLCRIB_WORKER"
 BACKLOG = 4096
-SWITCH_SECONDS = 0.0005
 
 
 def listen(options: Options) -> socket.socket:
@@ -60,16 +58,11 @@ def check_tls(options: Options) -> None:
             ) from None
 
 
-def _application(app: App, options: Options) -> "FastAPI":
+def application(app: App, options: Options) -> "FastAPI":
     from toolcrib.server.app import create_app
 
     server = create_app(app, options)
-    # What start-up made lives as long as the process: the collector need not look at it again.
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(20_000)
-    # After each read or write of a socket, the event loop waits this long for a thread that is computing.
-    sys.setswitchinterval(SWITCH_SECONDS)
+    interpreter.set_up()
     return server
 
 
@@ -78,7 +71,7 @@ def worker() -> "FastAPI":
     root, environment, options = msgspec.json.decode(
         os.environ[_WORKER_VARIABLE], type=tuple[str, str | None, Options]
     )
-    return _application(App(Path(root), published=True, environment=environment), options)
+    return application(App(Path(root), published=True, environment=environment), options)
 
 
 class _Supervisor(Multiprocess):
@@ -117,7 +110,7 @@ def run(app: App, options: Options, listener: socket.socket) -> None:
     }
     if options.workers == 1:
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(uvicorn.Config(_application(app, options), **settings)).run([listener])
+            uvicorn.Server(uvicorn.Config(application(app, options), **settings)).run([listener])
         return
     with tempfile.TemporaryDirectory(prefix="toolcrib-metrics-") as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder

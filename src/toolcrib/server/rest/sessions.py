@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter
 from pydantic import Field
+from starlette.responses import Response
 
 from toolcrib.core.call import Call, Result
 from toolcrib.core.errors import ForbiddenError, NotFoundError
@@ -15,6 +16,7 @@ from toolcrib.core.selection import Selection
 from toolcrib.core.tool import PROXY, Json, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.server.api_request import Api, ApiRequest
+from toolcrib.server.errors import result_response
 from toolcrib.server.rest.accounts import Link, NewLink, create_connect_link
 from toolcrib.server.rest.execute import refusal_for
 from toolcrib.server.rest.proxy import ProxyRequest, proxy_reply
@@ -115,11 +117,11 @@ async def delete_session(api: Api, id: str) -> Json:
     return {"session_id": id, "deleted": True}
 
 
-@router.get("/{id}/tools")
-async def list_session_tools(api: Api, id: str, paging: Paged) -> Page[ToolShown]:
+@router.get("/{id}/tools", response_model=Page[ToolShown])
+async def list_session_tools(api: Api, id: str, paging: Paged) -> Response:
     """The meta tools, and those that are preloaded."""
     tools = await _tools(api, (await open_session(api, id))[1], for_model=True)
-    return await asyncio.to_thread(paging.page, tools, None, lambda tool: shown_tool(api, tool))
+    return await paging.response(tools, None, lambda tool: shown_tool(api, tool))
 
 
 async def _execute(api: ApiRequest, id: str, slug: str, arguments: Any, account: str | None = None) -> Json:
@@ -146,8 +148,8 @@ async def execute_meta_in_session(api: Api, id: str, asked: MetaCall) -> Json:
     return await _execute(api, id, asked.slug, asked.arguments)
 
 
-@router.post("/{id}/proxy_execute")
-async def proxy_in_session(api: Api, id: str, asked: ProxyRequest) -> Json:
+@router.post("/{id}/proxy_execute", response_model=Json)
+async def proxy_in_session(api: Api, id: str, asked: ProxyRequest) -> Response:
     """A raw request to a toolkit that the session has whole."""
     _, principal = await open_session(api, id)
     if asked.custom_connection_data or api.acting_as(principal.user_id, asked.agent).agent not in (
@@ -162,7 +164,8 @@ async def proxy_in_session(api: Api, id: str, asked: ProxyRequest) -> Json:
         connected_account_id=asked.connected_account_id,
         dry_run=asked.dry_run,
     )
-    return await proxy_reply(api, await api.app.execute(call), file_links=asked.file_links)
+    reply = await proxy_reply(api, await api.app.execute(call), file_links=asked.file_links)
+    return await result_response(reply)
 
 
 def _data(result: Result) -> Json:

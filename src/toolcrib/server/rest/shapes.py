@@ -10,8 +10,11 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 import msgspec
 from fastapi import Depends, Query
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from starlette.responses import Response
 
+from toolcrib.capacity.threads import heavy
 from toolcrib.core.errors import UsageError
+from toolcrib.core.large_json import encode_json
 from toolcrib.core.records import Window
 from toolcrib.core.scope import Scope
 from toolcrib.server.errors import Refusal
@@ -87,6 +90,17 @@ class Paging:
         chosen = order[start : start + size]
         last = marks[chosen[-1]] if start + size < len(items) else None
         return self._page([show(items[index]) for index in chosen], last, len(items))
+
+    async def response(
+        self, items: Sequence[T], key: Callable[[T], str] | None, show: Callable[[T], BaseModel]
+    ) -> Response:
+        """`page`, for a list that may be so long that it must be encoded item by item, off the event loop."""
+
+        def encoded() -> bytes:
+            page = self.page(items, key, lambda item: msgspec.Raw(show(item).model_dump_json(by_alias=True)))
+            return encode_json(dict(page))
+
+        return Response(await heavy(encoded), media_type="application/json")
 
     def window(self, order_by: Literal["created_at", "updated_at"], *, descending: bool) -> Window:
         """For a list that the store pages. It asks for one more, to learn whether a page follows."""

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 from starlette.requests import Request
+from starlette.responses import Response
 
 from toolcrib.core.agent import Agent
 from toolcrib.core.call import Call
@@ -114,7 +115,7 @@ def shown_tool(api: ApiRequest, tool: Tool, agent: Agent | None = None) -> ToolS
     )
 
 
-@router.get("/tools")
+@router.get("/tools", response_model=Page[ToolShown])
 async def list_tools(
     api: Api,
     paging: Paged,
@@ -133,7 +134,7 @@ async def list_tools(
     within: Annotated[str | None, Query(description="A session's scope as JSON, from our SDK.")] = None,
     agent: AsAgent = None,
     user_id: AsUser = None,
-) -> Page[ToolShown]:
+) -> Response:
     """The tools that pass every filter given: in order of slug, or for a search the best first."""
     principal = api.acting_as(user_id, agent, discovery=discovery, scope=scope_of(within))
     selection = Selection(
@@ -154,7 +155,7 @@ async def list_tools(
         tools = [tool for tool in tools if scoped(tool.owner, tool.toolkit) in toolkits]
     order = None if selection.search or for_model else lambda tool: tool.slug.lower()
     acting = agent_of(principal, api.app.catalog)
-    return await asyncio.to_thread(paging.page, tools, order, lambda tool: shown_tool(api, tool, acting))
+    return await paging.response(tools, order, lambda tool: shown_tool(api, tool, acting))
 
 
 @router.get("/tools/enum")
