@@ -146,7 +146,7 @@ class Hold:
 
     def free_later(self, value: Any) -> None:
         """Freeing a large value takes long too. This has it done in pieces, when the hold ends."""
-        if not self.has_ended:
+        if not self.has_ended and not any(value is known for known in self._values[-4:]):
             self._values.append(value)
 
     def end(self) -> None:

@@ -218,7 +218,9 @@ def let_go(values: list[Any]) -> None:
     for _ in range(MAX_MEMORY // 8 // PIECE_VALUES):
         if not values:
             break
-        last = [value for value in values[-PIECE_VALUES:] if type(value) in (dict, list)]
+        last = [
+            value for value in filter(gc.is_tracked, values[-PIECE_VALUES:]) if type(value) in (dict, list)
+        ]
         del values[-PIECE_VALUES:]
         values += gc.get_referents(*last)
     values.clear()

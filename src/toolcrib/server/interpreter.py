@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import sys
+import threading
 import time
 from contextlib import suppress
 
@@ -19,11 +20,15 @@ def set_up() -> None:
     gc.set_threshold(20_000, 3)
     # After each read or write of a socket, the event loop waits this long for a thread that is computing.
     sys.setswitchinterval(SWITCH_SECONDS)
+    # Left to itself, glibc keeps the largest buffers that each thread has ever freed.
+    for option, value in ((_M_MMAP_THRESHOLD, 2**17), (_M_TRIM_THRESHOLD, 2**21), (_M_ARENA_MAX, 2)):
+        _call_glibc("mallopt", option, value)
+
+
+def _call_glibc(function: str, *arguments: int) -> None:
     if sys.platform == "linux":
-        # Left to itself, glibc keeps the largest buffers that each thread has ever freed.
-        with suppress(AttributeError, OSError):
-            for option, value in ((_M_MMAP_THRESHOLD, 2**20), (_M_TRIM_THRESHOLD, 2**23), (_M_ARENA_MAX, 2)):
-                ctypes.CDLL(None).mallopt(option, value)
+        with suppress(AttributeError, OSError):  # another C library
+            getattr(ctypes.CDLL(None), function)(*arguments)
 
 
 class FullCollections:
@@ -35,6 +40,9 @@ class FullCollections:
 
     def put_off(self, is_put_off: bool) -> None:
         if is_put_off:
+            threading.Thread(
+                target=_call_glibc, args=("malloc_trim", 0), daemon=True
+            ).start()  # to make room for it
             self._usual = gc.get_threshold()
             gc.set_threshold(*self._usual[:2], 2**30)
             return
