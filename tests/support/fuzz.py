@@ -54,6 +54,12 @@ def memory(field):
     return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
 
 
+def size_up_to(rng, most):
+    """Small sizes are the most common, and those near the limit are common too."""
+    most = int(most * 0.98)
+    return rng.choice((int(most ** rng.random()), int(most ** rng.random()), rng.randrange(most)))
+
+
 class LoopWatch:
     longest = 0.0
 
@@ -68,14 +74,9 @@ class Fuzz:
     def __init__(self, root, upstream, app, port, watch, scale):
         self.root, self.upstream, self.app, self.port = root, upstream, app, port
         self.watch, self.scale = watch, scale
-        self.keys = {}
+        self.keys, self.is_warm = {}, False
         self.failures, self.outcomes = [], Counter()
         self.longest = self.fullest = 0.0
-
-    def size(self, rng, most):
-        """Small sizes are the most common, and those near the limit are common too."""
-        most = int(most * self.scale * 0.98)
-        return rng.choice((int(most ** rng.random()), int(most ** rng.random()), rng.randrange(most)))
 
     def round(self, seed):
         rng = random.Random(seed)
@@ -94,21 +95,27 @@ class Fuzz:
             self.keys[name] = re.search(r"tc_\S+", command(self.root, "key", "create", name, *flags).stdout)[
                 0
             ]
+        if not self.is_warm:  # the first call by each door imports libraries
+            for number in range(20):
+                self.call(random.Random(number), "", 1e-4)
+            self.is_warm = True
         for number in range(CALLS):
-            self.call(rng, f"round {seed}, call {number}", is_first=not self.outcomes)
+            self.call(rng, f"round {seed}, call {number}", self.scale)
 
-    def call(self, rng, label, *, is_first):
+    def call(self, rng, label, scale):
         who, copies = rng.choice(sorted(self.keys)), 1
         if rng.random() < 0.5:
             slug, size, answer = f"tool{rng.randrange(TOOLS)}", 0, Answer({"ok": True})
-            argument, shape = generated.document(rng, self.size(rng, MAX_BODY_BYTES))
+            argument, shape = generated.document(rng, size_up_to(rng, MAX_BODY_BYTES * scale))
             argument = generated.encoded(generated.value(rng)) if rng.random() < 0.2 else argument
             arguments = argument if shape == "keys" and rng.random() < 0.5 else b'{"a":%b}' % argument
         else:
             slug, arguments = f"read{rng.randrange(len(SHAPING))}", b"{}"
             copies = rng.choice((1, 1, 1, 1, 5, 50)) if who == "agent" else 1
             most = MAX_REPLY_BYTES * 2 // (copies + 1)
-            content, headers, size, shape = generated.reply(rng, self.size(rng, most), SECRET.encode())
+            content, headers, size, shape = generated.reply(
+                rng, size_up_to(rng, most * scale), SECRET.encode()
+            )
             size *= copies * (2 if "paginate" in SHAPING[int(slug[4:])] else 1)
             answer = Answer(content, rng.choice((200, 200, 200, 500)), headers)
         label = f"{label}: {who} calls {slug} {copies} times with {shape}"
@@ -125,15 +132,15 @@ class Fuzz:
             headers["idempotency-key"] = f"{rng.random()}"
         elif door == "dry run" and not size:
             body = body[:-1] + b',"dry_run":true}'
-        start = self.measured(f"{label}, by {door}", size + len(body), path, body, headers, is_first)
+        start = self.measured(f"{label}, by {door}", size + len(body), path, body, headers)
         if who == "agent" and (kept := re.search(rb'"handle":"(res_\w+)"', start)):
             asked = {"handle": kept[1].decode(), "offset": rng.choice((0, 1000))}
             asked |= {"path": rng.choice(("result[-1]", "@", "result[?id > `5`].name"))}
             path, body = "/api/v3.1/tools/execute/read_result", generated.encoded({"arguments": asked})
             headers.pop("idempotency-key", None)
-            self.measured(f"{label}, and reads the rest", size + len(arguments), path, body, headers, False)
+            self.measured(f"{label}, and reads the rest", size + len(arguments), path, body, headers)
 
-    def measured(self, label, size, path, body, headers, is_first):
+    def measured(self, label, size, path, body, headers):
         """Gives the start of the answer."""
         self.upstream.seen.clear()
         gc.collect()
@@ -153,8 +160,8 @@ class Fuzz:
         time.sleep(0.01 + size / 100e6)  # freeing what it held counts too
         seconds, grown = self.watch.longest, memory("VmHWM") - before
         share = grown / (TIMES_ITS_SIZE * size + FREE_BYTES)
-        self.outcomes[answer.status] += 1
-        if not is_first:  # which imports libraries
+        if self.is_warm:
+            self.outcomes[answer.status] += 1
             self.longest, self.fullest = max(self.longest, seconds), max(self.fullest, share)
             if seconds > LOOP_SECONDS or share > 1 or answer.status >= 500 or SECRET.encode() in start:
                 cost = f"{size:,} bytes took {seconds * 1000:.0f} ms on the loop and {grown / 1e6:.0f} MB"
