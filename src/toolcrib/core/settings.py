@@ -18,13 +18,13 @@ class Settings:
     timeout: float = _setting(30.0, "Seconds that a call may take, unless its tool says otherwise.", gt=0)
     retries: int = _setting(2, "Further attempts at a request that cannot act twice.", ge=0, le=10)
     max_in_flight: int = _setting(
-        256, "The most calls to one toolkit that a server's worker runs at once.", gt=0
+        256, "The most calls to one toolkit that a server's worker runs at once, besides a reserve.", gt=0
     )
     max_reply_bytes: int = _setting(32 * 1024 * 1024, "The largest reply, after decompression.", gt=0)
     max_output_bytes: int = _setting(65536, "The most that a model reads of one result.", ge=1024)
     allowed_domains: tuple[str, ...] = _setting((), "What `ctx.http` may reach in a call with no agent.")
     allowed_paths: tuple[str, ...] = _setting((), "What `ctx.files` may touch in a call with no agent.")
-    log_retention_days: float = _setting(30.0, "Days that the log keeps a call.", gt=0)
+    log_retention_days: float = _setting(30.0, "Days that the log keeps a call, once this is synced.", gt=0)
     log_payload_bytes: int = _setting(
         16384,
         "The most that the log keeps of a call's arguments, reply and result, each. 0 keeps none.",
