@@ -138,7 +138,10 @@ class Fuzz:
             asked |= {"path": rng.choice(("result[-1]", "@", "result[?id > `5`].name"))}
             path, body = "/api/v3.1/tools/execute/read_result", generated.encoded({"arguments": asked})
             headers.pop("idempotency-key", None)
-            self.measured(f"{label}, and reads the rest", size + len(arguments), path, body, headers)
+            size = int(
+                re.search(rb"it has ([\d,]+) bytes", start)[1].replace(b",", b"")
+            )  # of the kept result
+            self.measured(f"{label}, and reads the rest", size, path, body, headers)
 
     def measured(self, label, size, path, body, headers):
         """Gives the start of the answer."""
@@ -154,7 +157,7 @@ class Fuzz:
             except ConnectionError:  # it was refused before all was sent
                 return b""
             answer = connection.getresponse()
-            start = answer.read(4096)
+            start = answer.read(16384)
             while answer.read(65536):
                 pass
         time.sleep(0.01 + size / 100e6)  # freeing what it held counts too

@@ -18,15 +18,12 @@ def wire_names(tool: Tool) -> dict[str, str]:
     return names
 
 
-def fixed_arguments(tool: Tool, agent: Agent | None, names: dict[str, str] | None = None) -> Json:
-    """An agent's value also holds where the argument was renamed, as `owner` is to `owner_path`.
-
-    `names` are the tool's `wire_names`, where they are at hand.
-    """
+def fixed_arguments(tool: Tool, agent: Agent | None) -> Json:
+    """An agent's value also holds where the argument was renamed, as `owner` is to `owner_path`."""
     if agent is None or not agent.fixed:
         return tool.fixed
     values = dict(tool.fixed)
-    for argument, wire_name in (names or wire_names(tool)).items():
+    for argument, wire_name in wire_names(tool).items():
         for name in (wire_name, argument):
             if name in agent.fixed:
                 values[argument] = agent.fixed[name]

@@ -1,9 +1,7 @@
 """Makes each Agent, and checks that what it names is there."""
 
 from collections.abc import Iterable
-from typing import Any
 
-from msgspec.json import encode
 from msgspec.structs import replace
 
 from toolcrib.core.agent import Agent, is_wildcard, matches
@@ -11,10 +9,9 @@ from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, did_you_mean
 from toolcrib.core.fixed import fixed_arguments, wire_names
 from toolcrib.core.tool import PROXY, Json, Tool
-from toolcrib.core.validation import Validator
 from toolcrib.workspace.as_typed import arguments_as_typed
-from toolcrib.workspace.building import argument_schema
 from toolcrib.workspace.declarations import Declarations, Declared
+from toolcrib.workspace.fixed_arguments import FixedArguments
 
 ADVISED_TOOLS = 20
 
@@ -28,8 +25,14 @@ def build_agent(declared: Declared) -> Agent:
     return Agent(slug=declared.slug, source=declared.location.file, **frozen)
 
 
-def with_typed_fixed(agent: Agent, declared: Declared, tools: Iterable[Tool]) -> Agent:
-    typed = arguments_as_typed(declared.location, "fixed", filter(agent.lists, tools))
+def with_typed_fixed(
+    agent: Agent, declared: Declared, tools: Iterable[Tool], arguments: FixedArguments
+) -> Agent:
+    if all(isinstance(value, str) for value in agent.fixed.values()):
+        return agent
+    typed = arguments_as_typed(
+        declared.location, "fixed", arguments.samples(agent, filter(agent.lists, tools))
+    )
     return replace(agent, fixed=agent.fixed | typed) if typed else agent
 
 
@@ -67,39 +70,16 @@ def _check_guarded(agent: Agent, declared: Declared, available: dict[str, Tool],
         )
 
 
-class _Arguments:
-    """What agents' `fixed` is checked against. Many agents fix the same few arguments of the same tools."""
-
-    def __init__(self) -> None:
-        self._names: dict[int, dict[str, str]] = {}
-        self._rules: dict[tuple[int, str], bytes] = {}
-        self._validators: dict[bytes, Validator] = {}
-        self._faults: dict[tuple[bytes, bytes], str | None] = {}
-
-    def names(self, tool: Tool) -> dict[str, str]:
-        if id(tool) not in self._names:
-            self._names[id(tool)] = wire_names(tool)
-        return self._names[id(tool)]
-
-    def fault(self, tool: Tool, name: str, value: Any) -> str | None:
-        if (rule := self._rules.get((id(tool), name))) is None:
-            rule = self._rules[id(tool), name] = encode(argument_schema(tool, name))
-        if (key := (rule, encode(value))) not in self._faults:
-            try:
-                if rule not in self._validators:
-                    self._validators[rule] = Validator(argument_schema(tool, name))
-                self._validators[rule].check({name: value})
-                self._faults[key] = None
-            except CallError as error:
-                self._faults[key] = str(error)
-        return self._faults[key]
+def _names_in(tools: list[Tool]) -> set[str]:
+    return {name for tool in tools for pair in wire_names(tool).items() for name in pair}
 
 
 def _check_fixed(
-    agent: Agent, tools: list[Tool], declared: Declared, found: Declarations, arguments: _Arguments
+    agent: Agent, tools: list[Tool], declared: Declared, found: Declarations, arguments: FixedArguments
 ) -> None:
-    names = [arguments.names(tool) for tool in tools]
-    known = set[str]().union(*names, *(each.values() for each in names))
+    samples = arguments.samples(agent, tools)
+    known = _names_in(samples)
+    known = known if known >= agent.fixed.keys() else _names_in(tools)
     # It may be meant for a tool that a program registers, or that cannot be known just now.
     is_certain = not (declared.keys.get("optional_tools") or any(map(found.excuses, agent.tools)))
     for name in agent.fixed.keys() - known:
@@ -107,10 +87,12 @@ def _check_fixed(
         found.warnings.append(
             replace(declared.location.problem(message, "fixed", name), fails_check=is_certain)
         )
-    for tool, own in zip(tools, names, strict=True):
-        for name, value in fixed_arguments(tool, agent, own).items():
-            if fault := arguments.fault(tool, name, value):
-                message = f"fixed: it does not fit {tool.slug}. {fault}"
+    for tool in samples:
+        for name, value in fixed_arguments(tool, agent).items():
+            try:
+                arguments.check(tool, name, value)
+            except CallError as error:
+                message = f"fixed: it does not fit {tool.slug}. {error}"
                 found.problems.append(declared.location.problem(message, "fixed", name))
                 return
 
@@ -125,8 +107,9 @@ def check_agent(agent: Agent, declared: Declared, catalog: Catalog, found: Decla
             message = f"{key}: there is no toolkit {name!r}.{did_you_mean(name, toolkits)}"
             found.problems.append(declared.location.problem(message, key, name))
     tools = agent.offered(available.values())
-    if agent.fixed and (listed := [tool for tool in available.values() if agent.lists(tool)]):
-        _check_fixed(agent, listed, declared, found, catalog.memo.setdefault("fixed", _Arguments()))
+    is_all_offered = agent.enabled and not agent.read_only
+    if agent.fixed and (listed := tools if is_all_offered else list(filter(agent.lists, available.values()))):
+        _check_fixed(agent, listed, declared, found, catalog.memo.setdefault("fixed", FixedArguments()))
     if len(tools) > ADVISED_TOOLS and not agent.discovery:
         message = f"the agent {agent.slug} has {len(tools)} tools. Models choose best among 5 to 15."
         found.warnings.append(declared.location.problem(message, "tools"))

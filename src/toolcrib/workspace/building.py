@@ -24,6 +24,7 @@ from toolcrib.sources.http.handwritten import compile_api
 from toolcrib.sources.http.request_changes import REQUEST_KEYS, with_changes, written_line
 from toolcrib.workspace.as_typed import arguments_as_typed
 from toolcrib.workspace.declarations import Declared
+from toolcrib.workspace.fixed_arguments import argument_schema
 
 _REPLACED = (
     *FAILURE_KEYS,
@@ -151,14 +152,6 @@ def _pagination(parent: Pagination | None, given: Json | None) -> Pagination | N
             "paginate: `by: cursor` needs `next`, the JMESPath to the next cursor in a reply"
         )
     return Pagination(**keys)
-
-
-def argument_schema(tool: Tool, name: str) -> Json:
-    """The tool's schema, cut down to one argument."""
-    rule = tool.input_parameters.get("properties", {}).get(name, {})
-    schema = {"type": "object", "properties": {name: rule}, "required": [name]}
-    is_referring = any(keyword in repr(rule) for keyword in ("$ref", "$dynamicRef"))
-    return schema | {"$defs": tool.input_parameters.get("$defs", {})} if is_referring else schema
 
 
 def fixed_value(tool: Tool, name: str, value: Any) -> Any:

@@ -27,6 +27,7 @@ from toolcrib.workspace.environments import (
     unknown_toolkits,
 )
 from toolcrib.workspace.files import FileReader
+from toolcrib.workspace.fixed_arguments import FixedArguments
 from toolcrib.workspace.folder import SHARED, Folder
 from toolcrib.workspace.layers import Layers
 from toolcrib.workspace.lock import Lock, Locked, read_lock
@@ -110,8 +111,9 @@ def compile_declarations(
     follow_operations(found, had - has)
     agents = [build_agent(declared) for declared in found.agents]
     members = _by_toolkit(started, agents, found)
+    tools, arguments = [tool for each in members.values() for _, tool in each], FixedArguments()
     agents = [
-        with_typed_fixed(agent, declared, (tool for each in members.values() for _, tool in each))
+        with_typed_fixed(agent, declared, tools, arguments)
         for agent, declared in zip(agents, found.agents, strict=True)
     ]
     keys = {declared.slug: declared.keys for declared in declarations}
