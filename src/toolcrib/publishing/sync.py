@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +10,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolcrib.core.agent import Agent
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import Problem, UsageError
+from toolcrib.core.fixed import as_shown
 from toolcrib.core.records import Version
 from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import Toolkit
@@ -46,14 +46,32 @@ class SyncReport(Struct, frozen=True):
     warnings: list[Problem]
 
 
+def _definition_bytes(tool: Tool) -> int:
+    """With the comma after it."""
+    shown = {"name": tool.slug, "description": tool.description, "parameters": tool.input_parameters}
+    return len(msgspec.json.encode(shown)) + 1
+
+
+def _tokens(sizes: Iterable[int]) -> int:
+    return (sum(sizes) + 1) // BYTES_A_TOKEN
+
+
 def token_cost(tools: list[Tool]) -> int:
-    shown = [{"name": t.slug, "description": t.description, "parameters": t.input_parameters} for t in tools]
-    return len(msgspec.json.encode(shown)) // BYTES_A_TOKEN if tools else 0
+    return _tokens(map(_definition_bytes, tools))
 
 
-def _cost(agent: Agent, catalog: Catalog) -> AgentCost:
-    tools = list(catalog.view(agent).values())
-    return AgentCost(agent.slug, len(tools), token_cost(tools))
+def _costs(catalog: Catalog) -> Iterator[AgentCost]:
+    """Agents that fix the same arguments are shown the same definition of a tool, whatever the values."""
+    known: dict[tuple[str, ...], dict[int, int]] = {}
+    for agent in catalog.agents.values():
+        tools, sizes = (
+            agent.offered(catalog.available_to(agent).values()),
+            known.setdefault(tuple(agent.fixed), {}),
+        )
+        sizes |= {
+            id(tool): _definition_bytes(as_shown(tool, agent)) for tool in tools if id(tool) not in sizes
+        }
+        yield AgentCost(agent.slug, len(tools), _tokens(sizes[id(tool)] for tool in tools))
 
 
 def _contents(catalog: Catalog) -> dict[str, object]:
@@ -166,6 +184,6 @@ def _report(plan: _Plan, before: Catalog, old_lock: LockFile) -> SyncReport:
             s for s, v in versions.items() if s not in before.toolkits or before.toolkits[s].version != v
         ],
         lock_changed=plan.lock != old_lock.toolkits,
-        agents=[_cost(agent, plan.catalog) for agent in plan.catalog.agents.values()],
+        agents=list(_costs(plan.catalog)),
         warnings=plan.warnings,
     )
