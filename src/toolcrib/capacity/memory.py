@@ -116,6 +116,10 @@ class Hold:
         """The bytes that wait on the disk for all of its caller's requests."""
         return self._budget.spooled.get(self.caller, 0)
 
+    @property
+    def has_large_values(self) -> bool:
+        return bool(self._values)
+
     def note_spooled(self, size: int) -> None:
         with _SPOOLING:
             if total := self._budget.spooled.pop(self.caller, 0) + size:

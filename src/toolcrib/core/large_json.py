@@ -70,10 +70,13 @@ def extent(value: Any, most: int, *, counts_text: bool = True) -> tuple[int, int
                 following += item
                 if kind is dict:
                     following += item.values()
+            elif kind is int:
+                if item.bit_length() > 63:
+                    size += item.bit_length()  # libraries handle these by far slower means
             elif kind is msgspec.Raw:
                 size += len(item) // CHARACTERS_PER_VALUE
-            elif kind is int and item.bit_length() > 63:
-                size += item.bit_length()  # libraries handle these by far slower means
+            elif item is not None and kind is not bool and kind is not float:
+                return most + 1, depth  # there is no telling what another kind of object holds
         level, depth = following, depth + 1
     return size, depth
 

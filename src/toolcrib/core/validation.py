@@ -76,9 +76,10 @@ class Validator:
         size, depth = extent(arguments, QUICK_VALUES)
         if type(arguments) is not dict or not self._is_quick(size, depth):
             return None
-        if (self._known is not None and not self._known.issuperset(arguments)) or not _is_plain(arguments, 0):
-            return None
-        return _plain(arguments, (), []) if self._compiled.is_valid(arguments) else None
+        wrong: list[tuple[Path, str]] = []
+        cleaned: Json = _plain(arguments, (), wrong)
+        is_right = not wrong and (self._known is None or self._known.issuperset(cleaned))
+        return cleaned if is_right and self._compiled.is_valid(cleaned) else None
 
     def check(self, arguments: Any, slow_match: SlowMatch = match_here, *, may_share: bool = False) -> Json:
         """A cleaned copy of the arguments, or a CallError that names the wrong fields.

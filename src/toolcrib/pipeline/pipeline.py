@@ -210,7 +210,8 @@ class Pipeline:
     async def _finish(self, attempt: Attempt, output: Output, catalog: Catalog) -> Result:
         call, agent, settings, execution = attempt.call, attempt.agent, catalog.settings, attempt.execution
         value = output.failure.data if output.failure else output.value
-        if output.content or is_large(value) or (output.failure and is_large(str(output.failure))):
+        is_small = (execution and value is execution.small_value) or not is_large(value)
+        if output.content or not is_small or (output.failure and is_large(str(output.failure))):
             free_later(value)
             result = await heavy(concluded, output, attempt.masker, attempt.log_id)
             encoded = await heavy(encode_json, result.data)
@@ -233,8 +234,8 @@ class Pipeline:
                 is_private = await self._may_be_personal(call, execution, catalog)
             if is_private and call.parent:
                 call.parent.is_private = True
-            is_small = attempt.arguments is not None and not (execution and execution.has_large_arguments)
-            if is_small or not is_large(given_arguments(attempt)):
+            were_small = attempt.arguments is not None and not (execution and execution.has_large_arguments)
+            if were_small or not is_large(given_arguments(attempt)):
                 arguments = logged_arguments(attempt)
             else:
                 arguments = await heavy(logged_in_pieces, attempt)

@@ -6,7 +6,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive
 
 from toolcrib.capacity.memory import COPIES, HOLD, free_later, spool_for
-from toolcrib.capacity.threads import SMALL_BYTES, heavy, is_large
+from toolcrib.capacity.threads import SMALL_BYTES, heavy
 from toolcrib.core.documents import parse_json
 from toolcrib.core.large_json import extent
 from toolcrib.server.errors import Refusal, unavailable
@@ -27,9 +27,11 @@ async def read_body(receive: Receive, limit: int, *, is_file: bool = False) -> b
         message = await receive()
         if message["type"] != "http.request":
             raise ClientDisconnect
-        piece = message.get("body", b"")
+        piece: bytes = message.get("body", b"")
         if (size := size + len(piece)) > limit:
             raise too_large(limit)
+        if size <= SMALL_BYTES and not (body or message.get("more_body")):
+            return piece
         body += piece
         if spool := spool or spool_for(size, is_file=is_file):
             await spool.receive(bytes(body))
@@ -63,7 +65,7 @@ def replay(body: bytes, receive: Receive) -> Receive:
 
 async def json_of(body: bytes) -> Any:
     try:
-        if not is_large(body):
+        if len(body) <= SMALL_BYTES:
             return parse_json(body)
         free_later(value := await heavy(parse_json, body))
     except ValueError as error:

@@ -12,7 +12,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from toolcrib.capacity.threads import heavy, is_large
+from toolcrib.capacity.memory import HOLD
+from toolcrib.capacity.threads import heavy
 from toolcrib.core.errors import (
     CallError,
     ConflictError,
@@ -53,8 +54,11 @@ def json_response(content: Any, status: int = 200, headers: Mapping[str, str] | 
 
 
 async def encoded_reply(content: Any) -> bytes:
-    """For what may hold a tool's result."""
-    return await heavy(encode_json, content) if is_large(content) else msgspec.json.encode(content)
+    """For what may hold a tool's result. The pipeline has told the request's hold of a large one."""
+    hold = HOLD.get()
+    return (
+        await heavy(encode_json, content) if hold and hold.has_large_values else msgspec.json.encode(content)
+    )
 
 
 async def result_response(content: Any) -> Response:

@@ -45,26 +45,25 @@ def _token(headers: Headers) -> str:
 class _Answer:
     """A large body is put aside, and sent as the client reads it, once the request has given its memory back."""
 
-    __slots__ = ("_hold", "_send", "_spool", "has_begun")
+    __slots__ = ("_hold", "_send", "has_begun", "spool")
 
     def __init__(self, send: Send, hold: Hold) -> None:
         self._send, self._hold, self.has_begun = send, hold, False
-        self._spool: Spool | None = None
+        self.spool: Spool | None = None
 
     def send(self, message: Message) -> Awaitable[None]:
         self.has_begun = True
         if len(body := message.get("body", b"")) <= LARGE_ANSWER_BYTES or message.get("more_body"):
             return self._send(message)
-        self._spool = Spool(self._hold, is_file=True)
-        return heavy(self._spool.write, body)
+        self.spool = Spool(self._hold, is_file=True)
+        return heavy(self.spool.write, body)
 
-    async def finish(self) -> None:
-        if self._spool:
-            for piece in self._spool.pieces():
-                await self._send({"type": "http.response.body", "body": piece, "more_body": True})
-                await self._hold.turn()
-            await self._send({"type": "http.response.body", "body": b""})
-            self._spool.close()
+    async def finish(self, spool: Spool) -> None:
+        for piece in spool.pieces():
+            await self._send({"type": "http.response.body", "body": piece, "more_body": True})
+            await self._hold.turn()
+        await self._send({"type": "http.response.body", "body": b""})
+        spool.close()
 
 
 class Gate:
@@ -87,7 +86,8 @@ class Gate:
             return
         headers: Headers = dict(scope["headers"])
         # Until its key is checked, a request has a share only by what it claims. A wrong key holds it for a moment.
-        token = _token(headers) if scope["path"][1:].partition("/")[0] in self._doors else ""
+        part = scope["path"][1:].partition("/")[0]
+        token = _token(headers) if part in self._doors else ""
         caller = hash(token or (scope.get("client") or ("",))[0])
         CALLER.set(caller)
         HOLD.set(hold := Hold(self._budget, caller))
@@ -95,10 +95,11 @@ class Gate:
         try:
             try:
                 place = scope[PLACE] = self._load.place_for(caller)
-                await self._admit(headers, token, scope, receive, answer.send)
+                await self._admit(part, headers, token, scope, receive, answer.send)
             finally:
                 hold.end()
-            await answer.finish()
+            if answer.spool:
+                await answer.finish(answer.spool)
         except ClientDisconnect:
             pass
         except asyncio.CancelledError:
@@ -113,12 +114,13 @@ class Gate:
         if refusal and not answer.has_begun:
             await refusal(scope, receive, send)
 
-    async def _admit(self, headers: Headers, token: str, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _admit(
+        self, part: str, headers: Headers, token: str, scope: Scope, receive: Receive, send: Send
+    ) -> None:
         host, path = headers.get(b"host", b""), scope["path"]
         self._hosts.check_host(host)
         if "\0" in path or b"%00" in scope["query_string"]:
             raise Refusal(400, "invalid_request", "The address holds a NUL character.")
-        part = path[1:].partition("/")[0]
         door = self._doors.get(part)
         if (door or part == "connect") and (origin := headers.get(b"origin")) is not None:
             self._hosts.check_origin(origin, host)

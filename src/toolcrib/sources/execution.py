@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn, Protocol, TypeVar
 
-from toolcrib.capacity.threads import heavy_if, is_large
+from toolcrib.capacity.threads import SMALL_BYTES, heavy
 from toolcrib.core.addresses import AddressRule
 from toolcrib.core.agent import Agent
 from toolcrib.core.call import Call, Parent, Result
@@ -52,6 +52,7 @@ class Execution:
     access: Access | None = None  # None until `authenticate`, and where a recording answers
     secrets: Json | None = None  # those that the tool declares
     withheld: list[Json] | None = None  # what code tried to send during a dry run
+    small_value: Any = None  # what a small reply held, which therefore need not be measured
     has_large_arguments = False  # so that making a request of them is heavy work
 
     def __init__(
@@ -155,7 +156,8 @@ class Execution:
         else:
             reply = await transmit()
             if masker := self.masker:
-                reply = await heavy_if(is_large(reply.body), masked_reply, reply, masker)
+                is_small = len(reply.body) <= SMALL_BYTES
+                reply = masked_reply(reply, masker) if is_small else await heavy(masked_reply, reply, masker)
             if replay:
                 replay.exchanges.append((masker.text(request_line(request)), reply))
         if self.call.trace:  # otherwise a tool that sends many requests would hold every reply

@@ -1,7 +1,7 @@
 """Sends one request of a tool, and reads its reply as the tool's author meant it."""
 
 from toolcrib.capacity.memory import free_later
-from toolcrib.capacity.threads import heavy, is_large
+from toolcrib.capacity.threads import SMALL_BYTES, heavy
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Reply, Request
 from toolcrib.core.tool import Tool
@@ -20,12 +20,13 @@ async def ask(execution: Execution, request: Request) -> Output:
         reply = await execution.send(request, repeatable=tool.read_only or None, keeps_partial=True)
     except CallError as error:
         return Output(failure=error)
-    if tool.fails_when or tool.error_from or is_large(reply.body):
+    if len(reply.body) > SMALL_BYTES:
         output = await heavy(_read, tool, reply)
-        if is_large(reply.body):
-            free_later(output.failure.data if output.failure else output.value)
+        free_later(output.failure.data if output.failure else output.value)
         return output
-    return _read(tool, reply)
+    output = await heavy(_read, tool, reply) if tool.fails_when or tool.error_from else _read(tool, reply)
+    execution.small_value = output.value
+    return output
 
 
 def _read(tool: Tool, reply: Reply) -> Output:

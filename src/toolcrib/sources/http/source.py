@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcrib.capacity.threads import heavy_if
+from toolcrib.capacity.threads import heavy
 from toolcrib.core.endpoint import Endpoint
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Request
@@ -46,7 +46,12 @@ class HttpSource(Source):
     async def run(self, execution: Execution, arguments: Json) -> Output:
         api = execution.tool.api
         # All are built before any is sent, and each runs to its end: one cut short might have acted unseen.
-        built = await heavy_if(execution.has_large_arguments, self.preview, execution, arguments)
+        if execution.has_large_arguments:
+            built = await heavy(self.preview, execution, arguments)
+        elif endpoint := api.get(ONLY_REQUEST):
+            built = [_request(execution.toolkit, endpoint, arguments)]
+        else:
+            built = self.preview(execution, arguments)
         if endpoint := api.get(ONLY_REQUEST):
             return await _ask(execution, endpoint, arguments, built[0])
         requests = zip(api.values(), built, strict=True)
