@@ -29,6 +29,7 @@ SECONDS = 6  # of each input, and until the first answers to it have come
 CONNECTIONS = 8
 CAP_BYTES = 3_000_000_000
 MB = 1024 * 1024
+WORDS = ("repo", "issue", "pull", "comment", "label", "team", "member", "hook", "release", "branch", "runner")
 SECRET = b"a-key-for-the-shop"
 PASSWORD = r"(?=.*\d)(?=.*[A-Z]).{8,}"
 TEMPLATE = (
@@ -68,7 +69,7 @@ def files(api_url, names):
     tools = {slug: {"toolkit": "shop2", "description": "A tool.", **keys} for slug, keys in tools.items()}
     rng, words = (
         random.Random(1),
-        "repo issue pull comment label team member hook release branch runner".split(),
+        WORDS,
     )
     slugs = {"_".join(rng.choices(words, k=6)) for _ in range(5000)}
     paths = {f"/{slug}": {"get": {"operationId": slug, "summary": slug.replace("_", " ")}} for slug in slugs}

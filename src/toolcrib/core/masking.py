@@ -172,11 +172,7 @@ class Masker:
         return self._walk(value)
 
     def _suspects(self, content: builtins.bytes) -> bool:
-        if self._finder is not None:
-            for needle in self._finder.byte_needles:
-                if content.find(needle) >= 0:
-                    return True
-        return False
+        return self._finder is not None and max(map(content.find, self._finder.byte_needles)) >= 0
 
     def _walk(self, value: Any) -> Any:
         if isinstance(value, str):

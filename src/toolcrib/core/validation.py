@@ -12,6 +12,7 @@ from itertools import islice
 from typing import Any
 
 import jsonschema_rs
+import msgspec
 
 from toolcrib.core.complaints import MOST_ADVISED, Complaints, refusal, shown
 from toolcrib.core.documents import parse_json, whole_characters
@@ -31,6 +32,9 @@ QUICK_DEPTH = 8
 QUICK_RULES = 50_000
 
 _MAX_BITS = 4096
+_FLAT = frozenset({str, int, bool})
+_FLAT_BYTES = 1000  # too few for a number that is too large
+_encode = msgspec.json.Encoder().encode
 _REPAIR_ROUNDS = 6  # a repaired string may hold further slips
 _OPENS_THE_ROOT = ("additionalProperties", "unevaluatedProperties", "patternProperties", "$ref")
 _ABSENT: Any = object()
@@ -73,8 +77,21 @@ class Validator:
         """What `check` would give, if the arguments are right and that is quick to see."""
         if arguments is None:
             arguments = {}
-        size, depth = extent(arguments, QUICK_VALUES)
-        if type(arguments) is not dict or not self._is_quick(size, depth):
+        if type(arguments) is not dict:
+            return None
+        if (
+            self._known
+            and self._known.issuperset(arguments)
+            and _FLAT.issuperset(map(type, arguments.values()))
+        ):
+            # As on most calls. The length of their JSON measures them, and writing it finds half a character.
+            try:
+                size = len(_encode(arguments))
+            except ValueError:
+                return None
+            if size < _FLAT_BYTES and size * self._costs.get(1, math.inf) <= QUICK_RULES:
+                return arguments.copy() if self._compiled.is_valid(arguments) else None
+        if not self._is_quick(*extent(arguments, QUICK_VALUES)):
             return None
         wrong: list[tuple[Path, str]] = []
         cleaned: Json = _plain(arguments, (), wrong)

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from toolcrib.app.app import App
 from toolcrib.capacity.threads import FairPool
@@ -32,6 +33,8 @@ def create_app(app: App, options: Options | None = None) -> FastAPI:
     health, metrics = Health(app, load), Metrics(app)
     metrics.in_flight = app.serve(partial(connect.link_for_model, app, options), metrics.observe)
     mcp = McpDoor(app, health.closing)
+    doors: dict[str, Door] = {"api": RestDoor(), "mcp": mcp, "metrics": metrics}
+    gate = partial(Gate, app=app, options=options, doors=doors, load=load)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -44,7 +47,12 @@ def create_app(app: App, options: Options | None = None) -> FastAPI:
             await app.close()
             end_spans()  # here, since a process that a signal ends runs no exit handlers
 
-    server = FastAPI(
+    class Gated(FastAPI):
+        def build_middleware_stack(self) -> ASGIApp:
+            """The gate comes first, so that a call passes none of the framework's middleware."""
+            return gate(super().build_middleware_stack())
+
+    server = Gated(
         lifespan=lifespan,
         openapi_url=None,
         exception_handlers=HANDLERS,
@@ -55,6 +63,4 @@ def create_app(app: App, options: Options | None = None) -> FastAPI:
     connect.mount(server, app, options)
     transfers.mount(server, app)
     portal.mount(server, app, options)
-    doors: dict[str, Door] = {"api": RestDoor(), "mcp": mcp, "metrics": metrics}
-    server.add_middleware(Gate, app, options, doors, load)
     return server

@@ -113,4 +113,9 @@ async def answer_error(_: Request, error: Exception) -> Response:
     return refusal_of(error).response()
 
 
+async def _leave_to_the_gate(_: Request, error: Exception) -> Response:
+    raise error
+
+
 HANDLERS: dict[Any, Any] = dict.fromkeys((ToolcribError, RequestValidationError, HTTPException), answer_error)
+HANDLERS[Exception] = _leave_to_the_gate

@@ -52,10 +52,6 @@ class Envelope(BaseModel):
     error: Fault
 
 
-async def _leave_to_the_gate(_: object, error: Exception) -> Response:
-    raise error
-
-
 def rest_api() -> FastAPI:
     rest = FastAPI(
         title="Toolcrib",
@@ -63,7 +59,7 @@ def rest_api() -> FastAPI:
         version=RELEASE,
         openapi_url=None,
         redirect_slashes=False,
-        exception_handlers=HANDLERS | {ReviewNeeded: answer_with_review, Exception: _leave_to_the_gate},
+        exception_handlers=HANDLERS | {ReviewNeeded: answer_with_review},
         responses={"4XX": {"model": Envelope, "description": "The request was refused."}},
         generate_unique_id_function=lambda route: route.name,
         telemetry=NO_TELEMETRY,
