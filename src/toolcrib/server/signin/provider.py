@@ -113,9 +113,13 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         """Its subject is the consent's id."""
         if self._state.take(CODE, code.code) is None:
             return None
-        self._state.put(_SPENT, code.code, (code.subject or "").encode(), ASKED_SECONDS)
         self._clients.keep(code.client_id)
-        return self._consents.redeem(code.subject or "")
+        tokens = self._consents.redeem(code.subject or "")
+        # Only now, or one who lost the race could end the consent before the winner has its tokens.
+        self._state.put_surely(
+            _SPENT, code.code, (code.subject or "").encode(), ASKED_SECONDS, "A spent code"
+        )
+        return tokens
 
     async def load_refresh_token(
         self, client: OAuthClientInformationFull, refresh_token: str
