@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from toolcrib.core.errors import DefinitionError, Problem
-from toolcrib.core.large_json import PIECE_BYTES, TooDenseError, decode_in_pieces
+from toolcrib.core.large_json import PIECE_BYTES, TooDenseError, decode_document, decode_in_pieces
 from toolcrib.core.spellings import Spellings
 
 MAX_BYTES = 100 * 1024 * 1024
@@ -46,7 +46,7 @@ def parse_document(
     with collector_paused():
         if not unique_keys:
             try:
-                return decode_in_pieces(data, lambda piece: _shallow(msgspec.json.decode(piece)))
+                return decode_document(data, lambda piece: _shallow(msgspec.json.decode(piece)))
             except TooDenseError as error:
                 raise DefinitionError(Problem(str(error), file)) from None
             except (ValueError, RecursionError):

@@ -9,6 +9,7 @@ import io
 from collections.abc import Callable, Iterator
 from itertools import islice
 from secrets import token_hex
+from threading import Event
 from typing import Any
 
 import msgspec
@@ -22,8 +23,11 @@ FREE_MEMORY = 16_000_000
 MAX_GROWTH = 12
 MAX_MEMORY = 270_000_000  # or eight times its size, where a setting lets it be larger than 32 MB
 
+SERVING = Event()  # set once this process is a server
+
 _MAX_OPEN = 256
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_NOT_MARKS = _NOT_BRACKETS.replace(b",", b"")
 _FIRST, _LAST = token_hex(12), token_hex(12)  # members that no document has
 _OPENERS = {ord("["): b"[", ord("{"): b'{"%b":' % _FIRST.encode()}
 _CLOSERS = {ord("["): b',"%b"]' % _LAST.encode(), ord("{"): b',"%b":0}' % _LAST.encode()}
@@ -79,6 +83,15 @@ def extent(value: Any, most: int, *, counts_text: bool = True) -> tuple[int, int
                 return most + 1, depth  # there is no telling what another kind of object holds
         level, depth = following, depth + 1
     return size, depth
+
+
+def decode_document(data: bytes, decode: Callable[[bytes], Any]) -> Any:
+    """In one piece, which is twice as fast, where no server's callers would wait and it is surely not too dense."""
+    if not SERVING.is_set():
+        marks = data.translate(None, _NOT_MARKS)
+        if 92 * len(marks) < min(FREE_MEMORY + MAX_GROWTH * len(data), MAX_MEMORY):  # half an object for each
+            return decode(data)
+    return decode_in_pieces(data, decode)
 
 
 def decode_in_pieces(data: bytes, decode: Callable[[bytes], Any]) -> Any:

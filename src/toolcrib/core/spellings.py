@@ -21,12 +21,14 @@ class Spellings:
     def __init__(self, *, keeps_all: bool = False) -> None:
         self.keeps_all = keeps_all
         self.has_lost = False
+        self.has_values = False  # most files have no bare value but `required: true`, and need no second look
         # The holder is kept, so that its id is not used again.
         self._typed: dict[int, tuple[Any, dict[str | int, tuple[Any, str]]]] = {}
 
     def record(self, holder: Any, key: str | int, value: Any, text: str) -> None:
         self.has_lost |= (lost := is_lost(value, text))
         if lost or self.keeps_all:
+            self.has_values |= lost or key != "required"
             self._typed.setdefault(id(holder), (holder, {}))[1][key] = (value, text)
 
     def typed(self, holder: Any, key: str | int) -> str | None:

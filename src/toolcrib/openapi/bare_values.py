@@ -59,11 +59,11 @@ def _nodes(document: Any) -> Iterator[tuple[Json, tuple[str | int, ...]]]:
 
 def restore_text(document: Any, spellings: Spellings, shapes: Shapes) -> None:
     """Where text is expected, `1.10` becomes that text again, in place."""
-    for node, path in _nodes(document) if spellings.has_lost or spellings.keeps_all else ():
+    for node, path in _nodes(document) if spellings.has_values else ():
         for key in _WORDS:
-            if key in node and (key != "required" or isinstance(node[key], list)):
+            if not _is_text(node.get(key, "")) and (key != "required" or isinstance(node[key], list)):
                 node[key] = spellings.restored(node, key, _TEXTS, shapes, only_lost=True)
-        if node.keys().isdisjoint(_VALUES):
+        if all(_is_text(node[key]) for key in node.keys() & _VALUES):
             continue
         is_guess = _is_text_by_default(node, path, shapes)
         schema = _TEXT if is_guess else {"anyOf": [node, node.get("schema")]}
@@ -73,6 +73,12 @@ def restore_text(document: Any, spellings: Spellings, shapes: Shapes) -> None:
                 only_lost = is_guess or key in ("default", "value")
                 wanted = {"items": {"anyOf": [schema, node.get("items")]}} if key == "enum" else schema
                 node[key] = spellings.restored(node, key, wanted, shapes, only_lost=only_lost)
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) or (
+        isinstance(value, list) and all(isinstance(each, str) for each in value)
+    )
 
 
 def _is_text_by_default(node: Json, path: tuple[str | int, ...], shapes: Shapes) -> bool:

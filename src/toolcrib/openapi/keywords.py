@@ -9,8 +9,8 @@ import msgspec
 
 from toolcrib.core.complaints import is_of_type
 from toolcrib.core.documents import parse_json
+from toolcrib.core.schema_graph import compile_schema
 from toolcrib.core.tool import Json
-from toolcrib.core.validation import compile_schema
 from toolcrib.openapi.loose import Mends, flag, sequence, text
 
 TYPES = frozenset({"string", "integer", "number", "boolean", "array", "object", "null"})

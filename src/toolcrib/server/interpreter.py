@@ -7,6 +7,8 @@ import threading
 import time
 from contextlib import suppress
 
+from toolcrib.core.large_json import SERVING
+
 SWITCH_SECONDS = 0.0005
 FULL_COLLECTION_SECONDS = 10
 
@@ -15,6 +17,7 @@ _M_MMAP_THRESHOLD, _M_TRIM_THRESHOLD, _M_ARENA_MAX = -3, -1, -8  # from glibc's 
 
 def set_up() -> None:
     # What start-up made lives as long as the process: the collector need not look at it again.
+    SERVING.set()
     gc.collect()
     gc.freeze()
     gc.set_threshold(20_000, 3)

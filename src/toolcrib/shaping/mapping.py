@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import jmespath
@@ -33,11 +34,12 @@ _MULTIPLYING = frozenset(
 class Mapping:
     """One expression, or a map of them, nested at will, that gives an object of the same shape."""
 
-    __slots__ = ("_fields", "_plan")
-
     def __init__(self, spec: str | Json) -> None:
         self._plan = _compile(spec, ())
-        self._fields = frozenset(_looked_up(self._plan))
+
+    @cached_property
+    def _fields(self) -> frozenset[str]:
+        return frozenset(_looked_up(self._plan))
 
     def trim(self, reply: Any, named: Iterable[Any] = ()) -> Any:
         """`apply` for a reply, in which text or a file would give nulls. `named` are the replies that it holds."""

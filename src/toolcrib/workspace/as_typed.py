@@ -23,7 +23,7 @@ def _schema(model: type[BaseModel]) -> Json:
 def read_as_typed(text: bytes, path: str, model: type[BaseModel]) -> tuple[Any, FileLocation]:
     spellings = Spellings(keeps_all=True)
     document = parse_document(text, path, unique_keys=True, spellings=spellings)
-    for tool in mapping(mapping(document).get("tools")).values():
+    for tool in mapping(mapping(document).get("tools")).values() if spellings.has_values else ():
         for key in ("parameters", "request_body", "request_changes"):
             restore_text(part := mapping(tool).get(key), spellings, local_shapes(part))
     if spellings.has_lost:

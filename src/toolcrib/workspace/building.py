@@ -254,7 +254,7 @@ def build(declared: Declared, parent: Built | None = None, replaces: tuple[str, 
         )
         tool = _with_headers(tool, base, keys.get("headers", {}))
         for key in ("fixed", "args_fixture"):
-            if typed := arguments_as_typed(declared.location, key, [tool]):
+            if key in keys and (typed := arguments_as_typed(declared.location, key, [tool])):
                 tool = replace(tool, **{key: merged(getattr(base, key), keys[key] | typed)})
         tool = replace(
             tool, **_hints(tool, keys), fixed=_checked_fixed(tool), description=tool.description or tool.name

@@ -7,7 +7,6 @@ import hashlib
 import os
 import posixpath
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from tempfile import mkstemp
 
@@ -93,10 +92,11 @@ class Folder:
         return Path(self._locate(path))
 
     def _stamp(self, path: str) -> tuple[int, ...]:
-        with suppress(OSError, ValueError):
+        try:
             status = os.stat(self._locate(path))  # noqa: PTH116
-            return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-        return ()
+        except (OSError, ValueError):
+            return ()
+        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
     def watch(self, paths: Iterable[str]) -> None:
         for path in paths:

@@ -11,6 +11,7 @@ from toolcrib.workspace.locations import FileLocation
 Path = tuple[str | int, ...]
 
 _MOST = 20
+_SUSPECT = re.compile(rb"[$%\\\x80-\xff]|\{\{")  # every slip has one of these, and most files have none
 _QUOTED = re.compile(r"[“”„‘’‚«][^“”]*[“”‘’»]")
 _OF_ANOTHER_PROGRAM = re.compile(
     r"(?<![\w$])\$(?:env:)?([A-Za-z_]\w*+)(?![\w$.])|\$\{env:(\w++)\}|\$\((\w++)\)|(?<!\w)%([A-Z_]{3,}+)%"
@@ -42,7 +43,7 @@ def _slip(path: Path, text: str) -> str | None:
 
 
 def slips_in(document: Any, location: FileLocation) -> list[Problem]:
-    if not isinstance(document, dict):
+    if not isinstance(document, dict) or (location.text and not _SUSPECT.search(location.text)):
         return []
     found = [(path, slip) for path, text in _texts(document, ()) if (slip := _slip(path, text))]
     found += [((*path, "$ref"), f"{UNQUOTED_REF}.") for path in empty_refs(document)]

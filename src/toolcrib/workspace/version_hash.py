@@ -10,8 +10,8 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import astuple, replace
 from msgspec.structs import fields as struct_fields
-from msgspec.structs import replace
 
 from toolcrib.core.endpoint import Body, Encoding, Endpoint, Parameter, XmlNode
 from toolcrib.core.tool import DeferredSchema, Json, Pagination, Tool
@@ -33,19 +33,21 @@ _NO_ENTRIES: Json = {}
 
 
 @cache
-def _layout(kind: type[Struct]) -> list[tuple[str, Any]]:
+def _layout(kind: type[Struct]) -> list[tuple[str, int, Any]]:
+    """Each field's name, its place in the struct, and its default."""
     defaults = {f.name: _NO_ENTRIES if f.default_factory is dict else f.default for f in struct_fields(kind)}
-    first = _ORDER.get(kind, "").split()
-    return [(name, defaults[name]) for name in (*first, *sorted(defaults.keys() - first))]
+    first, places = _ORDER.get(kind, "").split(), list(defaults)
+    return [(name, places.index(name), defaults[name]) for name in (*first, *sorted(defaults.keys() - first))]
 
 
 def _stated(value: Any) -> Any:
     if isinstance(value, Struct):
         # By identity, as 1.0.0 did: a default that a description spells out is part of its versions.
+        items = astuple(value)
         return {
-            name: _stated(item)
-            for name, default in _layout(type(value))
-            if (item := getattr(value, name)) is not default and (item or default is not _NO_ENTRIES)
+            name: item if type(item) is str else _stated(item)
+            for name, place, default in _layout(type(value))
+            if (item := items[place]) is not default and (item or default is not _NO_ENTRIES)
         }
     if type(value) is tuple:
         return [_stated(item) for item in value]
