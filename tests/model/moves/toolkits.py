@@ -217,8 +217,9 @@ def edit_tool(run):
 def rename_tool(run):
     def renamed(toolkit, tool, can_fix):
         tool = replace(tool, slug=_free_slug(run, toolkit, toolkit.tools) or tool.slug)
-        if tool.added or tool.removed:
-            return _varied(run, replace(tool, arguments=()), can_fix=can_fix)
+        while tool.added or tool.removed:  # for the same reason as in `_varied`
+            if (varied := _varied(run, tool, can_fix=can_fix)) is not tool:
+                return varied
         return _varied(run, tool, can_fix=can_fix) if run.chance(0.4) else tool
 
     _change_tool(run, renamed)
