@@ -92,10 +92,13 @@ def compile_toolkit(
     )
 
 
+def hidden(slug: str) -> Json:
+    """What stands under an imported tool's slug once the tool has been renamed."""
+    return {"extends": slug, "enabled": False}
+
+
 def is_hidden(tools: Json, slug: str) -> bool:
-    """Whether this is what stands under an imported tool's slug once the tool has been renamed."""
-    keys = {key: value for key, value in tools.get(slug, {}).items() if key != "toolkit"}
-    return keys == {"extends": slug, "enabled": False}
+    return {key: value for key, value in tools.get(slug, {}).items() if key != "toolkit"} == hidden(slug)
 
 
 def owned(toolkit: Toolkit, owner: str | None, draft: Draft) -> Toolkit:

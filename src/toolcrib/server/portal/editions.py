@@ -7,9 +7,10 @@ from urllib.parse import urljoin
 from toolcrib.core.addresses import address_kind, host_of, origins_of
 from toolcrib.core.tool import ONLY_REQUEST, Json, servers_of
 from toolcrib.publishing.base_urls import left_in_place, split_base, with_origin_moved
+from toolcrib.publishing.portal_compiler import hidden
 from toolcrib.server.portal.editing import Edit, OpenToolkit, put
 from toolcrib.server.portal.forms import WHOLE_FORM, FieldError
-from toolcrib.server.portal.overlays import hidden, reduce_whole_requests
+from toolcrib.server.portal.overlays import reduce_whole_requests
 from toolcrib.server.portal.uploads import Files, Operation, Upload, copied
 from toolcrib.sources.http.descriptions import operations_of
 from toolcrib.sources.http.request_changes import written_line

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from toolcrib.core.errors import DefinitionError
 from toolcrib.core.tool import ONLY_REQUEST, Json, Tool
-from toolcrib.publishing.portal_compiler import is_hidden
+from toolcrib.publishing.portal_compiler import hidden, is_hidden
 from toolcrib.server.portal import tool_form
 from toolcrib.server.portal.editing import Edit, OpenToolkit, put
 from toolcrib.server.portal.forms import Form
@@ -21,11 +21,6 @@ def own_keys(edit: Edit, tool: Tool) -> Json:
 def drop_if_idle(edit: Edit, slug: str) -> None:
     if edit.tools[slug].keys() <= {"extends", "toolkit"} and edit.tools[slug].get("extends") == slug:
         del edit.tools[slug]
-
-
-def hidden(slug: str) -> Json:
-    """What stands under an imported tool's slug once the tool has another."""
-    return {"extends": slug, "enabled": False}
 
 
 def rename(opened: OpenToolkit, edit: Edit, old: str, new: str) -> None:
@@ -56,8 +51,8 @@ def remove(opened: OpenToolkit, edit: Edit, slug: str) -> None:
 def store_request(opened: OpenToolkit, keys: Json, parent: Tool, request: Json) -> None:
     """Both requests have been through the form, so that what it cannot show is no difference."""
     base_url = opened.toolkit.base_url
-    inherited = tool_form.request_in(Form(tool_form.request_fields(request_keys(parent, base_url))), base_url)
-    changes = changes_between(inherited, request)
+    described = tool_form.request_in(Form(tool_form.request_fields(request_keys(parent, base_url))), base_url)
+    changes = changes_between(described, request)
     for key in REQUEST_KEYS:
         keys.pop(key, None)
     put(keys, "request_changes", changes)
