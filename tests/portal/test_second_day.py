@@ -407,3 +407,21 @@ def test_a_review_names_nobodys_personal_agent(admin, colleague):
     theirs = colleague.agent(tool, place="personal").ok().path.rpartition("~")[2]
     text = admin.post(f"{tool}/delete").text
     assert theirs not in text and "Personal agents of other people are affected too: 1." in text
+
+
+def test_a_request_that_was_stored_whole_follows_the_next_edition(at, server):
+    at.upload("v1", find=("GET /things", asking("q")))
+    at.add()
+    slug, rows = (
+        f"{at.slug.upper()}_FIND",
+        [{"name": "q", "in": "query", "type": "string", "description": "Mine."}],
+    )
+    whole = {slug: {"extends": slug, "api": "GET /things", "parameters": rows}}
+    server.rest(admin=True).put(f"/toolkits/{at.slug}", json={"tools": whole}).raise_for_status()
+    at.upload("v1", find=("GET /things", asking("q", required=True)))
+    press(at.page, "Add the ticked tools")
+    at.sees("argument q is now required")
+    at.confirm("Publish")
+    assert "q string · required Mine." in at.admin.open(at.tool("FIND")).text
+    at.sent(at.tool("FIND"), q="1")
+    assert at.upstream.seen[-1].headers["accept"] == "application/vnd.api+json"
