@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from toolcrib.app.audited import audited
 from toolcrib.app.publishing import Editable, Publishing, Saved
 from toolcrib.app.use_cases import actor_of
 from toolcrib.core.agent import Agent
@@ -11,7 +12,7 @@ from toolcrib.core.errors import ConflictError, NotFoundError
 from toolcrib.core.principal import Principal
 from toolcrib.core.toolkit import scoped
 from toolcrib.people.keys import Keys
-from toolcrib.policy.authoring import agent_guard, check_author
+from toolcrib.policy.authoring import agent_guard, check_author, refuse_approvers_of_personal
 from toolcrib.policy.identity import need_admin
 from toolcrib.publishing.portal import refuse_stale
 from toolcrib.publishing.portal_compiler import compile_agent
@@ -50,6 +51,7 @@ class AgentCases(Publishing):
             )
             draft = Draft(file={} if file is None else file, by_admin=principal.admin, deleted_tools=deleted)
             agent, warnings = compile_agent(slug, owner, draft, catalog, is_new=stored is None)
+            refuse_approvers_of_personal(owner, agent.require_approval)
             revision = refuse_stale("agent", slug, stored, revision)
             for other in catalog.agents_of(owner):
                 if other.slug.lower() == slug.lower() and (
@@ -60,20 +62,27 @@ class AgentCases(Publishing):
             need_admin(principal, agent_guard(agent, draft, catalog))
             self._portal.documents.put("agent", id, owner, draft, revision + 1, actor_of(principal))
             self._review(principal, confirmed, catalog, {}, notes=map(str, warnings))
-            self._audit(principal, action, id)
+            self._audit(
+                principal,
+                action,
+                id,
+                before=audited(stored.draft if stored else None, owner),
+                after=audited(draft, owner),
+            )
             self._after(principal, self._portal.publish(catalog))
         self._live.refresh()
         return Saved(id, warnings=warnings)
 
     def delete(self, principal: Principal, id: str, *, confirmed: str | None = None) -> None:
         with self._portal.publishing() as catalog:
-            need_admin(principal, _guard(principal, self._deletable(principal, "agent", id), catalog))
+            stored = self._deletable(principal, "agent", id)
+            need_admin(principal, _guard(principal, stored, catalog))
             self._portal.documents.delete("agent", id)
             is_live = id in catalog.agents and catalog.agents[id].in_portal
             keys = sum(key.agent == id and key.revoked_at is None for key in Keys(self._database).list())
             notes = [f"Its keys ({keys}) and its sign-ins are revoked."] * is_live
             self._review(principal, confirmed, catalog, {}, notes=notes)
-            self._audit(principal, "agent.delete", id)
+            self._audit(principal, "agent.delete", id, before=audited(stored.draft, stored.owner))
             self._after(principal, self._portal.publish(catalog))
         self._live.refresh()
 

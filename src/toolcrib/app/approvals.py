@@ -1,19 +1,55 @@
 """Calls that wait for a person."""
 
+import asyncio
 import builtins
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from itertools import islice
+
+from msgspec import Struct
 
 from toolcrib.app.use_cases import UseCases, actor_of, atomic
-from toolcrib.core.errors import ForbiddenError, NotFoundError, UsageError
+from toolcrib.core.errors import ConflictError, ForbiddenError, NotFoundError, UsageError
 from toolcrib.core.principal import Principal
-from toolcrib.core.records import Approval
-from toolcrib.policy.identity import agent_of
-from toolcrib.policy.records import SELF, decider_of, may_approve, need_approver, sees_approval
+from toolcrib.core.records import Approval, Signature
+from toolcrib.net.client import HttpClient
+from toolcrib.people.members import Members
+from toolcrib.pipeline.approval_webhook import ApprovalWebhook
+from toolcrib.policy.approvals import (
+    SELF,
+    Voice,
+    allows_self,
+    awaited,
+    need_approver,
+    private_to,
+    refusal,
+    sees_approval,
+    signature_of,
+    unmet,
+    voice_of,
+    voices_of,
+)
+from toolcrib.policy.identity import agent_of, need_admin, of_person
 from toolcrib.store.approvals import Approvals
+
+LONGEST_REASON = 1000
+
+
+class Standing(Struct, frozen=True):
+    """Where a waiting call stands, for one person."""
+
+    refusal: str | None  # why they cannot approve it
+    awaited: str  # whose approval it still needs
+    has_approver: bool  # whether any member could give that
 
 
 class ApprovalCases(UseCases):
+    @property
+    def _approvals(self) -> Approvals:
+        return Approvals(self._database)
+
     def list(
         self,
         principal: Principal,
@@ -21,65 +57,174 @@ class ApprovalCases(UseCases):
         *,
         agent: str | None = None,
         user_id: str | None = None,
+        before: str | None = None,
         limit: int = 100,
     ) -> builtins.list[Approval]:
-        """Newest first."""
+        """Newest first. `before` is the id of the last one on the page before."""
         need_approver(principal)
-        found = Approvals(self._database).find(
-            status, agent=agent, user_id=user_id if principal.approver else principal.user_id, limit=limit
+        if status != "pending":
+            self._parts.log.catch_up()  # for the outcomes
+        found = self._approvals.find(
+            status,
+            agent=agent,
+            user_id=user_id,
+            before=self.get(principal, before) if before else None,
+            concerning=None if principal.approver else principal.user_id,
         )
-        return [approval for approval in found if sees_approval(principal, approval)]
+        return builtins.list(
+            islice((approval for approval in found if sees_approval(principal, approval)), limit)
+        )
 
     def get(self, principal: Principal, id: str) -> Approval:
         need_approver(principal)
-        if not sees_approval(principal, approval := Approvals(self._database).get(id)):
+        if not sees_approval(principal, approval := self._approvals.get(id)):
             raise NotFoundError("There is no such approval of yours.")
+        if approval.log_id and not approval.outcome:
+            self._parts.log.catch_up()
+            return self._approvals.get(id)
         return approval
 
-    def decide(self, principal: Principal, id: str, *, approve: bool, by: str | None = None) -> Approval:
-        """`by` names the person for the log, where the principal is not a user."""
-        by = (principal.user_id if principal.is_user else by) or actor_of(principal, "terminal")
+    def _voices(self, approval: Approval) -> builtins.list[Voice]:
+        return builtins.list(
+            voices_of(approval, partial(self._parts.principals.decider, catalog=self._live.get()))
+        )
+
+    def standings(self, principal: Principal, waiting: Iterable[Approval]) -> builtins.list[Standing]:
         catalog = self._live.get()
-        with self._database.transaction():
-            approval = self.get(principal, id)
-            if approve and approval.status == "pending" and not may_approve(principal, approval, by, catalog):
-                refusal = ForbiddenError if principal.kind == "person" else UsageError
-                raise refusal(
-                    f"The agent {approval.agent} does not let users approve their own calls. Ask someone else."
-                )
-            return self._decide(principal, approval, approve, by, decider_of(principal, approval, by))
+        members = [
+            of_person(person)
+            for person in Members(self._database).all()
+            if person.enabled and person.has_joined
+        ]
+
+        def standing(approval: Approval) -> Standing:
+            earlier = self._voices(approval)
+            others = (
+                voice_of(each, approval, each.name) for each in members if sees_approval(each, approval)
+            )
+            return Standing(
+                refusal(approval, voice_of(principal, approval, principal.name), earlier, catalog),
+                awaited(unmet(approval, earlier, catalog)),
+                not unmet(approval, [*earlier, *others], catalog),
+            )
+
+        return [standing(approval) for approval in waiting]
+
+    def decide(
+        self,
+        principal: Principal,
+        id: str,
+        *,
+        approve: bool,
+        by: str | None = None,
+        reason: str | None = None,
+    ) -> Approval:
+        """`by` names the person, where the principal is not a user. The `reason` of a denial goes to the model."""
+        by = (principal.user_id if principal.is_user else by) or actor_of(principal, "terminal")
+        if (reason := " ".join((reason or "").replace("\0", "").split()) or None) and approve:
+            raise UsageError("Only a denial takes a reason.")
+        if reason and len(reason) > LONGEST_REASON:
+            raise UsageError(f"A reason has at most {LONGEST_REASON:,} characters.")
+        approval = self.get(principal, id)
+        yes = (signature_of(principal, approval, by), voice_of(principal, approval, by))
+        return self._decide(principal, id, by, yes if approve else None, reason)
 
     def own(self, principal: Principal, id: str) -> Approval | None:
         """The approval, if the caller's own user may give it."""
-        agent = agent_of(principal, self._live.get())
+        agent = agent_of(principal, catalog := self._live.get())
         with suppress(NotFoundError):
-            approval = Approvals(self._database).get(id)
+            approval = self._approvals.get(id)
+            is_theirs = (approval.agent, approval.user_id) == (agent and agent.id, principal.user_id)
             if (
-                agent
-                and agent.self_approval
-                and (approval.agent, approval.user_id) == (agent.id, principal.user_id)
+                is_theirs
+                and not unmet(approval, [*self._voices(approval), _own_voice(principal)], catalog)
+                and allows_self(approval, catalog)
             ):
                 return approval
         return None
 
-    @atomic
     def decide_own(self, principal: Principal, id: str, *, approve: bool) -> None:
         """As an MCP client asked its user. If it is gone or decided, the call that follows says so."""
-        if (approval := self.own(principal, id)) and approval.status == "pending":
-            self._decide(principal, approval, approve, principal.user_id or "the MCP client's user", SELF)
+        voice = _own_voice(principal)
+        with suppress(ConflictError):
+            if self.own(principal, id):
+                self._decide(
+                    principal,
+                    id,
+                    voice.names[0],
+                    (Signature(voice.names[0], SELF), voice) if approve else None,
+                )
 
     def _decide(
-        self, principal: Principal, approval: Approval, approve: bool, by: str, decider: str | None
+        self,
+        principal: Principal,
+        id: str,
+        by: str,
+        yes: tuple[Signature, Voice] | None,
+        reason: str | None = None,
     ) -> Approval:
-        self._audit(
-            principal,
-            "approval.approve" if approve else "approval.deny",
-            approval.id,
-            {"by": by, "tool": approval.tool},
-        )
-        return Approvals(self._database).decide(approval.id, approve=approve, by=by, decider=decider)
+        catalog = self._live.get()
+        with self._database.transaction() as connection:
+            approval = self._approvals.pending(connection, id)
+            if yes:
+                earlier = self._voices(approval)
+                if why := refusal(approval, yes[1], earlier, catalog):
+                    may_name = principal.admin and not (principal.is_user or yes[1].is_caller)
+                    advice = (
+                        f" Say who decides, with {'--by' if principal.via == 'command' else '`by`'}."
+                        * may_name
+                    )
+                    raise (ForbiddenError if principal.kind == "person" else UsageError)(why + advice)
+                is_last = not unmet(approval, [*earlier, yes[1]], catalog)
+                decided = self._approvals.sign(connection, approval, yes[0], is_last=is_last)
+            else:
+                decided = self._approvals.deny(connection, approval, by, reason)
+            detail = {"by": by, "tool": approval.tool} | (
+                {"reason": reason} if reason and not private_to(approval) else {}
+            )
+            self._audit(
+                principal,
+                "approval.approve" if yes else "approval.deny",
+                id,
+                detail,
+                name=f"{approval.tool} for {approval.user_id or approval.agent or 'no user'}",
+                before={"status": approval.status},
+                after={"status": decided.status},
+            )
+        if decided.status != "pending" and (webhook := catalog.settings.approval_webhook):
+            self._tell(webhook, decided)
+        return decided
+
+    @property
+    def _webhook(self) -> ApprovalWebhook:
+        return ApprovalWebhook(self._approvals, self._parts.vault)
+
+    def _tell(self, webhook: str, approval: Approval) -> None:
+        """On a loop of its own, since a command has none and `chat` is inside one."""
+
+        async def tell() -> None:
+            http = HttpClient(lambda: self._live.get().settings)
+            try:
+                await self._webhook.tell(http, webhook, approval)
+            finally:
+                await http.close()
+
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, tell()).result()
+
+    @atomic
+    def webhook_secret(self, principal: Principal, *, renew: bool = False) -> str:
+        need_admin(principal, "see the secret of the approval webhook")
+        if renew:
+            self._approvals.renew_webhook_salt()
+        self._audit(principal, "approval_webhook.renew" if renew else "approval_webhook.read")
+        return self._webhook.secret()
 
     def expire(self, agents: Iterable[str]) -> None:
         """Those of agents whose files are gone."""
         for agent in agents:
-            Approvals(self._database).expire(agent)
+            self._approvals.expire(agent=agent)
+
+
+def _own_voice(principal: Principal) -> Voice:
+    return Voice((principal.user_id or "the MCP client's user",), has_role=False, is_caller=True)

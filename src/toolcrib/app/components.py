@@ -129,6 +129,7 @@ class Components:
 
     @once
     def pipeline(self) -> "Pipeline":
+        from toolcrib.pipeline.approval_webhook import ApprovalWebhook
         from toolcrib.pipeline.approve import ApprovalStep
         from toolcrib.pipeline.kept import KeptResults
         from toolcrib.pipeline.limits import Limits
@@ -140,6 +141,7 @@ class Components:
             self.root and shared_store_url()
         ):  # a workspace's own store serves whoever tries out each environment
             self.published.check_environment(self.environment, may_adopt=True)
+        approvals = Approvals(self.database)
         return Pipeline(
             environment=self.environment,
             catalog=self.catalog,
@@ -150,7 +152,9 @@ class Components:
             principals=self.principals,
             limits=Limits(self.database, self.in_flight),
             resolver=self.resolver,
-            approvals=ApprovalStep(Approvals(self.database), self.principals, self.http),
+            approvals=ApprovalStep(
+                approvals, self.principals, ApprovalWebhook(approvals, self.vault), self.http
+            ),
             kept=KeptResults(self.expiring),
             recorder=Recorder(self.log, self.observers, is_on_disk=self.root is not None),
             connect_link=self.connect_link,

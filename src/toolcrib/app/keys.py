@@ -2,10 +2,11 @@
 
 import builtins
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 
 from toolcrib.app.agents import AgentCases
-from toolcrib.app.use_cases import UseCases, atomic
+from toolcrib.app.use_cases import UseCases, actor_of, atomic
 from toolcrib.core.agent import Agent
 from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
 from toolcrib.core.principal import Principal
@@ -14,6 +15,7 @@ from toolcrib.people.keys import Keys
 from toolcrib.people.members import Members
 from toolcrib.policy.identity import key_guard, need_admin
 from toolcrib.policy.records import sees_key
+from toolcrib.store.audit import Audit
 
 
 class KeyCases(UseCases):
@@ -56,9 +58,22 @@ class KeyCases(UseCases):
                 raise ConflictError(f"The member {person.name} is disabled, so no key can act as them.")
             made_by = principal.name if principal.kind == "person" else None
             key, token = Keys(self._database).create(
-                name, agent=found.id if found else None, user_id=user_id, made_by=made_by, **rights
+                name,
+                agent=found.id if found else None,
+                user_id=user_id,
+                made_by=made_by,
+                created_by=actor_of(principal),
+                **rights,
             )
-            self._audit(principal, "key.create", key.id, key.rights)
+            expires = key.expires_at and datetime.fromtimestamp(key.expires_at, UTC).isoformat()
+            self._audit(
+                principal,
+                "key.create",
+                key.id,
+                key.rights,
+                name=key.name,
+                after=key.rights | {"expires": expires},
+            )
         return key, token
 
     def _agent(self, name: str, user_id: str | None) -> Agent:
@@ -77,3 +92,13 @@ class KeyCases(UseCases):
             ids = ", ".join(key.id for key in live)
             raise UsageError(f"Several keys are named {id_or_name!r}. Give the id of one: {ids}.")
         return (self._revoke_keys(principal, live) or live)[0]
+
+    def note_refusal(self, token: str, via: str, address: str, repeats: int) -> None:
+        """Nothing of a token that we do not know is kept: it may be another service's."""
+        key = Keys(self._database).by_token(token)
+        why = "unknown" if key is None else key.status.replace("active", "its maker may no longer use it")
+        detail = {"why": why, "address": address} | ({"refused_before_this": repeats} if repeats else {})
+        actor = f"key {key.name} ({key.id})" if key else None
+        Audit(self._database).add(
+            actor, "key.refuse", key.id if key else None, detail, name=key.name if key else None, via=via
+        )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Generic, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from toolcrib.app.use_cases import UseCases
 from toolcrib.core.agent import Agent
@@ -93,11 +93,14 @@ class Publishing(UseCases):
         """In the publication's transaction. Gives a warning for each kind of thing that it ended."""
         before, after, database = publication.before, publication.after, self._database
         for id in publication.reguarded:
+            was, now = (
+                {"require_approval": to_builtins(agent.require_approval)}
+                if (agent := each.agents.get(id)) and not agent.owner
+                else None
+                for each in (before, after)
+            )
             self._audit(
-                principal,
-                "agent.change",
-                id,
-                {"require_approval": after.agents[id].require_approval} if id in after.agents else None,
+                principal, "agent.change", id, "Its rule follows a renamed tool.", before=was, after=now
             )
         # What is new in the portal starts with nothing. Only a sync knows of all that files define.
         agents = before.agents.keys() ^ after.agents.keys()
@@ -112,7 +115,7 @@ class Publishing(UseCases):
         return [Problem(note) for note in notes if note]
 
     def _end_agent(self, principal: Principal, id: str) -> str | None:
-        Approvals(self._database).expire(id)
+        Approvals(self._database).expire(agent=id)
         forget_agent(self._database, id)
         KeptResults(self._parts.expiring).forget_agent(id)
         self._revoke_consents(principal, agent=id)
@@ -131,6 +134,7 @@ class Publishing(UseCases):
         """Accounts are only disabled unless someone asked for more, since a file can go missing by accident."""
         accounts, configs = self._parts.resolver.accounts, self._parts.auth_configs
         self._parts.published.store.retire(id)
+        Approvals(self._database).expire(toolkit=id)
         for name in (name for name in self._parts.expiring.ids(SET_ASIDE) if name.startswith(f"{id} ")):
             self._parts.expiring.delete(SET_ASIDE, name)
         theirs = [
@@ -148,8 +152,9 @@ class Publishing(UseCases):
                 "account.delete" if erase_accounts else "account.disable",
                 account.id,
                 TOOLKIT_DELETED,
+                name=f"{account.toolkit} account of {account.owner}",
             )
         for config in (config for config in configs.list() if config.toolkit == id):
             configs.delete(config.id)
-            self._audit(principal, "auth_config.delete", config.id, TOOLKIT_DELETED)
+            self._audit(principal, "auth_config.delete", config.id, TOOLKIT_DELETED, name=config.name)
         return f"The toolkit {id} is gone, so its connected accounts are disabled." if theirs else None

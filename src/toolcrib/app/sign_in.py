@@ -3,15 +3,18 @@
 import time
 
 from toolcrib.app.use_cases import UseCases, atomic
-from toolcrib.core.agent import matches
 from toolcrib.core.errors import AuthenticationError, ForbiddenError, NotFoundError, UsageError
 from toolcrib.core.inputs import USER_NAME
 from toolcrib.core.records import Person, Role
 from toolcrib.core.settings import Settings
+from toolcrib.core.tool import Json
+from toolcrib.core.wildcards import matches
 from toolcrib.credentials.kinds.oauth import OAuthClient
 from toolcrib.credentials.kinds.static import Basic
 from toolcrib.people.members import Members, hash_password
 from toolcrib.people.sign_ins import SignIns
+from toolcrib.policy.identity import of_person
+from toolcrib.store.audit import Audit
 
 # Wrong passwords in a quarter of an hour. The first is low, and lets no stranger lock a person out.
 FROM_ONE_ADDRESS_FOR_ONE_NAME = 10
@@ -52,40 +55,60 @@ class SignInCases(UseCases):
         return SignIns(self._database).attempt(limits)
 
     def _verified(self, name: str, password: str, address: str) -> Person:
+        known = Members(self._database).find(name)
+        whose = f"{name} {known.epoch if known else 0}"  # a new password starts a new count
         limits = {
-            f"pair {address} {name}": FROM_ONE_ADDRESS_FOR_ONE_NAME,
-            f"name {name}": FOR_ONE_NAME,
+            f"pair {address} {whose}": FROM_ONE_ADDRESS_FOR_ONE_NAME,
+            f"name {whose}": FOR_ONE_NAME,
             f"address {address}": FROM_ONE_ADDRESS,
         }
         if not self.attempt(limits):
             raise TooManyAttemptsError("Too many wrong passwords. Try again in 15 minutes.")
         if (person := Members(self._database).with_password(name, password)) is None:
+            # A name that nobody has may be a password in the wrong field.
+            why = "unknown name" if known is None else "wrong password" if known.enabled else "disabled"
+            self._refused(known.name if known else None, why, address)
             raise AuthenticationError("The user name or the password is wrong.")
         SignIns(self._database).forgive(list(limits))
         return person
 
+    def _refused(self, name: str | None, why: str, address: str | None = None) -> None:
+        detail = {"why": why} | ({"address": address} if address else {})
+        Audit(self._database).add(name, "member.refuse", name, detail, via="portal")
+
     def with_password(self, name: str, password: str, address: str, cookie: str) -> str:
-        return self._begin(self._verified(name, password, address), cookie)
+        return self._begin(
+            self._verified(name, password, address), cookie, {"with": "password", "address": address}
+        )
 
     def with_link(self, token: str, name: str, password: str, cookie: str) -> str:
         hashed = hash_password(password)
         with self._database.transaction():
-            return self._begin(self._accept(token, name, password=hashed), cookie)
+            person = self._accept(token, name, password=hashed)
+            self._revoke_consents(
+                of_person(person), person=person.name
+            )  # whoever had the old password may hold one
+            return self._begin(person, cookie, {"with": "link"})
 
-    @atomic
     def with_identity(self, subject: str, name: str, link: str, cookie: str) -> str:
-        return self._begin(self._identified(subject, name.lower(), link), cookie)
+        try:
+            with self._database.transaction():
+                return self._begin(self._identified(subject, name.lower(), link), cookie, {"with": "company"})
+        except ForbiddenError as error:
+            self._refused(name.lower()[:100], str(error))
+            raise
 
-    def change_password(self, name: str, current: str, password: str, address: str, cookie: str) -> str:
+    def change_password(
+        self, name: str, current: str, password: str, address: str, cookie: str, *, end_clients: bool
+    ) -> str:
         """It signs their other browsers out."""
         self._verified(name, current, address)
         hashed = hash_password(password)
         with self._database.transaction():
-            return self._begin(
-                Members(self._database).change(name, password=hashed, sign_out=True),
-                cookie,
-                "member.password",
-            )
+            person = Members(self._database).change(name, password=hashed, sign_out=True)
+            if end_clients:
+                self._revoke_consents(of_person(person), person=name)
+            return self._begin(person, cookie, {"address": address}, "member.password")
 
     def sign_out(self, cookie: str) -> None:
         SignIns(self._database).end(cookie)
@@ -104,9 +127,9 @@ class SignInCases(UseCases):
         )
 
     @atomic
-    def _begin(self, person: Person, cookie: str, action: str = "member.sign_in") -> str:
+    def _begin(self, person: Person, cookie: str, detail: Json, action: str = "member.sign_in") -> str:
         self.sign_out(cookie)
-        self._audit(person.name, action, person.name)
+        self._audit(person.name, action, person.name, detail)
         return SignIns(self._database).begin(
             Members(self._database).change(person.name, signed_in_at=time.time())
         )

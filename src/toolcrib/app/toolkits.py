@@ -1,11 +1,13 @@
 """Toolkits that are written in the portal or over REST, and every toolkit's versions."""
 
+import asyncio
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from toolcrib.app.audited import audited
 from toolcrib.app.publishing import Editable, Publishing, Saved
 from toolcrib.app.use_cases import actor_of, atomic
 from toolcrib.core.addresses import origin_of
@@ -17,7 +19,14 @@ from toolcrib.core.records import TOOLKIT_DELETED, Version
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import IMPORTED_DESCRIPTION, Toolkit, scoped
 from toolcrib.openapi.description import Description
-from toolcrib.policy.authoring import granted_origins, newly_unbound, private_address_guard, toolkit_guard
+from toolcrib.people.members import Members
+from toolcrib.policy.authoring import (
+    granted_origins,
+    need_private_address,
+    newly_unbound,
+    refuse_approvers_of_personal,
+    toolkit_guard,
+)
 from toolcrib.policy.calls import is_privileged
 from toolcrib.policy.identity import need_admin
 from toolcrib.publishing.base_urls import for_going_back, with_origin_moved
@@ -32,7 +41,10 @@ from toolcrib.sources.http.request_changes import REQUEST_KEYS
 from toolcrib.workspace.folder import content_hash
 
 # A version freezes the rest. These, and a server's origin, stay as they are when an earlier one is brought back.
-_TODAYS_KEYS = ("origins", "variables", "allow_private", "secret", "per_user", "oauth", "headers")
+_TODAYS_KEYS = (
+    *("origins", "variables", "allow_private", "secret", "per_user", "oauth", "headers"),
+    *("require_approval", "redact", "log_payloads"),
+)
 
 
 @dataclass
@@ -155,9 +167,19 @@ class ToolkitCases(Publishing):
         compiled = compile_toolkit(document.slug, draft, self._live.get(), self.attachment)
         return {tool.slug: tool for tool in compiled.toolkit.tools if tool.slug in slugs}
 
-    async def fetch_description(self, principal: Principal, url: str) -> Description:
-        need_admin(principal, private_address_guard(origin_of(url)))
-        return await read_source(url, {}, self._parts.http, allow_private=principal.admin)
+    def _allowed_for(self, owner: str | None) -> tuple[str, ...] | None:
+        """The private addresses that an admin allowed this person."""
+        if owner is None:
+            return None
+        return person.private_origins if (person := Members(self._database).find(owner)) else ()
+
+    async def fetch_description(
+        self, principal: Principal, url: str, owner: str | None = None
+    ) -> Description:
+        is_allowed = origin_of(url) in (await asyncio.to_thread(self._allowed_for, owner) or ())
+        if not is_allowed:
+            need_private_address(principal, origin_of(url), is_personal=owner is not None)
+        return await read_source(url, {}, self._parts.http, allow_private=principal.admin or is_allowed)
 
     def restore(
         self, principal: Principal, id: str, version: str, revision: int, *, confirmed: str | None = None
@@ -200,6 +222,7 @@ class ToolkitCases(Publishing):
         need_admin(principal, "allow private addresses" if allows_private else None)
 
         compiled = compile_toolkit(slug, draft, catalog, reading(fresh, published.read_blob))
+        refuse_approvers_of_personal(owner, compiled.toolkit.require_approval)
         for parent in (parent for parent in compiled.parents if is_privileged(parent, catalog)):
             need_admin(principal, f"extend {parent.slug}, which carries an organization's secret or code")
         known = [*edit.described_origins, *(catalog.toolkits[id].origins if id in catalog.toolkits else ())]
@@ -210,7 +233,12 @@ class ToolkitCases(Publishing):
             slugs=compiled.locked.slugs,
             origins=compiled.locked.origins,
             private_origins=granted_origins(
-                principal, old, known, compiled.toolkit, allow_private=allows_private
+                principal,
+                old,
+                known,
+                compiled.toolkit,
+                allow_private=allows_private,
+                for_owner=self._allowed_for(owner),
             ),
             by_admin=principal.admin,
         )
@@ -253,7 +281,14 @@ class ToolkitCases(Publishing):
             self._parts.published.store.add_blobs(blobs, blobs.__getitem__)
             portal.documents.put("toolkit", id, owner, draft, revision + 1, actor_of(principal))
             toolkit = portal.numbered(toolkit, digest, draft, catalog, actor_of(principal))
-            self._audit(principal, action, id, {**(detail or {}), "version": toolkit.version})
+            self._audit(
+                principal,
+                action,
+                id,
+                {**(detail or {}), "version": toolkit.version},
+                before=audited(stored.draft if stored else None, owner),
+                after=audited(draft, owner),
+            )
             self._after(principal, publication := portal.publish(catalog, {id: toolkit}))
         self._live.refresh()
         return Saved(
@@ -266,7 +301,8 @@ class ToolkitCases(Publishing):
         self, principal: Principal, id: str, *, erase_accounts: bool = False, confirmed: str | None = None
     ) -> None:
         with self._portal.publishing() as catalog:
-            need_admin(principal, self._guard(principal, self._deletable(principal, "toolkit", id), catalog))
+            stored = self._deletable(principal, "toolkit", id)
+            need_admin(principal, self._guard(principal, stored, catalog))
             self._portal.documents.delete("toolkit", id)
             notes = ["Its versions go with it, so there is no way back. Export it first to keep a copy."]
             if accounts := self._parts.resolver.accounts.list(toolkits=[id]):
@@ -275,7 +311,7 @@ class ToolkitCases(Publishing):
                 )
             is_live = id in catalog.toolkits and catalog.toolkits[id].in_portal
             self._review(principal, confirmed, catalog, {id: None}, notes=notes * is_live)
-            self._audit(principal, "toolkit.delete", id)
+            self._audit(principal, "toolkit.delete", id, before=audited(stored.draft, stored.owner))
             publication = self._portal.publish(catalog, {id: None})
             if id not in publication.after.toolkits:
                 self._end_toolkit(principal, id, erase_accounts=erase_accounts)
@@ -312,4 +348,11 @@ class ToolkitCases(Publishing):
             else "withdraw a version of this toolkit",
         )
         self._parts.published.withdraw(id, version, withdrawn=withdrawn)
-        self._audit(principal, "version.withdraw" if withdrawn else "version.restore", id, version)
+        self._audit(
+            principal,
+            "version.withdraw" if withdrawn else "version.restore",
+            id,
+            version,
+            before={version: "available" if withdrawn else "withdrawn"},
+            after={version: "withdrawn" if withdrawn else "available"},
+        )

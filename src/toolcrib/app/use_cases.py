@@ -7,8 +7,10 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from toolcrib.app.components import Components
 from toolcrib.app.live_catalog import LiveCatalog
+from toolcrib.core.field_changes import field_changes
 from toolcrib.core.principal import Principal
 from toolcrib.core.records import Key
+from toolcrib.core.tool import Json
 from toolcrib.people.consents import Consents
 from toolcrib.people.keys import Keys
 from toolcrib.store.audit import Audit
@@ -28,24 +30,46 @@ class UseCases:
         return self._parts.database
 
     def _audit(
-        self, by: Principal | str | None, action: str, target: str | None = None, detail: Any = None
+        self,
+        by: Principal | str | None,
+        action: str,
+        target: str | None = None,
+        detail: Any = None,
+        *,
+        name: str | None = None,
+        before: Json | None = None,
+        after: Json | None = None,
+        via: str = "portal",
     ) -> None:
-        """It fails outside a transaction, so no change can be parted from its row."""
-        actor = actor_of(by) if isinstance(by, Principal) else by
-        Audit(self._database).add(actor, action, target, detail)
+        """It fails outside a transaction, so no change can be parted from its row.
+
+        `name` is the target's, where that is an id. `via` is for someone who is no principal yet.
+        """
+        self._database.note_change()
+        actor, via = (actor_of(by), by.via) if isinstance(by, Principal) else (by, via)
+        changes = field_changes(before, after)
+        Audit(self._database).add(actor, action, target, detail, name=name, via=via, changes=changes)
 
     def _revoke_keys(self, principal: Principal, keys: Iterable[Key], why: str | None = None) -> list[Key]:
         """Gives those that were still good."""
         revoked = [Keys(self._database).revoke(key) for key in keys if key.revoked_at is None]
         for key in revoked:
-            self._audit(principal, "key.revoke", key.id, f"{key.name}: {why}" if why else key.name)
+            self._audit(
+                principal,
+                "key.revoke",
+                key.id,
+                f"{key.name}: {why}" if why else key.name,
+                name=key.name,
+                before={"status": "active"},
+                after={"status": "revoked"},
+            )
         return revoked
 
     def _revoke_consents(self, by: Principal | str, **where: str) -> int:
         consents = Consents(self._database)
         for consent in (found := consents.find(**where)):
             consents.revoke(consent.id)
-            self._audit(by, "consent.revoke", consent.id)
+            self._audit(by, "consent.revoke", consent.id, name=consent.title, via="mcp")
         return len(found)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from toolcrib.app.audited import synced
 from toolcrib.app.components import shared_store_url
 from toolcrib.app.publishing import Publishing
 from toolcrib.core.errors import DefinitionError, Problem, UsageError
@@ -85,7 +86,15 @@ class WorkspaceCases(Publishing):
             if self._parts.published.store.generation() != generation:
                 counts = {kind: len(getattr(report, kind)) for kind in ("added", "changed", "removed")}
                 versions = {toolkit: report.versions[toolkit] for toolkit in report.new_versions}
-                self._audit(principal, "catalog.sync", None, counts | {"versions": versions})
+                before, after = publication.before, publication.after
+                self._audit(
+                    principal,
+                    "catalog.sync",
+                    None,
+                    counts | {"versions": versions},
+                    before=synced(before, after),
+                    after=synced(after, before),
+                )
             return self._after(principal, publication, is_sync=True)
 
         report, catalog = sync(

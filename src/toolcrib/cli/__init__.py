@@ -43,7 +43,7 @@ COMMANDS = {
     "connect": "secrets:connect",
     "accounts": "secrets:accounts",
     "member": "members:member",
-    "audit": "store:audit",
+    "audit": "audit:audit",
     "store": "store:store",
 }
 

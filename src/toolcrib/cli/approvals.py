@@ -4,26 +4,45 @@ from datetime import datetime
 
 import click
 
+from toolcrib.cli.exporting import note_cut
 from toolcrib.cli.output import json_option, print_json, say
 from toolcrib.cli.workspace import OWNER, Workspace
 from toolcrib.core.records import Approval
 
-_by = click.option("--by", metavar="NAME", help="Who decides, for the log. By default your login name.")
+_by = click.option(
+    "--by",
+    metavar="NAME",
+    help="Who decides. By default your login name. A rule's `approvers` must name them.",
+)
 
 
 def describe(approval: Approval) -> None:
     """The arguments are shown whole: a person must see all that they approve."""
+    from toolcrib.policy.approvals import awaited
+
     facts = {
         "version": approval.version,
         "agent": approval.agent,
         "user": approval.user_id,
         "account": approval.account_id,
         "decided by": approval.decided_by,
+        "approved so far by": approval.status == "pending"
+        and " and ".join(each.by for each in approval.signatures),
+        "needs the approval of": approval.status == "pending"
+        and any(approval.approvers)
+        and awaited(approval.approvers),
+        "reason": approval.reason,
+        "outcome": approval.outcome,
+        "call": approval.log_id,
         "expires": f"{datetime.fromtimestamp(approval.expires_at):%F %R}",
     }
     say(f"{approval.id}  {approval.status}  {approval.tool}", bold=True)
     say("  " + ", ".join(f"{label} {fact}" for label, fact in facts.items() if fact))
+    for rule in approval.rules:
+        say(f"  rule: {rule}")
     say(f"  {approval.arguments}")
+    for request in approval.requests:
+        say(f"  {request['method']} {request['url']} {request['body'] or ''}".rstrip())
 
 
 @click.group()
@@ -40,7 +59,10 @@ def list_approvals(workspace: Workspace, everything: bool, limit: int, as_json: 
     """List the calls that wait, newest first."""
     from msgspec import Raw, structs
 
-    found = workspace.existing.approvals.list(OWNER, None if everything else "pending", limit=limit)
+    found = workspace.existing.approvals.list(OWNER, None if everything else "pending", limit=limit + 1)
+    if len(found) > limit:
+        found.pop()
+        note_cut(limit, "For more, raise --limit.")
     if as_json:
         print_json([structs.asdict(one) | {"arguments": Raw(one.arguments)} for one in found])
         return
@@ -62,7 +84,16 @@ def approve(workspace: Workspace, id: str, by: str | None) -> None:
 @approvals.command()
 @click.argument("id")
 @_by
+@click.option("--reason", metavar="TEXT", help="Why. The model is told this.")
 @click.pass_obj
-def deny(workspace: Workspace, id: str, by: str | None) -> None:
+def deny(workspace: Workspace, id: str, by: str | None, reason: str | None) -> None:
     """Refuse this call."""
-    describe(workspace.existing.approvals.decide(OWNER, id, approve=False, by=by))
+    describe(workspace.existing.approvals.decide(OWNER, id, approve=False, by=by, reason=reason))
+
+
+@approvals.command("webhook-secret")
+@click.option("--renew", is_flag=True, help="Make a new one. The old one signs nothing more.")
+@click.pass_obj
+def webhook_secret(workspace: Workspace, renew: bool) -> None:
+    """Print the secret that messages to `approval_webhook` are signed with."""
+    click.echo(workspace.existing.approvals.webhook_secret(OWNER, renew=renew))

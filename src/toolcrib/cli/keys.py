@@ -42,10 +42,11 @@ def list_(workspace: Workspace, as_json: bool) -> None:
             *(key.id, key.name, f"…{key.hint}", key.status, key.agent, key.user_id),
             " ".join(right for right in ("admin", "approver") if getattr(key, right)) or None,
             key.expires_at and datetime.fromtimestamp(key.expires_at - 0.001, UTC).date(),
+            key.created_by,
         )
         for key in keys
     ]
-    headings = ("ID", "NAME", "KEY", "STATUS", "AGENT", "USER", "RIGHTS", "EXPIRES")
+    headings = ("ID", "NAME", "KEY", "STATUS", "AGENT", "USER", "RIGHTS", "EXPIRES", "MADE BY")
     say(table(headings, rows) if rows else "There are no keys. Make one: toolcrib key create NAME")
 
 

@@ -1,13 +1,11 @@
-"""`store` and `audit`."""
+"""`store`."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-import msgspec
 
-from toolcrib.cli.output import counted, json_option, print_json, say, table
+from toolcrib.cli.output import counted, say
 from toolcrib.cli.workspace import OWNER, Workspace
 from toolcrib.core.errors import UsageError
 
@@ -15,7 +13,7 @@ if TYPE_CHECKING:
     from toolcrib.app.app import App
 
 
-def _stored(workspace: Workspace) -> "App":
+def stored(workspace: Workspace) -> "App":
     if not workspace.app.storage.exists:
         raise UsageError(f"There is no store in {workspace.root} yet, and TOOLCRIB_DATABASE_URL is not set.")
     return workspace.app
@@ -37,7 +35,7 @@ def store() -> None:
 @click.pass_obj
 def copy(workspace: Workspace, url: str) -> None:
     """Copy this store into the empty database at URL, such as postgresql://user@host/name."""
-    _report(workspace, *_stored(workspace).storage.copy(OWNER, url))
+    _report(workspace, *stored(workspace).storage.copy(OWNER, url))
     say("To use it, set TOOLCRIB_DATABASE_URL to that URL.")
 
 
@@ -46,7 +44,7 @@ def copy(workspace: Workspace, url: str) -> None:
 @click.pass_obj
 def backup(workspace: Workspace, file: Path) -> None:
     """Write the store, as it is at one moment, to a new SQLite FILE. Servers may keep running."""
-    _report(workspace, *_stored(workspace).storage.back_up(OWNER, file))
+    _report(workspace, *stored(workspace).storage.back_up(OWNER, file))
 
 
 @store.command()
@@ -62,38 +60,6 @@ def restore(workspace: Workspace, file: Path) -> None:
 @click.pass_obj
 def set_environment(workspace: Workspace, name: str | None) -> None:
     """Hand this store to the environment NAME, or to none. Its secrets and accounts go with it."""
-    _stored(workspace).storage.set_environment(OWNER, name)
+    stored(workspace).storage.set_environment(OWNER, name)
     command = f"toolcrib -e {name} sync" if name else "toolcrib sync"
     say(f"The store now belongs to {name or 'no environment'}. Before you serve it, run: {command}")
-
-
-@click.command()
-@click.option("--actor", help="Only this person's or key's changes.")
-@click.option("--action", help="Only this kind, such as `key` or `key.revoke`.")
-@click.option("--target", help="Only changes to this.")
-@click.option("--limit", type=click.IntRange(1, 10**6), default=50, show_default=True)
-@json_option
-@click.pass_obj
-def audit(
-    workspace: Workspace, actor: str | None, action: str | None, target: str | None, limit: int, as_json: bool
-) -> None:
-    """Show who changed what, newest first."""
-    changes = _stored(workspace).records.changes(
-        OWNER, actor=actor, action=action, target=target, limit=limit
-    )
-    if as_json:
-        print_json(changes)
-        return
-    rows = [
-        (
-            *(
-                f"{datetime.fromtimestamp(change.at):%Y-%m-%d %H:%M:%S}",
-                change.actor,
-                change.action,
-                change.target,
-            ),
-            change.detail and msgspec.json.encode(change.detail).decode(),
-        )
-        for change in changes
-    ]
-    say(table(("WHEN", "WHO", "DID", "TO", "DETAIL"), rows) if rows else "No change matches.")

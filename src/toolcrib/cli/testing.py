@@ -67,7 +67,7 @@ async def _try(workspace: Workspace, tool: "Tool", agent: str | None, options: _
     given = tool.args_fixture if options.arguments is None else options.arguments
     call = Call(
         slug=tool.slug,
-        arguments={name: value for name, value in given.items() if name not in tool.fixed}
+        arguments={name: value for name, value in given.items() if name not in tool.fixed | tool.bound}
         if isinstance(given, dict)
         else given,
         principal=as_owner("test-tool", options.user, agent),
@@ -77,7 +77,9 @@ async def _try(workspace: Workspace, tool: "Tool", agent: str | None, options: _
     )
     result = await workspace.app.execute(call)
     passed, note = result.successful, result.error
-    if passed and options.record:
+    if passed and options.record and replay.refusal:
+        passed, note = False, f"Nothing was recorded. {replay.refusal}"
+    elif passed and options.record:
         write_recording(
             workspace.root, tool, recorded if options.replay else replay.exchanges, result, base_path
         )
@@ -107,6 +109,8 @@ def _print(trial: _Trial) -> None:
             if reply:
                 step("reply", reply["body"], f"{reply['status']}, {reply['bytes']:,} bytes: ")
         step("result", trial.result["data"], f"{trial.steps['output_bytes']:,} bytes: ")
+        if trial.steps.get("redacted_nothing"):
+            say("  `redact` matched nothing in this call. Check its paths against the reply.", fg="yellow")
         if keys := trial.steps.get("suggested_keys"):
             say(
                 "  The reply looks like a failure. To report it as one, give the tool or its toolkit:",

@@ -20,6 +20,7 @@ from toolcrib.core.principal import as_owner
 
 if TYPE_CHECKING:
     from toolcrib.core.tool import Json, Tool
+    from toolcrib.policy.rules import Rules
 
 _SUMMARY = ("slug", "name", "description", "toolkit", "version", "method", "url", "tags", "scopes")
 _FLAGS = ("important", "deprecated", "read_only", "destructive", "idempotent")
@@ -109,7 +110,7 @@ def search(
     _print_tools(workspace, as_json, search=" ".join(words), user_id=user, **filters)
 
 
-def _facts(tool: "Tool") -> dict[str, str]:
+def _facts(tool: "Tool", rules: "Rules") -> dict[str, str]:
     source = tool.source
     return {
         "toolkit": f"{tool.toolkit}, version {tool.version}",
@@ -122,6 +123,10 @@ def _facts(tool: "Tool") -> dict[str, str]:
         "mcp tool": tool.mcp or "",
         "code": ", ".join(tool.code),
         "fixed": ", ".join(tool.fixed),
+        "bound": ", ".join(f"{name} to {fact}" for name, fact in tool.bound.items()),
+        "approval": "; ".join(map(str, (*rules.of_agent, *rules.of_toolkits))),
+        "redacts": ", ".join(rules.redact),
+        "log": "" if rules.log_payloads else "keeps no arguments, reply or result",
         "marked": ", ".join(flag.replace("_", "-") for flag in _FLAGS if getattr(tool, flag)),
         "tags": ", ".join(tool.tags),
         "scopes": ", ".join(tool.scopes),
@@ -141,6 +146,7 @@ def show(
     """Show a tool: its arguments, its file and what it replaced. --json adds the output schema."""
     from toolcrib.core.call import Call
     from toolcrib.core.fixed import unbound_tools
+    from toolcrib.policy.rules import rules_of
 
     catalog = workspace.app.catalog
     tool = workspace.run(
@@ -153,12 +159,12 @@ def show(
             f"the agent {agent} fixes {name}, which does not bind {', '.join(slugs)}: there is no such argument."
         )
     if as_json:
-        more = ("input_parameters", "output_parameters", "fixed", "extends", "source")
+        more = ("input_parameters", "output_parameters", "fixed", "bound", "extends", "source")
         print_json(_summary(tool) | {name: getattr(tool, name) for name in more})
         return
     say(tool.slug, bold=True)
     say(f"{tool.description}\n")
-    for label, fact in _facts(tool).items():
+    for label, fact in _facts(tool, rules_of(tool, acting, catalog)).items():
         if fact:
             say(f"{label:<9} {fact}")
     say(f"\narguments {pretty(tool.input_parameters)}")

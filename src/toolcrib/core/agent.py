@@ -2,34 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from fnmatch import translate
-from functools import lru_cache
 
 from msgspec import Struct
 
+from toolcrib.core.approval_rules import ApprovalEntries, rules_in
 from toolcrib.core.pins import version_order
 from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, Tool
 from toolcrib.core.toolkit import scoped
-
-
-def is_wildcard(pattern: str) -> bool:
-    return any(mark in pattern for mark in "*?[")
-
-
-@lru_cache(maxsize=4096)
-def _wildcards(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(translate(p) for p in patterns if is_wildcard(p)) or "(?!)", re.IGNORECASE)
-
-
-@lru_cache(maxsize=4096)
-def _exact(patterns: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(pattern.lower() for pattern in patterns)
-
-
-def matches(patterns: tuple[str, ...], name: str) -> bool:
-    """Whether a name is among the patterns, in any letter case."""
-    return name.lower() in _exact(patterns) or _wildcards(patterns).match(name) is not None
-
+from toolcrib.core.wildcards import exact_names, matches, wildcards
 
 _SECONDS = {
     "s": 1,
@@ -68,7 +48,8 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
     private_domains: bool = True  # whether a domain typed in full may be loopback or private
     allowed_paths: tuple[str, ...] = ()
     fixed: Json = {}
-    require_approval: tuple[str, ...] = ()
+    bound: dict[str, str] = {}  # argument -> the fact about the caller that it is set to
+    require_approval: ApprovalEntries = ()
     self_approval: bool = False
     rate_limit: str | None = None
     discovery: bool = False
@@ -88,15 +69,11 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def lists(self, tool: Tool, patterns: tuple[str, ...] | None = None) -> bool:
         """Whether the allowlist names the tool. A wildcard reaches no built-in and crosses no owner."""
         patterns, slug = self.tools if patterns is None else patterns, tool.slug.lower()
-        if slug in _exact(patterns) and not self._is_namesake(slug, tool):
+        if slug in exact_names(patterns) and not self._is_namesake(slug, tool):
             return tool.owner in (None, self.owner)
-        if (
-            tool.owner != self.owner
-            or tool.toolkit == BUILTIN_TOOLKIT
-            or not _wildcards(patterns).match(slug)
-        ):
+        if tool.owner != self.owner or tool.toolkit == BUILTIN_TOOLKIT or not wildcards(patterns).match(slug):
             return False
-        return all(_wildcards(patterns).match(successor.slug) for successor in tool.successors)
+        return all(wildcards(patterns).match(successor.slug) for successor in tool.successors)
 
     def _is_namesake(self, slug: str, tool: Tool) -> bool:
         """Whether it only has the name of a tool that was granted, and then deleted."""
@@ -108,11 +85,8 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
         )
 
     def needs_approval(self, tool: Tool) -> bool:
-        """A tool that needs approval passes that on to its children, and to its earlier versions."""
-        related = (tool, *tool.successors, *tool.lookalikes)
-        return any(
-            matches(self.require_approval, slug) for each in related for slug in (each.slug, *each.extends)
-        )
+        """Whether one of its own rules guards some calls of the tool."""
+        return any(rule.guards(tool) for rule in rules_in(self.require_approval))
 
     def offered(self, tools: Iterable[Tool]) -> list[Tool]:
         if not self.enabled:

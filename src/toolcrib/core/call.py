@@ -68,6 +68,12 @@ class Parent(Struct):
     deadline: float
     is_private: bool = False  # something personal passed through it
     batch: Batch | None = None
+    hides_inner_payloads: bool = (
+        False  # what it redacts, or does not log, may pass through the calls inside it
+    )
+    hides_own_payloads: bool = False  # the same, the other way round
+    redacted: set[str] = set()  # the values that it and those around it have redacted so far
+    failed_inside: int = 0
 
 
 class InputsOnly(Struct, frozen=True):
@@ -147,6 +153,7 @@ class Result(Struct, frozen=True):
     content: tuple[Content, ...] = ()
     code: Failure | None = None  # the kind of failure, for programs
     steps: Json | None = None  # arguments, requests, replies and time, where the call asked for them
+    may_be_stored: bool = True  # False where `log_payloads` says that Toolcrib keeps none of it
 
     def to_dict(self) -> Json:
         return {"successful": self.successful, "data": self.data, "error": self.error, "log_id": self.log_id}

@@ -51,6 +51,17 @@ class Catalog:
         kept = [toolkit for toolkit in self.toolkits.values() if toolkit.id not in new]
         return Catalog([*kept, *new.values()], self.agents.values(), self.settings, self.read_blob)
 
+    @property
+    def blobs(self) -> list[str]:
+        """The hash of every file that is stored with it."""
+        return [
+            *(digest for kit in self.toolkits.values() for digest in kit.blobs),
+            *self.settings.hook_files.values(),
+        ]
+
+    def runs_code(self) -> bool:
+        return bool(self.settings.hooks) or any(toolkit.runs_code() for toolkit in self.toolkits.values())
+
     def agent(self, name: str, user_id: str | None = None) -> Agent:
         """The organization's agent of that name, or else the user's own."""
         agent = self.agents.get(name) or self.agents.get(scoped(user_id, name))
@@ -77,6 +88,10 @@ class Catalog:
 
     def toolkit_of(self, tool: Tool) -> Toolkit:
         return self.toolkits[scoped(tool.owner, tool.toolkit)]
+
+    def tool(self, slug: str, owner: str | None = None) -> Tool | None:
+        """The owner's tool of that slug or else the organization's, under no agent."""
+        return self._owned.get(owner, {}).get(slug.lower()) or self._owned[None].get(slug.lower())
 
     def available_to(self, agent: Agent) -> ToolsBySlug:
         """Every tool that the agent's allowlist could name."""

@@ -112,3 +112,6 @@ class Context:
     knowledge: Passages
     progress: Callable[..., None]  # (text, done=None, total=None)
     call: Callable[..., Any]  # (slug, arguments), giving a Result
+    via: str = "library"  # the front door
+    log_id: str = ""
+    dry_run: bool = False

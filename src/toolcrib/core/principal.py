@@ -12,6 +12,7 @@ class Principal(Struct, frozen=True, kw_only=True):
     name: str = ""  # for the audit trail
     via: str = "library"  # the front door, for the log
     key_id: str | None = None
+    key_name: str | None = None
     admin: bool = False
     approver: bool = False
     privileged: bool = False  # it may call tools that use the organization's secrets or run code

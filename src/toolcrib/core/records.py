@@ -7,6 +7,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from toolcrib.core.tool import Json
+
 WARN_SECONDS = 14 * 86400
 AccountStatus = Literal["INITIALIZING", "INITIATED", "ACTIVE", "INACTIVE", "FAILED", "EXPIRED", "REVOKED"]
 PENDING = ("INITIALIZING", "INITIATED")
@@ -86,6 +88,8 @@ class Person(Struct, frozen=True, kw_only=True):
     epoch: int
     created_at: float
     signed_in_at: float | None
+    email: str | None = None  # as an admin or the company's provider gave it
+    private_origins: tuple[str, ...] = ()  # those that an admin allowed for their personal toolkits
 
     @property
     def is_admin(self) -> bool:
@@ -94,6 +98,11 @@ class Person(Struct, frozen=True, kw_only=True):
     @property
     def is_approver(self) -> bool:
         return self.role != "member"
+
+    @property
+    def verified_email(self) -> str | None:
+        """A name that is an address was given by an admin or by the provider, too."""
+        return self.email or (self.name if "@" in self.name else None)
 
     @property
     def has_joined(self) -> bool:
@@ -115,6 +124,7 @@ class Key(Struct, frozen=True, kw_only=True):
     created_at: float = 0.0
     expires_at: float | None = None
     revoked_at: float | None = None
+    created_by: str | None = None  # as the audit trail names them
 
     @property
     def rights(self) -> dict[str, object]:
@@ -140,13 +150,24 @@ class Consent(Struct, frozen=True, kw_only=True):
     created_at: float = 0.0
     renewed_at: float = 0.0
 
+    @property
+    def title(self) -> str:
+        return f"{self.client_name} as {self.person} through {self.agent}"
+
+
+class Signature(Struct, frozen=True):
+    """One person's yes."""
+
+    by: str
+    decider: str | None = None  # `person:NAME`, `key:ID` or `self`, where the right to decide can be lost
+
 
 class Approval(Struct, frozen=True, kw_only=True):
     id: str = ""
     status: ApprovalStatus = "pending"
     tool: str
     version: str | None = None
-    agent: str
+    agent: str | None = None
     user_id: str | None = None
     account_id: str | None = None
     arguments: str  # as they will be sent, in JSON
@@ -155,7 +176,17 @@ class Approval(Struct, frozen=True, kw_only=True):
     expires_at: float = 0.0
     decided_by: str | None = None
     decided_at: float | None = None
-    decider: str | None = None  # `person:NAME`, `key:ID` or `self`, where the right to decide can be lost
+    toolkit: str | None = None  # its id
+    requests: tuple[Json, ...] = ()  # as they will be sent, with credentials masked
+    rules: tuple[str, ...] = ()  # why it waits, in words
+    by_toolkit: bool = False  # one of those is a toolkit's, which no agent loosens
+    # It needs one person from each of these lists. An empty list stands for whoever has the role.
+    approvers: tuple[tuple[str, ...], ...] = ((),)
+    signatures: tuple[Signature, ...] = ()
+    reason: str | None = None  # of a denial
+    log_id: str | None = None  # of the call that used it
+    outcome: str | None = None  # of that call: `succeeded`, or the code of its failure
+    log_payloads: bool = True  # False: its arguments and requests are erased once it is over
 
 
 class Version(Struct, frozen=True):

@@ -42,6 +42,7 @@ class Replay:
         """`base_paths` are those of the toolkit's base URL then and now, which differ between environments."""
         self.replaying = recorded is not None
         self.exchanges = list(recorded or ())
+        self.refusal: str | None = None  # why what it holds may not be saved
         self._then, self._now = base_paths
 
     def play(self, request: Request) -> Reply:

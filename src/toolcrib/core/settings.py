@@ -11,6 +11,14 @@ def _setting(default: T, description: str, **bounds: float) -> T:
 
 
 @dataclass(frozen=True)
+class Hooks:
+    __pydantic_config__: ClassVar[dict[str, Any]] = {"extra": "forbid"}
+
+    before_call: str | None = _setting(None, "`_file.py:function`, called as before(tool, args, ctx).")
+    after_call: str | None = _setting(None, "`_file.py:function`, called as after(tool, result, ctx).")
+
+
+@dataclass(frozen=True)
 class Settings:
     __pydantic_config__: ClassVar[dict[str, Any]] = {"extra": "forbid"}
 
@@ -35,7 +43,7 @@ class Settings:
     )
     approval_minutes: float = _setting(60.0, "How long a call may wait to be approved and repeated.", gt=0)
     approval_webhook: str | None = _setting(
-        None, "A URL that is told of each waiting call. It may be `${NAME}`."
+        None, "A URL that is told of each waiting call and each decision. It may be `${NAME}`."
     )
     search_model: str | None = _setting(
         None, "An embedding model for search: a Hugging Face name, or a folder."
@@ -47,7 +55,12 @@ class Settings:
     sign_in_admins: tuple[str, ...] = _setting((), "Who joins through it as an admin.")
     outbound_proxy: str | None = _setting(None, "The URL of an HTTP proxy for every outbound request.")
     ca_bundle: str | None = _setting(None, "A PEM file of further certificate authorities to trust.")
+    hooks: Hooks | None = field(
+        default=None, metadata={"description": "Your own Python checks, before and after every call."}
+    )
     environments: dict[str, Any] = field(
         default_factory=dict,
         metadata={"description": "For each environment, the keys in which its toolkits differ."},
     )
+    # The hash of each file that the hooks need. The compiler sets it, so that no catalog has hooks without their code.
+    hook_files: dict[str, str] = field(default_factory=dict, metadata={"is_compiled": True})

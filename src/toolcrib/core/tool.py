@@ -106,6 +106,9 @@ class Tool(Struct, frozen=True, kw_only=True, omit_defaults=True):
     args_fixture: Json | None = None
     options: Json = {}
     fixed: Json = {}
+    bound: dict[str, str] = {}  # argument -> the fact about the caller that it is set to
+    redact: tuple[str, ...] = ()
+    log_payloads: bool | None = None  # None: as its toolkit says
     secrets: tuple[str, ...] = ()
     timeout: float | None = None
     extends: tuple[str, ...] = ()  # slugs, from the parent up

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
+from toolcrib.core.approval_rules import ApprovalEntries
 from toolcrib.core.tool import Json, Tool
 
 IMPORTED_DESCRIPTION = "_openapi.json"
@@ -50,6 +51,10 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     headers: dict[str, str] = {}  # `${NAME}` is filled in at call time
     security_schemes: dict[str, Json] = {}  # from the description, in OpenAPI 3 form
     joint_schemes: tuple[str, ...] = ()  # those of `security_schemes` that a request needs together
+
+    require_approval: ApprovalEntries = ()  # for every caller
+    redact: tuple[str, ...] = ()  # for each of its tools, besides their own
+    log_payloads: bool = True
 
     logo: str | None = None  # a key of `files`
     openapi: str | None = None  # a key of `files`

@@ -34,7 +34,7 @@ from toolcrib.crib.modifiers import Modifier, Names
 from toolcrib.crib.sessions import Session
 
 if TYPE_CHECKING:
-    from toolcrib.core.log_records import CallRecord
+    from toolcrib.core.log_records import AuditRecord, CallRecord
     from toolcrib.core.records import Approval, Secret
     from toolcrib.crib.local import LocalRecords
     from toolcrib.crib.remote import RemoteBackend
@@ -416,9 +416,11 @@ class AsyncToolcrib:
         """Calls that wait for a person, newest first."""
         return await self._records.list_approvals(status, limit)
 
-    async def decide_approval(self, id: str, *, approve: bool, by: str) -> "Approval":
-        """Record a person's decision. `by` names them in the log."""
-        return await self._records.decide_approval(id, approve, by)
+    async def decide_approval(
+        self, id: str, *, approve: bool, by: str, reason: str | None = None
+    ) -> "Approval":
+        """Record a person's decision. `by` names them in the log. The `reason` of a denial goes to the model."""
+        return await self._records.decide_approval(id, approve, by, reason)
 
     async def sync(self, *, check: bool = False) -> "SyncReport":
         """Publish the workspace's files. Raises a DefinitionError that names every broken one."""
@@ -443,3 +445,15 @@ class AsyncToolcrib:
     ) -> list["CallRecord"]:
         """Recorded calls, newest first. `since` is in seconds since the epoch."""
         return await self._records.logs(limit, tool=tool, agent=agent, user_id=user_id, since=since)
+
+    async def audit(
+        self,
+        *,
+        actor: str | None = None,
+        action: str | None = None,
+        target: str | None = None,
+        since: float | None = None,
+        limit: int = 50,
+    ) -> list["AuditRecord"]:
+        """Who changed what, newest first."""
+        return await self._records.audit(limit, actor=actor, action=action, target=target, since=since)

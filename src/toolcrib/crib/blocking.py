@@ -152,3 +152,4 @@ class Toolcrib:
     review = _waiting(AsyncToolcrib.review)
     reload = _waiting(AsyncToolcrib.reload)
     logs = _waiting(AsyncToolcrib.logs)
+    audit = _waiting(AsyncToolcrib.audit)

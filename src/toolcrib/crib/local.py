@@ -6,7 +6,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from toolcrib.app.app import App
-from toolcrib.core.log_records import CallRecord
+from toolcrib.core.log_records import AuditFilter, AuditRecord, CallFilter, CallRecord
 from toolcrib.core.principal import as_owner
 from toolcrib.core.records import Approval, Secret
 from toolcrib.core.tool import Json
@@ -85,8 +85,13 @@ class LocalRecords:
     async def list_approvals(self, status: str | None, limit: int) -> list[Approval]:
         return await to_thread(lambda: self._app.approvals.list(_OWNER, status, limit=limit))
 
-    async def decide_approval(self, id: str, approve: bool, by: str) -> Approval:
-        return await to_thread(lambda: self._app.approvals.decide(_OWNER, id, approve=approve, by=by))
+    async def decide_approval(self, id: str, approve: bool, by: str, reason: str | None) -> Approval:
+        return await to_thread(
+            lambda: self._app.approvals.decide(_OWNER, id, approve=approve, by=by, reason=reason)
+        )
 
     async def logs(self, limit: int, **wanted: Any) -> list[CallRecord]:
-        return await to_thread(lambda: self._app.records.calls(_OWNER, limit=limit, **wanted))
+        return await to_thread(lambda: self._app.records.calls(_OWNER, CallFilter(**wanted), limit=limit))
+
+    async def audit(self, limit: int, **wanted: Any) -> list[AuditRecord]:
+        return await to_thread(lambda: self._app.records.changes(_OWNER, AuditFilter(**wanted), limit=limit))

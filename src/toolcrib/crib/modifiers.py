@@ -11,11 +11,11 @@ from typing import Any, Literal, overload
 
 from msgspec.structs import replace
 
-from toolcrib.core.agent import matches
 from toolcrib.core.call import Result
 from toolcrib.core.errors import UsageError
 from toolcrib.core.selection import names
 from toolcrib.core.tool import Json, Tool
+from toolcrib.core.wildcards import matches
 
 Stage = Literal["before_execute", "after_execute", "schema_modifier"]
 Names = str | Iterable[str] | None

@@ -39,6 +39,7 @@ class Keys:
         approver: bool = False,
         expires: str | date | float | None = None,
         made_by: str | None = None,
+        created_by: str | None = None,
     ) -> tuple[Key, str]:
         """Its record, and the key itself, which can never be read again."""
         name = name.strip()
@@ -59,6 +60,7 @@ class Keys:
             hint=token[-4:],
             owner=made_by if user_id else None,
             made_by=made_by,
+            created_by=created_by,
             agent=agent,
             user_id=user_id,
             admin=admin,

@@ -107,4 +107,7 @@ class Members:
     def _find(self, *where: ColumnElement[bool]) -> list[Person]:
         query = select(*_COLUMNS).where(*where).order_by(people.c.name)
         with self._database.read() as connection:
-            return [Person(**row._asdict()) for row in connection.execute(query)]
+            rows = [row._asdict() for row in connection.execute(query)]
+        for row in rows:
+            row["private_origins"] = tuple((row["private_origins"] or "").split())
+        return [Person(**row) for row in rows]

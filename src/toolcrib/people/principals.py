@@ -41,8 +41,11 @@ class Principals:
     async def is_disabled(self, user_id: str) -> bool:
         return user_id in await self._recent.get(None, self._members.disabled)
 
-    async def is_member(self, user_id: str) -> bool:
-        return await self._recent.get(("member", user_id), lambda: self._members.find(user_id)) is not None
+    async def member(self, user_id: str) -> Person | None:
+        person: Person | None = await self._recent.get(
+            ("member", user_id), lambda: self._members.find(user_id)
+        )
+        return person
 
     def decider(self, reference: str, catalog: Catalog) -> Principal | None:
         """As an approval names them. It blocks."""

@@ -13,6 +13,7 @@ from toolcrib.store.expiring import ExpiringValues
 
 LINK_SECONDS = 7 * 86400
 THROTTLE_SECONDS = 900
+_NEWEST_LINK = "newest link"
 _LIFETIMES = {"sign-in": SIGN_IN_SECONDS, "welcome": LINK_SECONDS}
 
 
@@ -42,11 +43,15 @@ class SignIns:
 
     def link(self, person: Person | None) -> str:
         """The token of a link that sets the person's password, or with None makes the first admin."""
-        grantee = Grantee(person.name, person.epoch) if person else Grantee(None)
-        return self._issue("welcome", grantee)
+        token = self._issue("welcome", Grantee(person.name, person.epoch) if person else Grantee(None))
+        if person:  # their earlier links end
+            self._values.put(_NEWEST_LINK, person.name, digest(token).encode(), LINK_SECONDS)
+        return token
 
     def invited(self, token: str) -> Grantee | None:
-        return self._grantee("welcome", token)
+        grantee = self._grantee("welcome", token)
+        newest = self._values.get(_NEWEST_LINK, grantee.name) if grantee and grantee.name else None
+        return grantee if newest in (None, digest(token).encode()) else None
 
     def accept(self, token: str, name: str, **credential: str) -> Person | None:
         """Spends the link, and with it every other link and sign-in of that person. None if it is spent."""

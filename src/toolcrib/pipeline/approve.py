@@ -2,115 +2,147 @@
 
 import asyncio
 import hashlib
-import logging
-import os
-import time
+from contextlib import suppress
+from functools import partial
 
-import msgspec
-
-from toolcrib.capacity.threads import heavy_if
-from toolcrib.core.addresses import AddressRule, origin_of
-from toolcrib.core.agent import Agent
+from toolcrib.capacity.threads import heavy, heavy_if
+from toolcrib.core.approval_rules import ApprovalRule
 from toolcrib.core.errors import CallError
+from toolcrib.core.fixed import wire_names
 from toolcrib.core.http import Request
 from toolcrib.core.large_json import encode_json, encode_sorted
-from toolcrib.core.masking import Masker
 from toolcrib.core.records import Approval
-from toolcrib.core.tool import Json
+from toolcrib.core.tool import Json, Tool
 from toolcrib.net.client import HttpClient
 from toolcrib.people.principals import Principals
-from toolcrib.policy.calls import needs_approval
-from toolcrib.policy.records import SELF
+from toolcrib.pipeline.approval_webhook import ApprovalWebhook
+from toolcrib.pipeline.run import shown_requests
+from toolcrib.policy.approvals import approvers_of, awaited, unmet, voices_of
+from toolcrib.shaping.conditions import holds, keys_read
+from toolcrib.sources.base import Source
 from toolcrib.sources.execution import Execution
 from toolcrib.store.approvals import Approvals
 
-logger = logging.getLogger("toolcrib")
-
-WEBHOOK_SECONDS = 3.0
+Applying = dict[ApprovalRule, str]  # each with what the approver is told of it
 
 
-def _fingerprint(execution: Execution, agent: Agent, sent: Json | Request) -> str:
-    call, tool, brought = execution.call, execution.tool, execution.call.brought
+def _applying(rules: tuple[ApprovalRule, ...], tool: Tool, arguments: Json) -> Applying:
+    """A condition that cannot be evaluated counts as met."""
+    applying = {}
+    for rule in rules:
+        try:
+            if rule.when and tool.successors + tool.lookalikes:
+                _need_todays_arguments(rule.when, tool)
+            if not rule.when or holds(rule.when, arguments):
+                applying[rule] = str(rule)
+        except CallError:
+            applying[rule] = f"{rule}, which could not be evaluated"
+    return applying
+
+
+def _need_todays_arguments(when: str, tool: Tool) -> None:
+    """An earlier version may take the same value under another name."""
+    today = {name for each in (*tool.successors, *tool.lookalikes) for name in wire_names(each)}
+    if (keys_read(when) & today) - {*wire_names(tool), *tool.fixed, *tool.bound}:
+        raise CallError("This version lacks an argument of the condition.")
+
+
+def _fingerprint(execution: Execution, sent: Json | Request) -> str:
+    call, tool, agent, brought = execution.call, execution.tool, execution.agent, execution.call.brought
     # Content that no sync has numbered has no version to stand for it.
     runs = (tool.api, tool.mcp or tool.spec, execution.toolkit.files)
     credential = (brought.auth_params, brought.connection_data) if brought else (None, None)
-    who = (agent.id, call.principal.user_id, execution.account_id, *credential)
+    who = (agent and agent.id, call.principal.user_id, execution.account_id, *credential)
     what = (tool.slug, tool.owner, tool.version, runs, sent)
     return hashlib.sha256(encode_json([list(what), who], encode_sorted)).hexdigest()
 
 
-async def _announce(http: HttpClient, webhook: str, approval: Approval) -> None:
-    """The body holds no arguments: those are for whoever may approve."""
-    url, who = os.path.expandvars(webhook), approval.user_id or approval.agent
-    fields = {name: value for name, value in msgspec.structs.asdict(approval).items() if name != "arguments"}
-    text = f"A call of {approval.tool} waits for approval: toolcrib approvals approve {approval.id}"
-    body = msgspec.json.encode({"event": "approval.waiting", "text": text, "for": who, "approval": fields})
-    try:
-        reply = await http.send(
-            Request("POST", url, {"Content-Type": "application/json"}, body),
-            AddressRule((origin_of(url),), (origin_of(url),)),
-            deadline=time.monotonic() + WEBHOOK_SECONDS,
-            masker=Masker([url]),
-        )
-        if not reply.ok:
-            logger.warning("The approval_webhook answered %s.", reply.status)
-    except ValueError:
-        logger.warning("The approval_webhook is not a URL, or names a variable that is not set.")
-    except CallError as error:
-        logger.warning("The approval_webhook could not be told. %s", error)
+def _asked(
+    execution: Execution, source: Source, arguments: Json, of_agent: Applying, of_toolkits: Applying
+) -> Approval:
+    call, tool, agent, requests = execution.call, execution.tool, execution.agent, list[Json]()
+    with suppress(CallError):  # the call itself will say why no request can be made of these
+        requests = shown_requests(execution, source, arguments)
+    shown = execution.redactor.arguments(arguments) if execution.redactor else arguments
+    return Approval(
+        tool=f"{tool.slug} ({execution.toolkit.slug})" if call.proxy else tool.slug,
+        toolkit=execution.toolkit.id,
+        version=tool.version or None,
+        agent=agent.id if agent else None,
+        user_id=call.principal.user_id,
+        account_id=execution.account_id,
+        arguments=encode_json(execution.masker.data(shown)).decode(),
+        requests=tuple(execution.masker.data(requests)),
+        self_approval=bool(agent and agent.self_approval and not of_toolkits),
+        rules=tuple((of_agent | of_toolkits).values()),
+        by_toolkit=bool(of_toolkits),
+        approvers=approvers_of(of_agent, of_toolkits),
+        log_payloads=execution.logs_payloads,
+    )
 
 
 class ApprovalStep:
-    def __init__(self, approvals: Approvals, principals: Principals, http: HttpClient) -> None:
-        self._approvals, self._principals, self._http = approvals, principals, http
+    def __init__(
+        self, approvals: Approvals, principals: Principals, webhook: ApprovalWebhook, http: HttpClient
+    ) -> None:
+        self._approvals, self._principals, self._webhook, self._http = approvals, principals, webhook, http
 
     async def approve(
-        self, execution: Execution, agent: Agent, arguments: Json, proxied: Request | None
+        self, execution: Execution, source: Source, arguments: Json, proxied: Request | None
     ) -> str | None:
         """Who approved the call, if it needed that."""
-        call, tool, catalog = execution.call, execution.tool, execution.catalog
-        is_replayed = call.replay and call.replay.replaying
-        if is_replayed or not needs_approval(agent, tool, execution.toolkit, is_proxy=proxied is not None):
+        tool, catalog, rules, replay = (
+            execution.tool,
+            execution.catalog,
+            execution.rules,
+            execution.call.replay,
+        )
+        if replay and replay.replaying:
             return None
-        shown, fingerprint = await heavy_if(
-            execution.has_large_arguments or proxied,
+        of_agent, of_toolkits = await heavy_if(
+            execution.has_large_arguments,
             lambda: (
-                encode_json(execution.masker.data(arguments)),
-                _fingerprint(execution, agent, proxied or arguments),
+                _applying(rules.of_agent, tool, arguments),
+                _applying(rules.of_toolkits, tool, arguments),
             ),
         )
-        asked = Approval(
-            tool=f"{tool.slug} ({execution.toolkit.slug})" if proxied else tool.slug,
-            version=tool.version or None,
-            agent=agent.id,
-            user_id=call.principal.user_id,
-            account_id=execution.account_id,
-            arguments=shown.decode(),
-            self_approval=agent.self_approval,
+        if not (of_agent or of_toolkits):
+            return None
+        asked, fingerprint = await heavy(
+            lambda: (
+                _asked(execution, source, arguments, of_agent, of_toolkits),
+                _fingerprint(execution, proxied or arguments),
+            )
         )
 
         def stands(approval: Approval) -> bool:
             """Whoever approved it could do so today."""
-            if approval.decider in (None, SELF):
-                return approval.decider is None or agent.self_approval
-            decider = self._principals.decider(approval.decider or "", catalog)
-            return decider is not None and decider.approver
+            return not unmet(
+                approval, voices_of(approval, partial(self._principals.decider, catalog=catalog)), catalog
+            )
 
         seconds = catalog.settings.approval_minutes * 60
         approval, is_new = await asyncio.to_thread(
-            self._approvals.present, fingerprint, asked, seconds, stands
+            self._approvals.present, fingerprint, asked, seconds, stands, execution.as_parent.log_id
         )
         if approval.status == "used":
             return approval.decided_by
         data = {"approval_id": approval.id, "status": approval.status}
         if approval.status == "denied":
+            why = f" Their reason: {approval.reason}" if approval.reason else ""
+            data |= {"reason": approval.reason} if approval.reason else {}
             raise CallError(
-                f"A person refused this call of {tool.slug}. Do not repeat it.", "forbidden", data
+                f"A person refused this call of {tool.slug}. Do not repeat it.{why}", "forbidden", data
             )
         if is_new and (webhook := catalog.settings.approval_webhook):
-            await _announce(self._http, webhook, approval)
+            await self._webhook.tell(self._http, webhook, approval)
+        whose = (
+            f"the approval of {awaited(approval.approvers)}"
+            if any(approval.approvers)
+            else "a person's approval"
+        )
         raise CallError(
-            f"{tool.slug} has not run: it waits for a person's approval ({approval.id}). Tell the user so. "
+            f"{tool.slug} has not run: it waits for {whose} ({approval.id}). Tell the user so. "
             "Once it is approved, repeat this call with the same arguments.",
             "approval_required",
             data,

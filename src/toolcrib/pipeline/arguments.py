@@ -39,13 +39,14 @@ def _validated(execution: Execution, given: Any, check: Callable[[Any], Json | N
     tool = execution.tool
     if execution.call.principal.via == "mcp" and isinstance(given, dict):
         given = _with_own_names(execution, given)
-    if tool.fixed and isinstance(given, dict):
-        if refused := [name for name in tool.fixed if given.get(name) is not None]:
+    if (tool.fixed or tool.bound) and isinstance(given, dict):
+        hidden = tool.fixed | tool.bound
+        if refused := [name for name in hidden if given.get(name) is not None]:
             message = (
                 f"Invalid arguments. {', '.join(refused)}: this is fixed and cannot be given. Leave it out."
             )
             raise CallError(message, "invalid_arguments")
-        given = {name: value for name, value in given.items() if name not in tool.fixed}
+        given = {name: value for name, value in given.items() if name not in hidden}
     checked = check(given)
     return checked and with_integers(checked, tool.input_parameters)
 
@@ -61,7 +62,7 @@ def _with_own_names(execution: Execution, given: Json) -> Json:
 async def preprocessed(execution: Execution, reference: str, arguments: Json) -> Json:
     if execution.tool.secrets:
         await execution.authenticate()
-    changed = await copied(arguments | execution.tool.fixed)
+    changed = await copied(arguments)
     try:
         returned = await call_hook(execution, reference, changed, is_cleared=False)
     except CallError:
@@ -79,6 +80,6 @@ async def preprocessed(execution: Execution, reference: str, arguments: Json) ->
     return result
 
 
-def with_fixed(tool: Tool, arguments: Json) -> Json:
-    """After `preprocess`, so that no code can undo it."""
-    return arguments | with_integers(deepcopy(tool.fixed), tool.input_parameters) if tool.fixed else arguments
+def with_fixed(tool: Tool, fixed: Json, arguments: Json) -> Json:
+    """After each piece of code, so that none can undo it."""
+    return arguments | with_integers(deepcopy(fixed), tool.input_parameters) if fixed else arguments

@@ -28,7 +28,7 @@ HEADERS = "_headers"
 FILES = "_files"
 MAX_ENCODED_BYTES = 4_000_000
 
-Keep = Callable[[bytes], str]  # stores a result's JSON, and gives its handle
+Keep = Callable[[bytes], str] | None  # stores a result's JSON, and gives its handle
 
 _encode = msgspec.json.Encoder().encode
 
@@ -106,7 +106,7 @@ async def capped(result: Result, encoded: bytes, limit: int, keep: Keep) -> tupl
         result, encoded, limit = await heavy(_with_files, result, limit)
     if len(encoded) > limit:
         try:
-            handle = await asyncio.to_thread(keep, encoded)
+            handle = await asyncio.to_thread(keep, encoded) if keep else None
         except StoreError:
             handle = None
         result = replace(result, data=await heavy(_cut, result.data, len(encoded), limit, handle))

@@ -2,6 +2,8 @@
 
 import asyncio
 import math
+import time
+from collections.abc import Awaitable, Callable
 
 from toolcrib.capacity.memory import CALLER_SPOOLED_BYTES, HOLD
 from toolcrib.capacity.shares import CALLER, Places
@@ -9,7 +11,7 @@ from toolcrib.core.agent import Agent, parse_rate
 from toolcrib.core.errors import CallError
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.store.database import Database
-from toolcrib.store.rates import admit, bucket_of
+from toolcrib.store.rates import admit, bucket_of, give_back
 
 
 class Limits:
@@ -33,10 +35,12 @@ class Limits:
         if self._in_flight is not None:
             self._in_flight[toolkit.id].leave(CALLER.get())
 
-    async def count(self, agent: Agent, user_id: str | None, limit: str) -> None:
-        seconds = await asyncio.to_thread(
-            admit, self._database, bucket_of(agent.id, user_id), *parse_rate(limit)
-        )
-        if wait := math.ceil(seconds):
+    async def count(self, agent: Agent, user_id: str | None, limit: str) -> Callable[[], Awaitable[None]]:
+        """Gives a function that takes the count back."""
+        bucket = bucket_of(agent.id, user_id)
+        has_room, until = await asyncio.to_thread(admit, self._database, bucket, *parse_rate(limit))
+        if not has_room:
+            wait = max(math.ceil(until - time.time()), 1)
             message = f"The rate limit of {limit} is used up. Try again in {wait} s."
             raise CallError(message, "rate_limited", {"retry_after": wait})
+        return lambda: asyncio.to_thread(give_back, self._database, bucket, until)

@@ -39,6 +39,7 @@ async def proxy_tool(
         owner=toolkit.owner,
         version=toolkit.version,
         read_only=is_safe,
+        destructive=asked.method.upper() in ("PUT", "PATCH", "DELETE"),
     )
 
 

@@ -10,9 +10,9 @@ import msgspec
 from toolcrib.core.agent import Agent
 from toolcrib.core.call import Call, Result
 from toolcrib.core.errors import CallError, StoreError
-from toolcrib.core.http import Reply
+from toolcrib.core.http import Reply, Request
 from toolcrib.core.large_json import encode_json
-from toolcrib.core.log_records import CallRecord, new_log_id
+from toolcrib.core.log_records import AGENT_DISABLED, CallRecord, new_log_id
 from toolcrib.core.masking import Masker
 from toolcrib.core.tool import Json, Tool
 from toolcrib.shaping.exchanges import shown_reply, shown_request
@@ -31,6 +31,8 @@ class Attempt:
 
     execution: Execution | None = None  # once its tool is found
     arguments: Json | None = None  # once they are valid
+    shown_arguments: Any = None  # those, or what was given in their place, with `redact` applied
+    hides_replies = False
     approved_by: str | None = None
     has_run = False
     is_recorded = False
@@ -63,13 +65,20 @@ def given_arguments(attempt: Attempt) -> Any:
 
 def logged_arguments(attempt: Attempt, encode: Callable[[Any], bytes] = _encode) -> bytes:
     try:
-        return attempt.masker.bytes(encode(given_arguments(attempt)))
+        return attempt.masker.bytes(encode(attempt.shown_arguments or given_arguments(attempt)))
     except (TypeError, ValueError, RecursionError):
         return b'"(not JSON)"'
 
 
 def logged_in_pieces(attempt: Attempt) -> bytes:
     return logged_arguments(attempt, lambda arguments: encode_json(arguments, _encode))
+
+
+def _exchanges(execution: Execution | None) -> list[tuple[Request, Reply | None]]:
+    """Those that may be shown."""
+    if execution is None or execution.as_parent.hides_own_payloads:
+        return []
+    return [] if execution.redactor and not execution.redactor.can_mask_exchanges else execution.exchanges
 
 
 def row_of(
@@ -84,11 +93,15 @@ def row_of(
 ) -> CallRecord:
     call, execution, principal = attempt.call, attempt.execution, attempt.call.principal
     tool, seconds = execution.tool if execution else None, time.monotonic() - attempt.started
-    lines = (
-        [f"{request.method} {request.url[:MAX_URL_CHARACTERS]}" for request, _ in execution.exchanges]
-        if execution
-        else []
-    )
+    lines = [f"{request.method} {request.url[:MAX_URL_CHARACTERS]}" for request, _ in _exchanges(execution)]
+    error, unshaped = result.error and result.error[:2000], attempt.unshaped
+    if not (execution.logs_payloads if execution else not (call.parent and call.parent.hides_inner_payloads)):
+        error, limit = None, 0  # an error quotes arguments and replies
+    elif execution and execution.redactor:
+        unshaped = unshaped and attempt.masker.bytes(unshaped)
+        if result.code == "invalid_arguments" and not execution.redactor.in_arguments.is_complete:
+            error, encoded = None, b""
+    is_switched_off = result.code == "unknown_tool" and attempt.agent and not attempt.agent.enabled
     return CallRecord(
         id=attempt.log_id,
         at=time.time() - seconds,
@@ -102,26 +115,28 @@ def row_of(
         via=principal.via,
         parent=call.parent.log_id if call.parent else None,
         successful=result.successful,
-        code=result.code,
-        error=result.error and result.error[:2000],
+        code=AGENT_DISABLED if is_switched_off else result.code,
+        error=error,
         status=reply.status if reply else None,
         duration_ms=seconds * 1000,
         output_bytes=len(encoded),
         approved_by=attempt.approved_by,
+        failed_inside=(execution.as_parent.failed_inside or None) if execution else None,
         private_to=principal.user_id if is_private else None,
         arguments=_kept(arguments, limit),
         request=_kept(attempt.masker.bytes(_encode(lines)), limit) if lines else None,
-        reply=_kept(attempt.unshaped, limit),
+        reply=_kept(unshaped, limit),
         result=_kept(encoded, limit),
     )
 
 
 def steps_of(attempt: Attempt, encoded: bytes) -> Any:
     execution = attempt.execution
-    exchanges = execution.exchanges if execution else []
+    exchanges = [(sent, None if attempt.hides_replies else reply) for sent, reply in _exchanges(execution)]
+    is_shown = attempt.arguments is not None and execution and execution.logs_payloads
     steps: dict[str, Any] = {
         "version": execution and execution.tool.version,
-        "arguments": attempt.arguments,
+        "arguments": (attempt.shown_arguments or attempt.arguments) if is_shown else None,
         "exchanges": [
             {"request": shown_request(sent), "reply": reply and shown_reply(reply)}
             for sent, reply in exchanges
@@ -129,6 +144,8 @@ def steps_of(attempt: Attempt, encoded: bytes) -> Any:
         "output_bytes": len(encoded),
         "duration_ms": round((time.monotonic() - attempt.started) * 1000, 1),
     }
+    if execution and execution.tool.redact and execution.redactor and not execution.redactor.has_matched:
+        steps["redacted_nothing"] = not (attempt.call.replay and attempt.call.replay.replaying)
     if execution and execution.tool.api and not execution.tool.fails_when:
         from toolcrib.shaping.failures import suggested_keys
 

@@ -13,19 +13,30 @@ from toolcrib.sources.execution import Execution
 from toolcrib.sources.hooks import call_hook, copied, with_returned
 
 
+def shown_requests(execution: Execution, source: Source, arguments: Json) -> list[Json]:
+    """What it would send, to be masked. A redacted value that no mask could find is left out first."""
+    if redactor := execution.redactor:
+        redacted = redactor.arguments(arguments)
+        arguments = arguments if redactor.in_arguments.is_complete else redacted
+    return [shown_request(execution.shown(request)) for request in source.preview(execution, arguments)]
+
+
 def previewed(execution: Execution, source: Source, arguments: Json) -> Output:
-    value: Json = {"dry_run": True, "arguments": arguments}
+    value: Json = {
+        "dry_run": True,
+        "arguments": execution.redactor.arguments(arguments) if execution.redactor else arguments,
+    }
     if execution.withheld is not None:
-        note = "The tool's preprocess needs a reply to go on, so only what it would send first is shown."
+        note = "A hook or the tool's preprocess needs a reply to go on, so only what it would send first is shown."
         return Output(value=value | {"requests": execution.withheld, "note": note})
-    requests = [shown_request(execution.shown(request)) for request in source.preview(execution, arguments)]
-    return Output(value=value | {"requests": requests})
+    return Output(value=value | {"requests": shown_requests(execution, source, arguments)})
 
 
 def _status_messages(execution: Execution, arguments: Json) -> list[str]:
     from toolcrib.shaping.template import Template
 
     sources, texts = execution.tool.status_messages, []
+    arguments = execution.redactor.arguments(arguments) if execution.redactor else arguments
     for template in execution.memo("status", lambda: [Template(source) for source in sources]):
         with suppress(CallError):  # a status message is not worth a call
             texts.append(execution.masker.text(template.render({"args": arguments})))

@@ -38,6 +38,7 @@ def _variables(
     else:
         raw = value if isinstance(value, str) else unshaped.decode()
     status, headers = (reply.status, reply.headers) if reply else (200, {})
+    arguments = execution.redactor.arguments(arguments) if execution.redactor else arguments
     return response_variables(status, headers, raw, value) | {"args": execution.masker.data(arguments)}
 
 
@@ -87,7 +88,10 @@ async def shaped(execution: Execution, arguments: Json, output: Output) -> tuple
             output = await with_returned(output, value if returned is None else returned, execution.masker)
             if output.failure:
                 raise output.failure
-            value = await heavy_if(is_large(output.value), masker.data, output.value)
+            value = (
+                await heavy(execution.redactor.result, output.value) if execution.redactor else output.value
+            )
+            value = await heavy_if(is_large(value), execution.masker.data, value)
         return replace(
             output, value=await _transformed(execution, arguments, reply, value, unshaped)
         ), unshaped

@@ -1,10 +1,11 @@
 """What may arrive over HTTP at all, and what takes an admin."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from toolcrib.core.addresses import address_kind, host_of
-from toolcrib.core.agent import Agent, is_wildcard
+from toolcrib.core.agent import Agent
+from toolcrib.core.approval_rules import ApprovalEntries, rules_in
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.drafts import Draft, toolkit_keys
 from toolcrib.core.errors import DefinitionError, NotFoundError, Problem
@@ -12,6 +13,7 @@ from toolcrib.core.fixed import unbound_tools
 from toolcrib.core.principal import Principal
 from toolcrib.core.tool import CODE_KEYS, Json
 from toolcrib.core.toolkit import LOGO_ENDINGS, Toolkit
+from toolcrib.core.wildcards import is_wildcard
 from toolcrib.policy.calls import is_privileged, reads_environment
 from toolcrib.policy.identity import need_admin
 
@@ -20,7 +22,7 @@ _DESCRIPTION_FILE = re.compile(r"_[\w-]+(\.refs/[\w-]+|\.[\w-]+)?\.(json|ya?ml)"
 MEMBERS_AGENT_KEYS = frozenset(
     {
         *("description", "instructions", "tools", "enabled", "read_only", "fixed", "max_output_bytes"),
-        *("require_approval", "self_approval", "rate_limit", "discovery", "users"),
+        *("require_approval", "self_approval", "rate_limit", "discovery", "users", "bound"),
     }
 )
 
@@ -47,6 +49,22 @@ def refuse_what_only_files_may_hold(draft: Draft) -> None:
             raise DefinitionError(f"{name[:80]!r} cannot be attached. Use _openapi.json or logo.png.")
 
 
+def _has_rules(draft: Draft) -> bool:
+    """They bind everyone, and decide what admins see in the log."""
+    parts = (toolkit_keys(draft), *draft.file.get("tools", {}).values())
+    return any(
+        keys.get("log_payloads") is False or any(map(keys.get, ("require_approval", "redact", "bound")))
+        for keys in parts
+    )
+
+
+def refuse_approvers_of_personal(owner: str | None, entries: ApprovalEntries) -> None:
+    if owner and any(rule.approvers for rule in rules_in(entries)):
+        raise DefinitionError(
+            "require_approval: nobody else sees your personal calls, so leave out `approvers`."
+        )
+
+
 def toolkit_guard(
     draft: Draft, owner: str | None, published: Toolkit | None, *, has_accounts: bool
 ) -> str | None:
@@ -59,31 +77,42 @@ def toolkit_guard(
         and not draft.personal_secret,
         "acts with each person's own account": is_shared and keys.get("per_user"),
         "people have connected accounts to": is_shared and has_accounts,
+        "has rules on its calls": is_shared and _has_rules(draft),
     }
     return next((f"change a toolkit that {reason}" for reason, holds in reasons.items() if holds), None)
 
 
-def private_address_guard(origin: str) -> str | None:
-    return f"allow the private address {origin}" if address_kind(host_of(origin)) == "private" else None
+def need_private_address(principal: Principal, origin: str, *, is_personal: bool) -> None:
+    if address_kind(host_of(origin)) == "private":
+        how = (
+            ". They can allow it for you on your page under Members, without seeing your toolkit"
+            * is_personal
+        )
+        need_admin(principal, f"allow the private address {origin}{how}")
 
 
 def granted_origins(
-    principal: Principal, old: Draft | None, known: Iterable[str], typed: Toolkit, *, allow_private: bool
+    principal: Principal,
+    old: Draft | None,
+    known: Iterable[str],
+    typed: Toolkit,
+    *,
+    allow_private: bool,
+    for_owner: Collection[str] | None,
 ) -> tuple[str, ...]:
     """Which of the origins that a file would grant are granted here: those that an admin typed or ticked.
 
-    What a member typed stays public, even when an admin later edits something else.
+    What a member typed stays public, even when an admin later edits something else. A personal toolkit also has
+    those that an admin allowed `for_owner`.
     """
     earlier, known = old.private_origins if old else (), set(known)
-    granted = tuple(
-        origin
-        for origin in typed.private_origins
-        if origin in earlier or (principal.admin and (allow_private or origin not in known))
-    )
+    granted = [origin for origin in typed.origins if origin in (for_owner or ())]
     for origin in typed.private_origins:
-        if origin not in granted:
-            need_admin(principal, private_address_guard(origin))
-    return granted
+        if origin in earlier or (principal.admin and (allow_private or origin not in known)):
+            granted.append(origin)
+        elif origin not in granted:
+            need_private_address(principal, origin, is_personal=for_owner is not None)
+    return tuple(dict.fromkeys(granted))
 
 
 def _agent_guards(agent: Agent, file: Json, catalog: Catalog) -> Iterator[str]:
@@ -103,7 +132,14 @@ def agent_guard(agent: Agent, draft: Draft, catalog: Catalog) -> str | None:
         return reason
     if agent.owner is not None or not draft.by_admin:
         return None
-    limits = (agent.fixed, agent.read_only, agent.rate_limit, agent.require_approval, agent.max_output_bytes)
+    limits = (
+        agent.fixed,
+        agent.bound,
+        agent.read_only,
+        agent.rate_limit,
+        agent.require_approval,
+        agent.max_output_bytes,
+    )
     if any(limits) or not agent.enabled:
         return "change an agent whose limits or approvals an admin set"
     if any(catalog.toolkit_of(tool).per_user for tool in catalog.view(agent).values()):
@@ -124,7 +160,11 @@ def members_entries(agent: Agent, catalog: Catalog) -> tuple[str, ...]:
 def newly_unbound(before: Catalog, after: Catalog, user_id: str | None) -> list[Problem]:
     """A warning for each tool that an agent's fixed argument bound, and binds no more."""
     found = []
-    for agent in (agent for agent in after.agents_of(user_id) if agent.fixed and agent.id in before.agents):
+    for agent in (
+        agent
+        for agent in after.agents_of(user_id)
+        if (agent.fixed or agent.bound) and agent.id in before.agents
+    ):
         was, tools = (
             unbound_tools(agent, before.view(before.agents[agent.id]).values()),
             before.view(before.agents[agent.id]),

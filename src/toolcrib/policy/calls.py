@@ -4,17 +4,18 @@ import re
 from collections import Counter
 from urllib.parse import unquote
 
-from toolcrib.core.agent import Agent, matches
+from toolcrib.core.agent import Agent
 from toolcrib.core.call import Call
 from toolcrib.core.catalog import Catalog, ToolsBySlug
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import SAFE_METHODS, Request
 from toolcrib.core.meta import META_TOOLS, READ_RESULT
 from toolcrib.core.principal import Principal
-from toolcrib.core.tool import PROXY, Tool
+from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import Toolkit, scoped
 from toolcrib.policy.identity import agent_of
 
+READS_ONLY = "Before a call is approved, a hook or a preprocess may only read"
 _ENVIRONMENT = re.compile(r"\$\{(?!secret\.)")
 # With these, many servers carry out another method than the one that was granted.
 _OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
@@ -113,18 +114,8 @@ def authorize_proxy(agent: Agent | None, toolkit: Toolkit, request: Request) -> 
         raise CallError("An agent's proxy call cannot override its method.", "forbidden")
 
 
-def needs_approval(agent: Agent, tool: Tool, toolkit: Toolkit, *, is_proxy: bool) -> bool:
-    if not is_proxy:
-        return agent.needs_approval(tool)
-    # A raw request could stand in for a guarded tool, in more spellings than could be matched.
-    guarded = [each for each in toolkit.tools if agent.needs_approval(each)]
-    return any(each.read_only or not tool.read_only for each in guarded) or matches(
-        agent.require_approval, PROXY
-    )
-
-
 def write_refusal(agent: Agent | None, *, is_cleared: bool) -> str | None:
     """Why a tool's code may change nothing. A call is cleared once it has passed approval."""
     if agent and agent.read_only:
         return f"The agent {agent.slug} is read-only"
-    return None if is_cleared else "preprocess may only read"
+    return None if is_cleared else READS_ONLY

@@ -57,6 +57,7 @@ def of_key(key: Key, people: Mapping[str, Person], catalog: Catalog) -> Principa
         name=f"key {key.name} ({key.id})",
         via="rest",
         key_id=key.id,
+        key_name=key.name,
         admin=key.admin,
         approver=key.admin or key.approver,
         privileged=not is_members,

@@ -1,19 +1,22 @@
 """An earlier version under today's rules. A tool is followed through a rename by what it does."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 from msgspec.structs import replace
 
-from toolcrib.core.agent import Agent, matches
+from toolcrib.core.agent import Agent
+from toolcrib.core.approval_rules import written_entries
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.drafts import Draft
 from toolcrib.core.errors import CallError
-from toolcrib.core.fixed import carried_over, fixed_arguments
+from toolcrib.core.fixed import bound_arguments, carried_over, fixed_arguments
 from toolcrib.core.selection import names
-from toolcrib.core.tool import BUILTIN_TOOLKIT, Tool
+from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, Tool
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.core.wildcards import matches
 
 
 def _operation(tool: Tool) -> Hashable:
@@ -71,7 +74,7 @@ class Successors:
 
 
 def under_todays_rules(old: Toolkit, catalog: Catalog) -> Toolkit:
-    """Schemas, requests and code are the version's. Origins, secrets, `fixed` and a lost `read_only` are today's."""
+    """Schemas, requests and code are the version's. Origins, secrets, rules and a lost `read_only` are today's."""
     today, lineage = catalog.toolkits[old.id], Successors(old, catalog)
     then, now = old.base_origin, today.base_origin
     if (old.plain_base_url, today.plain_base_url) != (
@@ -86,15 +89,17 @@ def under_todays_rules(old: Toolkit, catalog: Catalog) -> Toolkit:
     def ruled(tool: Tool) -> Tool:
         successors = lineage.of(tool)
         lookalikes = () if successors else lineage.lookalikes(tool)
-        fixed = {} if successors else dict(tool.fixed)
+        fixed, bound = ({}, {}) if successors else (dict(tool.fixed), dict(tool.bound))
         for new in (*successors, *lookalikes):
             fixed |= carried_over(new.fixed, new, tool)[0]
+            bound |= carried_over(new.bound, new, tool)[0]
         return replace(
             tool,
             api={
                 name: replace(endpoint, server=moved(endpoint.server)) for name, endpoint in tool.api.items()
             },
             fixed=fixed,
+            bound=bound,
             secrets=successors[0].secrets if successors else tool.secrets,
             read_only=all(each.read_only for each in (tool, *successors, *lookalikes)),
             successors=successors,
@@ -118,19 +123,40 @@ def under_todays_rules(old: Toolkit, catalog: Catalog) -> Toolkit:
 
 
 def refuse_unfixable(tool: Tool, agent: Agent | None) -> None:
-    """An earlier version that lacks an argument which is fixed today would run without that limit."""
+    """An earlier version that lacks an argument which is fixed or bound today would run without that limit."""
     for new in tool.successors:
-        if lacking := carried_over(fixed_arguments(new, agent), new, tool)[1]:
+        if lacking := carried_over(fixed_arguments(new, agent) | bound_arguments(new, agent), new, tool)[1]:
             message = f"{lacking[0]} is fixed today, and version {tool.version} of {tool.slug} has no such argument."
             raise CallError(f"{message} Use version {new.version}.", "forbidden")
+
+
+def following_renames(entries: Any, renamed: Mapping[str, Sequence[str]]) -> list[Any]:
+    """`require_approval` as it was written. What guarded a tool also guards the new slugs that it is `renamed` to."""
+
+    def gained(patterns: tuple[str, ...]) -> list[str]:
+        lost = (new for old, slugs in renamed.items() if matches(patterns, old) for new in slugs)
+        return [slug for slug in dict.fromkeys(lost) if not matches(patterns, slug)]
+
+    def followed(rule: Json) -> Json:
+        tools = tuple(map(str, names(rule.get("tools"))))
+        return rule | {"tools": [*tools, *more]} if (more := gained(tools)) else rule
+
+    written = written_entries(entries)
+    plain = tuple(str(entry) for entry in written if not isinstance(entry, dict))
+    return [*(followed(entry) if isinstance(entry, dict) else entry for entry in written), *gained(plain)]
 
 
 def following_deletions(draft: Draft, owner: str | None, before: Catalog, after: Catalog) -> Draft:
     """An agent's document once tools are gone: no namesake inherits a grant, and a guard follows a rename."""
     blank, file = Agent(slug="", owner=owner), draft.file
     old, new = before.available_to(blank), after.available_to(blank)
-    deleted, guarded = dict(draft.deleted_tools), list(names(file.get("require_approval")))
-    listed, patterns = {str(entry).lower() for entry in names(file.get("tools"))}, tuple(map(str, guarded))
+    deleted, guarded, renamed = dict(draft.deleted_tools), written_entries(file.get("require_approval")), {}
+    listed = {str(entry).lower() for entry in names(file.get("tools"))}
+    patterns = tuple(
+        str(slug)
+        for each in guarded
+        for slug in (names(each.get("tools")) if isinstance(each, dict) else [each])
+    )
     for slug, tool in old.items():
         if (slug in new and new[slug].owner == tool.owner) or tool.toolkit == BUILTIN_TOOLKIT:
             continue
@@ -140,8 +166,10 @@ def following_deletions(draft: Draft, owner: str | None, before: Catalog, after:
         if slug in listed and not is_switched_off:
             deleted.setdefault(slug, (home.id, tool.version))
         if matches(patterns, slug):
-            guarded += [
-                t.slug for t in Successors(home, after).of(tool) if not matches(tuple(guarded), t.slug)
-            ]
-    more = {"require_approval": guarded} if len(guarded) > len(patterns) else {}
-    return replace(draft, file=file | more, deleted_tools=deleted)
+            renamed[slug] = [each.slug for each in Successors(home, after).of(tool)]
+    followed = following_renames(guarded, renamed)
+    return replace(
+        draft,
+        file=file if followed == guarded else file | {"require_approval": followed},
+        deleted_tools=deleted,
+    )

@@ -1,15 +1,12 @@
-"""Who may read and change what the store keeps: calls, approvals, secrets, accounts and keys."""
+"""Who may read and change what the store keeps: calls, secrets, accounts and keys."""
 
 from msgspec.structs import replace
 
-from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import ForbiddenError
 from toolcrib.core.log_records import CallRecord
 from toolcrib.core.principal import Principal
-from toolcrib.core.records import Approval, Key, Secret
+from toolcrib.core.records import Key, Secret
 from toolcrib.policy.identity import need_admin, need_no_agent, user_for
-
-SELF = "self"  # the decider of an approval that its own user gave
 
 
 def log_user(principal: Principal, user_id: str | None) -> str | None:
@@ -20,52 +17,28 @@ def log_user(principal: Principal, user_id: str | None) -> str | None:
     return user_for(principal, user_id)
 
 
-def _is_for(principal: Principal, person: str | None) -> bool:
+def is_for(principal: Principal, person: str | None) -> bool:
     """Whether something that is this person's alone, or with None nobody's, is the principal's to see."""
     return person is None or principal.kind == "owner" or person == principal.personal_owner
 
 
 def shown_call(principal: Principal, call: CallRecord) -> CallRecord:
     """Others see that a private call was made, and nothing of what passed."""
-    if _is_for(principal, call.private_to):
+    if is_for(principal, call.private_to):
         return call
     return replace(call, arguments=None, request=None, reply=None, result=None, error=None)
 
 
-def _owner_of(id: str | None) -> str | None:
+def owner_of(id: str | None) -> str | None:
     """Of a personal toolkit or agent."""
     return (id or "").rpartition("/")[0] or None
-
-
-def need_approver(principal: Principal) -> None:
-    """People see their own approvals in the portal. A key sees none unless it may decide."""
-    if principal.kind == "key" and not principal.approver:
-        raise ForbiddenError("This takes an approver's key: toolcrib key create NAME --approver")
-
-
-def sees_approval(principal: Principal, approval: Approval) -> bool:
-    is_own = principal.is_user and approval.user_id == principal.user_id
-    return is_own or (principal.approver and _is_for(principal, _owner_of(approval.agent)))
-
-
-def may_approve(principal: Principal, approval: Approval, by: str, catalog: Catalog) -> bool:
-    agent = catalog.agents.get(approval.agent)
-    allows_self = agent.self_approval if agent else approval.self_approval
-    return sees_approval(principal, approval) and (allows_self or by != approval.user_id)
-
-
-def decider_of(principal: Principal, approval: Approval, by: str) -> str | None:
-    """What must still hold for the decision to stand."""
-    if by == approval.user_id:
-        return SELF
-    return {"person": f"person:{principal.name}", "key": f"key:{principal.key_id}"}.get(principal.kind)
 
 
 def check_secret_change(principal: Principal, owner: str | None, stored: Secret | None) -> None:
     if principal.kind != "person" or owner != principal.user_id:
         need_admin(principal, f"{'change' if stored else 'store'} a secret of the organization")
     if (stored and not sees_secret(principal, stored)) or (
-        principal.kind == "person" and not _is_for(principal, owner)
+        principal.kind == "person" and not is_for(principal, owner)
     ):
         raise ForbiddenError(f"That is a personal secret of {owner}, who alone can change it.")
 
@@ -73,16 +46,16 @@ def check_secret_change(principal: Principal, owner: str | None, stored: Secret 
 def sees_secret(principal: Principal, secret: Secret) -> bool:
     """Its name and kind. Nobody sees a value."""
     if principal.kind == "person":
-        return _is_for(principal, secret.owner)
-    return principal.admin and _is_for(principal, secret.owner if secret.personal else None)
+        return is_for(principal, secret.owner)
+    return principal.admin and is_for(principal, secret.owner if secret.personal else None)
 
 
 def sees_account(principal: Principal, account: Secret) -> bool:
-    person = account.owner if account.personal and not account.toolkit else _owner_of(account.toolkit)
-    return (not principal.is_user or account.owner == principal.user_id) and _is_for(principal, person)
+    person = account.owner if account.personal and not account.toolkit else owner_of(account.toolkit)
+    return (not principal.is_user or account.owner == principal.user_id) and is_for(principal, person)
 
 
 def sees_key(principal: Principal, key: Key) -> bool:
     if principal.kind != "person":
         return principal.admin
-    return key.owner == principal.name or (principal.admin and _is_for(principal, _owner_of(key.agent)))
+    return key.owner == principal.name or (principal.admin and is_for(principal, owner_of(key.agent)))

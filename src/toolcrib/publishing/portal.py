@@ -1,6 +1,6 @@
 """The portal's part of the catalog: checking its documents, numbering its toolkits, and publishing them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -127,8 +127,24 @@ class PortalCatalog:
             if left != each.draft.deleted_tools:
                 self._rewrite(each, replace(each.draft, deleted_tools=left))
 
-    def _rewrite(self, agent: Document, draft: Draft) -> None:
-        self.documents.put("agent", agent.id, agent.owner, draft, agent.revision, agent.updated_by or "")
+    def regrant(
+        self, owner: str, allowed: Collection[str], lost: Collection[str], catalog: Catalog
+    ) -> dict[str, Toolkit]:
+        """A person's own toolkits, once an admin has changed which private addresses they may reach."""
+        changed = {}
+        for each in self.documents.all("toolkit"):
+            if each.owner == owner and (toolkit := catalog.toolkits.get(each.id)):
+                kept = [origin for origin in each.draft.private_origins if origin not in lost]
+                granted = tuple(origin for origin in toolkit.origins if origin in kept or origin in allowed)
+                if set(granted) != set(each.draft.private_origins):
+                    self._rewrite(each, replace(each.draft, private_origins=granted))
+                    changed[each.id] = replace(toolkit, private_origins=granted)
+        return changed
+
+    def _rewrite(self, stored: Document, draft: Draft) -> None:
+        self.documents.put(
+            stored.kind, stored.id, stored.owner, draft, stored.revision, stored.updated_by or ""
+        )
 
     def over_files(
         self, files: Catalog, before: Catalog, cache: Path | None, *, check: bool

@@ -112,7 +112,7 @@ def owned(toolkit: Toolkit, owner: str | None, draft: Draft) -> Toolkit:
         in_portal=True,
         source="",
         secret_owner=owner if draft.personal_secret else None,
-        private_origins=tuple(o for o in toolkit.private_origins if o in draft.private_origins),
+        private_origins=tuple(o for o in toolkit.origins if o in draft.private_origins),
         tools=tuple(replace(tool, owner=owner) for tool in toolkit.tools),
     )
 

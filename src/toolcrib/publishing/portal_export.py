@@ -9,11 +9,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolcrib.core.agent import is_wildcard
 from toolcrib.core.catalog import Catalog, ReadBlob
 from toolcrib.core.drafts import Document
 from toolcrib.core.errors import ConflictError, NotFoundError, did_you_mean
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.core.wildcards import is_wildcard
 from toolcrib.publishing.portal_compiler import agent_path, toolkit_path
 from toolcrib.publishing.published import Published
 from toolcrib.store.documents import Documents

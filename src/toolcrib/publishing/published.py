@@ -44,17 +44,12 @@ class Published:
             raise StoreError(f"The stored file {digest} was altered. Restore the store from a backup.")
         return content
 
-    def _signed(self, body: bytes, toolkits: list[Toolkit]) -> Signed:
-        return Signed(
-            body,
-            self._vault.sign(body, _PURPOSE) if any(toolkit.runs_code() for toolkit in toolkits) else None,
-        )
+    def _signed(self, body: bytes, content: Catalog | Toolkit) -> Signed:
+        return Signed(body, self._vault.sign(body, _PURPOSE) if content.runs_code() else None)
 
-    def _verify(self, stored: Signed, toolkits: list[Toolkit], what: str) -> None:
+    def _verify(self, stored: Signed, content: Catalog | Toolkit, what: str) -> None:
         """Whoever can write to the database but lacks the key cannot make us run code."""
-        if any(toolkit.runs_code() for toolkit in toolkits) and not self._vault.verify(
-            stored.body, _PURPOSE, stored.signature
-        ):
+        if content.runs_code() and not self._vault.verify(stored.body, _PURPOSE, stored.signature):
             raise StoreError(
                 f"{what} holds code that this secret key did not sign. Run `toolcrib sync` to publish anew."
             )
@@ -69,10 +64,10 @@ class Published:
             digest: self._decoded.get(digest) or decode_toolkit(self.read_blob(digest), self.read_blob)
             for digest in manifest.toolkits
         }
-        toolkits = list(self._decoded.values())
+        catalog = Catalog(self._decoded.values(), manifest.agents, manifest.settings, self.read_blob)
         if to_run:
-            self._verify(stored, toolkits, "The published catalog")
-        return generation, Catalog(toolkits, manifest.agents, manifest.settings, self.read_blob)
+            self._verify(stored, catalog, "The published catalog")
+        return generation, catalog
 
     def check_environment(self, environment: str | None, *, may_adopt: bool = False) -> None:
         """Its secrets and accounts were given for one environment's servers. A store that has none may adopt one."""
@@ -107,17 +102,17 @@ class Published:
         digests = known | {key: content_hash(body) for key, body in encoded.items()}
         bodies = {digests[key]: body for key, body in encoded.items()}
         self.store.add_blobs(bodies, bodies.__getitem__)
-        self.store.add_blobs([digest for toolkit in toolkits for digest in toolkit.blobs], catalog.read_blob)
+        self.store.add_blobs(catalog.blobs, catalog.read_blob)
         manifest = _Manifest(
             catalog.settings, list(catalog.agents.values()), [digests[id(t)] for t in toolkits]
         )
-        signed, latest = self._signed(msgspec.json.encode(manifest), toolkits), self.store.latest()
+        signed, latest = self._signed(msgspec.json.encode(manifest), catalog), self.store.latest()
         if latest is None or latest[1] != signed:
             self.store.publish(signed)
 
     def add_version(self, toolkit: Toolkit, digest: str) -> None:
         self.store.add_version(
-            toolkit.id, toolkit.version, digest, self._signed(encode_toolkit(toolkit), [toolkit])
+            toolkit.id, toolkit.version, digest, self._signed(encode_toolkit(toolkit), toolkit)
         )
 
     @property
@@ -148,7 +143,7 @@ class Published:
             )
         toolkit = decode_toolkit(stored.body, self.read_blob)
         if to_run:
-            self._verify(stored, [toolkit], f"Version {version} of {toolkit_id}")
+            self._verify(stored, toolkit, f"Version {version} of {toolkit_id}")
         return toolkit
 
     def withdraw(self, toolkit_id: str, version: str, *, withdrawn: bool = True) -> None:

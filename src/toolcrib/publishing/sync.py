@@ -66,7 +66,7 @@ def _costs(catalog: Catalog) -> Iterator[AgentCost]:
     for agent in catalog.agents.values():
         tools, sizes = (
             agent.offered(catalog.available_to(agent).values()),
-            known.setdefault(tuple(agent.fixed), {}),
+            known.setdefault((*agent.fixed, *agent.bound), {}),
         )
         sizes |= {
             id(tool): _definition_bytes(as_shown(tool, agent)) for tool in tools if id(tool) not in sizes

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from toolcrib.core.errors import Problem, UsageError
-from toolcrib.core.log_records import CallRecord
+from toolcrib.core.log_records import AuditRecord, CallRecord
 from toolcrib.core.principal import as_owner
 from toolcrib.core.records import Approval, Secret
 from toolcrib.core.selection import Selection
@@ -124,12 +124,19 @@ class RemoteRecords:
         return _account(await self._client.ask("POST", f"{_ACCOUNTS}/{segment(id)}/revoke"))
 
     async def list_approvals(self, status: str | None, limit: int) -> list[Approval]:
-        found = await self._client.ask("GET", "/approvals", status=status or "all", limit=limit)
-        return msgspec.convert(found["items"], list[Approval])
+        return msgspec.convert(
+            await self._client.pages("/approvals", limit, status=status or "all"), list[Approval]
+        )
 
-    async def decide_approval(self, id: str, approve: bool, by: str) -> Approval:
+    async def decide_approval(self, id: str, approve: bool, by: str, reason: str | None) -> Approval:
         path = f"/approvals/{segment(id)}/{'approve' if approve else 'deny'}"
-        return msgspec.convert(await self._client.ask("POST", path, {"by": by}), Approval)
+        return msgspec.convert(
+            await self._client.ask("POST", path, {"by": by} | ({"reason": reason} if reason else {})),
+            Approval,
+        )
 
     async def logs(self, limit: int, **wanted: Any) -> list[CallRecord]:
         return msgspec.convert(await self._client.pages("/logs", limit, **wanted), list[CallRecord])
+
+    async def audit(self, limit: int, **wanted: Any) -> list[AuditRecord]:
+        return msgspec.convert(await self._client.pages("/audit", limit, **wanted), list[AuditRecord])

@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
-from toolcrib.core.agent import Agent, matches, parse_rate
+from toolcrib.core.agent import Agent, parse_rate
+from toolcrib.core.approval_rules import rules_in
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.pins import LATEST
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import PROXY, Json, Tool
 from toolcrib.review.change import Finding, Kind, fixed_changes, grants, listed
+from toolcrib.review.rules import approval_changes
 
 _GRANTING_SETTINGS = (
     "allowed_domains",
@@ -20,7 +22,15 @@ _GRANTING_SETTINGS = (
     "sign_in_admins",
 )
 # Each decides who sees or vouches for what passes.
-_TRUSTING_SETTINGS = ("sign_in_issuer", "sign_in_secret", "outbound_proxy", "ca_bundle", "approval_webhook")
+_TRUSTING_SETTINGS = (
+    "sign_in_issuer",
+    "sign_in_secret",
+    "outbound_proxy",
+    "ca_bundle",
+    "approval_webhook",
+    "hooks",
+)
+_RAW_REQUESTS = (Tool(slug=PROXY, read_only=True), Tool(slug=PROXY), Tool(slug=PROXY, destructive=True))
 _NOTHING_GRANTED: Json = {"users": (), "allowed_domains": (), "allowed_paths": (), "proxy": {}}
 
 
@@ -55,14 +65,17 @@ def agent_changes(
 
 
 def _rule_changes(old: Agent, new: Agent, was: Tool, now: Tool) -> Iterator[Finding]:
-    if (old.require_approval or new.require_approval) and old.needs_approval(was) != new.needs_approval(now):
-        yield (
-            ("breaking", "now needs approval")
-            if new.needs_approval(now)
-            else ("widens", "needs no approval any more")
+    if old.require_approval or new.require_approval:
+        yield from approval_changes(
+            *(
+                [rule for rule in rules_in(agent.require_approval) if rule.guards(tool)]
+                for agent, tool in ((old, was), (new, now))
+            )
         )
     if old.fixed or new.fixed or was.only_for != now.only_for:
         yield from fixed_changes(was.fixed, now.fixed)
+    if old.bound or new.bound or was.only_for != now.only_for:
+        yield from fixed_changes(was.bound, now.bound, "bound")
 
 
 def _limit_changes(old: Agent, new: Agent) -> Iterator[Finding]:
@@ -75,7 +88,7 @@ def _limit_changes(old: Agent, new: Agent) -> Iterator[Finding]:
             for each in (old, new)
         ),
     )
-    if matches(old.require_approval, PROXY) and not matches(new.require_approval, PROXY) and new.proxy:
+    if new.proxy and any(old.needs_approval(raw) and not new.needs_approval(raw) for raw in _RAW_REQUESTS):
         yield "widens", "needs no approval any more for proxy"
     if old.read_only != new.read_only:
         yield ("breaking", "is now read-only") if new.read_only else ("widens", "is no longer read-only")
@@ -117,5 +130,8 @@ def settings_changes(old: Settings, new: Settings) -> Iterator[Finding]:
     for name, now in vars(new).items():
         if name in _GRANTING_SETTINGS:
             yield from grants(f"`{name}`", getattr(old, name), now)
+        elif name == "hook_files":
+            if now != old.hook_files and old.hooks == new.hooks:
+                yield "widens", "the code of the hooks changed"
         elif now != getattr(old, name) and name != "environments":  # each is reviewed as a catalog of its own
             yield "widens" if name in _TRUSTING_SETTINGS else "safe", f"{name} changed"

@@ -13,8 +13,10 @@ from toolcrib.core.toolkit import Toolkit
 from toolcrib.openapi.description import Description
 from toolcrib.openapi.outputs import output_digest
 from toolcrib.openapi.stored import read_description, stored_file
+from toolcrib.policy.rules import rules_of
 from toolcrib.review.agents import agent_changes, settings_changes
 from toolcrib.review.change import KINDS, Change
+from toolcrib.review.rules import approval_changes, privacy_changes
 from toolcrib.review.tools import new_tool_changes, tool_changes, toolkit_changes
 
 _Key = tuple[str | None, str, str | None]  # a tool's owner, its slug, and the one agent that it is for
@@ -76,6 +78,8 @@ def review(before: Catalog, after: Catalog) -> list[Change]:
             if was and now and old.output_schema == new.output_schema:
                 is_same = comparers(homes[0].id, homes[1].id)(was.key, now.key)
             findings = list(tool_changes(old, new, *homes, has_same_output=is_same))
+            had, has = rules_of(old, None, before), rules_of(new, None, after)
+            findings += [*approval_changes(had.of_toolkits, has.of_toolkits), *privacy_changes(had, has)]
         else:
             findings = list(new_tool_changes(new)) if new else [("breaking", "tool removed")]
         slug = next(tool.slug for tool in (new, old) if tool)

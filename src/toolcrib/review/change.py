@@ -48,12 +48,12 @@ def grants(noun: str, old: Iterable[str], new: Iterable[str]) -> Iterator[Findin
         yield "breaking", f"{noun} removed: {listed(lost)}"
 
 
-def fixed_changes(old: Json, new: Json) -> Iterator[Finding]:
+def fixed_changes(old: Json, new: Json, state: str = "fixed") -> Iterator[Finding]:
     """Values stay out of the messages, which may be posted where others read them."""
     for name in sorted(old.keys() | new.keys()):
         if name not in new:
-            yield "widens", f"{name} is no longer fixed"
+            yield "widens", f"{name} is no longer {state}"
         elif name not in old:
-            yield "breaking", f"{name} is now fixed, so a caller may no longer give it"
+            yield "breaking", f"{name} is now {state}, so a caller may no longer give it"
         elif old[name] != new[name]:
-            yield "widens", f"{name} is fixed to another value"
+            yield "widens", f"{name} is {state} to another value"

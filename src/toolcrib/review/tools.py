@@ -17,6 +17,7 @@ _COMPARED_APART = {
     *("slug", "version", "source", "extends", "withdrawn_hints"),
     *("input_parameters", "output_schema", "deferred_output"),
     *("api", "mcp", "kind", "spec", "function", *CODE_KEYS, "fixed", "secrets", "read_only", "destructive"),
+    *("bound", "redact", "log_payloads"),
 }
 
 
@@ -93,6 +94,7 @@ def tool_changes(
         schemas += schema_changes(old.output_parameters, new.output_parameters, is_input=False)
     yield from (("breaking" if breaks else "safe", message) for breaks, message in schemas)
     yield from fixed_changes(old.fixed, new.fixed)
+    yield from fixed_changes(old.bound, new.bound, "bound")
     yield from grants("secret", old.secrets, {*old.secrets, *new.secrets})
     if new.code and _code(old, old_home) != _code(new, new_home):
         yield "widens", f"runs new code: {listed(new.code)}"

@@ -15,11 +15,12 @@ from toolcrib.server.options import Options
 
 
 class ApiRequest:
-    __slots__ = ("_options", "_scope", "app", "principal")
+    __slots__ = ("_options", "_scope", "app", "may_store_reply", "principal")
 
     def __init__(self, app: App, options: Options, principal: Principal, scope: Scope) -> None:
         self.app, self.principal = app, principal
         self._options, self._scope = options, scope
+        self.may_store_reply = True  # until a tool that logs no payloads has run
 
     @property
     def base_url(self) -> str:

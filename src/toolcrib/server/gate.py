@@ -21,6 +21,7 @@ from toolcrib.server.hosts import Hosts
 from toolcrib.server.interpreter import FullCollections
 from toolcrib.server.load import PLACE, Load
 from toolcrib.server.options import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, Options
+from toolcrib.server.refused_keys import RefusedKeys
 from toolcrib.server.signin.bearer import sign_in_challenge
 
 Headers = dict[bytes, bytes]
@@ -78,6 +79,7 @@ class Gate:
         self._doors = doors
         self._hosts = Hosts(options)
         self._load = load
+        self._refused = RefusedKeys(app)
         self._budget = Budget(on_past=FullCollections().put_off)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -142,6 +144,8 @@ class Gate:
             challenge = sign_in_challenge(resource)
             if token and (principal := await self._app.authenticate_client(token, resource)):
                 return principal
+        if token and (not is_mcp or token.startswith("tc_")):  # a client's token runs out every hour
+            await self._refused.note(token, "mcp" if is_mcp else "rest", (scope.get("client") or ("",))[0])
         message = (
             "The key is wrong, expired or revoked, or whoever made it may no longer use it."
             if token

@@ -1,46 +1,20 @@
 """Failures that an API reports inside a successful reply: `fails_when` and `error_from`."""
 
-import re
-from functools import lru_cache
 from typing import Any
 
-from toolcrib.core.errors import CallError, DefinitionError
+from toolcrib.core.errors import CallError
 from toolcrib.core.large_json import encode_json
-from toolcrib.shaping.mapping import Mapping
+from toolcrib.shaping.conditions import compiled, is_true
 from toolcrib.shaping.reply import is_file
 
 FAILURE_KEYS = ("fails_when", "error_from")
 MESSAGE_CHARACTERS = 1000
 
-_LITERALS = re.compile(r"`[^`]*+`|'[^']*+'")
-# JMESPath reads both as the name of a field, so the comparison would be with null.
-_BARE_WORD = re.compile(r"[=!]=\s*+(true|false|null)\b(?![.\[])", re.IGNORECASE)
-_DOUBLE_QUOTED = re.compile(r'[=!]=\s*+"([^"]*+)"(?![.\[])')
 _FLAGS = ("ok", "success", "succeeded", "Success")
 _STATES = ("status", "result", "stat", "Status")
 _ERRORS = ("error", "errors", "errcode", "error_code", "errorCode", "error_message", "errorMessage", "Error")
 _MESSAGES = ("error.message", "errors[0].message", "error_description", "error_message", "errorMessage")
 _VAGUER_MESSAGES = ("errmsg", "error", "errors", "message", "msg", "description")
-
-
-@lru_cache(maxsize=512)
-def _compiled(expression: str) -> Mapping:
-    return Mapping(expression)
-
-
-def check_expression(expression: str) -> None:
-    """A condition that can never hold would pass every failure in silence."""
-    _compiled(expression)
-    outside_literals = _LITERALS.sub("''", expression)
-    if word := _BARE_WORD.search(outside_literals):
-        raise DefinitionError(f"a bare {word[1]} names a field. Write it in backticks: `{word[1].lower()}`")
-    if text := _DOUBLE_QUOTED.search(outside_literals):
-        raise DefinitionError(f"double quotes name a field. Write text in single quotes: '{text[1][:40]}'")
-
-
-def _holds(value: Any) -> bool:
-    """As JMESPath has it, where 0 is true."""
-    return bool(value) or (value == 0 and value is not False)
 
 
 def _is_json(value: Any) -> bool:
@@ -59,10 +33,10 @@ def _as_message(value: Any) -> str:
 def message_in(value: Any, error_from: str | None) -> str:
     """Empty where `error_from` finds none."""
     try:
-        found = _compiled(error_from).apply(value) if error_from and _is_json(value) else None
+        found = compiled(error_from).apply(value) if error_from and _is_json(value) else None
     except CallError:
         return ""  # the failure matters more than its wording
-    return _as_message(found) if _holds(found) else ""
+    return _as_message(found) if is_true(found) else ""
 
 
 def failure_in(value: Any, status: int, fails_when: str, error_from: str | None) -> CallError | None:
@@ -70,7 +44,7 @@ def failure_in(value: Any, status: int, fails_when: str, error_from: str | None)
         return None
     data = {"status_code": status, "body": value}
     try:
-        if not _holds(_compiled(fails_when).apply(value)):
+        if not is_true(compiled(fails_when).apply(value)):
             return None
     except CallError as error:
         message = f"The call was made, but `fails_when` could not tell whether it failed. {error}"

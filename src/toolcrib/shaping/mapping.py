@@ -49,8 +49,9 @@ class Mapping:
             raise _needs_json(reply)
         return self.apply(reply, [part for part in named if _is_not_json(part)])
 
-    def apply(self, value: Any, not_json: Sequence[Any] = ()) -> Any:
-        interpreter = _Metered(not_json)
+    def apply(self, value: Any, not_json: Sequence[Any] = (), *, is_strict: bool = False) -> Any:
+        """JMESPath gives null for `<` between values that have no order. If it `is_strict`, that is an error."""
+        interpreter = _Metered(not_json, is_strict)
         try:
             result = _evaluate(self._plan, value, interpreter)
             return interpreter.allowance.made(result) if isinstance(self._plan, dict) else result
@@ -93,9 +94,9 @@ def _looked_up(plan: Any) -> Iterator[str]:
 
 
 class _Metered(TreeInterpreter):
-    def __init__(self, not_json: Sequence[Any]) -> None:
+    def __init__(self, not_json: Sequence[Any], is_strict: bool) -> None:
         super().__init__()
-        self._not_json = not_json
+        self._not_json, self._is_strict = not_json, is_strict
         self.allowance = Allowance()
 
     def visit(self, node: Any, *args: Any, **kwargs: Any) -> Any:
@@ -107,6 +108,8 @@ class _Metered(TreeInterpreter):
             return found
         self.allowance.step()
         result = getattr(self, f"visit_{kind}")(node, *args)
+        if result is None and kind == "comparator" and self._is_strict:
+            raise ValueError("it compares a value that is missing, or is not a number")
         return self.allowance.made(result) if kind in _MULTIPLYING else result
 
     def visit_function_expression(self, node: Any, value: Any) -> Any:

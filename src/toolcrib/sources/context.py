@@ -20,7 +20,7 @@ from toolcrib.core.errors import CallError
 from toolcrib.core.http import SAFE_METHODS, Reply, Request
 from toolcrib.core.proxy import toolkit_url
 from toolcrib.core.tool import Json
-from toolcrib.policy.calls import tools_of, write_refusal
+from toolcrib.policy.calls import READS_ONLY, tools_of, write_refusal
 from toolcrib.shaping.reply import read_reply, reply_text
 from toolcrib.sources.execution import Execution
 from toolcrib.usercode.files import AllowedFiles
@@ -56,7 +56,7 @@ async def _call(execution: Execution, slug: str, arguments: Json | None, *, is_c
         raise CallError(f"Tools may call tools at most {MAX_CALL_DEPTH} deep.")
     other = tools_of(execution.call.principal, execution.agent, execution.catalog).get(slug.lower())
     if other and not other.read_only and not is_cleared:
-        raise CallError(f"preprocess may only read: call {other.slug} from the handler.", "forbidden")
+        raise CallError(f"{READS_ONLY}: call {other.slug} from the handler.", "forbidden")
     # Code at a pinned version calls its own toolkit at that version.
     is_sibling = other is not None and execution.catalog.toolkit_of(other).id == execution.toolkit.id
     result = await execution.call_tool(
@@ -112,11 +112,14 @@ def context_for(execution: Execution, *, is_cleared: bool = True) -> Context:
         files=AllowedFiles(
             execution.host.root or Path.cwd(),
             agent.allowed_paths if agent else settings.allowed_paths,
-            shared=settings.shared,
+            protected=(settings.shared, *settings.hook_files),
             read_only=refusal is not None,
             max_bytes=settings.max_reply_bytes,
         ),
         knowledge=lambda query, base=None, limit=5: _passages(execution, query, base, limit),
         progress=progress,
         call=lambda slug, arguments=None: wait(_call(execution, slug, arguments, is_cleared=is_cleared)),
+        via=execution.call.principal.via,
+        log_id=execution.as_parent.log_id,
+        dry_run=execution.call.dry_run,
     )

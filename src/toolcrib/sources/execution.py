@@ -22,8 +22,10 @@ from toolcrib.credentials.access import Access
 from toolcrib.net.client import HttpClient
 from toolcrib.net.streams import StreamSoFar
 from toolcrib.net.tracing import with_trace
+from toolcrib.policy.rules import NO_RULES
 from toolcrib.shaping.exchanges import shown_request
 from toolcrib.shaping.reply import masked_reply
+from toolcrib.sources.redactor import Redactor
 
 T = TypeVar("T")
 
@@ -54,6 +56,8 @@ class Execution:
     withheld: list[Json] | None = None  # what code tried to send during a dry run
     small_value: Any = None  # what a small reply held, which therefore need not be measured
     has_large_arguments = False  # so that making a request of them is heavy work
+    rules = NO_RULES
+    redactor: Redactor | None = None  # where the rules redact something
 
     def __init__(
         self,
@@ -77,11 +81,22 @@ class Execution:
 
     @property
     def masker(self) -> Masker:
-        return self.access.masker if self.access else _NO_MASK
+        """Of credentials, and of the values that were redacted."""
+        masker = self.access.masker if self.access else _NO_MASK
+        return masker.adding(self.as_parent.redacted) if self.as_parent.redacted else masker
 
     @property
     def account_id(self) -> str | None:
         return self.access.account_id if self.access else None
+
+    @property
+    def logs_payloads(self) -> bool:
+        parent = self.call.parent
+        return not (self.as_parent.hides_own_payloads or (parent and parent.hides_inner_payloads))
+
+    @property
+    def account_variables(self) -> Mapping[str, str]:
+        return getattr(self.access, "variables", {})
 
     def memo(self, kind: str, make: Callable[[], T]) -> T:
         """Something derived from the tool, made on first use and kept as long as the catalog."""
@@ -155,14 +170,15 @@ class Execution:
             reply = replay.play(request)
         else:
             reply = await transmit()
-            if masker := self.masker:
+            if self.access and (masker := self.access.masker):
                 is_small = len(reply.body) <= SMALL_BYTES
                 reply = masked_reply(reply, masker) if is_small else await heavy(masked_reply, reply, masker)
-            if replay:
-                replay.exchanges.append((masker.text(request_line(request)), reply))
+        redacted = await heavy(self.redactor.reply, reply) if self.redactor else reply
+        if replay and not replay.replaying:
+            replay.exchanges.append((self.masker.text(request_line(request)), redacted))
         if self.call.trace:  # otherwise a tool that sends many requests would hold every reply
-            self.exchanges[position] = (logged, reply)
-        return reply
+            self.exchanges[position] = (logged, redacted)
+        return reply if self.tool.code else redacted  # its own Python may have work to do with the value
 
     def withhold(self, requests: list[Json]) -> NoReturn:
         self.withheld = [*(self.withheld or ()), *requests]

@@ -16,6 +16,8 @@ people = Table(
     Column("epoch", Integer, nullable=False),  # raising it signs the person out everywhere
     Column("created_at", Double, nullable=False),
     Column("signed_in_at", Double),
+    Column("email", Text),
+    Column("private_origins", Text),  # with spaces between them
     Index("people_by_subject", "subject", unique=True),
 )
 

@@ -20,6 +20,7 @@ keys = Table(
     Column("expires_at", Double),
     Column("revoked_at", Double),
     Column("made_by", Text),
+    Column("created_by", Text),
     Index("api_keys_by_hash", "hash", unique=True),
 )
 

@@ -13,9 +13,10 @@ from sqlalchemy import (
     Text,
     false,
     literal_column,
+    true,
 )
 
-REVISION = "0005"  # the newest migration
+REVISION = "0006"  # the newest migration
 
 metadata = MetaData()
 
@@ -83,6 +84,9 @@ audit = Table(
     Column("action", Text, nullable=False),
     Column("target", Text),
     Column("detail", Text),
+    Column("name", Text),
+    Column("via", Text),
+    Column("changes", Text),
     Index("audit_by_time", "at"),
 )
 
@@ -125,16 +129,23 @@ calls = Table(
     Column("lot", Double, nullable=False),  # random in [0, 1): `lot < share` is an even sample
     Column("private_to", Text),
     Column("environment", Text),
-    Index("calls_by_time", "at", "tool", "agent", "user_id", "successful", "lot", "duration_ms"),
-    Index(
-        "calls_by_tool", "tool", "at", "agent", "user_id", "successful", "lot", "duration_ms", "output_bytes"
-    ),
+    Column("failed_inside", Integer),
 )
+_OTHERS = calls.c["agent", "user_id", "successful", "code", "failed_inside", "parent"]
+_FILTERS = [*calls.c["at", "tool"], *_OTHERS]
+Index("calls_by_time", *_FILTERS, *calls.c["lot", "duration_ms"])
+Index("calls_by_tool", *calls.c["tool", "at"], *_OTHERS, *calls.c["lot", "duration_ms", "output_bytes"])
 # A query gets one of these small indexes only if it holds the same condition, with no parameter in it.
 SAMPLED_SHARE = 0.125
-FAILED, SAMPLED = ~calls.c.successful, calls.c.lot < literal_column(str(SAMPLED_SHARE))
-_FILTERS = calls.c["at", "tool", "agent", "user_id", "successful"]
-Index("calls_failed", *_FILTERS, sqlite_where=FAILED, postgresql_where=FAILED)
+SAMPLED, INNER = calls.c.lot < literal_column(str(SAMPLED_SHARE)), calls.c.parent.is_not(None)
+TROUBLED = ~calls.c.successful | calls.c.failed_inside.is_not(None)
+Index("calls_failed", *_FILTERS, sqlite_where=TROUBLED, postgresql_where=TROUBLED)
+Index(
+    "calls_inner",
+    *calls.c["parent", "at", "tool", "agent", "user_id"],
+    sqlite_where=INNER,
+    postgresql_where=INNER,
+)
 Index(
     "calls_sampled",
     *_FILTERS,
@@ -183,7 +194,7 @@ approvals = Table(
     Column("status", Text, nullable=False),
     Column("tool", Text, nullable=False),
     Column("version", Text),
-    Column("agent", Text, nullable=False),
+    Column("agent", Text, nullable=False),  # empty where the call had none
     Column("user_id", Text),
     Column("account_id", Text),
     Column("self_approval", Boolean, nullable=False),
@@ -192,7 +203,16 @@ approvals = Table(
     Column("decided_by", Text),
     Column("decided_at", Double),
     Column("arguments", Text, nullable=False),
-    Column("decider", Text),
+    Column("toolkit", Text),
+    Column("requests", Text),
+    Column("rules", Text),
+    Column("by_toolkit", Boolean, nullable=False, server_default=false()),
+    Column("approvers", Text),
+    Column("signatures", Text),
+    Column("reason", Text),
+    Column("log_id", Text),
+    Column("log_payloads", Boolean, nullable=False, server_default=true()),
+    Index("approvals_by_time", "created_at"),
     Index("approvals_by_call", "fingerprint"),
     Index("approvals_by_expiry", "expires_at"),
 )

@@ -1,8 +1,9 @@
 """The files that a call may touch: those under `allowed_paths`, wherever links and `..` lead."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
 
 from toolcrib.core.documents import decode_text
@@ -41,16 +42,22 @@ def _explained(path: str) -> Iterator[None]:
 
 class AllowedFiles:
     def __init__(
-        self, root: Path, allowed: Sequence[str], *, shared: str, read_only: bool, max_bytes: int
+        self, root: Path, allowed: Sequence[str], *, protected: Iterable[str], read_only: bool, max_bytes: int
     ) -> None:
-        self._root, self._allowed, self._shared = root, allowed, shared
+        self._root, self._allowed, self._protected = root, allowed, (*PROTECTED, *protected)
         self._read_only, self._max_bytes = read_only, max_bytes
 
     def _permits(self, path: Path) -> bool:
         real = path.resolve()
         inside = any(real.is_relative_to((self._root / name).resolve()) for name in self._allowed)
-        protected = [self._root / name for name in (*PROTECTED, self._shared)]
-        return inside and not any(_within(real, p.resolve()) or _within(path, p) for p in protected)
+        protected = [self._root / name for name in self._protected]
+        # A hook may import it.
+        is_helper = real.parent == self._root.resolve() and fnmatch(real.name.lower(), "_*.py")
+        return (
+            inside
+            and not is_helper
+            and not any(_within(real, p.resolve()) or _within(path, p) for p in protected)
+        )
 
     def _locate(self, path: str) -> Path:
         if not self._permits(self._root / path):
@@ -75,7 +82,9 @@ class AllowedFiles:
 
     def write(self, path: str, content: str | bytes, *, append: bool = False) -> int:
         if self._read_only:
-            raise CallError("Files cannot be written by a read-only agent, or in preprocess.", "forbidden")
+            raise CallError(
+                "Files cannot be written by a read-only agent, or before a call is approved.", "forbidden"
+            )
         with _explained(path):
             file, data = self._locate(path), content.encode() if isinstance(content, str) else content
             file.parent.mkdir(parents=True, exist_ok=True)

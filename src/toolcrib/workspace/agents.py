@@ -4,14 +4,16 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from toolcrib.core.agent import Agent, is_wildcard, matches
+from toolcrib.core.agent import Agent
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, did_you_mean
 from toolcrib.core.fixed import fixed_arguments, wire_names
-from toolcrib.core.tool import PROXY, Json, Tool
+from toolcrib.core.tool import Json, Tool
+from toolcrib.core.wildcards import is_wildcard
 from toolcrib.workspace.as_typed import arguments_as_typed
 from toolcrib.workspace.declarations import Declarations, Declared
 from toolcrib.workspace.fixed_arguments import FixedArguments
+from toolcrib.workspace.rules import approval_entries, unbinding_rules, unfilled_placeholders
 
 ADVISED_TOOLS = 20
 
@@ -21,6 +23,7 @@ def build_agent(declared: Declared) -> Agent:
     keys["tools"] = [*keys.get("tools", ()), *keys.pop("optional_tools", ())]
     keys["proxy"] = {name.lower(): tuple(methods) for name, methods in keys.get("proxy", {}).items()}
     keys["toolkit_versions"] = {name.lower(): pin for name, pin in keys.get("toolkit_versions", {}).items()}
+    keys["require_approval"] = approval_entries(keys.get("require_approval", ()))
     frozen: Json = {key: tuple(value) if isinstance(value, list) else value for key, value in keys.items()}
     return Agent(slug=declared.slug, source=declared.location.file, **frozen)
 
@@ -52,22 +55,29 @@ def _check_entries(
 
 
 def _check_guarded(agent: Agent, declared: Declared, available: dict[str, Tool], found: Declarations) -> None:
-    """A misspelt entry would guard nothing."""
-    known = {PROXY, *declared.keys.get("optional_tools", ())}
-    known |= (
-        {slug for tool in available.values() for slug in (tool.slug, *tool.extends)}
-        if agent.require_approval
-        else set()
-    )
-    for index, entry in enumerate(agent.require_approval):
-        if not found.excuses(entry) and not any(matches((entry,), slug) for slug in known):
-            message = f"require_approval: {entry!r} matches no tool.{did_you_mean(entry, known)}"
-            notes = found.warnings if agent.toolkit_versions else found.problems
-            notes.append(declared.location.problem(message, "require_approval", index))
-    if agent.fixed and agent.proxy:
-        found.warnings.append(
-            declared.location.problem("`fixed` does not bind the raw requests that `proxy` grants.", "proxy")
-        )
+    notes = found.warnings if agent.toolkit_versions else found.problems
+    notes.extend(unbinding_rules(agent.require_approval, available.values(), declared, found))
+    for key in (key for key in ("fixed", "bound") if agent.proxy and getattr(agent, key)):
+        message = f"`{key}` does not bind the raw requests that `proxy` grants."
+        found.warnings.append(declared.location.problem(message, "proxy"))
+
+
+def _check_bound(agent: Agent, tools: list[Tool], declared: Declared, found: Declarations) -> None:
+    known = _names_in(tools)
+    notes = found.problems if _knows_its_tools(agent, declared, found) else found.warnings
+    for name in agent.bound:
+        if name in agent.fixed:
+            found.problems.append(
+                declared.location.problem(f"bound: {name} is fixed too. Keep one of the two.", "bound", name)
+            )
+        elif name not in known:
+            message = f"bound: none of its tools has an argument {name!r}.{did_you_mean(name, known)}"
+            notes.append(declared.location.problem(message, "bound", name))
+
+
+def _knows_its_tools(agent: Agent, declared: Declared, found: Declarations) -> bool:
+    """A rule may be meant for a tool that a program registers, or that cannot be known just now."""
+    return not (declared.keys.get("optional_tools") or any(map(found.excuses, agent.tools)))
 
 
 def _names_in(tools: list[Tool]) -> set[str]:
@@ -80,8 +90,7 @@ def _check_fixed(
     samples = arguments.samples(agent, tools)
     known = _names_in(samples)
     known = known if known >= agent.fixed.keys() else _names_in(tools)
-    # It may be meant for a tool that a program registers, or that cannot be known just now.
-    is_certain = not (declared.keys.get("optional_tools") or any(map(found.excuses, agent.tools)))
+    is_certain = _knows_its_tools(agent, declared, found)
     for name in agent.fixed.keys() - known:
         message = f"fixed: none of its tools has an argument {name!r}.{did_you_mean(name, known)}"
         found.warnings.append(
@@ -108,8 +117,12 @@ def check_agent(agent: Agent, declared: Declared, catalog: Catalog, found: Decla
             found.problems.append(declared.location.problem(message, key, name))
     tools = agent.offered(available.values())
     is_all_offered = agent.enabled and not agent.read_only
-    if agent.fixed and (listed := tools if is_all_offered else list(filter(agent.lists, available.values()))):
+    listed = tools if is_all_offered else list(filter(agent.lists, available.values()))
+    if agent.fixed and listed:
         _check_fixed(agent, listed, declared, found, catalog.memo.setdefault("fixed", FixedArguments()))
+        found.warnings.extend(unfilled_placeholders(declared))
+    if agent.bound and listed:
+        _check_bound(agent, listed, declared, found)
     if len(tools) > ADVISED_TOOLS and not agent.discovery:
         message = f"the agent {agent.slug} has {len(tools)} tools. Models choose best among 5 to 15."
         found.warnings.append(declared.location.problem(message, "tools"))

@@ -35,6 +35,7 @@ _REPLACED = (
     "template",
     "output_schema",
     "timeout",
+    "log_payloads",
 )
 _FLAGS = ("important", "deprecated")
 _LISTS = ("tags", "scopes", "status_messages", "secrets")
@@ -161,9 +162,10 @@ def fixed_value(tool: Tool, name: str, value: Any) -> Any:
 
 def _checked_fixed(tool: Tool) -> Json:
     known, is_open = wire_names(tool), tool.input_parameters.get("additionalProperties")
-    for name in tool.fixed:
+    for name in tool.fixed | tool.bound:
         if name not in known and not is_open:
-            raise DefinitionError(f"fixed: the tool has no argument {name!r}.{did_you_mean(name, known)}")
+            key = "bound" if name in tool.bound else "fixed"
+            raise DefinitionError(f"{key}: the tool has no argument {name!r}.{did_you_mean(name, known)}")
     try:
         return {name: fixed_value(tool, name, value) for name, value in tool.fixed.items()}
     except CallError as error:
@@ -175,6 +177,8 @@ def _check(tool: Tool, declared: Declared) -> None:
     with blaming(declared):
         if keys.get("mapping") and keys.get("template"):
             raise DefinitionError("template: use a mapping or a template, not both")
+        for name in (name for name in keys.get("fixed", ()) if name in tool.bound and name in tool.fixed):
+            raise DefinitionError(f"fixed: {name} is bound too. Keep one of the two")
         if tool.paginate and len(tool.api) != 1:
             raise DefinitionError("paginate: it needs an `api` with one request")
         if keys.get("enabled", True) and not (tool.api or tool.handler or tool.source_name != "http"):
@@ -204,6 +208,10 @@ def _changes(base: Tool, keys: Json) -> Json:
     changes = {key: keys[key] for key in (*_REPLACED, *_FLAGS) if key in keys}
     changes |= {key: tuple(keys[key]) for key in _LISTS if key in keys}
     changes |= {key: merged(getattr(base, key), keys[key]) for key in _MERGED if key in keys}
+    if "bound" in keys:
+        changes["bound"] = {name: fact for name, fact in (base.bound | keys["bound"]).items() if fact}
+    if "redact" in keys:  # a child adds to its parent's, so that adding a path uncovers no other
+        changes["redact"] = tuple(dict.fromkeys((*base.redact, *keys["redact"])))
     if "description" in keys:
         changes["description"] = (keys["description"] or "").strip()
     if "paginate" in keys:

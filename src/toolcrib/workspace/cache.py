@@ -60,8 +60,7 @@ class Cache:
         agents = list(catalog.agents.values())
         saved = _Saved(RELEASE, folder.fingerprint(), folder.also_read, catalog.settings, agents, toolkits)
         with suppress(OSError):  # without a cache the next start is slower, and no more
-            for toolkit in catalog.toolkits.values():
-                for digest in toolkit.blobs:
-                    if not (blob := self._folder / "blobs" / digest).exists():
-                        write_whole(blob, catalog.read_blob(digest))
+            for digest in catalog.blobs:
+                if not (blob := self._folder / "blobs" / digest).exists():
+                    write_whole(blob, catalog.read_blob(digest))
             write_whole(self._file, msgspec.json.encode(saved))

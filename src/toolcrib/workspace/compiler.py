@@ -29,9 +29,11 @@ from toolcrib.workspace.environments import (
 from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.fixed_arguments import FixedArguments
 from toolcrib.workspace.folder import SHARED, Folder
+from toolcrib.workspace.hook_files import with_hook_files
 from toolcrib.workspace.layers import Layers
 from toolcrib.workspace.lock import Lock, Locked, read_lock
 from toolcrib.workspace.overlays import follow_operations
+from toolcrib.workspace.rules import unbinding_rules
 from toolcrib.workspace.settings_file import read_settings, settings_location
 from toolcrib.workspace.toolkits import finish_toolkit, merge_declarations, start_toolkit, with_failure_keys
 from toolcrib.workspace.version_hash import version_hash
@@ -116,12 +118,16 @@ def compile_declarations(
         with_typed_fixed(agent, declared, tools, arguments)
         for agent, declared in zip(agents, found.agents, strict=True)
     ]
-    keys = {declared.slug: declared.keys for declared in declarations}
+    declared_as = {declared.slug: declared for declared in declarations}
 
     toolkits = []
     for slug in sorted(started.keys() | members.keys()):
         toolkit = finish_toolkit(started.get(slug) or _IMPLICIT[slug], members[slug], reader, found)
-        toolkit = with_failure_keys(toolkit, keys.get(slug, {}))
+        if home := declared_as.get(slug):
+            toolkit = with_failure_keys(toolkit, home.keys)
+            found.problems += unbinding_rules(
+                toolkit.require_approval, [tool for _, tool in members[slug]], home, found
+            )
         toolkit = replace(toolkit, authored=_archived(slug, members[slug], found, reader))
         locked, digest = lock.get(slug, Locked()), version_hash(toolkit)
         new_lock[slug] = replace(new_lock.get(slug, locked), hash=digest)
@@ -177,6 +183,8 @@ def compile_folder(
     )
     if list_servers:
         list_servers(folder, settings, found, overrides)
+    with found.collecting():
+        settings = with_hook_files(settings, folder, where, reader)
     written = list(found.tools)
     compiled = compile_declarations(found, reader, read_lock(folder).toolkits, settings, cache)
     found.problems += unknown_toolkits(

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any, Literal
 
 from toolcrib.core.decorator import keys_of
-from toolcrib.core.errors import DefinitionError, Problem
+from toolcrib.core.errors import DefinitionError, Problem, did_you_mean
 from toolcrib.core.tool import CODE_KEYS, SLUG, Json, Tool
 from toolcrib.sources.base import SOURCES
 from toolcrib.usercode.signatures import Signature
@@ -156,6 +156,18 @@ def load_module(path: str, reader: FileReader) -> ModuleType:
         is_import = isinstance(error, ModuleNotFoundError)
         advice = ". Install it, or if it is a helper of yours, start its name with _" if is_import else ""
         raise DefinitionError(Problem(f"{type(error).__name__}: {error}{advice}", file, line)) from error
+
+
+def function_fault(path: str, name: str, signature: str, reader: FileReader) -> str | None:
+    """Why the file has no function of this name that can be called so."""
+    members = vars(load_module(path, reader))
+    if not callable(members.get(name)):
+        return f"{path} has no function {name}.{did_you_mean(name, members)}"
+    try:
+        inspect.signature(members[name]).bind(*signature.split(", "))
+    except TypeError:
+        return f"{name} must take ({signature})."
+    return None
 
 
 def _read_module(module: ModuleType, home: str, layer: Layer, agent: str | None, found: Declarations) -> None:

@@ -1,21 +1,26 @@
 """The keys of tool files and agent files. The published JSON Schemas are made from these models."""
 
 import re
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
     JsonValue,
+    WrapValidator,
     create_model,
+    model_validator,
 )
 
 from toolcrib.core.agent import parse_rate
+from toolcrib.core.approval_rules import written_entries
 from toolcrib.core.errors import DefinitionError
 from toolcrib.core.http import FIELD_NAME, is_free_header
 from toolcrib.core.keys import FileKeys, Text, Texts, Url, as_list, as_map, key
+from toolcrib.core.redaction import checked_path
 from toolcrib.core.tool import LONGEST_TIMEOUT, Json
-from toolcrib.shaping.failures import check_expression
+from toolcrib.shaping.conditions import check_expression
 from toolcrib.sources.base import SOURCES
 
 TOOLKIT_SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
@@ -40,7 +45,7 @@ def _constants(headers: dict[str, str | None]) -> dict[str, str | None]:
     return headers
 
 
-def _code(value: str) -> str:
+def checked_code(value: str) -> str:
     if not re.fullmatch(r".+\.py:[^\W\d]\w*", value):
         raise ValueError("expected a file and a function, such as _orders.py:summarize")
     return value.replace("\\", "/")
@@ -52,7 +57,7 @@ def _rate(value: str) -> str:
 
 
 Values = Annotated[dict[str, JsonValue], BeforeValidator(as_map)]
-Code = Annotated[str, AfterValidator(_code)]
+Code = Annotated[str, AfterValidator(checked_code)]
 Method = Annotated[
     Literal["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE", "*"],
     BeforeValidator(lambda value: value.upper() if isinstance(value, str) else value),
@@ -68,6 +73,50 @@ def _expression(value: str) -> str:
 
 
 Expression = Annotated[str, AfterValidator(_expression)]
+
+
+def _fact(value: str) -> str:
+    if not re.fullmatch(r"user_id|user\.email|account\.[A-Za-z_]\w*", value):
+        raise ValueError("expected user_id, user.email or account.VARIABLE, with no braces around it")
+    return value
+
+
+Fact = Annotated[str, AfterValidator(_fact)]
+Paths = Annotated[Texts, AfterValidator(lambda paths: [checked_path(path) for path in paths])]
+
+
+class ApprovalRuleKeys(FileKeys):
+    tools: Texts = key("Only these tools: slugs, with wildcards.", [])
+    writes: bool = key("Only tools that are not read-only.", False)
+    destructive: bool = key("Only tools that may delete or overwrite.", False)
+    tags: Texts = key("Only tools with one of these tags.", [])
+    when: Expression | None = key("Only calls for whose final arguments this JMESPath holds.")
+    approvers: Texts = key("Who may approve: names, with wildcards. By default any approver or admin.", [])
+
+    @model_validator(mode="after")
+    def _says_what_it_guards(self) -> Self:
+        guarding = ("tools", "writes", "destructive", "tags", "when")
+        for name in (name for name in sorted(self.model_fields_set) if not getattr(self, name)):
+            raise ValueError(f"`{name}` is false or empty, which narrows nothing. Leave it out")
+        if self.model_fields_set.isdisjoint(guarding):
+            raise ValueError(f"say which calls need approval, with one of {', '.join(guarding)}")
+        return self
+
+
+def _entry(value: Any, check: Callable[[Any], Any]) -> Any:
+    """Left to pydantic, a mistake would be reported once for each of the two forms."""
+    if isinstance(value, bool) or not isinstance(value, dict | str | int | float):
+        raise ValueError("expected a tool's slug, or a rule such as {writes: true}")
+    return ApprovalRuleKeys.model_validate(value) if isinstance(value, dict) else check(value)
+
+
+Approvals = Annotated[
+    list[Annotated[Text | ApprovalRuleKeys, WrapValidator(_entry)]],
+    BeforeValidator(
+        written_entries,
+        json_schema_input_type=list[Text | ApprovalRuleKeys] | Text | ApprovalRuleKeys,
+    ),
+]
 
 
 class PaginateKeys(FileKeys):
@@ -105,6 +154,11 @@ class _CommonToolKeys(FileKeys):
     args_fixture: dict[str, JsonValue] | None = key("The arguments that `test-tool` uses.")
     options: Values = key("Values for the tool's code, as `ctx.options`.", {})
     fixed: Values = key("Arguments that are set here and hidden from the model.", {})
+    bound: Annotated[dict[str, Fact | None], BeforeValidator(as_map)] = key(
+        "Arguments that are set to the caller's `user_id`, `user.email` or `account.VARIABLE`.", {}
+    )
+    redact: Paths = key("Dotted paths, with `*`, whose values are masked wherever they would show.", [])
+    log_payloads: bool | None = key("False: the log keeps that it ran, and no arguments, reply or result.")
     secrets: Texts = key("The secrets that the tool's code may read from `ctx.secrets`.", [])
     tags: Texts = key("Labels to filter by.", [])
     scopes: Texts = key("The OAuth scopes that it needs.", [])
@@ -134,6 +188,9 @@ class _CommonToolkitKeys(FileKeys):
     oauth: str | None = key("The secret that holds the OAuth application through which users connect.")
     fails_when: Expression | None = key("`fails_when` for each of its tools that has none of its own.")
     error_from: Expression | None = key("`error_from` for each of its tools that has none of its own.")
+    require_approval: Approvals = key("Its calls that need approval, whoever makes them.", [])
+    redact: Paths = key("`redact` for each of its tools, besides their own.", [])
+    log_payloads: bool = key("`log_payloads` for each of its tools that has none of its own.", True)
     headers: Annotated[dict[str, Text], BeforeValidator(as_map), AfterValidator(_headers)] = key(
         "Sent with every request. `${NAME}` is read from the environment at call time, and masked.", {}
     )
@@ -190,7 +247,10 @@ class AgentFile(FileKeys):
     allowed_domains: Texts = key("For `http_request` and `ctx.http`. Empty allows none.", [])
     allowed_paths: Texts = key("For the file tools and `ctx.files`. Empty allows none.", [])
     fixed: Values = key("Arguments that are set for each of its tools that has them.", {})
-    require_approval: Texts = key("Tools that run only once a person approves the call. Wildcards work.", [])
+    bound: Annotated[dict[str, Fact], BeforeValidator(as_map)] = key(
+        "Like `fixed`, but set to the caller's `user_id`, `user.email` or `account.VARIABLE`.", {}
+    )
+    require_approval: Approvals = key("Calls that need approval: slugs, wildcards or rules.", [])
     self_approval: bool = key("Let users approve their own calls, which MCP clients then ask them to.", False)
     rate_limit: Annotated[Text, AfterValidator(_rate)] | None = key(
         "The most calls for each user, as `60/minute`."

@@ -44,8 +44,9 @@ def _nested_model(annotation: Any) -> type[BaseModel] | None:
 
 def _known_keys(model: Any, path: tuple[str | int, ...]) -> list[str]:
     if is_dataclass(model):
-        return [each.name for each in fields(model)]
-    steps = iter(path)
+        known = {each.name: each.type for each in fields(model) if not each.metadata.get("is_compiled")}
+        return _known_keys(get_args(known[str(path[0])])[0], path[1:]) if path else list(known)
+    steps = (step for step in path if isinstance(step, str))  # a number is a place in a list
     for step in steps:
         annotation = model.model_fields[step].annotation
         if getattr(annotation, "__origin__", None) is dict:

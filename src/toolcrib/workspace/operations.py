@@ -8,10 +8,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolcrib.core.agent import matches
 from toolcrib.core.errors import DefinitionError, Problem, did_you_mean
 from toolcrib.core.release import RELEASE
 from toolcrib.core.tool import Tool
+from toolcrib.core.wildcards import matches
 from toolcrib.sources.base import Described, Source, listing_name
 from toolcrib.workspace.codec import decode_toolkit, encode_toolkit
 from toolcrib.workspace.declarations import Declarations, Declared

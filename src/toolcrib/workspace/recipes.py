@@ -12,12 +12,12 @@ from tempfile import TemporaryDirectory
 import msgspec
 from msgspec import Struct
 
-from toolcrib.core.agent import matches
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.documents import levels, parse_document
 from toolcrib.core.errors import ConflictError, DefinitionError, Problem, UsageError
 from toolcrib.core.file_names import is_windows_device
 from toolcrib.core.tool import BUILTIN_TOOLKIT, CODE_KEYS, DEFAULT_TOOLKIT, Tool
+from toolcrib.core.wildcards import matches
 from toolcrib.workspace.declarations import Declarations, read_builtins
 from toolcrib.workspace.formats import AGENT_SLUG
 

@@ -26,7 +26,8 @@ def file_schema(kind: str) -> Json:
     if kind == "settings":
         detailed = TypeAdapter(Environments).json_schema()
         schema["properties"]["environments"] |= detailed["properties"]["environments"]
-        schema["$defs"] = detailed["$defs"]
+        schema["$defs"] |= detailed["$defs"]
+        del schema["properties"]["hook_files"]  # the compiler sets it
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **schema,

@@ -1,6 +1,5 @@
 """Makes each Toolkit: from its keys and its description first, and with its finished tools last."""
 
-import inspect
 from collections import defaultdict
 from dataclasses import replace as replace_field
 from pathlib import Path
@@ -18,12 +17,13 @@ from toolcrib.shaping.failures import FAILURE_KEYS
 from toolcrib.sources.base import SOURCES, Described, source_in
 from toolcrib.sources.http.request_changes import written_line
 from toolcrib.usercode.effects import may_write
-from toolcrib.workspace.declarations import Declarations, Declared, load_module
+from toolcrib.workspace.declarations import Declarations, Declared, function_fault
 from toolcrib.workspace.environments import with_variables
 from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.layers import in_layer_order, warn_of_twins
 from toolcrib.workspace.lock import Locked
 from toolcrib.workspace.operations import chosen_slugs, listing_path, read_operations
+from toolcrib.workspace.rules import approval_entries, unfilled_placeholders
 from toolcrib.workspace.servers import allowed_origins, with_servers
 
 MAX_LOGO_BYTES = 1024 * 1024
@@ -64,6 +64,9 @@ def configured(described: Toolkit, keys: Json, further_origins: tuple[str, ...] 
         per_user=keys.get("per_user", False),
         oauth=keys.get("oauth"),
         headers=keys.get("headers", {}),
+        require_approval=approval_entries(keys.get("require_approval", ())),
+        redact=tuple(keys.get("redact", ())),
+        log_payloads=keys.get("log_payloads", True),
         tools=tuple(tools),
     )
     source, settings = source_in(keys)
@@ -172,18 +175,8 @@ def _code_files(tool: Tool, declared: Declared, reader: FileReader) -> set[str]:
                 f"{tool.slug}: {key}: there is no file {path}.{did_you_mean(path, reader.python)}", key
             )
         files |= reader.needed_by(path)
-        if key in CODE_KEYS:
-            members = vars(load_module(path, reader))
-            if not callable(members.get(name)):
-                raise declared.location.error(
-                    f"{tool.slug}: {key}: {path} has no function {name}.{did_you_mean(name, members)}", key
-                )
-            try:
-                inspect.signature(members[name]).bind(*_SIGNATURES[key].split(", "))
-            except TypeError as error:
-                raise declared.location.error(
-                    f"{tool.slug}: {key}: {name} must take ({_SIGNATURES[key]}).", key
-                ) from error
+        if key in CODE_KEYS and (fault := function_fault(path, name, _SIGNATURES[key], reader)):
+            raise declared.location.error(f"{tool.slug}: {key}: {fault}", key)
     return files
 
 
@@ -260,6 +253,7 @@ def finish_toolkit(
                 needed = _code_files(tool, declared, reader) | _knowledge_files(tool, declared, reader)
                 files |= {path: reader.keep(path) for path in sorted(needed)}
                 typed += origins
+                found.warnings.extend(unfilled_placeholders(declared))
                 tools.append(_with_true_hints(tool, reader))
     return replace(
         toolkit,

@@ -65,6 +65,9 @@ def _frozen_part(tool: Tool, base: str) -> Tool:
         version="",
         source=None,
         fixed={},
+        bound={},
+        redact=(),
+        log_payloads=None,
         secrets=(),
         args_fixture=None,
         withdrawn_hints=(),
@@ -73,7 +76,7 @@ def _frozen_part(tool: Tool, base: str) -> Tool:
 
 
 def version_hash(toolkit: Toolkit) -> str:
-    """Covers what a pin freezes. Origins, credentials and `fixed` are always today's, so they make no version."""
+    """Covers what a pin freezes. Origins, credentials and rules are always today's, so they make no version."""
     base = toolkit.base_origin
     tools = [
         _stated(_frozen_part(tool, base))

@@ -21,7 +21,7 @@ THREADS = 32  # its own, so that slow pages hold up no call
 # Importing one registers its pages. Where two paths could match, the earlier wins.
 _MODULES = {
     "portal.pages": "sign_in members toolkits importing tools trying transforming versions "
-    "secrets authentication accounts agents agent_access activity approvals",
+    "secrets authentication accounts agents agent_access activity audit approvals",
     "signin": "company consent connecting",
     "portal": "pages.source",
 }
@@ -42,7 +42,7 @@ def load_pages() -> list[Page]:
     return PAGES
 
 
-def _nowhere(request: PageRequest) -> Response:
+def _nowhere(request: PageRequest, **parts: str) -> Response:
     raise NotFoundError("There is no page at this address.")
 
 
@@ -55,6 +55,13 @@ def mount(server: FastAPI, app: App, options: Options) -> None:
     endpoints.mount(server, site)
     for page in load_pages():
         server.add_route(page.path, endpoint(page, site, threads, turns), list(page.methods))
+    opened = {page.path for page in PAGES if "GET" in page.methods}
+    for path in dict.fromkeys(
+        page.path for page in PAGES if page.path not in opened
+    ):  # a form's address, typed in
+        server.add_route(
+            path, endpoint(Page(path, ("GET",), "member", _nowhere), site, threads, turns), ["GET"]
+        )
     for_programs, for_people = (
         server.router.default,
         endpoint(Page("", ("GET",), "anyone", _nowhere), site, threads, turns),

@@ -25,10 +25,6 @@ class Chart:
     bars: list[Bar]
     most_calls: int
     most_ms: float
-    calls: int
-    errors: int
-    typical_ms: float  # the median of the steps' medians, weighted by their calls
-    slowest_ms: float  # the worst step's 95th percentile
 
 
 def _round_up(value: float) -> int:
@@ -38,12 +34,9 @@ def _round_up(value: float) -> int:
 
 
 def chart_of(buckets: Sequence[Bucket]) -> Chart:
-    calls, slowest = sum(bucket.calls for bucket in buckets), max(bucket.p95_ms for bucket in buckets)
+    slowest = max(bucket.p95_ms for bucket in buckets)
     most_calls, most_ms = _round_up(max(bucket.calls for bucket in buckets)), _round_up(slowest)
-    step, typical, counted = 100 / len(buckets), 0.0, 0
-    for bucket in sorted(buckets, key=lambda bucket: bucket.p50_ms):
-        if counted < calls / 2:
-            typical, counted = bucket.p50_ms, counted + bucket.calls
+    step = 100 / len(buckets)
 
     def height(value: float, most: float) -> float:
         return round(max(100 * value / most, 1.5), 2) if value else 0
@@ -58,4 +51,4 @@ def chart_of(buckets: Sequence[Bucket]) -> Chart:
         )
         for index, bucket in enumerate(buckets)
     ]
-    return Chart(bars, most_calls, most_ms, calls, sum(bucket.errors for bucket in buckets), typical, slowest)
+    return Chart(bars, most_calls, most_ms)

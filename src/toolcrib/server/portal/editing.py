@@ -21,6 +21,7 @@ from toolcrib.server.portal.request import PageRequest
 from toolcrib.sources.base import listing_name, source_in
 from toolcrib.workspace.folder import content_hash
 
+_TRUE_BY_DEFAULT = ("enabled", "log_payloads")
 SEEN = "seen"  # the hidden field with the stamp of what the form was filled from
 
 
@@ -41,10 +42,17 @@ def refuse_overwriting(form: Form, part: Any, document: Document) -> None:
 
 def put(keys: Json, key: str, value: Any) -> None:
     """What is empty is left out, so that an exported file holds only what was said."""
-    if value:
+    if value or (value is False and key in _TRUE_BY_DEFAULT):
         keys[key] = value
     else:
         keys.pop(key, None)
+
+
+def apply_edits(stored: Json, untouched: Json, edited: Json) -> None:
+    """Both are what a form's fields come to. A key that the person left alone stays exactly as it is stored."""
+    for key, value in edited.items():
+        if value != untouched.get(key):
+            put(stored, key, value)
 
 
 def with_warnings(notice: str, saved: Saved) -> str:

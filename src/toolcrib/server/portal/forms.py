@@ -54,6 +54,11 @@ class Form:
                 self._values.setdefault(name, []).append(_clean(given))
             elif given.filename:
                 self._files.setdefault(name, []).append(given)
+        for name, text in (
+            defaults.items() if sent else ()
+        ):  # a browser drops the line breaks of a one-line field
+            if isinstance(text, str) and self.all(name) == [re.sub("[\r\n]", "", text)]:
+                self.set(name, _clean(text))
 
     def __getitem__(self, name: str) -> str:
         return self.raw(name).strip()

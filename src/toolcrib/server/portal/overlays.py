@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import suppress
 
+from toolcrib.core.approval_rules import with_slugs_replaced
 from toolcrib.core.errors import DefinitionError
 from toolcrib.core.tool import ONLY_REQUEST, Json, Tool
 from toolcrib.publishing.portal_compiler import hidden, is_hidden
@@ -23,14 +24,24 @@ def drop_if_idle(edit: Edit, slug: str) -> None:
         del edit.tools[slug]
 
 
+def _follow_in_rules(edit: Edit, old: str, new: str | None) -> None:
+    put(
+        edit.keys,
+        "require_approval",
+        with_slugs_replaced(edit.keys.get("require_approval"), {old.lower(): new}),
+    )
+
+
 def rename(opened: OpenToolkit, edit: Edit, old: str, new: str) -> None:
     edit.tools[new] = edit.tools.pop(old)
     if old.lower() != new.lower() and old in opened.editable().draft.slugs.values():
         edit.tools[old] = hidden(old)
+    _follow_in_rules(edit, old, new)
 
 
 def remove(opened: OpenToolkit, edit: Edit, slug: str) -> None:
     """Where it is an imported tool, under whichever name, the import stops offering it."""
+    _follow_in_rules(edit, slug, None)
     parent = edit.tools.pop(slug, {}).get("extends")
     if (
         parent

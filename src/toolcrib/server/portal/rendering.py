@@ -18,6 +18,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from toolcrib.core.agent import Agent
 from toolcrib.core.fixed import unbound_tools
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.policy.rules import rules_of
 from toolcrib.server.portal.forms import Form
 
 T = TypeVar("T")
@@ -113,6 +114,14 @@ def request_text(request: dict[str, Any]) -> str:
     return "\n".join([*lines, "", request["body"]] if request["body"] else lines)
 
 
+def indented(json: str) -> str:
+    return msgspec.json.format(json, indent=2)
+
+
+def compact(value: Any) -> str:
+    return value if isinstance(value, str) and value else msgspec.json.encode(value).decode()
+
+
 def door(via: str | None) -> str:
     return {"mcp": "MCP", "rest": "REST"}.get(via or "", (via or "").capitalize())
 
@@ -150,11 +159,19 @@ def templates() -> Environment:
         first_line,
         as_json,
         request_text,
+        compact,
+        indented,
         door,
         paired,
         given,
     )
     environment.filters |= {function.__name__: function for function in filters}
     environment.filters |= {"hue": _hue, "number": "{:,}".format}
-    environment.globals |= {"unbound_tools": unbound_tools, "static_url": static_url, "reference": reference}
+    environment.tests["same_name"] = lambda one, other: one.casefold() == other.casefold()
+    environment.globals |= {
+        "unbound_tools": unbound_tools,
+        "rules_of": rules_of,
+        "static_url": static_url,
+        "reference": reference,
+    }
     return environment

@@ -28,6 +28,8 @@ T = TypeVar("T")
 
 COOKIE = "toolcrib"
 CONFIRMED = "confirmed"
+MOST_COUNTED = 99  # waiting calls, on every page
+REPEAT_SECONDS = 7 * 86400
 NOTICE_COOKIE = "toolcrib-notice"
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -97,6 +99,17 @@ class PageRequest:
     def csrf(self) -> str:
         return digest(f"csrf {self.cookie}")
 
+    @cached_property
+    def once(self) -> str:
+        """For this page's forms. By it, one that the browser sends again is told from a new one."""
+        return token_urlsafe(12)
+
+    def is_repeat(self, *what: str) -> bool:
+        """Whether this page's form has asked for the same before."""
+        once = self.form()["once"]
+        seen = digest(" ".join((self.me.name, once, self.path, *what)))
+        return bool(once) and not self.app.door_state.claim("form", seen, b"", REPEAT_SECONDS)
+
     @property
     def path(self) -> str:
         return quote(self.raw.scope["path"], safe="/~@+")
@@ -135,7 +148,11 @@ class PageRequest:
 
     @cached_property
     def waiting(self) -> list[Approval]:
-        return self.app.approvals.list(self.principal, "pending", limit=500)
+        return self.app.approvals.list(self.principal, "pending", limit=MOST_COUNTED + 1)
+
+    @property
+    def waiting_count(self) -> str:
+        return f"{MOST_COUNTED}+" if len(self.waiting) > MOST_COUNTED else str(len(self.waiting))
 
     def page(self, template: str, *, status: int = 200, leaves: bool = False, **values: Any) -> Response:
         """`leaves`: its form leads on to another site, which a browser would refuse under `form-action`."""

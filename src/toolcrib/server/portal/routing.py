@@ -19,7 +19,7 @@ from toolcrib.server.bodies import read_body, replay
 from toolcrib.server.errors import Refusal
 from toolcrib.server.options import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
 from toolcrib.server.portal.forms import status_of
-from toolcrib.server.portal.request import PageRequest, Site
+from toolcrib.server.portal.request import PageRequest, Site, local_path
 from toolcrib.server.portal.reviewing import review_page
 
 logger = logging.getLogger("toolcrib.server")
@@ -28,6 +28,7 @@ Handler = Callable[..., Response]
 Audience = Literal["anyone", "member", "admin"]
 
 SMALL_BODY_BYTES = 64 * 1024  # from someone who is not signed in
+SIGN_IN = "/sign-in"
 MAX_FIELDS = 20_000
 _TITLES = {
     403: "Not allowed",
@@ -79,19 +80,24 @@ def _failure(request: PageRequest, error: ToolcribError) -> Response:
     )
 
 
-def _refuse_forgery(request: PageRequest, sent: FormData) -> None:
+def _is_genuine(request: PageRequest, sent: FormData) -> bool:
     is_foreign = request.raw.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none")
-    if is_foreign or not hmac.compare_digest(str(sent.get("csrf")).encode(), request.csrf.encode()):
-        raise ForbiddenError(
-            "This form has expired, or came from another site. Go back, reload and try again."
-        )
+    return not is_foreign and hmac.compare_digest(str(sent.get("csrf")).encode(), request.csrf.encode())
 
 
 def _answer(page: Page, request: PageRequest) -> Response:
     if page.audience == "admin" and not request.me.is_admin:
         raise ForbiddenError("This page is for admins.")
-    if request.sent is not None:
-        _refuse_forgery(request, request.sent)
+    if request.sent is not None and not _is_genuine(request, request.sent):
+        if (
+            page.path == SIGN_IN and request.person and request.sent.get("csrf")
+        ):  # they signed in from another tab
+            return request.redirect(
+                local_path(request.query("next", "/")), f"You are signed in already, as {request.me.name}."
+            )
+        raise ForbiddenError(
+            "This form has expired, or came from another site. Go back, reload and try again."
+        )
     request.app.refresh()  # the change that led here may have been made on another server
     try:
         return page.handler(request, **request.raw.path_params)
@@ -108,7 +114,7 @@ def endpoint(
             person = await anyio.to_thread.run_sync(lambda: request.person, limiter=threads)
             if person is None and page.audience != "anyone":
                 back = request.here() if "GET" in page.methods else "/"
-                return request.finished(request.redirect(f"/sign-in?{urlencode({'next': back})}"))
+                return request.finished(request.redirect(f"{SIGN_IN}?{urlencode({'next': back})}"))
             if person:  # many people may come from one address
                 CALLER.set(person.name)
             if raw.method == "POST":

@@ -6,9 +6,10 @@ import msgspec
 from fastapi import APIRouter
 from pydantic import Field
 
+from toolcrib.core.records import Approval
 from toolcrib.core.tool import Json
 from toolcrib.server.api_request import Api
-from toolcrib.server.rest.records import Limit, Records
+from toolcrib.server.rest.records import Limit, Records, checked_cursor, page_of
 from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Name, Strict
 
@@ -17,6 +18,12 @@ router = APIRouter(tags=["approvals"], route_class=Route)
 
 class Decision(Strict):
     by: Name | None = Field(None, description="Who decided, for the log. A user's key decides as that user.")
+    reason: str | None = Field(None, description="Of a denial. The model is told this.")
+
+
+def _shown(approval: Approval) -> Json:
+    shown: Json = msgspec.to_builtins(approval)
+    return shown
 
 
 @router.get("/approvals")
@@ -26,23 +33,43 @@ def list_approvals(
     agent: str | None = None,
     user_id: str | None = None,
     limit: Limit = 100,
+    cursor: str | None = None,
 ) -> Records:
     """Newest first."""
     found = api.app.approvals.list(
-        api.principal, None if status == "all" else status, agent=agent, user_id=user_id, limit=limit
+        api.principal,
+        None if status == "all" else status,
+        agent=agent,
+        user_id=user_id,
+        before=checked_cursor(cursor, "apr_[0-9a-f]{16}"),
+        limit=limit + 1,
     )
-    return Records(items=msgspec.to_builtins(found), next_cursor=None)
+    return page_of(msgspec.to_builtins(found), limit)
+
+
+@router.get("/approvals/webhook-secret")
+def get_webhook_secret(api: Api) -> Json:
+    """What messages to `approval_webhook` are signed with. For an admin."""
+    return {"secret": api.app.approvals.webhook_secret(api.principal)}
+
+
+@router.post("/approvals/webhook-secret")
+def renew_webhook_secret(api: Api) -> Json:
+    """Make a new one. The old one signs nothing more."""
+    return {"secret": api.app.approvals.webhook_secret(api.principal, renew=True)}
 
 
 @router.get("/approvals/{id}")
 def get_approval(api: Api, id: str) -> Json:
     """One, with the arguments as they will be sent."""
-    return msgspec.structs.asdict(api.app.approvals.get(api.principal, id))
+    return _shown(api.app.approvals.get(api.principal, id))
 
 
 @router.post("/approvals/{id}/{decision}")
 def decide_approval(api: Api, id: str, decision: Literal["approve", "deny"], asked: Decision) -> Json:
     """Once approved, the call runs when its caller repeats it."""
-    return msgspec.structs.asdict(
-        api.app.approvals.decide(api.principal, id, approve=decision == "approve", by=asked.by)
+    return _shown(
+        api.app.approvals.decide(
+            api.principal, id, approve=decision == "approve", by=asked.by, reason=asked.reason
+        )
     )

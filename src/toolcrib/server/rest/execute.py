@@ -85,14 +85,14 @@ def _linked(api: ApiRequest, result: Result) -> Json:
 
 
 async def reply_for(api: ApiRequest, result: Result, *, file_links: bool = True) -> Json:
-    reply = result.to_dict()
+    reply, api.may_store_reply = result.to_dict(), result.may_be_stored
     if result.code:
         if result.code in REFUSED:
             raise refusal_for(result, REFUSED[result.code])
         reply["code"] = result.code
     if result.content:
         reply["content"] = result.content
-        if file_links:
+        if file_links and result.may_be_stored:
             try:
                 reply |= await asyncio.to_thread(_linked, api, result)
             except (StoreError, ValueError):  # the tool has run, and its files are in the reply as they are

@@ -22,6 +22,10 @@ KEPT_SECONDS = 86400
 GRACE_SECONDS = 2  # after a call's deadline, for its reply to be stored
 _KIND = "idempotency"
 _RELEASE = "The release of an Idempotency-Key"
+_NOT_KEPT = (
+    "The first request with this Idempotency-Key was answered ({}), and is not run again. "
+    "Its reply was not kept, because the tool has `log_payloads: false`."
+)
 # Nothing ran, and the same request may go better later.
 _NOT_BEGUN = ("approval_required", "rate_limited", "busy")
 
@@ -67,7 +71,12 @@ async def once(
     except (UsageError, StoreError):  # raised only before a call begins
         await asyncio.to_thread(state.delete_surely, _KIND, id, _RELEASE)
         raise
-    claim.status, claim.reply = response.status_code, msgspec.Raw(bytes(response.body))
+    kept = (
+        response
+        if api.may_store_reply
+        else Refusal(409, "reply_not_kept", _NOT_KEPT.format(code or "succeeded")).response()
+    )
+    claim.status, claim.reply = kept.status_code, msgspec.Raw(bytes(kept.body))
     try:
         if code in _NOT_BEGUN:
             await asyncio.to_thread(state.delete_surely, _KIND, id, _RELEASE)

@@ -119,6 +119,7 @@ def _link(api: ApiRequest, binary: Json) -> Json:
 
 
 async def proxy_reply(api: ApiRequest, result: Result, *, file_links: bool = True) -> Json:
+    api.may_store_reply = result.may_be_stored
     if result.code not in (None, "upstream_error"):
         raise refusal_for(result, _STATUSES.get(result.code, 424))
     outcome = {"successful": result.successful, "error": result.error, "log_id": result.log_id}
@@ -127,6 +128,7 @@ async def proxy_reply(api: ApiRequest, result: Result, *, file_links: bool = Tru
     # Where the cap has cut the bytes short, there is nothing whole to link to.
     if (
         file_links
+        and result.may_be_stored
         and isinstance(binary, dict)
         and len(binary.get("base64", "")) * 3 >= binary.get("size", 0) * 4 > 0
     ):

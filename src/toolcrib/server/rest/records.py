@@ -1,14 +1,18 @@
 """The log of calls, and the audit trail. Both are read from the newest backwards."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel
+from starlette.responses import Response
 
+from toolcrib.core.exports import MEDIA_TYPES, Format
+from toolcrib.core.log_records import AuditFilter, CallFilter
 from toolcrib.core.tool import Json
 from toolcrib.server.api_request import Api
+from toolcrib.server.downloads import audit_download, calls_download
 from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import bad_cursor
 
@@ -23,41 +27,67 @@ class Records(BaseModel):
     next_cursor: str | None
 
 
-def _checked(cursor: str | None, pattern: str) -> str | None:
+def checked_cursor(cursor: str | None, pattern: str) -> str | None:
     if cursor and not re.fullmatch(pattern, cursor):
         raise bad_cursor()
     return cursor or None
 
 
-def _records(items: list[Json], limit: int) -> Records:
+def page_of(items: list[Json], limit: int) -> Records:
     return Records(
         items=items[:limit], next_cursor=str(items[limit - 1]["id"]) if len(items) > limit else None
     )
 
 
-@router.get("/logs")
-def list_logs(
-    api: Api,
+async def _call_filter(
     tool: str | None = None,
     agent: str | None = None,
     user_id: str | None = None,
     successful: bool | None = None,
+    outcome: Literal["succeeded", "waiting", "failed"] | None = None,
     since: Since = None,
-    limit: Limit = 50,
-    cursor: str | None = None,
-) -> Records:
-    """Recorded calls. A user's key sees only that user's."""
-    found = api.app.records.calls(
-        api.principal,
+    until: Since = None,
+) -> CallFilter:
+    return CallFilter(
         tool=tool,
         agent=agent,
         user_id=user_id,
         successful=successful,
+        outcome=outcome,
         since=since,
-        before=_checked(cursor, "log_[0-9a-f]{24}"),
-        limit=limit + 1,
+        until=until,
     )
-    return _records(msgspec.to_builtins(found), limit)
+
+
+async def _audit_filter(
+    actor: str | None = None,
+    action: str | None = None,
+    target: str | None = None,
+    via: str | None = None,
+    since: Since = None,
+    until: Since = None,
+) -> AuditFilter:
+    return AuditFilter(actor=actor, action=action, target=target, via=via, since=since, until=until)
+
+
+WantedCalls = Annotated[CallFilter, Depends(_call_filter)]
+WantedChanges = Annotated[AuditFilter, Depends(_audit_filter)]
+_FILE: dict[int | str, Json] = {200: {"content": {media_type: {} for media_type in MEDIA_TYPES.values()}}}
+
+
+@router.get("/logs")
+def list_logs(api: Api, wanted: WantedCalls, limit: Limit = 50, cursor: str | None = None) -> Records:
+    """Recorded calls. A user's key sees only that user's."""
+    found = api.app.records.calls(
+        api.principal, wanted, before=checked_cursor(cursor, "log_[0-9a-f]{24}"), limit=limit + 1
+    )
+    return page_of(msgspec.to_builtins(found), limit)
+
+
+@router.get("/logs/export", response_class=Response, responses=_FILE)
+def export_logs(api: Api, wanted: WantedCalls, format: Format = "jsonl") -> Response:
+    """Every call that matches, streamed."""
+    return calls_download(api.app.records.call_pages(api.principal, wanted), format)
 
 
 @router.get("/logs/{id}")
@@ -67,24 +97,16 @@ def get_log(api: Api, id: str) -> Json:
 
 
 @router.get("/audit")
-def list_changes(
-    api: Api,
-    actor: str | None = None,
-    action: str | None = None,
-    target: str | None = None,
-    since: Since = None,
-    limit: Limit = 50,
-    cursor: str | None = None,
-) -> Records:
+def list_changes(api: Api, wanted: WantedChanges, limit: Limit = 50, cursor: str | None = None) -> Records:
     """Who changed what."""
-    before = _checked(cursor, "[0-9]{1,9}")
+    before = checked_cursor(cursor, "[0-9]{1,9}")
     found = api.app.records.changes(
-        api.principal,
-        actor=actor,
-        action=action,
-        target=target,
-        since=since,
-        before=int(before) if before else None,
-        limit=limit + 1,
+        api.principal, wanted, before=int(before) if before else None, limit=limit + 1
     )
-    return _records(msgspec.to_builtins(found), limit)
+    return page_of(msgspec.to_builtins(found), limit)
+
+
+@router.get("/audit/export", response_class=Response, responses=_FILE)
+def export_changes(api: Api, wanted: WantedChanges, format: Format = "jsonl") -> Response:
+    """Every change that matches, streamed."""
+    return audit_download(api.app.records.change_pages(api.principal, wanted), format)

@@ -2,6 +2,7 @@
 
 import time
 from secrets import token_urlsafe
+from urllib.parse import urlencode
 
 from mcp.server.auth.provider import AuthorizationCode, construct_redirect_uri
 from starlette.responses import Response
@@ -57,6 +58,13 @@ def consent(request: PageRequest, id: str) -> Response:
     asked = _asked(request, id)
     agent = request.app.consents.agent_for(request.principal, asked.agent)
     address = asked.params.redirect_uri
+    if request.posted and request.form()["do"] == "switch":
+        request.app.door_state.delete(f"{ASKED}-person", id)
+        request.app.sign_in.sign_out(request.cookie)
+        return request.redirect(
+            f"/sign-in?{urlencode({'next': request.path})}",
+            "Sign in as the person that the client should act as.",
+        )
     if request.posted:
         if request.app.door_state.take(ASKED, id) is None:
             raise NotFoundError(_OVER)

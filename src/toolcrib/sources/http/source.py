@@ -65,7 +65,11 @@ class HttpSource(Source):
 
 def _request(toolkit: Toolkit, endpoint: Endpoint, arguments: Json) -> Request:
     if not endpoint.server:
-        advice = "Give it a `base_url` in its file, or import it with --base-url."
+        advice = (
+            "Give it a base URL under its Settings."
+            if toolkit.in_portal
+            else "Give it a `base_url` in its file, or import it with --base-url."
+        )
         raise CallError(
             f"The toolkit {toolkit.slug} has no server to send this to. {advice}", "address_refused"
         )

@@ -1,13 +1,10 @@
-"""The person's own connected accounts, MCP clients and password."""
+"""The person's own connected accounts and MCP clients."""
 
 from starlette.responses import Response
 
-from toolcrib.core.errors import NotFoundError
-from toolcrib.core.records import PENDING, SHORTEST_PASSWORD
-from toolcrib.server.portal.forms import blaming
-from toolcrib.server.portal.pages.sign_in import guessing
+from toolcrib.core.records import PENDING
 from toolcrib.server.portal.request import PageRequest
-from toolcrib.server.portal.routing import action, form_page, view
+from toolcrib.server.portal.routing import action, view
 
 
 @view("/accounts")
@@ -43,21 +40,3 @@ def clients(request: PageRequest) -> Response:
 def revoke_client(request: PageRequest, id: str) -> Response:
     request.app.consents.revoke(request.principal, id)
     return request.redirect("/clients", "The client is signed out.")
-
-
-@form_page("/password")
-def password(request: PageRequest) -> Response:
-    form = request.form()
-    if request.catalog.settings.sign_in_issuer:
-        raise NotFoundError("You sign in through your company, so there is no password here.")
-    if request.posted:
-        with form.attempt():
-            typed = (form.raw("current"), form.raw("password"))
-            with blaming("password"), guessing("current", "This is not your password."):
-                request.cookie = request.app.sign_in.change_password(
-                    request.me.name, *typed, request.address, request.cookie
-                )
-            return request.redirect(
-                "/password", "Your password is changed, and your other browsers are signed out."
-            )
-    return request.page("password.html", form=form, shortest=SHORTEST_PASSWORD)

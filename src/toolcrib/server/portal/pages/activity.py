@@ -1,52 +1,64 @@
 """The record of calls. A member sees their own, and an admin everyone's."""
 
-import time
+from collections import defaultdict
 from typing import Any
 
+from msgspec.structs import replace
 from starlette.responses import Response
 
 from toolcrib.core.documents import parse_json
+from toolcrib.core.log_records import CallFilter
 from toolcrib.core.toolkit import scoped
+from toolcrib.server.downloads import calls_download
 from toolcrib.server.portal.chart import chart_of
+from toolcrib.server.portal.periods import Period, export_url, format_of, labels, period_of
 from toolcrib.server.portal.rendering import PAGE_SIZE
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import view
 
-# By name: the label, the seconds in one step of the chart, and the number of steps.
-PERIODS = {
-    "hour": ("Last hour", 120, 30),
-    "day": ("Last 24 hours", 3600, 24),
-    "week": ("Last 7 days", 6 * 3600, 28),
-    "month": ("Last 30 days", 86400, 30),
-}
+MOST_INSIDE = 1000  # inner calls on one page
+_OUTCOMES: dict[str, Any] = {name: name for name in ("succeeded", "waiting", "failed")}
+
+
+def _wanted(request: PageRequest, period: Period) -> CallFilter:
+    names: dict[str, Any] = {name: request.query(name) or None for name in ("tool", "agent", "user")}
+    return CallFilter(
+        **names, outcome=_OUTCOMES.get(request.query("outcome")), since=period.since, until=period.until
+    )
 
 
 @view("/activity")
 def activity(request: PageRequest) -> Response:
-    period = request.query("period") if request.query("period") in PERIODS else "day"
-    _, step, steps = PERIODS[period]
-    since, catalog = (time.time() // step + 1 - steps) * step, request.catalog
-    tool = catalog.view(None, request.me.name).get(request.query("tool").lower())
-    filters: dict[str, Any] = {
-        "tool": tool.slug if tool else request.query("tool") or None,
-        "agent": request.query("agent") or None,
-        "user_id": request.query("user") or None,
-        "successful": {"succeeded": True, "failed": False}.get(request.query("outcome")),
-    }
-    records = request.app.records
-    calls = records.calls(
-        request.principal, **filters, since=since, before=request.query("before") or None, limit=PAGE_SIZE + 1
+    records, me, period = request.app.records, request.principal, period_of(request, "day")
+    wanted = replace(_wanted(request, period), is_counted=True)
+    found = records.calls(me, wanted, before=request.query("before") or None, limit=PAGE_SIZE + 1)
+    calls, series, inside = found[:PAGE_SIZE], records.series(me, wanted, period.steps), defaultdict(list)
+    for call in records.calls_inside(me, calls, MOST_INSIDE + 1):
+        inside[call.parent].append(call)
+    values = records.call_values(me, CallFilter(since=period.since))
+    values["agent"] = sorted(
+        {*values["agent"], *(agent.id for agent in request.catalog.agents_of(me.name))}, key=str.lower
     )
     return request.page(
         "activity.html",
-        calls=calls[:PAGE_SIZE],
-        has_more=len(calls) > PAGE_SIZE,
-        chart=chart_of(records.series(request.principal, since, step, **filters)),
-        period=period,
-        periods={name: label for name, (label, _, _) in PERIODS.items()},
-        agents=sorted(agent.id for agent in catalog.agents_of(request.me.name)),
+        calls=calls,
+        inside=inside,
+        is_inside_cut=sum(map(len, inside.values())) > MOST_INSIDE,
+        last=calls[-1] if len(found) > PAGE_SIZE else None,
+        total=series.total,
+        chart=chart_of(series.steps),
+        period=period.name,
+        periods=labels("day"),
+        export_url=export_url(request, period),
+        values=values,
         is_filtered=any(map(request.query, ("tool", "agent", "user", "outcome", "before"))),
     )
+
+
+@view("/activity/export")
+def export(request: PageRequest) -> Response:
+    pages = request.app.records.call_pages(request.principal, _wanted(request, period_of(request, "day")))
+    return calls_download(pages, format_of(request), is_for_excel=True)
 
 
 @view("/activity/{id}")
@@ -57,6 +69,13 @@ def call_steps(request: PageRequest, id: str) -> Response:
     texts = {name: getattr(call, name) for name in ("arguments", "request", "reply", "result")}
     steps = {name: parse_json(text) for name, text in texts.items() if text}
     is_linked = toolkit and not is_private and any(tool.slug == call.tool for tool in toolkit.tools)
+    inside = request.app.records.calls_inside(request.principal, [call], MOST_INSIDE + 1)
     return request.page(
-        "call.html", call=call, steps=steps, is_private=is_private, toolkit=toolkit if is_linked else None
+        "call.html",
+        inside=inside[:MOST_INSIDE],
+        is_inside_cut=len(inside) > MOST_INSIDE,
+        call=call,
+        steps=steps,
+        is_private=is_private,
+        toolkit=toolkit if is_linked else None,
     )

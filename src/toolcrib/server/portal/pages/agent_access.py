@@ -55,6 +55,10 @@ def connect(request: PageRequest, name: str) -> Response:
     opened, me, token = open_agent(request, name), request.me, None
     agent = opened.subject
     form = request.form({"key_name": agent.slug, "acts_as": "me"})
+    if request.posted and request.is_repeat(form["key_name"], form["acts_as"], form["expires"]):
+        return request.redirect(
+            url_of(agent), "That key was made already, and is not shown again. If it is lost, revoke it."
+        )
     if request.posted:
         with form.attempt(
             {

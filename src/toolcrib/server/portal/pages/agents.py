@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from starlette.responses import Response
 
 from toolcrib.app.publishing import Editable
-from toolcrib.core.agent import Agent, is_wildcard
+from toolcrib.core.agent import Agent
+from toolcrib.core.approval_rules import with_slugs_replaced, written_entries
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import ForbiddenError
-from toolcrib.core.selection import names
 from toolcrib.core.tool import Json, Tool
+from toolcrib.core.wildcards import is_wildcard
 from toolcrib.policy.calls import is_privileged
 from toolcrib.policy.identity import need_admin
 from toolcrib.publishing.sync import token_cost
-from toolcrib.server.portal.editing import SEEN, put, refuse_overwriting, stamp, with_warnings
+from toolcrib.server.portal import rule_form
+from toolcrib.server.portal.editing import SEEN, apply_edits, refuse_overwriting, stamp, with_warnings
 from toolcrib.server.portal.finding import holds_words, searched
 from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.pages.toolkits import slug_of
@@ -26,8 +28,10 @@ from toolcrib.workspace.writing import as_yaml
 
 _TEXTS = ("description", "instructions", "rate_limit")
 _SWITCHES = ("read_only", "discovery", "self_approval")
-_MAPS = ("fixed", "toolkit_versions")
-_FIELDS = {key: key for key in (*_TEXTS, *_MAPS, "tools", "users", "max_output_bytes", "allowed_domains")}
+_MAPS = ("fixed", "bound", "toolkit_versions")
+_FIELDS = {
+    key: key for key in (*_TEXTS, *_MAPS, "tools", "users", "max_output_bytes", "allowed_domains")
+} | rule_form.FIELDS
 _PHRASES = {" already": "name", "agent's id": "name", "which carries": "tools"}
 
 
@@ -87,47 +91,60 @@ def _offer(request: PageRequest, owner: str | None) -> Json:
     }
 
 
-def _fields_of(file: Json, deleted: Collection[str]) -> Json:
+def _without(file: Json, deleted: Collection[str]) -> Json:
     """A deleted tool is left out, so that saving grants nothing to a new one of its name."""
-    listed, approving = (
-        [each for each in names(file.get(key)) if each.lower() not in deleted]
-        for key in ("tools", "require_approval")
-    )
+    left = dict(file)
+    for key in ("tools", "require_approval"):
+        if (kept := with_slugs_replaced(file.get(key), dict.fromkeys(deleted))) != written_entries(
+            file.get(key)
+        ):
+            left[key] = kept
+    return left
+
+
+def _fields_of(file: Json) -> Json:
+    listed, approving = written_entries(file.get("tools")), written_entries(file.get("require_approval"))
+    patterns = [entry for entry in approving if not isinstance(entry, dict)]
     return file | {
         "tools": listed,
         **{key: as_yaml(file[key]) if file.get(key) else "" for key in _MAPS},
-        **{key: ", ".join(file.get(key, ())) for key in ("users", "allowed_domains")},
-        "approve": [entry for entry in listed if entry in approving],
-        "approve_also": ", ".join(entry for entry in approving if entry not in listed),
+        **{key: ", ".join(map(str, written_entries(file.get(key)))) for key in ("users", "allowed_domains")},
+        **rule_form.approval_fields([entry for entry in approving if isinstance(entry, dict)]),
+        "approve": [entry for entry in listed if entry in patterns],
+        "approve_also": ", ".join(str(entry) for entry in patterns if entry not in listed),
         "enabled": file.get("enabled", True),
     }
 
 
-def _file_in(request: PageRequest, form: Form, earlier: Json, is_personal: bool) -> Json:
-    """Keys that the form does not show stay as they were."""
-    file, listed = dict(earlier), list(dict.fromkeys(form.all("tools")))
-    if not listed and form["enabled"]:
-        raise FieldError("tools", "Choose at least one tool.")
-    for key in _TEXTS:
-        put(file, key, form[key])
-    file["tools"] = listed
-    put(
-        file,
-        "require_approval",
-        [*(e for e in form.all("approve") if e in listed), *form.words("approve_also")],
+def _keys_in(request: PageRequest, form: Form, is_personal: bool) -> Json:
+    """Those that the form shows this person."""
+    listed = list(dict.fromkeys(form.all("tools")))
+    ticked = [entry for entry in form.all("approve") if entry in listed]
+    keys = {
+        **{key: form[key] for key in _TEXTS},
+        "tools": listed,
+        "require_approval": [*ticked, *form.words("approve_also"), *rule_form.approvals_in(form)],
+        "users": form.words("users"),
+        "max_output_bytes": form.number("max_output_bytes"),
+        **{key: bool(form[key]) for key in _SWITCHES},
+        **{key: form.document(key) for key in _MAPS},
+        "allowed_domains": form.words("allowed_domains"),
+        "enabled": None if form["enabled"] else False,
+    }
+    unseen = ("users", "self_approval") * is_personal + ("allowed_domains", "toolkit_versions") * (
+        not request.me.is_admin
     )
-    put(file, "users", form.words("users"))
-    put(file, "max_output_bytes", form.number("max_output_bytes"))
-    for key in _SWITCHES:
-        put(file, key, bool(form[key]))
-    for key in _MAPS:
-        put(file, key, form.document(key))
-    if request.me.is_admin:
-        put(file, "allowed_domains", form.words("allowed_domains"))
-    if is_personal and "require_approval" in file:
+    return {key: value for key, value in keys.items() if key not in unseen}
+
+
+def _edited(request: PageRequest, stored: Json, shown: Form, form: Form, is_personal: bool) -> Json:
+    if form["enabled"] and not (form.all("tools") or stored.get("optional_tools")):
+        raise FieldError("tools", "Choose at least one tool.")
+    file = dict(stored)
+    apply_edits(file, _keys_in(request, shown, is_personal), _keys_in(request, form, is_personal))
+    if is_personal and file.get("require_approval"):
         file["self_approval"] = True  # nobody else sees a personal agent's calls
-    file.pop("enabled", None)
-    return file if form["enabled"] else file | {"enabled": False}
+    return file
 
 
 def _editor(request: PageRequest, form: Form, owner: str | None, opened: Editable[Agent] | None) -> Response:
@@ -158,8 +175,11 @@ def new_agent(request: PageRequest) -> Response:
     form = request.form({"enabled": True, "users": "" if owner else request.me.name})
     if request.posted:
         with form.attempt(_FIELDS | _PHRASES):
-            slug = slug_of(form.required("name"), "-", 64)
-            file = _file_in(request, form, {}, bool(owner))
+            if not (slug := slug_of(form.required("name"), "-", 64)):
+                raise FieldError("name", "Use some letters or digits, from which its id is made.")
+            if not form["name"].isascii():  # its id is only a likeness of that
+                form.set("description", form["description"] or form["name"])
+            file = _edited(request, {}, Form({"enabled": True}), form, bool(owner))
             saved = request.app.agents.save(request.principal, slug, file, owner=owner, action="agent.create")
             return request.redirect(f"/agents/{reference(owner, slug)}", with_warnings("Created.", saved))
     return _editor(request, form, owner, None)
@@ -183,11 +203,12 @@ def edit_agent(request: PageRequest, name: str) -> Response:
     # An agent with pins may still use a deleted tool, so its entry stays until another tool takes the name.
     available = request.catalog.available_to(agent)
     deleted = [slug for slug in agent.deleted_tools if slug in available or not agent.toolkit_versions]
-    form = request.form(_fields_of(file, deleted) | {SEEN: stamp(file)})
+    current = _without(file, deleted)
+    form = request.form(_fields_of(current) | {SEEN: stamp(file)})
     if request.posted:
         with form.attempt(_FIELDS | _PHRASES):
             refuse_overwriting(form, file, document)
-            file = _file_in(request, form, file, bool(agent.owner))
+            file = _edited(request, current, Form(_fields_of(current)), form, bool(agent.owner))
             saved = request.app.agents.save(
                 request.principal,
                 agent.slug,

@@ -9,8 +9,7 @@ from starlette.responses import Response
 from toolcrib.core.addresses import address_kind, host_of, origin_of, origins_of
 from toolcrib.core.tool import Json
 from toolcrib.openapi.description import Description
-from toolcrib.policy.authoring import private_address_guard
-from toolcrib.policy.identity import need_admin
+from toolcrib.policy.authoring import need_private_address
 from toolcrib.publishing.base_urls import for_edition
 from toolcrib.server.portal import uploads
 from toolcrib.server.portal.editing import OpenToolkit, open_toolkit
@@ -28,14 +27,18 @@ from toolcrib.workspace.servers import is_absolute
 _FIELDS = {"base_url": "base_url", "private address": "base_url"}
 
 
-def typed_origin(request: PageRequest, url: str, field: str) -> str:
-    """The origin of a URL that the server is about to fetch."""
+def _origin(url: str, field: str) -> str:
     try:
         origin = origin_of(url)
     except ValueError as error:
         raise FieldError(field, f"This is not a URL that can be used: {error}.") from None
+    return origin
+
+
+def typed_origin(request: PageRequest, url: str, field: str) -> str:
+    """The origin of a URL that the server is about to fetch."""
     with blaming(field):
-        need_admin(request.principal, private_address_guard(origin))
+        need_private_address(request.principal, origin := _origin(url, field), is_personal=False)
     return origin
 
 
@@ -52,9 +55,11 @@ def _given(opened: OpenToolkit, form: Form) -> tuple[list[Description], str]:
         return uploads.descriptions_in(named), ""
     if not form["url"]:
         raise FieldError("files", "Choose a file, or give a URL.")
-    origin = typed_origin(request, form["url"], "url")
+    origin = _origin(form["url"], "url")
     with blaming("url"):
-        fetched = request.wait(request.app.toolkits.fetch_description(request.principal, form["url"]))
+        fetched = request.wait(
+            request.app.toolkits.fetch_description(request.principal, form["url"], opened.toolkit.owner)
+        )
     return [fetched], origin + urlsplit(form["url"]).path.replace(" ", "%20")
 
 

@@ -1,13 +1,15 @@
-"""Inviting members, their roles, and the audit trail."""
+"""Inviting members, and changing one."""
 
 from starlette.responses import Response
 
 from toolcrib.core.errors import UsageError
 from toolcrib.core.records import ROLES, Person
 from toolcrib.server.portal.forms import Form, blaming
-from toolcrib.server.portal.rendering import PAGE_SIZE, paged
+from toolcrib.server.portal.rendering import paged
 from toolcrib.server.portal.request import PageRequest
-from toolcrib.server.portal.routing import action, form_page, view
+from toolcrib.server.portal.routing import form_page
+
+_MADE_ALREADY = "That link was made already, and is not shown again. If it is lost, press New sign-in link."
 
 
 def _page(request: PageRequest, form: Form, invited: Person | None = None, token: str = "") -> Response:
@@ -23,6 +25,8 @@ def _page(request: PageRequest, form: Form, invited: Person | None = None, token
 @form_page("/members", "admin")
 def members(request: PageRequest) -> Response:
     form = request.form({"role": "member"})
+    if request.posted and request.is_repeat(form["name"]):
+        return request.redirect("/members", _MADE_ALREADY)
     if request.posted:
         with form.attempt(), blaming("name"):
             invited = request.app.members.invite(request.principal, form.required("name"), form["role"])
@@ -30,30 +34,45 @@ def members(request: PageRequest) -> Response:
     return _page(request, form)
 
 
-@action("/members/{name}", "admin")
-def change_member(request: PageRequest, name: str) -> Response:
-    members, form = request.app.members, request.form()
+def _act(request: PageRequest, person: Person, form: Form) -> Response:
+    members, me, name = request.app.members, request.principal, person.name
     if form["do"] == "link":
-        return _page(request, Form({"role": "member"}), *members.link(request.principal, name))
+        if request.is_repeat():
+            return request.redirect("/members", _MADE_ALREADY)
+        return _page(request, Form({"role": "member"}), *members.link(me, name))
     if form["do"] == "role":
-        members.set_role(request.principal, name, form["role"])
+        members.set_role(me, name, form["role"])
+        if name == me.name and form["role"] != "admin":
+            return request.redirect(
+                "/toolkits", f"Your role is now {form['role']}. Only an admin can change it back."
+            )
         return request.redirect("/members", f"The role of {name} is now {form['role']}.")
     if form["do"] not in ("enable", "disable"):
         raise UsageError("That is not something to do with a member.")
-    members.set_enabled(request.principal, name, form["do"] == "enable")
-    outcome = (
-        "can sign in again"
-        if form["do"] == "enable"
-        else "is signed out, and their keys and MCP clients are revoked"
-    )
+    members.set_enabled(me, name, form["do"] == "enable")
+    if form["do"] == "disable":
+        outcome = "is signed out. Their keys and MCP clients are revoked, and their waiting calls have ended"
+    elif person.has_joined:
+        outcome = "can sign in again"
+    else:
+        outcome = "is enabled, but has never signed in. Press New sign-in link, and send it to them"
     return request.redirect("/members", f"{name} {outcome}.")
 
 
-@view("/audit", "admin")
-def audit_trail(request: PageRequest) -> Response:
-    before = request.query("before")
-    is_id = before.isascii() and before.isdigit() and len(before) < 10
-    changes = request.app.records.changes(
-        request.principal, before=int(before) if is_id else None, limit=PAGE_SIZE + 1
-    )
-    return request.page("audit.html", changes=changes[:PAGE_SIZE], has_more=len(changes) > PAGE_SIZE)
+@form_page("/members/{name}", "admin")
+def member(request: PageRequest, name: str) -> Response:
+    members, me = request.app.members, request.principal
+    person = members.get(me, name)
+    form = request.form({"email": person.email, "addresses": "\n".join(person.private_origins)})
+    if request.posted and form["do"] != "save":
+        return _act(request, person, form)
+    if request.posted:
+        with form.attempt():
+            if form["email"] != (person.email or ""):
+                with blaming("email"):
+                    members.set_email(me, name, form["email"])
+            if tuple(form.words("addresses")) != person.private_origins:
+                with blaming("addresses"):
+                    members.set_private_origins(me, name, form.words("addresses"))
+            return request.redirect(request.path, "Saved.")
+    return request.page("member.html", person=person, form=form)

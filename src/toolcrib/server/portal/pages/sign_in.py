@@ -1,4 +1,4 @@
-"""Signing in with a password, joining by a one-time link, and signing out."""
+"""Signing in with a password, changing it, joining by a one-time link, and signing out."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from starlette.responses import Response
 
 from toolcrib.app.sign_in import TooManyAttemptsError
-from toolcrib.core.errors import AuthenticationError
+from toolcrib.core.errors import AuthenticationError, NotFoundError
 from toolcrib.core.inputs import user_name
 from toolcrib.core.records import SHORTEST_PASSWORD
 from toolcrib.server.portal.forms import WHOLE_FORM, FieldError, blaming
@@ -55,7 +55,10 @@ def join(request: PageRequest, token: str) -> Response:
                 request.cookie = request.app.sign_in.with_link(
                     token, name, form.raw("password"), request.cookie
                 )
-            return request.redirect("/")
+            return request.redirect(
+                "/toolkits",
+                "Your password is set. Any browser or MCP client that was signed in as you is signed out.",
+            )
     leaves = bool(request.catalog.settings.sign_in_issuer)
     return request.page(
         "welcome.html", leaves=leaves, form=form, name=invited, token=token, shortest=SHORTEST_PASSWORD
@@ -66,3 +69,22 @@ def join(request: PageRequest, token: str) -> Response:
 def sign_out(request: PageRequest) -> Response:
     request.app.sign_in.sign_out(request.cookie)
     return request.redirect("/sign-in", "You are signed out.")
+
+
+@form_page("/password")
+def password(request: PageRequest) -> Response:
+    form, clients = request.form({"end_clients": True}), len(request.app.consents.list(request.principal))
+    if request.catalog.settings.sign_in_issuer:
+        raise NotFoundError("You sign in through your company, so there is no password here.")
+    if request.posted:
+        with form.attempt():
+            typed, ends = (form.raw("current"), form.raw("password")), bool(form["end_clients"])
+            with blaming("password"), guessing("current", "This is not your password."):
+                request.cookie = request.app.sign_in.change_password(
+                    request.me.name, *typed, request.address, request.cookie, end_clients=ends
+                )
+            fate = f" Your MCP clients {'are signed out too' if ends else 'stay signed in'}." * bool(clients)
+            return request.redirect(
+                "/password", f"Your password is changed, and your other browsers are signed out.{fate}"
+            )
+    return request.page("password.html", form=form, shortest=SHORTEST_PASSWORD, clients=clients)

@@ -2,17 +2,20 @@
 
 import mimetypes
 import re
-import unicodedata
 from typing import Any
 
+from anyascii import anyascii
 from starlette.responses import Response
 
+from toolcrib.core.approval_rules import written_entries
 from toolcrib.core.errors import NotFoundError
 from toolcrib.core.media import ZIP
-from toolcrib.core.tool import BUILTIN_TOOLKIT
+from toolcrib.core.selection import names
+from toolcrib.core.tool import BUILTIN_TOOLKIT, Json
 from toolcrib.publishing.base_urls import split_base, with_origin_moved
 from toolcrib.publishing.portal_export import zipped
-from toolcrib.server.portal.editing import SEEN, Edit, open_toolkit, put, stamp
+from toolcrib.server.portal import rule_form
+from toolcrib.server.portal.editing import SEEN, Edit, apply_edits, open_toolkit, put, stamp
 from toolcrib.server.portal.finding import holds_words, searched
 from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.rendering import paged, reference, url_of
@@ -21,12 +24,26 @@ from toolcrib.server.portal.routing import action, form_page, view
 from toolcrib.shaping.failures import FAILURE_KEYS
 from toolcrib.sources.base import listed_sources
 
-_SETTINGS = ("name", "description", "logo", "base_url", "origins", *FAILURE_KEYS)
-_FIELDS = {key: key for key in _SETTINGS} | {
-    "slug": "name",
-    " already": "name",
-    "private address": "base_url",
-}
+_SETTINGS = (
+    "name",
+    "description",
+    "logo",
+    "base_url",
+    "origins",
+    *FAILURE_KEYS,
+    "require_approval",
+    "redact",
+    "log_payloads",
+)
+_FIELDS = (
+    {key: key for key in _SETTINGS}
+    | rule_form.FIELDS
+    | {
+        "slug": "name",
+        " already": "name",
+        "private address": "base_url",
+    }
+)
 _LOGOS = {
     ".png": rb"\x89PNG",
     ".jpg": rb"\xff\xd8\xff",
@@ -37,14 +54,22 @@ _LOGOS = {
 
 
 def slug_of(name: str, separator: str, longest: int) -> str:
-    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    return re.sub(r"[^a-z0-9_-]+", separator, plain.lower()).strip("_-")[:longest]
+    return re.sub(r"[^a-z0-9_-]+", separator, anyascii(name).lower()).strip("_-")[:longest]
 
 
-def _apply_settings(form: Form, edit: Edit) -> None:
-    edit.keys["name"] = form.required("name")[:100]
-    put(edit.keys, "description", form["description"])
-    put(edit.keys, "base_url", form["base_url"])
+def _keys_in(form: Form) -> Json:
+    return {
+        "name": form["name"][:100],
+        **{key: form[key] for key in ("description", "base_url", *FAILURE_KEYS)},
+        "origins": form.words("origins"),
+        "require_approval": rule_form.approvals_in(form),
+        **rule_form.privacy_in(form),
+    }
+
+
+def _apply_settings(shown: Form, form: Form, edit: Edit) -> None:
+    form.required("name")
+    apply_edits(edit.keys, _keys_in(shown), _keys_in(form))
     uploads = form.files("logo")
     if (uploads or form["remove_logo"]) and "logo" in edit.keys:
         edit.attachments[edit.keys.pop("logo")] = None
@@ -75,7 +100,7 @@ def new_toolkit(request: PageRequest) -> Response:
     if request.posted:
         with form.attempt(_FIELDS):
             edit, owner = Edit({}, {}), request.owner(form["place"])
-            _apply_settings(form, edit)
+            _apply_settings(Form({}), form, edit)
             slug = slug_of(form["slug"] or form["name"], "_", 40)
             if not slug[:1].isalpha():
                 raise FieldError("slug", "Give it a short name that starts with a letter from a to z.")
@@ -115,20 +140,20 @@ def settings(request: PageRequest, kit: str) -> Response:
     opened = open_toolkit(request, kit)
     found, part = opened.toolkit, [opened.keys.get(key) for key in _SETTINGS]
     defaults: dict[str, Any] = opened.keys | {"name": found.name, "description": found.description}
-    defaults |= {"origins": "\n".join(opened.keys.get("origins", ())), SEEN: stamp(part)}
+    defaults |= {"origins": "\n".join(names(opened.keys.get("origins"))), SEEN: stamp(part)}
+    defaults |= rule_form.approval_fields(
+        written_entries(opened.keys.get("require_approval"))
+    ) | rule_form.privacy_fields(opened.keys)
     form = request.form(defaults)
     if request.posted:
         with form.attempt(_FIELDS):
             with opened.editing("toolkit.change", form, part) as edit:
-                _apply_settings(form, edit)
-                put(edit.keys, "origins", form.words("origins"))
-                if found.base_origin not in form.words("origins"):
+                _apply_settings(shown := Form(defaults), form, edit)
+                if form["base_url"] != shown["base_url"] and found.base_origin not in form.words("origins"):
                     edit.tools = with_origin_moved(
                         edit.tools, found.base_origin, split_base(form["base_url"])[0]
                     )
-                for key in FAILURE_KEYS:
-                    put(edit.keys, key, form[key])
-                if request.me.is_admin:
+                if request.me.is_admin and form["allow_private"] != shown["allow_private"]:
                     put(edit.keys, "allow_private", bool(form["allow_private"]))
             return request.redirect(f"{opened.url}/settings", edit.notice)
     return request.page("toolkit_settings.html", opened=opened, form=form)

@@ -12,8 +12,8 @@ from toolcrib.core.addresses import origins_of
 from toolcrib.core.patches import difference
 from toolcrib.core.tool import ONLY_REQUEST, SLUG, Json, Tool
 from toolcrib.publishing.portal_compiler import is_hidden
-from toolcrib.server.portal import tool_form
-from toolcrib.server.portal.editing import SEEN, Edit, OpenToolkit, open_toolkit, put, stamp
+from toolcrib.server.portal import rule_form, tool_form
+from toolcrib.server.portal.editing import SEEN, Edit, OpenToolkit, apply_edits, open_toolkit, put, stamp
 from toolcrib.server.portal.forms import FieldError, Form, blaming
 from toolcrib.server.portal.overlays import (
     drop_if_idle,
@@ -30,9 +30,10 @@ from toolcrib.sources.http.curl import parse_curl
 from toolcrib.sources.http.request_changes import REQUEST_KEYS
 from toolcrib.sources.http.written import request_keys
 from toolcrib.workspace.servers import is_absolute
+from toolcrib.workspace.writing import as_yaml
 
 _FIELDS = {"api": "url"} | {
-    key: key for key in ("slug", "request_body", "description", "headers", *FAILURE_KEYS)
+    key: key for key in ("slug", "request_body", "description", "headers", "bound", "redact", *FAILURE_KEYS)
 }
 _PHRASES = {" already": "slug", "private address": "url"}
 
@@ -124,6 +125,14 @@ def _move_set_aside(opened: OpenToolkit, old: str, new: str | None) -> None:
         state.put(SET_ASIDE, f"{id} {new}", template, SET_ASIDE_SECONDS)
 
 
+def _keys_in(form: Form) -> Json:
+    return (
+        {key: form[key] for key in FAILURE_KEYS}
+        | {"bound": form.document("bound")}
+        | rule_form.privacy_in(form)
+    )
+
+
 def _save(opened: OpenToolkit, form: Form, tool: Tool | None, shown: Form) -> Response:
     slug, note = _slug(opened, form, tool), _without_doubled_path(opened, form, shown)
     part = opened.written.get(tool.slug) if tool else None
@@ -139,9 +148,7 @@ def _save(opened: OpenToolkit, form: Form, tool: Tool | None, shown: Form) -> Re
             keys |= {"read_only": form["effect"] == "reads"} if form["effect"] else {}
         if form["timeout"] != shown["timeout"]:
             put(keys, "timeout", form.decimal("timeout"))
-        for key in FAILURE_KEYS:
-            if form[key] != shown[key]:
-                put(keys, key, form[key])
+        apply_edits(keys, _keys_in(shown), _keys_in(form))
         if tool and slug != tool.slug:
             rename(opened, edit, tool.slug, slug)
             edit.also = partial(_move_set_aside, opened, tool.slug, slug)
@@ -217,6 +224,8 @@ def edit_tool(request: PageRequest, kit: str, slug: str) -> Response:
         "timeout": tool.timeout and f"{tool.timeout:g}",
         **{key: (written or {}).get(key) for key in FAILURE_KEYS},
         "headers": tool_form.as_lines(tool.api[ONLY_REQUEST].constant_headers) if definition else "",
+        "bound": as_yaml(written["bound"]) if written and written.get("bound") else "",
+        **rule_form.privacy_fields(written or {}),
         SEEN: stamp(written),
     }
     return _edit_page(opened, tool, defaults | (tool_form.request_fields(definition) if definition else {}))

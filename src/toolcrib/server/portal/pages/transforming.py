@@ -11,6 +11,7 @@ from starlette.responses import Response
 from toolcrib.app.publishing import SET_ASIDE, SET_ASIDE_SECONDS
 from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError, DefinitionError
+from toolcrib.core.log_records import CallFilter
 from toolcrib.core.tool import Json, Tool
 from toolcrib.server.portal.arguments import arguments_in, as_fields
 from toolcrib.server.portal.editing import SEEN, open_toolkit, stamp
@@ -52,7 +53,7 @@ def _preview(form: Form, tool: Tool) -> Preview | None:
 def _latest_reply(request: PageRequest, tool: Tool) -> str:
     """From the person's own last call, where the log has all of it."""
     for call in request.app.records.calls(
-        request.principal, tool=tool.slug, user_id=request.me.name, successful=True, limit=1
+        request.principal, CallFilter(tool=tool.slug, user_id=request.me.name, successful=True), limit=1
     ):
         value = parse_json(call.reply or call.result or '""')
         if not call.reply and isinstance(value, dict) and list(value) == ["result"]:
@@ -91,8 +92,9 @@ def transformation(request: PageRequest, kit: str, slug: str) -> Response:
                 with opened.editing("tool.transform", form, part) as edit:
                     keys = own_keys(edit, tool)
                     if form["enabled"]:
-                        keys.pop("mapping", None)
-                        keys["template"] = form.required("template") and form.raw("template")
+                        if form.required("template") and form.raw("template") != tool.template:
+                            keys.pop("mapping", None)
+                            keys["template"] = form.raw("template")
                     elif keys.pop("template", None) is None and tool.template:
                         keys["template"] = None  # it was inherited
                     drop_if_idle(edit, tool.slug)

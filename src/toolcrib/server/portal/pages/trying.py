@@ -21,8 +21,7 @@ from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import form_page
 from toolcrib.server.portal.uploads import KEPT_SECONDS
 
-REPEAT_SECONDS = 7 * 86400
-_FILES, _CALLS = "try-file", "try-call"  # kinds of door state
+_FILES = "try-file"  # a kind of door state
 NOT_GRANTED = (
     "This tool uses a secret or code of the organization, so members call it through an agent. "
     "No agent that is open to you has it. Ask an admin."
@@ -50,7 +49,6 @@ class Trial:
             "arguments": arguments_of(self.tool),
             "is_open": is_open(self.tool),
             "has_model": configured_model() is not None,
-            "once": token_urlsafe(12),
         }
 
     def execute(self, **call: Any) -> Result:
@@ -75,10 +73,8 @@ class Trial:
                 form.set(argument.kept_field, "")
                 raise FieldError(argument.field, "It was chosen over an hour ago. Choose it again.")
 
-    def _refuse_repeat(self, form: Form, arguments: Json) -> None:
-        """Each page has its own `once`, so only a form that the browser sends again has been seen before."""
-        seen = f"{self.request.me.name} {stamp([form['once'], self.tool.slug, arguments])}"
-        if form["once"] and not self.request.app.door_state.claim(_CALLS, seen, b"", REPEAT_SECONDS):
+    def _refuse_repeat(self, arguments: Json) -> None:
+        if self.request.is_repeat(stamp(arguments)):
             message = (
                 "This very call was made already, and was not repeated. To make it again, press the button."
             )
@@ -88,7 +84,7 @@ class Trial:
         self._keep_files(form)
         arguments = arguments_in(form, self.tool)
         if not (dry_run or self.tool.read_only):
-            self._refuse_repeat(form, arguments)
+            self._refuse_repeat(arguments)
         result = self.execute(arguments=arguments, dry_run=dry_run, trace=True)
         if result.code == "invalid_arguments":
             mark_faults(form, self.tool, result.data.get("errors", []))

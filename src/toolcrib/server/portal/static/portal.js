@@ -180,8 +180,8 @@ for (const cell of all("td")) {
   if (!one(".unseen", heading)) cell.dataset.label = heading.textContent;
 }
 
-// Reloading the page that answers a call asks for the page again, and not for the call.
-if (one("[data-called]")) history.replaceState(null, "", location.href);
+// Reloading the page that answers a call, or shows a new key or link, asks for the page again and nothing more.
+if (one("[data-called], [data-key], [data-link]")) history.replaceState(null, "", one("[data-link]")?.dataset.link || location.href);
 
 const fault = one("[aria-invalid]");
 if (fault) fault.focus();

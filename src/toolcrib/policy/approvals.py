@@ -1,0 +1,117 @@
+"""Which calls wait, who sees them, and whose yes counts."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from msgspec import Struct
+
+from toolcrib.core.approval_rules import ApprovalRule
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.errors import ForbiddenError
+from toolcrib.core.principal import Principal
+from toolcrib.core.records import Approval, Signature
+from toolcrib.core.wildcards import matches
+from toolcrib.policy.records import is_for, owner_of
+
+SELF = "self"  # the decider of an approval that its own user gave
+
+Names = tuple[str, ...]
+
+
+class Voice(Struct, frozen=True):
+    """Someone who decides, as they stand today."""
+
+    names: Names  # those that are vouched for
+    has_role: bool
+    is_caller: bool
+
+
+def approvers_of(*authors: Iterable[ApprovalRule]) -> tuple[Names, ...]:
+    """Of one author's rules, those that name approvers stand for the rest. Each author's wish must be met."""
+    lists: list[Names] = []
+    for rules in map(list, authors):
+        lists += [rule.approvers for rule in rules if rule.approvers] or [()] * bool(rules)
+    return tuple(dict.fromkeys(lists))
+
+
+def need_approver(principal: Principal) -> None:
+    """People see their own approvals in the portal. A key sees none unless it may decide."""
+    if principal.kind == "key" and not principal.approver:
+        raise ForbiddenError("This takes an approver's key: toolcrib key create NAME --approver")
+
+
+def private_to(approval: Approval) -> str | None:
+    return owner_of(approval.toolkit) or (None if approval.by_toolkit else owner_of(approval.agent))
+
+
+def sees_approval(principal: Principal, approval: Approval) -> bool:
+    name = principal.user_id if principal.is_user else None
+    is_named = name is not None and any(matches(names, name) for names in approval.approvers)
+    is_own = name is not None and approval.user_id == name
+    return is_own or ((principal.approver or is_named) and is_for(principal, private_to(approval)))
+
+
+def allows_self(approval: Approval, catalog: Catalog) -> bool:
+    if approval.by_toolkit:
+        return owner_of(approval.toolkit) is not None  # nobody else sees a personal toolkit's calls
+    agent = catalog.agents.get(approval.agent or "")
+    return agent.self_approval if agent else approval.self_approval
+
+
+def voice_of(principal: Principal, approval: Approval, by: str) -> Voice:
+    """Only the owner and an admin's key may speak for any name, since both could act as that person anyway."""
+    names = (by,) if principal.is_user or principal.admin else ()
+    is_service = principal.key_name and not principal.is_user
+    return Voice(
+        (*names, principal.key_name or "") if is_service else names,
+        principal.approver,
+        by == approval.user_id,
+    )
+
+
+def _meets(voice: Voice, names: Names, approval: Approval, catalog: Catalog) -> bool:
+    if voice.is_caller and not allows_self(approval, catalog):
+        return False
+    return any(matches(names, name) for name in voice.names) if names else voice.has_role or voice.is_caller
+
+
+def unmet(approval: Approval, voices: Iterable[Voice], catalog: Catalog) -> list[Names]:
+    """The lists of approvers from which nobody has said yes."""
+    given = list(voices)
+    return [
+        names
+        for names in approval.approvers
+        if not any(_meets(each, names, approval, catalog) for each in given)
+    ]
+
+
+def refusal(approval: Approval, voice: Voice, earlier: list[Voice], catalog: Catalog) -> str | None:
+    """Why this yes would not count."""
+    waiting = unmet(approval, earlier, catalog)
+    if not waiting or unmet(approval, [*earlier, voice], catalog) != waiting:
+        return None
+    if voice.is_caller and not allows_self(approval, catalog):
+        whose = f"toolkit {approval.toolkit}" if approval.by_toolkit else f"agent {approval.agent}"
+        return f"The {whose} does not let users approve their own calls. Ask someone else."
+    return f"This call needs the approval of {awaited(waiting)}."
+
+
+def awaited(lists: Iterable[Names]) -> str:
+    return ", and of ".join(" or ".join(names) or "an approver or an admin" for names in lists)
+
+
+def signature_of(principal: Principal, approval: Approval, by: str) -> Signature:
+    """With what must still hold for it to stand."""
+    if by == approval.user_id:
+        return Signature(by, SELF)
+    return Signature(
+        by, {"person": f"person:{principal.name}", "key": f"key:{principal.key_id}"}.get(principal.kind)
+    )
+
+
+def voices_of(approval: Approval, decider: Callable[[str], Principal | None]) -> Iterator[Voice]:
+    """`decider` gives the person or the key as it stands today, or None."""
+    for signature in approval.signatures:
+        if signature.decider in (None, SELF):
+            yield Voice((signature.by,), signature.decider is None, signature.decider == SELF)
+        elif principal := decider(signature.decider or ""):
+            yield voice_of(principal, approval, signature.by)
