@@ -372,7 +372,7 @@ def test_headers_follow_the_toolkits_secret(at):
     assert credentials() == {"x-one": "first-value"}
     at.page.goto(f"/secrets/{name}")
     at.page.get_by_role("textbox", name="Pairs").fill("X-Two=second-value")
-    press(at.page, "Replace the secret")
+    press(at.page, "Save the secret")
     at.sees("now fit it")
     assert credentials() == {"x-two": "second-value"}
     at.admin.open("/new/secret").submit(

@@ -179,3 +179,11 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+@contextmanager
+def signed_in_page(browser, person):
+    url = person.server.url
+    with browser.new_context(base_url=url) as context:
+        context.add_cookies([{"name": "toolcrib", "value": person.http.cookies["toolcrib"], "url": url}])
+        yield context.new_page()

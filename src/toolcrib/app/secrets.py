@@ -4,15 +4,18 @@ import builtins
 from datetime import date
 from typing import Any
 
+from msgspec import UNSET, UnsetType
+
 from toolcrib.app.use_cases import UseCases, atomic
 from toolcrib.core.catalog import Catalog
-from toolcrib.core.errors import NotFoundError
+from toolcrib.core.errors import NotFoundError, StoreError, UsageError
 from toolcrib.core.header_references import SecretKeys
-from toolcrib.core.inputs import check_user
+from toolcrib.core.inputs import check_user, parse_expiry
 from toolcrib.core.principal import Principal
 from toolcrib.core.records import Secret
 from toolcrib.core.tool import Json
 from toolcrib.credentials.backends import Reference
+from toolcrib.credentials.editing import SecretSettings, edited, settings_of
 from toolcrib.credentials.kind import kind_named, secret_value
 from toolcrib.policy.identity import need_admin, need_owner
 from toolcrib.policy.records import check_secret_change, sees_secret
@@ -52,6 +55,47 @@ class SecretCases(UseCases):
                 personal=principal.kind == "person" and owner is not None,
             )
             self._audit(principal, "secret.set", name, {"kind": secret.kind, "user_id": owner})
+        return secret
+
+    def settings(self, principal: Principal, name: str, owner: str | None) -> SecretSettings | None:
+        """All of a secret but its hidden part, for whoever may change it. None if it can only be replaced."""
+        secret = self.changeable(principal, name, owner)
+        try:
+            value = self._parts.resolver.secrets.stored(secret)
+        except (StoreError, UsageError):  # its key is lost, or its kind is not installed
+            value = None
+        return settings_of(value) if value else None
+
+    @atomic
+    def edit(
+        self,
+        principal: Principal,
+        name: str,
+        owner: str | None,
+        changes: Json,
+        hidden: Any = None,
+        expires: str | date | UnsetType | None = UNSET,
+    ) -> Secret:
+        """Changes only what is given. With no `hidden`, the key or password stays as it is."""
+        secret, stored = self.changeable(principal, name, owner), self._parts.resolver.secrets
+        if not changes and hidden is None and expires is UNSET:
+            return secret
+        ends = secret.expires_at if expires is UNSET else parse_expiry(expires)
+        if changes or hidden is not None:
+            if (value := stored.stored(secret)) is None:
+                raise NotFoundError(f"The {secret.title} was revoked. Delete it, and store a new one.")
+            # A private address that an admin allowed stays allowed until the hidden part is typed again.
+            private = secret.allow_private if hidden is None else principal.admin
+            value = edited(value, secret.kind, changes, hidden)
+            secret = stored.fill(secret, value, expires_at=ends, allow_private=private)
+        else:
+            secret = stored.change(secret, expires_at=ends)
+        if hidden is not None and principal.kind == "person" and owner is not None:
+            secret = stored.change(secret, personal=True)
+        changed = [*changes, *["value"] * (hidden is not None), *["expires"] * (expires is not UNSET)]
+        self._audit(
+            principal, "secret.set", name, {"kind": secret.kind, "user_id": owner, "changed": changed}
+        )
         return secret
 
     def list(self, principal: Principal, user_id: str | None = None) -> builtins.list[Secret]:

@@ -97,13 +97,13 @@ def set_secret(
     **flags: Any,
 ) -> None:
     """Create or replace a secret. The value is asked for, or read from stdin."""
-    from toolcrib.app.secret_kinds import KINDS, check_open_fields
+    from toolcrib.app.secret_kinds import KINDS, stand_in
 
     fields = {key: value for key, value in flags.items() if value not in (None, ())}
     for field in (field for field in KINDS[kind].fields() if isinstance(fields.get(field.name), tuple)):
         text = "\n".join(fields[field.name])
         fields[field.name] = read_pairs(text, is_env_file=False) if field.control == "pairs" else text
-    check_open_fields(kind, fields)
+    stand_in(kind, fields)
     hidden, value = KINDS[kind].hidden_field(), None
     if location:
         fields["from"] = location

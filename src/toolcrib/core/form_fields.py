@@ -4,13 +4,15 @@ from typing import Literal
 
 from msgspec import Struct
 
-Control = Literal["line", "url", "choice", "switch", "words", "pairs", "secret", "secret-pairs"]
+Control = Literal[
+    "line", "url", "choice", "switch", "words", "pairs", "secret", "secret-pairs", "secret-text"
+]
 
 
 class FormField(Struct, frozen=True):
     label: str
     hint: str = ""
-    control: Control = "line"  # what is typed into the last two is never shown again
+    control: Control = "line"  # what is typed into the last three is never shown again
     flags: tuple[str, ...] = ()  # on the command line; by default its name
     name: str = ""
     required: bool = True

@@ -39,6 +39,10 @@ class CredentialKind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     def secret_keys(self) -> SecretKeys:
         return SecretKeys(("value",))
 
+    def concealed(self) -> tuple[str, ...]:
+        """Fields besides the hidden one that hold a credential, so that no form may show them."""
+        return ()
+
     def faults(self) -> Iterator[str]:
         """What is wrong with it, each worded to follow "This secret cannot be used:"."""
         return iter(())
@@ -76,6 +80,11 @@ class CredentialKind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     @classmethod
     def from_form(cls, typed: Json) -> Json:
         return typed
+
+    @classmethod
+    def to_form(cls, fields: Json) -> Json:
+        """The reverse of `from_form`, for a form that starts from what is stored."""
+        return fields
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(***)"
@@ -127,9 +136,19 @@ def secret_value(kind: str, hidden: Any, fields: Mapping[str, Any]) -> Credentia
     return parse_value(kind, {**fields, field.name: dict(hidden) if isinstance(hidden, Mapping) else hidden})
 
 
-def check_open_fields(kind: str, fields: Mapping[str, Any]) -> None:
-    """Tells of a wrong flag before the hidden part is asked for."""
-    secret_value(kind, "a=b", fields)
+def open_fields(value: CredentialKind) -> Json:
+    """What was given for the fields of its form, without the hidden one."""
+    shown = {field.name for field in value.fields() if not field.control.startswith("secret")}
+    return {
+        field.name: given
+        for field in struct_fields(value)
+        if field.name in shown and (given := getattr(value, field.name)) not in (field.default, {})
+    }
+
+
+def stand_in(kind: str, fields: Mapping[str, Any]) -> CredentialKind:
+    """A value with these open fields and a made-up hidden part. It tells of a wrong flag before that is asked for."""
+    return secret_value(kind, "a=b", fields)
 
 
 def _common_faults(value: CredentialKind) -> Iterator[str]:

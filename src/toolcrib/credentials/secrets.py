@@ -122,15 +122,19 @@ class Secrets:
             return connection.execute(select(func.count()).select_from(secrets).where(*where)).scalar_one()
 
     def open(self, secret: Secret) -> CredentialKind | None:
-        """The value, for making a call. None if it has been deleted or revoked."""
+        """The value, for making a call. None if it has been deleted or revoked. It may ask a vault."""
+        value = self.stored(secret)
+        return value.resolve() if isinstance(value, Reference) else value
+
+    def stored(self, secret: Secret) -> CredentialKind | None:
+        """The same, but of a value that is kept elsewhere only the `Reference`."""
         with self.database.read() as connection:
             sealed = connection.scalar(select(secrets.c.sealed).where(secrets.c.id == secret.id))
         if sealed is None:
             return None
         plain = self.vault.unseal(sealed, secret_binding(secret.owner, secret.name))
         tag = msgspec.json.decode(plain)["type"]
-        value = msgspec.json.decode(plain, type=_UNTYPED.get(tag) or KINDS[tag])
-        return value.resolve() if isinstance(value, Reference) else value
+        return msgspec.json.decode(plain, type=_UNTYPED.get(tag) or KINDS[tag])
 
     def add(self, secret: Secret) -> Secret:
         secret = msgspec.structs.replace(secret, created_at=time.time(), updated_at=time.time())

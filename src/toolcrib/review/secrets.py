@@ -19,6 +19,11 @@ def secret_removal(catalog: Catalog, name: str, owner: str | None) -> list[Chang
                 )
                 or (is_carried and toolkit.id in agent.proxy)
             ]
-            finding = f"loses the secret {name}, so its calls will fail"
+            finding = (
+                f"loses the OAuth application {name}, so nobody can connect, and each account that is "
+                "connected stops working when its token needs renewing"
+                if is_carried and name == toolkit.oauth
+                else f"loses the secret {name}, so its calls will fail"
+            )
             changes.append(Change.of(f"toolkit {toolkit.id}", ("breaking", finding), slugs, agents))
     return changes

@@ -53,6 +53,12 @@ class ApiKey(CredentialKind, frozen=True, tag="api-key"):
         place, name = typed.pop("sent_in"), typed.pop("sent_as")
         return typed | {place if place in _PLACES else "header": name}
 
+    @classmethod
+    def to_form(cls, fields: Json) -> Json:
+        place = next((place for place in _PLACES if fields.get(place)), "header")
+        others = {name: value for name, value in fields.items() if name not in _PLACES}
+        return others | {"sent_in": place, "sent_as": fields.get(place)}
+
 
 class Bearer(CredentialKind, frozen=True, tag="bearer"):
     label = "Bearer token"
@@ -75,14 +81,17 @@ class Basic(CredentialKind, frozen=True, tag="basic"):
     def secret_keys(self) -> SecretKeys:
         return SecretKeys(self.__struct_fields__)
 
+    def concealed(self) -> tuple[str, ...]:
+        """Some APIs take the key as the user name, with an empty or token password."""
+        return ("username",) if len(self.password) < 4 or self.password == "x-oauth-basic" else ()
+
     def faults(self) -> Iterator[str]:
         if ":" in self.username:
             yield "a user name cannot hold a colon"
 
     def credential(self, token: Token | None) -> Credential:
         pair = basic(self.username, self.password)
-        # Some APIs take the key as the user name, with an empty or token password.
-        masker = Masker([pair, self.password, self.username if len(self.password) < 4 else ""])
+        masker = Masker([pair, self.password, self.username if self.concealed() else ""])
         return Credential(headers={"Authorization": f"Basic {pair}"}, pairs=asdict(self), masker=masker)
 
 

@@ -2,8 +2,13 @@
 
 import re
 import time
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from msgspec import UNSET
+from msgspec.structs import replace
 
 from toolcrib.app.secret_kinds import KINDS, parse_value
 from toolcrib.core.auth_schemes import Suggestion
@@ -14,7 +19,7 @@ from toolcrib.core.inputs import SECRET_NAME, parse_expiry, read_pairs
 from toolcrib.core.records import Secret
 from toolcrib.core.tool import Json
 from toolcrib.policy.records import check_secret_change
-from toolcrib.server.portal.forms import FieldError, Form, blaming
+from toolcrib.server.portal.forms import FieldError, Form, blaming, status_of
 from toolcrib.server.portal.pages.importing import typed_origin
 from toolcrib.server.portal.request import PageRequest
 
@@ -42,29 +47,90 @@ def suggested_fields(suggestions: Iterable[Suggestion]) -> dict[str, str]:
     return {"kind": "api-key"} | fields
 
 
-def _fields_in(request: PageRequest, form: Form, name: str) -> Json:
-    if (kind := KINDS.all.get(name)) is None:
-        raise FieldError("kind", "Choose a kind.")
-    typed: Json = {}
-    for field in kind.form():
-        key = f"{name}.{field.name}"
-        if text := form.required(key) if field.required else form[key]:
-            typed[field.name] = form.pairs(key, "=") if field.control == "pairs" else form.raw(key)
-        if text and field.control == "secret-pairs":
-            with blaming(key):
-                typed[field.name] = read_pairs(form.raw(key))
-        if text and field.control == "url":
-            typed_origin(request, text, key)
-    typed = kind.from_form({key: each.strip() if key == "prefix" else each for key, each in typed.items()})
+def _as_text(field: FormField, value: Any) -> str:
+    if value is None or value is False:
+        return ""
+    if field.control == "switch":
+        return "on"
+    if field.control == "pairs":
+        return "\n".join(f"{name}={text}" for name, text in value.items())
+    if field.control == "words":
+        return " ".join(value)
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
+
+
+def stored_form(secret: Secret, fields: Json) -> dict[str, str]:
+    """The first values of the form that edits this secret."""
+    day = secret.expires_at and datetime.fromtimestamp(secret.expires_at - 0.001, UTC).date().isoformat()
+    values = {"kind": secret.kind, "expires": day or ""}
+    if kind := KINDS.all.get(secret.kind):
+        shown = kind.to_form(fields)
+        values |= {f"{secret.kind}.{each.name}": _as_text(each, shown.get(each.name)) for each in kind.form()}
+    return values
+
+
+def _typed(request: PageRequest, form: Form, key: str, field: FormField) -> Any:
+    """None where the field was left empty."""
+    if not (text := form.required(key) if field.required else form[key]):
+        return None
+    if field.control == "secret-pairs":
+        with blaming(key):
+            return read_pairs(form.raw(key))
+    if field.control == "url":
+        typed_origin(request, text, key)
+    if field.control in ("pairs", "switch"):
+        return field.control == "switch" or form.pairs(key, "=")
+    return text if field.name == "prefix" else form.raw(key)
+
+
+@contextmanager
+def _blaming_its_field(name: str) -> Iterator[None]:
     try:
-        parse_value(name, typed)
+        yield
     except UsageError as error:
         blamed = re.search(r"(?:its |\$\.)(\w+)", str(error))
         culprit = blamed[1] if blamed else ""
         culprit = "sent_as" if name == "api-key" and culprit in ("header", "cookie") else culprit
-        is_shown = any(field.name == culprit for field in kind.form())
-        raise FieldError(f"{name}.{culprit}" if is_shown else "kind", str(error)) from None
-    return typed
+        is_shown = any(field.name == culprit for field in KINDS[name].form())
+        raise FieldError(f"{name}.{culprit}" if is_shown else "kind", str(error), status_of(error)) from None
+
+
+def _fields_in(request: PageRequest, form: Form, name: str) -> Json:
+    if (kind := KINDS.all.get(name)) is None:
+        raise FieldError("kind", "Choose a kind.")
+    typed = {field.name: _typed(request, form, f"{name}.{field.name}", field) for field in kind.form()}
+    fields = kind.from_form({key: each for key, each in typed.items() if each is not None})
+    with _blaming_its_field(name):
+        parse_value(name, fields)
+    return fields
+
+
+def _check_expiry(form: Form) -> None:
+    with blaming("expires"):
+        if form["expires"] and (parse_expiry(form["expires"]) or 0) <= time.time():
+            raise UsageError("That day is past. Give a later one, or none.")
+
+
+def edit_secret(request: PageRequest, form: Form, secret: Secret, stored: Json) -> Secret:
+    """Changes the fields that differ from what the form began with. An empty hidden field changes nothing."""
+    kind, first = KINDS[secret.kind], stored_form(secret, stored)
+    values, hidden = dict(kind.to_form(stored)), None
+    for field in kind.form():
+        key = f"{secret.kind}.{field.name}"
+        if field.control.startswith("secret"):
+            hidden = _typed(request, form, key, replace(field, required=False))
+        elif form[key] != first[key]:
+            values[field.name] = _typed(request, form, key, field)
+    fields = kind.from_form({name: value for name, value in values.items() if value is not None})
+    changes = {name: fields.get(name) for name in fields | stored if fields.get(name) != stored.get(name)}
+    has_new_expiry = form["expires"] != first["expires"]
+    if has_new_expiry or hidden is not None:  # a new value that has expired already would serve no call
+        _check_expiry(form)
+    expires = (form["expires"] or None) if has_new_expiry else UNSET
+    with _blaming_its_field(secret.kind):
+        return request.app.secrets.edit(
+            request.principal, secret.name, secret.owner, changes, hidden, expires
+        )
 
 
 class TypedSecret(NamedTuple):
@@ -100,7 +166,5 @@ def secret_in(request: PageRequest, form: Form, replacing: Secret | None = None)
     ):
         raise FieldError("secret_name", f"There is a secret called {name} already. Choose another name.", 409)
     fields = _fields_in(request, form, form["kind"])
-    with blaming("expires"):
-        if form["expires"] and (parse_expiry(form["expires"]) or 0) <= time.time():
-            raise UsageError("That day is past. Give a later one, or none.")
+    _check_expiry(form)
     return TypedSecret(name, owner, form["kind"], fields, form["expires"] or None)

@@ -4,13 +4,17 @@ from starlette.responses import Response
 
 from toolcrib.core.header_references import fitted_headers, stale_headers
 from toolcrib.core.records import Secret
+from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.server.portal.editing import open_toolkit, put
 from toolcrib.server.portal.finding import holds_words
+from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.rendering import paged, reference
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page, view
-from toolcrib.server.portal.secret_form import kind_forms, kind_label, secret_in
+from toolcrib.server.portal.secret_form import edit_secret, kind_forms, kind_label, secret_in, stored_form
+
+_NEW_KIND = "new_kind"
 
 
 def _users(request: PageRequest, secret: Secret) -> list[Toolkit]:
@@ -60,21 +64,30 @@ def new_secret(request: PageRequest) -> Response:
     return request.page("secret.html", form=form, kinds=kind_forms(), secret=None)
 
 
+def _changed(request: PageRequest, form: Form, secret: Secret, stored: Json | None) -> Secret:
+    if form["kind"] == secret.kind and stored is not None:
+        return edit_secret(request, form, secret, stored)
+    typed = secret_in(request, form, secret)
+    if form["kind"] != secret.kind and _users(request, secret) and not form[_NEW_KIND]:
+        raise FieldError(_NEW_KIND, "This secret is in use. Tick this box to change its kind.", 409)
+    return typed.store(request)
+
+
 @form_page("/secrets/{name}")
-def replace_secret(request: PageRequest, name: str) -> Response:
+def change_secret(request: PageRequest, name: str) -> Response:
     owner, name = request.named(name)
     secret = request.app.secrets.changeable(request.principal, name, owner)
-    form = request.form({"kind": secret.kind})
+    settings, users = request.app.secrets.settings(request.principal, name, owner), _users(request, secret)
+    form = request.form(stored_form(secret, settings.fields if settings else {}))
     if request.posted:
         with form.attempt():
-            secret = secret_in(request, form, secret).store(request)
-            notes = [_refit(request, toolkit, secret) for toolkit in _users(request, secret)]
-            return request.redirect(
-                _list_url(secret.owner), " ".join([f"{secret.name} has its new value.", *notes])
-            )
-    return request.page(
-        "secret.html", form=form, kinds=kind_forms(), secret=secret, users=_users(request, secret)
-    )
+            changed = _changed(request, form, secret, settings.fields if settings else None)
+            if changed == secret:
+                return request.redirect(_list_url(owner), "Nothing was changed.")
+            notes = [_refit(request, toolkit, changed) for toolkit in users]
+            return request.redirect(_list_url(owner), " ".join([f"{secret.name} is changed.", *notes]))
+    values: Json = {"secret": secret, "settings": settings, "users": users}
+    return request.page("secret.html", form=form, kinds=kind_forms(), **values)
 
 
 @action("/secrets/{name}/delete")
