@@ -131,12 +131,12 @@ def test_nothing_lasts_longer_when_the_clock_is_set_back(database, tmp_path):
     accounts = Accounts(Secrets(database, Vault(database, tmp_path / "secret.key")))
     person = Members(database).add("ann")
     with clock_ahead(7200):
-        assert [admit(database, "a", 1, 60) > 0, admit(database, "a", 1, 60) > 0] == [False, True]
+        assert [admit(database, "a", 1, 60)[0], admit(database, "a", 1, 60)[0]] == [True, False]
         assert [sign_ins.attempt({"ann": 1}), sign_ins.attempt({"ann": 1})] == [True, False]
         cookie, account = sign_ins.begin(person), accounts.begin(Toolkit(slug="shop"), "ann")
-        waiting, _ = approvals.present("call", Approval(tool="t", agent="a", arguments="{}"), 60, bool)
+        waiting, _ = approvals.present("call", Approval(tool="t", agent="a", arguments="{}"), 60, bool, "log")
         assert sign_ins.person(cookie) and ExpiringValues(database).claim("idempotency", "1", b"", 60)
-    assert admit(database, "a", 1, 60) == 0 and 0 < admit(database, "a", 1, 60) <= 60
+    assert admit(database, "a", 1, 60)[0] and 0 < admit(database, "a", 1, 60)[1] - time.time() <= 60
     assert sign_ins.attempt({"ann": 1}) and sign_ins.person(cookie) is None
     assert (approvals.get(waiting.id).status, accounts.get(account.id).status) == ("expired", "FAILED")
     assert not ExpiringValues(database).claim("idempotency", "1", b"", 60)  # or the call could be made twice

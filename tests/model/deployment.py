@@ -96,4 +96,6 @@ class Deployment:
         """The action and actor of each since the last look."""
         rows = [row for row in Audit(self._app._parts.database).find(limit=40) if row.id > self._last_row]
         self._last_row = rows[0].id if rows else self._last_row
-        return [(row.action, "owner" if row.actor.endswith("(local)") else row.actor) for row in rows]
+        assert all(row.via for row in rows), rows
+        changes = [row for row in rows if row.action != "key.refuse"]  # which is noted only now and then
+        return [(row.action, "owner" if row.actor.endswith("(local)") else row.actor) for row in changes]

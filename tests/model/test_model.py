@@ -28,6 +28,8 @@ MUST_HAPPEN = (
         "member's key: has the tool",
         "credential: a user's secret",
     ),
+    *("approval: by a toolkit", "approval: used, by a named approver", "hook: refused"),
+    *("bound: a user", "bound: no user", "log row: its note is hidden"),
     *("change: import_edition", "change: go_back", "change: review_deletion"),
     *("pinned tool: renamed or deleted, ran", "pinned tool: renamed or deleted, approval_required"),
 )

@@ -51,7 +51,7 @@ def test_no_call_is_made_as_a_disabled_member(server, admin, member, rest, upstr
     admin.post(f"/members/{member.name}", do="disable").ok()
     assert (call(bound, tool).status_code, call(rest, tool, user_id=member.name).status_code) == (401, 403)
     assert rest.post("/keys", json={"name": "late", "user_id": member.name}).status_code == 409
-    assert (rest.get("/audit", params={"limit": 1}).json()["items"][0]["action"], upstream.seen) == (
+    assert (rest.get("/audit", params={"limit": 2}).json()["items"][1]["action"], upstream.seen) == (
         "key.revoke",
         [],
     )
@@ -80,6 +80,7 @@ def test_a_new_agent_inherits_no_approval_or_key(server, admin, rest, upstream):
     assert (call(rest, slug, agent=name).json()["code"], upstream.seen) == ("approval_required", [])
     assert call(server.rest(made["key"]), slug).status_code == 401
     assert [row["action"] for row in rest.get("/audit", params={"target": made["id"]}).json()["items"]] == [
+        "key.refuse",
         "key.revoke",
         "key.create",
     ]

@@ -29,7 +29,7 @@ def test_only_app_touches_its_parts():
 @pytest.mark.anyio
 async def test_a_change_that_cannot_be_audited_is_not_made(monkeypatch):
     app = App()
-    monkeypatch.setattr(Audit, "add", lambda *_: 1 / 0)
+    monkeypatch.setattr(Audit, "add", lambda *_, **__: 1 / 0)
     for change in (
         lambda: app.secrets.set(as_owner(), "key", "bearer", "a-token", {}),
         lambda: app.keys.create(as_owner(), "key"),

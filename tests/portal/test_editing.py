@@ -148,7 +148,7 @@ def test_a_wrong_form_keeps_what_was_typed_and_marks_the_field(admin, field, typ
         ("/new/agent", {"name": "a", "tools": "filedList", "fixed": "a: [b"}, "fixed"),
         ("/new/agent", {"name": "a", "tools": "filedList", "max_output_bytes": "5"}, "max_output_bytes"),
         ("/new/agent", {"name": "clerk", "tools": "filedList"}, "name"),
-        ("/new/toolkit", {"name": "商店", "description": "Kept."}, "slug"),
+        ("/new/toolkit", {"name": "24", "description": "Kept."}, "slug"),
         ("/new/secret", {"secret_name": "s", "kind": "bearer"}, "bearer.value"),
         ("/new/secret", {"secret_name": "a/b", "kind": "bearer"}, "secret_name"),
         ("/members", {"name": "two words"}, "name"),

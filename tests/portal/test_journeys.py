@@ -127,7 +127,7 @@ def test_from_giteas_description_to_a_call_over_mcp(gitea, page, tmp_path):
     follow(page, "Activity")
     page.get_by_label("Agent").select_option("helper")
     expect(page.locator("tbody tr")).to_have_count(1)
-    expect(page.locator("tbody tr")).to_contain_text(re.compile(r"Succeeded\s*helper\s*ada\s*–\s*MCP"))
+    expect(page.locator("tbody tr")).to_contain_text(re.compile(r"Succeeded\s*helper\s*ada\s*MCP"))
     follow(page, "GITEA_USER_GET_CURRENT")
     expect(page.get_by_role("region", name="Steps")).to_contain_text("Signed in as demo")
 

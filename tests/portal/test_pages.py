@@ -59,9 +59,12 @@ def fill(server, upstream, text):
         paths.append(re.search(r"/activity/log_\w+", tried.html)[0])
     agent = {"name": "buyer", "description": text, "instructions": text, "approve": "SHOP_POST_THINGS0"}
     admin.agent(tool, write, **agent).ok().submit(key_name=text).ok()
-    server.rest(agent="buyer", user_id=text).post(
-        "/tools/execute/SHOP_POST_THINGS0", json={"arguments": {"body": text}}
-    )
+    buyer = server.rest(agent="buyer", user_id=text)
+    for body in (text, f"{text}!"):
+        asked = {"tools": [{"tool_slug": "SHOP_POST_THINGS0", "arguments": {"body": body}}]}
+        waiting = buyer.post("/tools/execute/call_tools", json={"arguments": asked}).json()
+    paths += [f"/approvals/{waiting['data']['approval_id']}", f"/activity/{waiting['log_id']}", "/members/bo"]
+    admin.post(paths[-3], do="refuse", reason=text).ok()
     admin.open("/toolkits/notes/connect").submit(token="notes-token-1").ok()
     client = admin.http.post(
         "/oauth/register", json={"client_name": text, "redirect_uris": ["http://127.0.0.1/cb"]}

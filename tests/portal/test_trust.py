@@ -128,5 +128,5 @@ def test_it_takes_someone_else_to_approve(server, admin, member, colleague, upst
     admin.post(member.open("/approvals").forms[0][0], do="refuse").ok()
     assert "A person refused" in member.open(tool, agent=agent).submit().text
     assert len(upstream.seen) == 1
-    eventually(lambda: f"Succeeded {agent} {member.name} ada" in member.open("/activity").text)
+    eventually(lambda: f"Succeeded Approved by ada {agent} {member.name}" in member.open("/activity").text)
     assert last(tool) not in colleague.open("/activity", user=member.name).text

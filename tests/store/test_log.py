@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import text
 
 from toolcrib.core.errors import StoreError
-from toolcrib.core.log_records import CallRecord, ToolStats, new_log_id
+from toolcrib.core.log_records import CallFilter, CallRecord, ToolStats, new_log_id
 from toolcrib.store.log import CallLog
 
 
@@ -47,7 +47,8 @@ def test_a_row_is_written_by_itself_and_comes_back_whole(log, database):
     assert (log.get(one.id), log.get("absent")) == (one, None)
 
 
-def test_filters_and_pages(log):
+def test_filters_and_pages(log, monkeypatch):
+    monkeypatch.setattr("toolcrib.store.log.PAGE_ROWS", 7)
     now = time.time()
     records = [record(at=now + n // 3, user_id=f"u{n % 2}", successful=n % 5 > 0) for n in range(151)]
     for one in records:
@@ -58,8 +59,9 @@ def test_filters_and_pages(log):
         pages += more
     assert pages == newest
     wanted = [one for one in newest if one.user_id == "u1" and not one.successful and one.at >= now + 20]
-    assert log.find(tool="a", user_id="u1", successful=False, since=now + 20) == wanted
-    assert log.find(agent="nobody") == []
+    assert log.find(CallFilter(tool="A", user="U1", successful=False, since=now + 20)) == wanted
+    assert log.find(CallFilter(agent="nobody")) == log.find(CallFilter(user_id="U1")) == []
+    assert [one for page in log.pages(CallFilter(until=now + 40)) for one in page] == newest[31:]
 
 
 def test_stats_and_series(log):
@@ -67,8 +69,8 @@ def test_stats_and_series(log):
     for n in range(100):
         log.add(record(at=start + n, duration_ms=n + 1, successful=n >= 10, output_bytes=n))
     log.add(record(at=start - 1, tool="earlier"))
-    assert log.stats(start) == [ToolStats("a", 100, 10, 50, 95, 49.5)]
-    steps = log.series(start, 50, until=start + 150)
+    assert log.stats(CallFilter(since=start)) == [ToolStats("a", 100, 10, 50, 95, 49.5)]
+    steps = log.series(CallFilter(since=start, until=start + 150), 3).steps
     assert [(step.calls, step.errors, step.p50_ms) for step in steps] == [
         (50, 10, 25),
         (50, 0, 75),
@@ -83,8 +85,8 @@ def test_beyond_the_exact_range_counts_stay_exact(log, monkeypatch):
     for n in range(6000):
         log.add(record(duration_ms=n, successful=n % 10 > 0, output_bytes=80))
     log.add(record(tool="rare", duration_ms=7, output_bytes=9))
-    common, rare = log.stats(0)
-    (step,) = log.series(start, 3600, tool="a")
+    common, rare = log.stats()
+    (step,) = log.series(CallFilter(since=start, tool="a"), 1).steps
     for summary in (common, step):
         assert (summary.calls, summary.errors, summary.p50_ms) == (6000, 600, pytest.approx(3000, abs=500))
     assert (common.mean_output_bytes, rare) == (80, ToolStats("rare", 1, 0, 7, 7, 9))

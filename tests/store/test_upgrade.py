@@ -7,6 +7,8 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import MetaData, create_engine, select
 
+from toolcrib.core.records import Signature
+from toolcrib.store.approvals import Approvals
 from toolcrib.store.catalogs import Catalogs
 from toolcrib.store.database import Database
 from toolcrib.store.tables import metadata
@@ -33,7 +35,14 @@ ROWS = {
     "blobs": [{"hash": "shop", "content": json.dumps({"slug": "shop"}).encode()}],
     "catalogs": [{"generation": 1, "body": json.dumps({"toolkits": ["shop"]}).encode()}],
     "calls": [
-        {"id": "personal", "user_id": "member-1", "toolkit": "diary", "parent": "batch"},
+        {
+            "id": "personal",
+            "user_id": "member-1",
+            "toolkit": "diary",
+            "parent": "batch",
+            "successful": False,
+            "code": "timeout",
+        },
         {"id": "batch", "user_id": "member-1", "toolkit": "toolcrib"},
         {"id": "unknown", "user_id": "member-1"},
         {"id": "shared", "user_id": "member-1", "toolkit": "shop"},
@@ -72,6 +81,11 @@ def test_an_earlier_store_learns_who_made_what_and_what_is_private(upgraded):
 
     assert filled("api_keys", "made_by") == {"own": "member-1", "for-a-service": "member-1"}
     assert filled("secrets", "personal") == {"diary": True}
-    assert filled("approvals", "decider") == {"in-portal": "person:member-1"}
+    assert filled("api_keys", "created_by").items() >= filled("api_keys", "made_by").items()
+    assert {each.id: each.signatures for each in Approvals(upgraded).find()} == {
+        "in-portal": (Signature("member-1", "person:member-1"),),
+        "by-command": (Signature("member-1"),),
+    }
+    assert filled("calls", "failed_inside") == {"batch": 1}
     assert filled("calls", "private_to").keys() == {"personal", "batch", "unknown"}
     assert [version.toolkit for version in Catalogs(upgraded).retired()] == ["member-1/diary"]

@@ -114,6 +114,21 @@ def test_one_approval_raced_on_both_runs_once(pair):
     assert sum(reply["successful"] for reply in replies) == len(pair.upstream.seen) == 1
 
 
+def test_a_decision_raced_on_both_is_made_once_and_reaches_the_other(pair):
+    clients, deciders = pair.clients(agent="support", user_id="bo"), pair.clients(approver=True)
+    ids = {
+        reply.json()["data"]["approval_id"]
+        for reply in at_once(clients, 8, lambda c: c.post("/tools/execute/refund", json=ORDER))
+    }
+    [waiting] = ids
+    denials = at_once(
+        deciders, 8, lambda c: c.post(f"/approvals/{waiting}/deny", json={"reason": "Not today."})
+    )
+    assert sorted(reply.status_code for reply in denials) == [200] + [409] * 7
+    assert all("Not today." in client.post("/tools/execute/refund", json=ORDER).text for client in clients)
+    assert not pair.upstream.seen
+
+
 def test_one_idempotency_key_raced_on_both_runs_once(pair):
     how = {"json": ORDER, "headers": {"idempotency-key": "once"}}
     replies = at_once(pair.clients(), 20, lambda client: client.post("/tools/execute/refund", **how))

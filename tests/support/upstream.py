@@ -1,6 +1,7 @@
 """A scripted API on loopback that records what it is sent."""
 
 import json
+import ssl
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -61,7 +62,7 @@ def _encode(body):
 
 
 @contextmanager
-def serve():
+def serve(certificate=None):
     """Yield a running Upstream. A route that is not scripted echoes the method, path and query."""
     upstream = Upstream()
 
@@ -96,7 +97,10 @@ def serve():
         request_queue_size = 256
 
     with Server(("127.0.0.1", 0), Handler) as server:
-        upstream.url = f"http://127.0.0.1:{server.server_port}"
+        if certificate:
+            (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+        upstream.url = f"{'https' if certificate else 'http'}://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield upstream

@@ -6,6 +6,7 @@ from toolcrib.capacity.threads import heavy
 from toolcrib.core.errors import CallError
 from toolcrib.core.tool import Json
 from toolcrib.core.validation import Validator
+from toolcrib.openapi.integers import with_integers
 from toolcrib.people.principals import Principals
 from toolcrib.sources.execution import Execution
 from toolcrib.workspace.fixed_arguments import argument_schema
@@ -46,9 +47,10 @@ async def bound_values(execution: Execution, principals: Principals) -> Json:
             raise CallError(f"{start} {lack}.", "forbidden") from None
         validator = execution.memo("bound", lambda: _validators(execution))[name]
         try:
-            value = (validator.accept({name: text}) or await heavy(validator.check, {name: text}))[name]
+            checked = validator.accept({name: text}) or await heavy(validator.check, {name: text})
         except CallError as error:
             raise CallError(f"{start} that does not fit. {error}", "forbidden") from None
+        value = with_integers(checked, tool.input_parameters)[name]
         # Repaired into a number, the users 7 and 007 would be one.
         if value not in (text, [text]) and str(value) != text:
             raise CallError(

@@ -4,7 +4,7 @@ pending → approved → used, or pending → denied. One that is pending or app
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from secrets import token_hex
 from typing import Any
 
@@ -59,7 +59,8 @@ def _columns() -> list[ColumnElement[Any]]:
     ]
 
 
-def _from_row(row: dict[str, Any]) -> Approval:
+def _from_row(values: Iterable[Any]) -> Approval:
+    row = dict(zip(Approval.__struct_fields__, values, strict=True))
     lists = {name: msgspec.json.decode(text) for name in _AS_JSON if (text := row.pop(name))}
     return msgspec.convert(row | lists, Approval)
 
@@ -82,7 +83,7 @@ class Approvals:
             select(*_columns()).where(*where).order_by(approvals.c.created_at.desc(), approvals.c.id.desc())
         )
         with self._database.read() as connection:
-            return [_from_row(row._asdict()) for row in connection.execute(query.limit(limit))]
+            return [_from_row(row) for row in connection.execute(query.limit(limit))]
 
     def _save(self, connection: Connection, approval: Approval) -> Approval:
         is_erased = approval.status in ("used", "denied") and not approval.log_payloads

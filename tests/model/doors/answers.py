@@ -18,7 +18,7 @@ class Answer:
 
     @property
     def approval_ids(self):
-        return list(dict.fromkeys(re.findall(r"approval \((apr_\w+)\)", self.text)))
+        return list(dict.fromkeys(re.findall(r"waits for [^(]*\((apr_\w+)\)", self.text)))
 
 
 def refusal_code(message):

@@ -2,11 +2,24 @@
 
 from dataclasses import asdict
 
-from model.reference.state import AgentDefinition
+from model.doors.http import given
+from model.reference.state import CALLER, AgentDefinition
 
 
 def parameters(tool):
     return [{"name": name, "in": "query", "type": "string"} for name in tool.arguments]
+
+
+def fixed_keys(values):
+    fixed = {name: value for name, value in values.items() if value != CALLER}
+    return given(fixed=fixed, bound=dict.fromkeys(values.keys() - fixed.keys(), "user_id"))
+
+
+def rules(definition):
+    return [
+        given(writes=rule.writes, when=rule.note and f"note == '{rule.note}'", approvers=rule.approvers)
+        for rule in definition.rules
+    ]
 
 
 def tools(definition):
@@ -16,7 +29,7 @@ def tools(definition):
             "api": f"{tool.method} {tool.path}",
             "parameters": parameters(tool),
         }
-        | ({"fixed": tool.fixed} if tool.fixed else {})
+        | fixed_keys(tool.fixed)
         | ({"read_only": False} if tool.marked_as_writing else {})
         for tool in definition.tools
         if not tool.is_code
@@ -28,12 +41,21 @@ def toolkit_keys(definition, hosts):
         "base_url": hosts[definition.host].url,
         "secret": definition.secret,
         "per_user": definition.per_user or None,
+        "require_approval": rules(definition) or None,
+        "redact": ["note"] * definition.redacts_note or None,
+        "log_payloads": None if definition.log_payloads else False,
     }
 
 
 def agent_keys(definition):
     defaults = asdict(AgentDefinition())
-    return {key: value for key, value in asdict(definition).items() if value != defaults[key]}
+    keys = {
+        key: value
+        for key, value in asdict(definition).items()
+        if value != defaults[key] and key not in ("rules", "fixed")
+    }
+    approvals = [*definition.require_approval, *rules(definition)]
+    return keys | fixed_keys(definition.fixed) | ({"require_approval": approvals} if approvals else {})
 
 
 def connection_data(token, toolkit=None):

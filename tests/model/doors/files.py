@@ -15,6 +15,16 @@ def {slug}(target: str, note: str, ctx: Context) -> dict:
 '''
 
 
+HOOK = """from toolcrib import CallError
+
+
+async def before(tool, args, ctx):
+    if args["note"] == "vetoed":
+        raise CallError("Not this one.")
+    return args | {name: "of-hook" for name in tool.fixed | tool.bound}
+"""
+
+
 class Files:
     def __init__(self, root, hosts):
         self._root, self._hosts = root, hosts
@@ -27,12 +37,20 @@ class Files:
         path.write_text(text)
 
     def save_toolkit(self, name, definition):
-        keys = {key: value for key, value in documents.toolkit_keys(definition, self._hosts).items() if value}
+        keys = {
+            key: value
+            for key, value in documents.toolkit_keys(definition, self._hosts).items()
+            if value is not None
+        }
         tools = {slug: tool | {"toolkit": name} for slug, tool in documents.tools(definition).items()}
         self._write(f"tools/{name}/{name}.json", json.dumps({"toolkits": {name: keys}, "tools": tools}))
         for tool in definition.tools:
             if tool.is_code:
                 self._write(f"tools/{name}/{tool.slug}.py", CODE.format(toolkit=name, slug=tool.slug))
+
+    def set_hook(self, is_on):
+        self._write("_checks.py", HOOK)
+        self._write("toolcrib.yaml", "hooks: {before_call: _checks.py:before}" if is_on else "{}")
 
     def _lock(self):
         return json.loads((self._root / "toolcrib.lock").read_text())

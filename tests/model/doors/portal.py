@@ -62,9 +62,18 @@ class Portal:
             "/new/toolkit", {"name": name, "place": _place(owner), "base_url": self._hosts[host].url}
         )
 
-    def move_toolkit(self, toolkit, host):
-        base_url = self._hosts[host].url + next((tool.base_path for tool in toolkit.tools), "")
-        self._browser.edit(f"{_page(toolkit)}/settings", {"name": toolkit.name, "base_url": base_url})
+    def save_settings(self, toolkit, definition):
+        base_url = self._hosts[definition.host].url + next((tool.base_path for tool in toolkit.tools), "")
+        fields = {
+            "name": toolkit.name,
+            "base_url": base_url,
+            "approval_rules": json.dumps(documents.rules(definition)),
+        }
+        fields |= {
+            "redact": "note" * definition.redacts_note,
+            "log_payloads": "" if definition.log_payloads else "no",
+        }
+        self._browser.edit(f"{_page(toolkit)}/settings", fields)
 
     def authenticate(self, toolkit, secret, per_user):
         mode = "own" if per_user else "existing" if secret else "none"
@@ -75,6 +84,7 @@ class Portal:
         fields = {"slug": tool.slug, "description": "Does a thing.", "method": tool.method, "url": tool.path}
         fields |= {"mode": "text", "parameters": json.dumps(documents.parameters(tool))}
         fields |= {"effect": "writes" if tool.marked_as_writing else ""}
+        fields |= {"bound": json.dumps(documents.fixed_keys(tool.fixed).get("bound", {}))}
         self._browser.edit(
             _page(toolkit) + (f"/tools/{old_slug}/definition" if old_slug else "/new-tool"), fields
         )
@@ -112,11 +122,16 @@ class Portal:
         self._browser.post(f"{_page(toolkit)}/versions/{version}/withdraw", given(undo=not withdrawn))
 
     def save_agent(self, owner, name, definition, is_new):
-        keys = given(**vars(definition))
-        fields = keys | {key: json.dumps(keys[key]) for key in ("fixed", "toolkit_versions") if key in keys}
+        keys = given(
+            **vars(definition) | {"fixed": None, "rules": None} | documents.fixed_keys(definition.fixed)
+        )
+        fields = keys | {
+            key: json.dumps(keys[key]) for key in ("fixed", "bound", "toolkit_versions") if key in keys
+        }
         fields |= {
             "users": ", ".join(definition.users),
             "approve_also": ", ".join(definition.require_approval),
+            "approval_rules": json.dumps(documents.rules(definition)),
         }
         if is_new:
             self._browser.post("/new/agent", fields | {"name": name}, place=_place(owner))
@@ -209,14 +224,12 @@ class Portal:
         return sorted(re.findall(r"/clients/(\w+)/revoke", self._browser.open("/clients")))
 
     def approvals(self):
-        found, number = set(), 1
-        while (
-            ids := set(re.findall(r"/approvals/(apr_\w+)", self._browser.open("/approvals", page=number)))
-        ) - found:
-            found, number = found | ids, number + 1
-            if len(ids) < 20:
-                break
-        return sorted(found)
+        found, page = [], self._browser.open("/approvals")
+        while True:
+            found += dict.fromkeys(re.findall(r'action="/approvals/(apr_\w+)', page))
+            if 'rel="next"' not in page:
+                return sorted(found)
+            page = self._browser.open("/approvals", before=found[-1])
 
     def shows_payload(self, logged):
         return 'id="steps"' in self._browser.open(f"/activity/{logged.id}")

@@ -127,6 +127,9 @@ class Rest:
     def approvals(self):
         return sorted(approval["id"] for approval in self._list("/approvals", limit=1000))
 
+    def log_row(self, logged):
+        return str(self._do("GET", f"/logs/{logged.id}"))
+
     def shows_payload(self, logged):
         row = self._do("GET", f"/logs/{logged.id}")
         for listed in self._list("/logs", tool=row["tool"], limit=10):

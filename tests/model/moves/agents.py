@@ -5,7 +5,7 @@ from dataclasses import replace
 from model.moves import names
 from model.moves.syncing import sync, with_known_entries
 from model.reference import changes, permissions, views
-from model.reference.state import Actor, Agent, AgentDefinition
+from model.reference.state import CALLER, Actor, Agent, AgentDefinition
 from model.reference.tools import matches, needs_admin, within_reach
 from model.run import compare
 
@@ -31,7 +31,9 @@ def _fresh(run, agent, is_admin):
         read_only=run.chance(0.15),
         fixed=dict.fromkeys(
             run.some(names.OPTIONAL_ARGUMENTS, 0.25) + run.some(["custmer"], 0.05), "of-agent"
-        ),
+        )
+        | dict.fromkeys(run.some(["customer"], 0.15), CALLER),
+        rules=names.rules(run, agent.owner) if run.chance(0.4) else (),
         require_approval=run.some(listed, 0.5) + run.some(wildcards, 0.1),
         self_approval=run.chance(0.4),
         rate_limit="100000/minute" if run.chance(0.05) else None,
@@ -52,7 +54,7 @@ def _save(run, actor, agent, definition):
     """With no actor, it is written to the files."""
     state, is_new = run.state, agent not in run.state.agents.values()
     definition = with_known_entries(definition, {each.id: each.definition for each in _toolkits(run, agent)})
-    if agent.owner and definition.require_approval:
+    if agent.owner and (definition.require_approval or definition.rules):
         definition = replace(definition, self_approval=True)  # nobody else sees its calls
     if not definition.tools or definition == agent.definition:
         return

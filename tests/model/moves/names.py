@@ -1,5 +1,7 @@
 """Few names, so that namesakes and clashes are common."""
 
+from model.reference.state import Rule
+
 FIRST_ADMIN = "admin-1"  # who stays one
 MEMBERS = ("member-1", "member-2")
 USERS = (*MEMBERS, "user-1")
@@ -7,6 +9,7 @@ ROLES = ("member", "approver", "admin")
 TOOLKITS = ("shop", "diary")
 AGENTS = ("clerk", "helper", "scout")
 SECRETS = ("token", *TOOLKITS)
+NOTES = (*["a note"] * 5, *["large"] * 3, "vetoed")
 OPTIONAL_ARGUMENTS = ("customer", "region")
 
 
@@ -29,3 +32,10 @@ def paths(toolkit):
 def imported(path):
     """The slug that an import gives the operation at /TOOLKIT/WORD."""
     return path.strip("/").replace("/", "_").upper()
+
+
+def rules(run, owner):
+    """Nobody else sees what is personal, so its rules name no approvers."""
+    kinds = run.some([{"writes": True}, {"note": "large"}, {"writes": True, "note": "large"}], 0.35)
+    approvers = [()] if owner else [(), (), ("member-1",), ("member-*",), (FIRST_ADMIN, "member-2")]
+    return tuple(Rule(**kind, approvers=run.pick(approvers)) for kind in kinds)

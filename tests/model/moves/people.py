@@ -79,6 +79,7 @@ def enable_member(run):
     if person:
         returning = Actor("portal", person=person)
         run.attempt(returning, "sign_in", allowed=False)
+        run.state.record(returning, "member.refuse")
         if run.attempt(
             actor, "change_member", person, "enable", allowed=actor.is_admin, action="member.enable"
         ):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from model.reference.state import Actor
+from model.reference.state import CALLER, Actor
 from model.reference.tools import matches
 
 
@@ -14,8 +14,19 @@ def with_known_entries(definition, toolkits, renamed=None):
         entries = dict.fromkeys(renamed.get(entry, entry) for entry in entries)
         return tuple(entry for entry in entries if any(matches([entry], slug) for slug in slugs))
 
+    listed = [
+        tool
+        for each in toolkits.values()
+        for tool in each.tools
+        if matches(known(definition.tools), tool.slug)
+    ]
     return replace(
         definition,
+        fixed={
+            name: value
+            for name, value in definition.fixed.items()
+            if value != CALLER or any(name in tool.arguments for tool in listed)
+        },
         tools=known(definition.tools),
         require_approval=known(definition.require_approval),
         toolkit_versions={
@@ -42,3 +53,12 @@ def sync(run, what):
     run.attempt(actor, "sync", action="catalog.sync")
     run.deployment.library.reload()
     return actor
+
+
+def switch_hook(run):
+    run.state.has_hook = not run.state.has_hook
+    run.files.set_hook(run.state.has_hook)
+    sync(run, f"the hook is {'on' if run.state.has_hook else 'off'}")
+
+
+MOVES = {switch_hook: 0.7}

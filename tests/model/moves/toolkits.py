@@ -5,14 +5,18 @@ from dataclasses import replace
 from model.moves import names
 from model.moves.syncing import mend_agents, sync
 from model.reference import changes, permissions
-from model.reference.state import Actor, Tool, Toolkit, ToolkitDefinition
+from model.reference.state import CALLER, Actor, Tool, Toolkit, ToolkitDefinition
 from model.reference.tools import named
 from model.run import compare
 
 
 def _varied(run, tool, *, can_fix):
     """With other arguments and rules. The portal's form cannot change `fixed`."""
-    fixed = dict.fromkeys(run.some(names.OPTIONAL_ARGUMENTS, 0.2), "of-tool") if can_fix else tool.fixed
+    fixed = (
+        dict.fromkeys(run.some(names.OPTIONAL_ARGUMENTS, 0.2), run.pick(["of-tool", "of-tool", CALLER]))
+        if can_fix
+        else tool.fixed
+    )
     optional = [name for name in names.OPTIONAL_ARGUMENTS if name in fixed or run.chance(0.7)]
     writes, arguments = tool.method == "GET" and run.chance(0.2), ("note", *optional)
     if tool.described and arguments == tool.arguments:
@@ -164,20 +168,23 @@ def revert_deletion(run):
         compare("The version in the lock file", toolkit.version, old.version)
 
 
-def move_toolkit(run):
+def _change_settings(run, changes):
     toolkit, actor = _editable(run)
     if toolkit:
-        host = (toolkit.definition.host + 1) % len(run.hosts)
-        save(
-            run,
-            actor,
-            toolkit,
-            replace(toolkit.definition, host=host),
-            "toolkit.change",
-            "move_toolkit",
-            toolkit,
-            host,
-        )
+        definition = replace(toolkit.definition, **changes(toolkit))
+        save(run, actor, toolkit, definition, "toolkit.change", "save_settings", toolkit, definition)
+
+
+def move_toolkit(run):
+    _change_settings(run, lambda toolkit: {"host": (toolkit.definition.host + 1) % len(run.hosts)})
+
+
+def set_rules(run):
+    def rules(toolkit):
+        approvals = names.rules(run, toolkit.owner) if run.chance(0.6) else ()
+        return {"rules": approvals, "redacts_note": run.chance(0.25), "log_payloads": run.chance(0.8)}
+
+    _change_settings(run, rules)
 
 
 def authenticate(run):
@@ -245,6 +252,8 @@ def go_back(run):
         earlier = [version for version in toolkit.versions if version != toolkit.version]
         version = run.pick(earlier[-4:] + run.state.removed_versions(toolkit)[-1:])
         allowed = version in toolkit.versions and permissions.may_change_toolkit(run.state, actor, toolkit)
+        binds = allowed and any(CALLER in tool.fixed.values() for tool in toolkit.versions[version])
+        allowed = allowed and (actor.is_admin or toolkit.owner or not binds)
         if run.attempt(actor, "go_back", toolkit, version, allowed=allowed, action="toolkit.restore"):
             then = {"tools": toolkit.versions[version], "left_out": toolkit.left_out_in[version]}
             published(run, actor, toolkit, replace(toolkit.definition, **then))
@@ -268,6 +277,7 @@ MOVES = {
     delete_toolkit: 1.5,
     revert_deletion: 2,
     move_toolkit: 0.5,
+    set_rules: 2.5,
     authenticate: 2,
     add_tool: 2,
     edit_tool: 2,

@@ -70,8 +70,8 @@ def _plain_slugs(run, toolkit):
 
 def _arguments(run, toolkit, tool):
     if tool and tool.is_code:
-        return {"note": "a note", "target": run.pick(_plain_slugs(run, toolkit)) or "missing"}
-    return {"note": "a note"}
+        return {"note": run.pick(names.NOTES), "target": run.pick(_plain_slugs(run, toolkit)) or "missing"}
+    return {"note": run.pick(names.NOTES)}
 
 
 def _version(run, toolkit):
@@ -160,7 +160,17 @@ def check_call(run, call):
     for approval, id in zip(expected.waits_for, answer.approval_ids, strict=True):
         approval.id = id
     if answer.log_id and expected.is_resolved:
-        run.state.log.append(LoggedCall(answer.log_id, expected.user, expected.is_private, call.actor.door))
+        run.state.log.append(
+            LoggedCall(
+                answer.log_id,
+                expected.user,
+                expected.is_private,
+                call.actor.door,
+                call.arguments.get("note"),
+                expected.hides_note,
+                expected.has_payloads,
+            )
+        )
     run.tally.update([f"call: {expected.codes[0]}", f"call at: {call.actor.door}", *expected.notes])
     if "pinned tool: renamed or deleted" in expected.notes:
         run.tally[f"pinned tool: renamed or deleted, {expected.codes[0]}"] += 1

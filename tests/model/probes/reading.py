@@ -62,6 +62,15 @@ def read_log(run):
         if logged.door == "library":
             run.door(Actor("library")).flush_log()
         expected = _or_refused(views.shows_payload, actor, logged)
+        if actor.key and expected is True:
+            expected = logged.has_payloads
+            if logged.note:
+                compare(
+                    "Is its note in the log?",
+                    logged.note in run.door(actor).log_row(logged),
+                    not logged.hides_note,
+                )
+                run.tally["log row: its note is hidden"] += logged.hides_note
         compare("Is the call's payload shown?", _ask(run, actor, "shows_payload", logged), expected)
         run.tally[f"log row: {({True: 'shown', False: 'withheld'}).get(expected, expected)}"] += 1
 

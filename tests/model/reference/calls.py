@@ -13,8 +13,8 @@ from model.reference.callers import (
     offers_of,
     toolkits_of,
 )
-from model.reference.permissions import may_decide
-from model.reference.state import Account, Approval
+from model.reference.permissions import still_needed
+from model.reference.state import CALLER, Account, Approval
 from model.reference.tools import has_broken_pin, named, needs_admin, offer, uses_shared_secret
 
 
@@ -34,6 +34,8 @@ class Outcome:
     is_resolved: bool = False  # its caller was let in, so the log has a row for it
     is_private: bool = False
     user: str | None = None
+    hides_note: bool = False
+    has_payloads: bool = True
     notes: list = field(default_factory=list)  # which rules came into play, for the tally
 
 
@@ -75,6 +77,12 @@ def _may_be_personal(state, caller, slug):
     is_members = caller.user in state.people and is_open_to(caller.actor, caller.user)
     shared = toolkits_of(state, Caller(caller.actor, None, None))
     return is_members and not any(named(toolkit.tools, slug) for toolkit in shared)
+
+
+def _approvers(rules, found, given):
+    """The lists of names that one author's rules ask for."""
+    met = [rule for rule in rules if (found.writes or not rule.writes) and rule.note in (None, given["note"])]
+    return [rule.approvers for rule in met if rule.approvers] or [()] * bool(met)
 
 
 class _Run:
@@ -142,17 +150,32 @@ class _Run:
             self.note(
                 f"pinned tool: {'still there' if named(toolkit.tools, tool.slug) else 'renamed or deleted'}"
             )
+        rules, outcome = toolkit.definition, self.outcome
+        outcome.has_payloads &= rules.log_payloads
+        if rules.redacts_note or not rules.log_payloads:
+            outcome.hides_note = True
         if found.misses_fixed:
             self.note("pinned tool: lacks a fixed argument")
             raise Refusal("unknown_tool", "unknown_version", "forbidden")
         if any(name in found.fixed or name not in tool.arguments for name in given):
             raise Refusal("invalid_arguments")
-        arguments = sorted((given | found.fixed).items())
+        if CALLER in found.fixed.values():
+            self.note(f"bound: {'a user' if self.caller.user else 'no user'}")
+            if not self.caller.user:
+                raise Refusal("forbidden")
+        fixed = {name: self.caller.user if value == CALLER else value for name, value in found.fixed.items()}
+        arguments = sorted((given | fixed).items())
+        if self.state.has_hook and given["note"] == "vetoed":
+            self.note("hook: refused")
+            raise Refusal("forbidden")
         token, account = self.credential(toolkit)
-        if found.needs_approval:
+        of_agent = _approvers(self.caller.agent.definition.rules if self.caller.agent else (), found, given)
+        of_agent, of_toolkit = of_agent or [()] * found.needs_approval, _approvers(rules.rules, found, given)
+        if of_agent or of_toolkit:
             brought = self.call.brought, self.call.brought_for
             host = None if tool.is_code else toolkit.definition.host
-            self.approve(found, (toolkit.id, tool.slug, found.version, host, arguments, account, brought))
+            subject = (toolkit.id, tool.slug, found.version, host, arguments, account, brought)
+            self.approve(found, subject, list(dict.fromkeys(of_agent + of_toolkit)), bool(of_toolkit))
         if tool.is_code:
             # Code calls its own toolkit at its own version, where that has the tool.
             is_sibling = offer(toolkit, given["target"], self.caller.agent, found.version)
@@ -179,26 +202,29 @@ class _Run:
         )
         return stored.value, stored if stored.user else None
 
-    def approve(self, found, subject):
+    def approve(self, found, subject, needs, by_toolkit):
         state, agent, user = self.state, self.caller.agent, self.caller.user
+        self.note(f"approval: by {'a toolkit' if by_toolkit else 'an agent'}")
         for approval in state.approvals:
             if (approval.agent, approval.user, approval.subject) != (agent, user, subject):
                 continue
-            if approval.status == "approved" and not may_decide(approval.decider, approval, approve=True):
-                self.note("approval: its decider could no longer give it")
-                approval.status, approval.decider = "pending", None
-            if approval.status == "approved":
-                self.note("approval: used")
-                approval.status = "used"
-                return
             if approval.status == "denied":
                 self.note("approval: denied")
                 raise Refusal("forbidden")
-            if approval.status == "pending":
-                break
+            if approval.status not in ("pending", "approved"):
+                continue
+            approval.needs, approval.by_toolkit = needs, by_toolkit
+            if approval.signers and not still_needed(approval):
+                self.note("approval: used")
+                self.outcome.notes += ["approval: used, by a named approver"] * any(needs)
+                approval.status = "used"
+                return
+            if approval.status == "approved":
+                self.note("approval: its decider could no longer give it")
+                approval.status, approval.signers, approval.decider = "pending", [], None
+            break
         else:
-            is_personal = bool(agent.owner or found.toolkit.owner)
-            approval = Approval(self.call, agent, user, subject, is_personal)
+            approval = Approval(self.call, agent, user, subject, found.toolkit, needs, by_toolkit)
             state.approvals.append(approval)
         self.outcome.waits_for.append(approval)
         raise Refusal("approval_required")

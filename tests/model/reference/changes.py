@@ -11,8 +11,14 @@ def revoke(state, actor, key):
         state.record(actor, "consent.revoke" if key.is_sign_in else "key.revoke")
 
 
+def _expire(approvals):
+    for approval in approvals:
+        approval.status = "used" if approval.status == "used" else "expired"
+
+
 def disable_member(state, actor, person):
     person.enabled = False
+    _expire(each for each in state.approvals if each.user == person.name)
     for key in state.keys:
         if key.maker is person or key.user == person.name:
             revoke(state, actor, key)
@@ -23,9 +29,7 @@ def remove_agent(state, actor, agent):
     for key in state.keys:
         if key.agent is agent:
             revoke(state, actor, key)
-    for approval in state.approvals:
-        if approval.agent is agent and approval.status in ("pending", "approved"):
-            approval.status = "expired"
+    _expire(each for each in state.approvals if each.agent is agent)
 
 
 def _stored_agents(state, toolkit):
@@ -75,6 +79,7 @@ def go_back(state, toolkit, version):
 
 def remove_toolkit(state, actor, toolkit):
     _lapse(state, toolkit, ())
+    _expire(each for each in state.approvals if each.toolkit is toolkit)
     state.removed_toolkits.append(state.toolkits.pop(toolkit.id))
     for config in [config for config in state.configs if config.toolkit is toolkit]:
         state.configs.remove(config)

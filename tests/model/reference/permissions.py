@@ -3,13 +3,17 @@
 from dataclasses import replace
 
 from model.reference.callers import admits, is_open_to, works
-from model.reference.state import Agent
-from model.reference.tools import needs_admin, offers, within_reach
+from model.reference.state import CALLER, Agent
+from model.reference.tools import matches, needs_admin, offers, within_reach
 
 
 def _is_guarded_toolkit(state, id, definition):
     has_accounts = any(account.toolkit_id == id and not account.is_left_over for account in state.accounts)
-    return id[0] is None and bool(definition.secret or definition.per_user or has_accounts)
+    has_rules = definition.rules or definition.redacts_note or not definition.log_payloads
+    binds = any(CALLER in tool.fixed.values() for tool in definition.tools)
+    return id[0] is None and bool(
+        definition.secret or definition.per_user or has_accounts or has_rules or binds
+    )
 
 
 def may_change_toolkit(state, actor, toolkit):
@@ -71,7 +75,12 @@ def may_change_agent(state, actor, agent):
         return True
     rules = agent.definition
     has_limit = (
-        rules.fixed or rules.read_only or rules.rate_limit or rules.require_approval or not rules.enabled
+        rules.fixed
+        or rules.read_only
+        or rules.rate_limit
+        or rules.require_approval
+        or rules.rules
+        or not rules.enabled
     )
     is_per_user = any(each.toolkit.definition.per_user for each in listed_by(state, agent))
     return not has_limit and not is_per_user
@@ -124,16 +133,35 @@ def may_change_configs(actor):
     return not (actor.key.agent or actor.key.user)
 
 
+def _is_named(actor, names):
+    return actor.user is not None and matches(names, actor.user)
+
+
 def sees_approval(actor, approval):
-    if not is_open_to(actor, approval.user if approval.is_personal else None):
+    is_personal = approval.toolkit.owner or (
+        approval.agent and approval.agent.owner and not approval.by_toolkit
+    )
+    if not is_open_to(actor, approval.user if is_personal else None):
         return False
     if actor.person:
-        return actor.person.enabled and (actor.user == approval.user or actor.person.role != "member")
+        is_concerned = actor.user == approval.user or any(_is_named(actor, names) for names in approval.needs)
+        return actor.person.enabled and (is_concerned or actor.person.role != "member")
     return actor.is_owner or (works(actor.key) and (actor.key.admin or actor.key.approver))
 
 
+def _counts(actor, approval, names):
+    if actor.user is not None and actor.user == approval.user:
+        may = approval.toolkit.owner if approval.by_toolkit else approval.agent.definition.self_approval
+        return bool(may) and (not names or _is_named(actor, names))
+    has_role = not actor.person or actor.person.role != "member"
+    return sees_approval(actor, approval) and (_is_named(actor, names) if names else has_role)
+
+
+def still_needed(approval, *more):
+    signers = [*approval.signers, *more]
+    return [names for names in approval.needs if not any(_counts(each, approval, names) for each in signers)]
+
+
 def may_decide(actor, approval, *, approve):
-    is_own = actor.user is not None and actor.user == approval.user
-    return sees_approval(actor, approval) and not (
-        approve and is_own and not approval.agent.definition.self_approval
-    )
+    adds_nothing = (needed := still_needed(approval)) and needed == still_needed(approval, actor)
+    return sees_approval(actor, approval) and not (approve and adds_nothing)

@@ -2,6 +2,17 @@
 
 from dataclasses import dataclass, field
 
+CALLER = "the caller's id"  # as a value in `fixed`, it stands for `bound`
+
+
+@dataclass(frozen=True)
+class Rule:
+    """An entry of `require_approval` that names no tool."""
+
+    writes: bool = False
+    note: str | None = None  # its condition: the argument `note` is this
+    approvers: tuple = ()
+
 
 @dataclass(frozen=True)
 class Tool:
@@ -33,6 +44,9 @@ class ToolkitDefinition:
     secret: str | None = None
     per_user: bool = False
     left_out: frozenset = frozenset()  # imported tools that were deleted, which no pin reaches either
+    rules: tuple = ()
+    redacts_note: bool = False
+    log_payloads: bool = True
 
 
 @dataclass(eq=False)
@@ -58,7 +72,7 @@ class Toolkit:
 
 @dataclass(frozen=True)
 class AgentDefinition:
-    """Its fields are the keys of an agent's file."""
+    """Its fields are the keys of an agent's file, but `rules` are further entries of `require_approval`."""
 
     tools: tuple = ()
     users: tuple = ()
@@ -66,6 +80,7 @@ class AgentDefinition:
     read_only: bool = False
     fixed: dict = field(default_factory=dict)
     require_approval: tuple = ()
+    rules: tuple = ()
     self_approval: bool = False
     rate_limit: str | None = None
     toolkit_versions: dict = field(default_factory=dict)
@@ -191,12 +206,15 @@ class Call:
 @dataclass(eq=False)
 class Approval:
     call: Call = field(repr=False)
-    agent: Agent
+    agent: Agent | None
     user: str | None
     subject: tuple = field(repr=False)  # all that the approver agrees to
-    is_personal: bool
+    toolkit: Toolkit
+    needs: list = field(default_factory=list)  # one person from each list of names; an empty one: by role
+    by_toolkit: bool = False
     status: str = "pending"
-    decider: Actor | None = None
+    signers: list = field(default_factory=list)
+    decider: Actor | None = None  # the last
     id: str = field(default="", repr=False)
 
 
@@ -206,6 +224,9 @@ class LoggedCall:
     user: str | None
     is_private: bool
     door: str
+    note: str | None
+    hides_note: bool
+    has_payloads: bool
 
 
 @dataclass
@@ -218,6 +239,7 @@ class State:
     configs: list = field(default_factory=list)
     approvals: list = field(default_factory=list)
     log: list = field(default_factory=list)
+    has_hook: bool = False
     removed_toolkits: list = field(default_factory=list)
     audit: list = field(default_factory=list)  # the (action, actor) of rows that are due
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from model.reference.state import Tool, Toolkit
+from model.reference.state import CALLER, Tool, Toolkit
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,8 @@ class Offer:
     tool: Tool
     version: str
     fixed: dict
-    needs_approval: bool
+    needs_approval: bool  # because the agent names it
+    writes: bool
     misses_fixed: bool  # today's `fixed` names an argument that this old tool lacks
 
 
@@ -56,6 +57,11 @@ def _lists(agent, toolkit, tool, version, heirs):
     return all(matches(wildcards, each.slug) for each in (tool, *heirs))
 
 
+def _overlaid(fixed, more):
+    """What is bound stays so."""
+    return fixed | {name: value for name, value in more.items() if fixed.get(name) != CALLER}
+
+
 def offer(toolkit, slug, agent, version=None):
     """None where the agent does not have it."""
     version = version or toolkit.version
@@ -68,7 +74,8 @@ def offer(toolkit, slug, agent, version=None):
     lenders = heirs or [t for t in toolkit.tools if t.method == tool.method and not named(then, t.slug)]
     fixed = {} if heirs else dict(tool.fixed)
     for lender in lenders:
-        fixed |= {name: value for name, value in lender.fixed.items() if heirs or name in tool.arguments}
+        lent = {name: value for name, value in lender.fixed.items() if heirs or name in tool.arguments}
+        fixed = _overlaid(fixed, lent)
     needs_approval = False
     if agent:
         rules = agent.definition
@@ -77,9 +84,12 @@ def offer(toolkit, slug, agent, version=None):
         if rules.read_only and not all(each.read_only for each in (tool, *lenders)):
             return None
         bound = {name for each in (tool, *heirs) for name in each.arguments}
-        fixed |= {name: value for name, value in rules.fixed.items() if name in bound}
+        fixed = _overlaid(fixed, {name: value for name, value in rules.fixed.items() if name in bound})
         needs_approval = any(matches(rules.require_approval, each.slug) for each in (tool, *lenders))
-    return Offer(toolkit, tool, version, fixed, needs_approval, not fixed.keys() <= set(tool.arguments))
+    writes = not all(each.read_only for each in (tool, *lenders))
+    return Offer(
+        toolkit, tool, version, fixed, needs_approval, writes, not fixed.keys() <= set(tool.arguments)
+    )
 
 
 def within_reach(state, owner):

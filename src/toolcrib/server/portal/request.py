@@ -53,6 +53,10 @@ def local_path(path: str) -> str:
     return path if re.fullmatch(r"/(?![/\\])[!-~]*", path) and "\\" not in path else "/"
 
 
+def _csrf(cookie: str) -> str:
+    return digest(f"csrf {cookie}")
+
+
 class PageRequest:
     """Pages run in threads, so they may block."""
 
@@ -97,7 +101,11 @@ class PageRequest:
 
     @property
     def csrf(self) -> str:
-        return digest(f"csrf {self.cookie}")
+        return _csrf(self.cookie)
+
+    @property
+    def earlier_csrf(self) -> str | None:
+        return self.raw.cookies.get(f"{self._cookie_name}-earlier")
 
     @cached_property
     def once(self) -> str:
@@ -173,8 +181,10 @@ class PageRequest:
         return response
 
     def finished(self, response: Response) -> Response:
-        if self.cookie != self.raw.cookies.get(self._cookie_name):
+        if self.cookie != (earlier := self.raw.cookies.get(self._cookie_name)):
             self.set_cookie(response, self._cookie_name, self.cookie, SIGN_IN_SECONDS)
+            if earlier:
+                self.set_cookie(response, f"{self._cookie_name}-earlier", _csrf(earlier), SIGN_IN_SECONDS)
         response.headers.setdefault("content-security-policy", POLICY)
         response.headers.setdefault("cache-control", "no-store")
         response.headers.update({"x-content-type-options": "nosniff", "referrer-policy": "same-origin"})

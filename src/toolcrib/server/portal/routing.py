@@ -19,7 +19,7 @@ from toolcrib.server.bodies import read_body, replay
 from toolcrib.server.errors import Refusal
 from toolcrib.server.options import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
 from toolcrib.server.portal.forms import status_of
-from toolcrib.server.portal.request import PageRequest, Site, local_path
+from toolcrib.server.portal.request import PageRequest, Site
 from toolcrib.server.portal.reviewing import review_page
 
 logger = logging.getLogger("toolcrib.server")
@@ -80,21 +80,19 @@ def _failure(request: PageRequest, error: ToolcribError) -> Response:
     )
 
 
-def _is_genuine(request: PageRequest, sent: FormData) -> bool:
+def _is_genuine(page: Page, request: PageRequest, sent: FormData) -> bool:
+    # Signing in replaces the token, and another tab may still show the sign-in form.
+    tokens = (request.csrf, request.earlier_csrf if page.path == SIGN_IN else None)
     is_foreign = request.raw.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none")
-    return not is_foreign and hmac.compare_digest(str(sent.get("csrf")).encode(), request.csrf.encode())
+    return not is_foreign and any(
+        token and hmac.compare_digest(str(sent.get("csrf")).encode(), token.encode()) for token in tokens
+    )
 
 
 def _answer(page: Page, request: PageRequest) -> Response:
     if page.audience == "admin" and not request.me.is_admin:
         raise ForbiddenError("This page is for admins.")
-    if request.sent is not None and not _is_genuine(request, request.sent):
-        if (
-            page.path == SIGN_IN and request.person and request.sent.get("csrf")
-        ):  # they signed in from another tab
-            return request.redirect(
-                local_path(request.query("next", "/")), f"You are signed in already, as {request.me.name}."
-            )
+    if request.sent is not None and not _is_genuine(page, request, request.sent):
         raise ForbiddenError(
             "This form has expired, or came from another site. Go back, reload and try again."
         )

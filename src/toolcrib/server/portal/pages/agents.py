@@ -116,8 +116,7 @@ def _fields_of(file: Json) -> Json:
     }
 
 
-def _keys_in(request: PageRequest, form: Form, is_personal: bool) -> Json:
-    """Those that the form shows this person."""
+def _keys_in(request: PageRequest, form: Form) -> Json:
     listed = list(dict.fromkeys(form.all("tools")))
     ticked = [entry for entry in form.all("approve") if entry in listed]
     keys = {
@@ -128,20 +127,16 @@ def _keys_in(request: PageRequest, form: Form, is_personal: bool) -> Json:
         "max_output_bytes": form.number("max_output_bytes"),
         **{key: bool(form[key]) for key in _SWITCHES},
         **{key: form.document(key) for key in _MAPS},
-        "allowed_domains": form.words("allowed_domains"),
         "enabled": None if form["enabled"] else False,
     }
-    unseen = ("users", "self_approval") * is_personal + ("allowed_domains", "toolkit_versions") * (
-        not request.me.is_admin
-    )
-    return {key: value for key, value in keys.items() if key not in unseen}
+    return keys | ({"allowed_domains": form.words("allowed_domains")} if request.me.is_admin else {})
 
 
 def _edited(request: PageRequest, stored: Json, shown: Form, form: Form, is_personal: bool) -> Json:
     if form["enabled"] and not (form.all("tools") or stored.get("optional_tools")):
         raise FieldError("tools", "Choose at least one tool.")
     file = dict(stored)
-    apply_edits(file, _keys_in(request, shown, is_personal), _keys_in(request, form, is_personal))
+    apply_edits(file, _keys_in(request, shown), _keys_in(request, form))
     if is_personal and file.get("require_approval"):
         file["self_approval"] = True  # nobody else sees a personal agent's calls
     return file
