@@ -1,9 +1,11 @@
-"""A log of a million calls: what a row costs to write, and the seconds that `monitor` and Activity take."""
+"""A log of a million calls: the cost of a row, the time of `monitor` and Activity, and an export's memory."""
 
 import random
+import re
 import tempfile
 import time
 from contextlib import closing
+from pathlib import Path
 from statistics import median
 
 from harness import Figure, medians
@@ -56,6 +58,18 @@ def seconds(ask):
     return time.monotonic() - began
 
 
+def export_growth(server, admin, format):
+    def peak():
+        return int(re.search(r"VmHWM:\s+(\d+)", (process / "status").read_text())[1]) / 1000
+
+    process = Path(f"/proc/{server.process.pid}")
+    (process / "clear_refs").write_text("5")  # the peak starts anew
+    before = peak()
+    with admin.http.stream("GET", "/activity/export", params={"format": format, "period": "week"}) as reply:
+        assert sum(piece.count(b"\n") for piece in reply.iter_bytes()) == ROWS + (format == "csv")
+    return peak() - before
+
+
 def on(store, env):
     with tempfile.TemporaryDirectory() as root, running_server(write_files(root, FILES), env=env) as server:
         with server.database() as database, closing(CallLog(database)) as log:
@@ -76,6 +90,13 @@ def on(store, env):
         }
         for name, taken in medians(seconds, {name: [ask] for name, ask in questions.items()}).items():
             yield Figure(f"{store}, {name}", taken, "s", at_most=1)
+        for format in ("csv", "jsonl"):
+            yield Figure(
+                f"{store}, more memory to export as {format}",
+                export_growth(server, admin, format),
+                "MB",
+                at_most=100,
+            )
 
 
 def measure():

@@ -59,11 +59,13 @@ def generated():
     inner = schemas["tool"]["$defs"]
     sections = {
         "Settings: `toolcrib.yaml`": schemas["settings"],
+        "The setting `hooks`": schemas["settings"]["$defs"]["Hooks"],
         "A toolkit": inner["ToolkitKeys"],
         "A toolkit's `mcp`": inner["McpKeys"],
         "A tool": inner["ToolKeys"],
         "A tool's `paginate`": inner["PaginateKeys"],
         "An agent": schemas["agent"],
+        "A rule in `require_approval`": inner["ApprovalRuleKeys"],
     }
     variables = [(f"`TOOLCRIB_{name}`", meaning) for name, meaning in ENVIRONMENT.items()]
     return {

@@ -5,7 +5,7 @@ import hashlib
 from contextlib import suppress
 from functools import partial
 
-from toolcrib.capacity.threads import heavy, heavy_if
+from toolcrib.capacity.threads import heavy
 from toolcrib.core.approval_rules import ApprovalRule
 from toolcrib.core.errors import CallError
 from toolcrib.core.fixed import wire_names
@@ -31,13 +31,19 @@ def _applying(rules: tuple[ApprovalRule, ...], tool: Tool, arguments: Json) -> A
     applying = {}
     for rule in rules:
         try:
-            if rule.when and tool.successors + tool.lookalikes:
+            if rule.when and (tool.successors or tool.lookalikes):
                 _need_todays_arguments(rule.when, tool)
             if not rule.when or holds(rule.when, arguments):
                 applying[rule] = str(rule)
         except CallError:
             applying[rule] = f"{rule}, which could not be evaluated"
     return applying
+
+
+def may_need_approval(execution: Execution, arguments: Json) -> bool:
+    """Most calls are settled by this, with no thread."""
+    rules = execution.rules.of_agent + execution.rules.of_toolkits
+    return bool(rules and (execution.has_large_arguments or _applying(rules, execution.tool, arguments)))
 
 
 def _need_todays_arguments(when: str, tool: Tool) -> None:
@@ -99,8 +105,7 @@ class ApprovalStep:
         )
         if replay and replay.replaying:
             return None
-        of_agent, of_toolkits = await heavy_if(
-            execution.has_large_arguments,
+        of_agent, of_toolkits = await heavy(
             lambda: (
                 _applying(rules.of_agent, tool, arguments),
                 _applying(rules.of_toolkits, tool, arguments),

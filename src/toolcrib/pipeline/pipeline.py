@@ -44,7 +44,7 @@ from toolcrib.net.client import HttpClient
 from toolcrib.net.tracing import in_span, is_traced
 from toolcrib.people.principals import Principals
 from toolcrib.pipeline import redact
-from toolcrib.pipeline.approve import ApprovalStep
+from toolcrib.pipeline.approve import ApprovalStep, may_need_approval
 from toolcrib.pipeline.arguments import preprocessed, validated, with_fixed
 from toolcrib.pipeline.bound import bound_values
 from toolcrib.pipeline.cap import capped, concluded, for_batch, output_limit
@@ -206,7 +206,8 @@ class Pipeline:
         execution = Execution(self, call, catalog, agent, tool, toolkit, as_parent)
         if toolkit is not _META_TOOLKIT and (rules := _rules(tool, agent, catalog)) is not NO_RULES:
             execution.rules = rules
-            redact.begin(execution)
+            if rules.redact or not rules.log_payloads:
+                redact.begin(execution)
         return execution
 
     async def _attempt_tool(self, attempt: Attempt, execution: Execution) -> Output:
@@ -240,7 +241,7 @@ class Pipeline:
         if call.dry_run:
             return await heavy_if(execution.has_large_arguments, previewed, execution, source, arguments)
         self.recorder.need_record(tool)
-        if execution.rules is not NO_RULES and execution.rules.guard:
+        if execution.rules is not NO_RULES and may_need_approval(execution, arguments):
             attempt.approved_by = await self.approvals.approve(execution, source, arguments, proxied)
         if execution.redactor:  # so that an echo of one is masked before anything is made of it
             await heavy(execution.redactor.arguments, arguments)
@@ -291,7 +292,7 @@ class Pipeline:
             call.parent.failed_inside += (
                 outcome_of(result.code, execution.as_parent.failed_inside if execution else 0) in ERRORS
             )
-        if execution and execution.rules is not NO_RULES and call.replay:
+        if call.replay and execution and execution.rules is not NO_RULES:
             await heavy(redact.clean_recording, execution, call.replay)
         if execution and call.parent:
             redact.tell_parent(execution, call.parent)

@@ -16,7 +16,7 @@ def begin(execution: Execution) -> None:
     rules, own = execution.rules, execution.as_parent
     if rules.redact:
         execution.redactor = Redactor(rules.redact, own.redacted)
-    own.hides_inner_payloads |= bool(rules.redact) or not rules.log_payloads
+    own.hides_inner_payloads = True
     # The arguments that a model wrote are the result, which the caller needs whole.
     own.hides_own_payloads = not rules.log_payloads or bool(rules.redact and execution.call.inputs_only)
 

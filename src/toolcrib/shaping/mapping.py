@@ -18,6 +18,15 @@ from toolcrib.shaping.reply import is_file
 MAX_EXPRESSION = 10_000  # characters
 
 _FUNCTIONS: dict[str, Any] = Functions.FUNCTION_TABLE
+_SIMPLE = (
+    "field",
+    "literal",
+    "subexpression",
+    "comparator",
+    "and_expression",
+    "or_expression",
+    "not_expression",
+)
 # Steps that can repeat a value, and so make one that is far larger than the reply.
 _MULTIPLYING = frozenset(
     {
@@ -41,6 +50,13 @@ class Mapping:
     def _fields(self) -> frozenset[str]:
         return frozenset(_looked_up(self._plan))
 
+    @cached_property
+    def _is_simple(self) -> bool:
+        """Whether each of its steps runs once at most, and makes nothing."""
+        return not isinstance(self._plan, dict) and all(
+            node["type"] in _SIMPLE for node in _nodes(self._plan)
+        )
+
     def trim(self, reply: Any, named: Iterable[Any] = ()) -> Any:
         """`apply` for a reply, in which text or a file would give nulls. `named` are the replies that it holds."""
         if reply is None and self._fields:
@@ -51,8 +67,10 @@ class Mapping:
 
     def apply(self, value: Any, not_json: Sequence[Any] = (), *, is_strict: bool = False) -> Any:
         """JMESPath gives null for `<` between values that have no order. If it `is_strict`, that is an error."""
-        interpreter = _Metered(not_json, is_strict)
         try:
+            if is_strict and self._is_simple:  # a rule's condition, which every call of its tool pays for
+                return _STRICT.visit(self._plan.parsed, value)
+            interpreter = _Metered(not_json, is_strict)
             result = _evaluate(self._plan, value, interpreter)
             return interpreter.allowance.made(result) if isinstance(self._plan, dict) else result
         except RunawayError as error:
@@ -84,19 +102,38 @@ def _looked_up(plan: Any) -> Iterator[str]:
     if isinstance(plan, dict):
         yield from (name for part in plan.values() for name in _looked_up(part))
         return
-    nodes = [plan.parsed]
-    for node in nodes:
+    for node in _nodes(plan):
         if node["type"] == "field":
             yield node["value"]
         elif node["type"].endswith(("index", "slice", "projection")):
             yield ""
+
+
+def _nodes(plan: Any) -> list[Any]:
+    nodes = [plan.parsed]
+    for node in nodes:
         nodes += [child for child in node["children"] if isinstance(child, dict)]
+    return nodes
 
 
-class _Metered(TreeInterpreter):
-    def __init__(self, not_json: Sequence[Any], is_strict: bool) -> None:
+class _Interpreter(TreeInterpreter):
+    def __init__(self, is_strict: bool) -> None:
         super().__init__()
-        self._not_json, self._is_strict = not_json, is_strict
+        self._is_strict = is_strict
+
+    def visit_comparator(self, node: Any, value: Any) -> Any:
+        if (result := super().visit_comparator(node, value)) is None and self._is_strict:
+            raise ValueError("it compares a value that is missing, or is not a number")
+        return result
+
+
+_STRICT = _Interpreter(is_strict=True)
+
+
+class _Metered(_Interpreter):
+    def __init__(self, not_json: Sequence[Any], is_strict: bool) -> None:
+        super().__init__(is_strict)
+        self._not_json = not_json
         self.allowance = Allowance()
 
     def visit(self, node: Any, *args: Any, **kwargs: Any) -> Any:
@@ -108,8 +145,6 @@ class _Metered(TreeInterpreter):
             return found
         self.allowance.step()
         result = getattr(self, f"visit_{kind}")(node, *args)
-        if result is None and kind == "comparator" and self._is_strict:
-            raise ValueError("it compares a value that is missing, or is not a number")
         return self.allowance.made(result) if kind in _MULTIPLYING else result
 
     def visit_function_expression(self, node: Any, value: Any) -> Any:
