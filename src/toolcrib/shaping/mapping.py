@@ -121,6 +121,10 @@ class _Interpreter(TreeInterpreter):
         super().__init__()
         self._is_strict = is_strict
 
+    def visit(self, node: Any, *args: Any, **kwargs: Any) -> Any:
+        kind = node["type"]
+        return node["value"] if kind == "literal" else getattr(self, f"visit_{kind}")(node, args[0])
+
     def visit_comparator(self, node: Any, value: Any) -> Any:
         if (result := super().visit_comparator(node, value)) is None and self._is_strict:
             raise ValueError("it compares a value that is missing, or is not a number")
