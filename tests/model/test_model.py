@@ -30,6 +30,7 @@ MUST_HAPPEN = (
     ),
     *("approval: by a toolkit", "approval: used, by a named approver", "hook: refused"),
     *("bound: a user", "bound: no user", "log row: its note is hidden"),
+    *("code: paused", "code: resumed to its end"),
     *("change: import_edition", "change: go_back", "change: review_deletion"),
     *("pinned tool: renamed or deleted, ran", "pinned tool: renamed or deleted, approval_required"),
 )

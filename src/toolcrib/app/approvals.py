@@ -33,6 +33,7 @@ from toolcrib.policy.approvals import (
 )
 from toolcrib.policy.identity import agent_of, need_admin, of_person
 from toolcrib.store.approvals import Approvals
+from toolcrib.store.paused_runs import forget_runs
 
 LONGEST_REASON = 1000
 
@@ -221,9 +222,10 @@ class ApprovalCases(UseCases):
         return self._webhook.secret()
 
     def expire(self, agents: Iterable[str]) -> None:
-        """Those of agents whose files are gone."""
+        """Those of agents whose files are gone, and the runs that wait for them."""
         for agent in agents:
             self._approvals.expire(agent=agent)
+            forget_runs(self._parts.expiring, agent)
 
 
 def _own_voice(principal: Principal) -> Voice:

@@ -136,6 +136,7 @@ class Components:
         from toolcrib.pipeline.pipeline import Pipeline
         from toolcrib.pipeline.record import Recorder
         from toolcrib.store.approvals import Approvals
+        from toolcrib.store.paused_runs import PausedRuns
 
         if (
             self.root and shared_store_url()
@@ -156,6 +157,7 @@ class Components:
                 approvals, self.principals, ApprovalWebhook(approvals, self.vault), self.http
             ),
             kept=KeptResults(self.expiring),
+            paused_runs=PausedRuns(self.expiring, self.vault.sign),
             recorder=Recorder(self.log, self.observers, is_on_disk=self.root is not None),
             connect_link=self.connect_link,
         )

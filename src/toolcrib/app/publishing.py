@@ -20,6 +20,7 @@ from toolcrib.publishing.portal import PortalCatalog, Publication
 from toolcrib.review.catalogs import review
 from toolcrib.review.pending import need_confirmation
 from toolcrib.store.approvals import Approvals
+from toolcrib.store.paused_runs import forget_runs
 from toolcrib.store.rates import forget_agent
 
 T = TypeVar("T", Agent, Toolkit)
@@ -118,6 +119,7 @@ class Publishing(UseCases):
         Approvals(self._database).expire(agent=id)
         forget_agent(self._database, id)
         KeptResults(self._parts.expiring).forget_agent(id)
+        forget_runs(self._parts.expiring, id)
         self._revoke_consents(principal, agent=id)
         keys = self._revoke_keys(
             principal,

@@ -7,7 +7,7 @@ import click
 
 from toolcrib.cli.approvals import describe
 from toolcrib.cli.call import show_status
-from toolcrib.cli.output import agent_option, one_line, say, user_option
+from toolcrib.cli.output import agent_option, code_mode_option, one_line, say, user_option
 from toolcrib.cli.workspace import OWNER, Workspace
 from toolcrib.core.errors import CallError, UsageError
 
@@ -28,7 +28,9 @@ def _ask(prompt: str) -> str | None:
 
 
 class _Chat:
-    def __init__(self, workspace: Workspace, agent: str | None, user: str | None, discovery: bool) -> None:
+    def __init__(
+        self, workspace: Workspace, agent: str | None, user: str | None, discovery: bool, code_mode: bool
+    ) -> None:
         from toolcrib.crib.asynchronous import AsyncToolcrib
         from toolcrib.providers.vendors import OpenAIChat
 
@@ -38,7 +40,12 @@ class _Chat:
             AsyncToolcrib(workspace.root, environment=workspace.environment),
         )
         self._provider = OpenAIChat(
-            self.crib, agent=agent, user_id=user, discovery=discovery, on_progress=show_status
+            self.crib,
+            agent=agent,
+            user_id=user,
+            discovery=discovery,
+            code_mode=code_mode,
+            on_progress=show_status,
         )
         self._messages: list[Json] = [{"role": "system", "content": instructions}] if instructions else []
         self.suggestions: list[str] = []
@@ -49,12 +56,16 @@ class _Chat:
 
         say(f"→ {name} {one_line(str(arguments), 200)}", fg="cyan")
         result = self._workspace.run(once())
-        if result.code == "approval_required":
+        while result.code == "approval_required":
             approvals, id = self._workspace.app.approvals, result.data["approval_id"]
             describe(approvals.get(OWNER, id))
-            if (answer := _ask("Approve this call? [y/N] ")) is not None:
-                approvals.decide(OWNER, id, approve=answer.lower() in ("y", "yes"))
-                result = self._workspace.run(once())
+            if (answer := _ask("Approve this call? [y/N] ")) is None:
+                break
+            approvals.decide(OWNER, id, approve=answer.lower() in ("y", "yes"))
+            arguments = result.resuming or arguments
+            result = self._workspace.run(once())
+            if result.data.get("approval_id") == id:  # it needs someone else's approval as well
+                break
         say(f"← {one_line(result.to_text(), 200)}", fg="green" if result.successful else "red")
         if result.successful and isinstance(offered := result.data.get("suggestions"), list):
             self.suggestions = [str(text) for text in offered]
@@ -87,14 +98,15 @@ class _Chat:
 @agent_option
 @user_option
 @click.option("--discovery", is_flag=True, help="Give the model the meta tools in place of the list.")
+@code_mode_option
 @click.pass_obj
-def chat(workspace: Workspace, agent: str | None, user: str | None, discovery: bool) -> None:
+def chat(workspace: Workspace, agent: str | None, user: str | None, discovery: bool, code_mode: bool) -> None:
     """Try an agent with the configured model. A number picks a suggestion, and /quit or Ctrl-D ends it."""
     from toolcrib.net.model import NO_MODEL, configured_model
 
     if configured_model() is None:
         raise UsageError(NO_MODEL)
-    talk = _Chat(workspace, agent, user, discovery)
+    talk = _Chat(workspace, agent, user, discovery, code_mode)
     try:
         while (text := _ask("> ")) not in (None, "/quit"):
             numbered = {str(number): suggestion for number, suggestion in enumerate(talk.suggestions, 1)}

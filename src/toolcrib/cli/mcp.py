@@ -5,15 +5,17 @@ from typing import Any
 import click
 
 from toolcrib.cli.importing import toolkit_options
-from toolcrib.cli.output import agent_option, user_option
+from toolcrib.cli.output import agent_option, code_mode_option, user_option
 from toolcrib.cli.workspace import OWNER, Workspace
 from toolcrib.core.principal import as_owner
+from toolcrib.core.scope import with_code_mode
 
 
 @click.command()
 @agent_option
 @user_option
 @click.option("--discovery", is_flag=True, help="Serve a few meta tools, which find and call the rest.")
+@code_mode_option
 @click.option("--openapi", "source", metavar="SPEC", help="Serve this description, with no workspace.")
 @click.option("--name", default="api", show_default=True, help="With --openapi, the toolkit's slug.")
 @toolkit_options
@@ -24,6 +26,7 @@ def mcp(
     agent: str | None,
     user: str | None,
     discovery: bool,
+    code_mode: bool,
     source: str | None,
     name: str,
     **keys: Any,
@@ -41,4 +44,6 @@ def mcp(
         # A secret lives in a workspace's store.
         workspace.app = App(None, store_of=workspace.root if keys["secret"] else None)
         workspace.run(workspace.app.imports.openapi(OWNER, source, name, keys))
-    workspace.run(serve_stdio(workspace.app, as_owner("mcp", user, agent, discovery=discovery)))
+    workspace.run(
+        serve_stdio(workspace.app, as_owner("mcp", user, agent, with_code_mode(None, code_mode), discovery))
+    )

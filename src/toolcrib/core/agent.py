@@ -11,6 +11,8 @@ from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, Tool
 from toolcrib.core.toolkit import scoped
 from toolcrib.core.wildcards import exact_names, matches, wildcards
 
+ADVISED_TOOLS = 20  # with more, a model chooses worse
+
 _SECONDS = {
     "s": 1,
     "sec": 1,
@@ -53,6 +55,7 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
     self_approval: bool = False
     rate_limit: str | None = None
     discovery: bool = False
+    code_mode: bool = False
     max_output_bytes: int | None = None
     toolkit_versions: dict[str, str] = {}
     proxy: dict[str, tuple[str, ...]] = {}  # toolkit -> the methods granted

@@ -74,6 +74,7 @@ class Parent(Struct):
     hides_own_payloads: bool = False  # the same, the other way round
     redacted: set[str] = set()  # the values that it and those around it have redacted so far
     failed_inside: int = 0
+    acted: set[str] | None = None  # where it asks: the log ids of those that may have changed something
 
 
 class InputsOnly(Struct, frozen=True):
@@ -157,6 +158,12 @@ class Result(Struct, frozen=True):
 
     def to_dict(self) -> Json:
         return {"successful": self.successful, "data": self.data, "error": self.error, "log_id": self.log_id}
+
+    @property
+    def resuming(self) -> Json | None:
+        """Of a paused `run_code`: the arguments that go on with it. Repeating the call would repeat its writes."""
+        is_paused = self.code == "approval_required" and "handle" in self.data
+        return {"resume": self.data["handle"]} if is_paused else None
 
     def without_file_data(self) -> "Result":
         """A file in `data` is in `content` too, and its base64 tells a model nothing."""

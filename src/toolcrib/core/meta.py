@@ -10,6 +10,7 @@ from toolcrib.core.tool import LONGEST_TIMEOUT, Json, Tool
 META_TOOLKIT = "toolcrib"
 MOST_AT_ONCE = 50
 SUMMARY_CHARACTERS = 300
+CODE_CHARACTERS = 50_000
 
 _TEXT = {"type": "string"}
 
@@ -83,6 +84,29 @@ CONNECT_ACCOUNT = _meta(
     _object("toolkits", toolkits=_several(_TEXT)),
     read_only=False,
 )
+RUN_CODE = replace(
+    _meta(
+        "run_code",
+        "Run Python that calls tools, to page, join, filter or count without reading every result. "
+        '`await call(slug, arguments)` returns a tool\'s data, or raises ToolError. A list is under data["result"]. '
+        "Use asyncio.gather for calls side by side. You get only the last expression's value and what was printed. "
+        "get_tool_schemas gives each tool's signature, where ? marks an optional argument. "
+        "It is a subset of Python with json, re, datetime, collections, itertools, math, statistics and csv. "
+        "It has no files, network or yield, and keeps no variables between runs.",
+        {
+            "type": "object",
+            "properties": {
+                "code": {**_TEXT, "maxLength": CODE_CHARACTERS},
+                "resume": {
+                    **_TEXT,
+                    "description": "In place of code: the handle of a run that paused for approval.",
+                },
+            },
+        },
+        read_only=False,
+    ),
+    destructive=True,
+)
 DISCOVERY = (SEARCH_TOOLS, GET_TOOL_SCHEMAS, CALL_TOOLS, CONNECT_ACCOUNT)
 
 # The same tools under the names that Composio's SDKs look for.
@@ -96,7 +120,7 @@ COMPOSIO = (
     replace(CALL_TOOLS, slug="COMPOSIO_MULTI_EXECUTE_TOOL"),
     replace(CONNECT_ACCOUNT, slug="COMPOSIO_MANAGE_CONNECTIONS"),
 )
-META_TOOLS = {tool.slug.lower(): tool for tool in (READ_RESULT, *DISCOVERY, *COMPOSIO)}
+META_TOOLS = {tool.slug.lower(): tool for tool in (READ_RESULT, RUN_CODE, *DISCOVERY, *COMPOSIO)}
 
 
 def without_extras(value: Any, schema: Json) -> Any:

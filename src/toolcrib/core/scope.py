@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toolcrib.core.tool import PROXY, Json, Tool, hint_tags
 
@@ -46,12 +47,22 @@ class Scope(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     preload: tuple[str, ...] = ()  # slugs that are listed beside the meta tools
     own_tools: tuple[OwnTool, ...] = ()
     composio_names: bool = False  # for the meta tools
+    code_mode: bool = False  # `run_code` is listed with them
 
     @classmethod
     def of(
-        cls, toolkits: Iterable[str] | None, slugs: Iterable[str] | None, tags: Iterable[str] | None
+        cls,
+        toolkits: Iterable[str] | None,
+        slugs: Iterable[str] | None,
+        tags: Iterable[str] | None,
+        code_mode: bool = False,
     ) -> "Scope":
-        return cls(toolkits=Choice.only(toolkits), slugs=Choice.only(slugs), tags=Choice.only(tags))
+        return cls(
+            toolkits=Choice.only(toolkits),
+            slugs=Choice.only(slugs),
+            tags=Choice.only(tags),
+            code_mode=code_mode,
+        )
 
     def admits(self, tool: Tool) -> bool:
         tags = [tag.lower() for tag in (*tool.tags, *hint_tags(tool))]
@@ -66,3 +77,7 @@ class Scope(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
         """A raw request could stand in for any tool of the toolkit, so it takes all of them."""
         choices = {self.slugs, self.tools.get(toolkit, EVERYTHING), self.toolkit_tags.get(toolkit, self.tags)}
         return self.toolkits.admits(toolkit) and self.meta.admits(PROXY) and choices == {EVERYTHING}
+
+
+def with_code_mode(scope: Scope | None, is_asked: bool) -> Scope | None:
+    return replace(scope or Scope(), code_mode=True) if is_asked else scope

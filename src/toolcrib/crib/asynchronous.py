@@ -23,7 +23,7 @@ from toolcrib.core.call import (
 from toolcrib.core.errors import UsageError
 from toolcrib.core.pins import as_pins
 from toolcrib.core.principal import as_owner
-from toolcrib.core.scope import Scope
+from toolcrib.core.scope import Scope, with_code_mode
 from toolcrib.core.selection import Selection, names
 from toolcrib.core.tool import PROXY, Tool
 from toolcrib.core.toolkit import Toolkit
@@ -185,15 +185,17 @@ class AsyncToolcrib:
         limit: int | None = None,
         for_model: bool = False,
         discovery: bool = False,
+        code_mode: bool = False,
         within: Scope | None = None,
         modifiers: Iterable[Modifier] | None = None,
     ) -> list[Tool]:
         """The tools that pass every filter given, in order of slug or, with `search`, best first.
 
         `for_model` adds `read_result` and, where the agent or `discovery` says so, gives the meta tools instead.
+        `code_mode` adds `run_code` to those.
         """
         selection = Selection(
-            principal=as_owner("library", user_id, agent, within, discovery),
+            principal=as_owner("library", user_id, agent, with_code_mode(within, code_mode), discovery),
             toolkit_versions=self._pins | as_pins(toolkit_versions),
             slugs=names(tool_slugs),
             toolkits=names(toolkit),
@@ -203,7 +205,7 @@ class AsyncToolcrib:
             important=important,
             include_deprecated=include_deprecated,
             limit=limit,
-            for_model=for_model or discovery,
+            for_model=for_model or discovery or code_mode,
         )
         return await self._extras.shown(await self._backend.list_tools(selection), modifiers)
 
@@ -361,9 +363,10 @@ class AsyncToolcrib:
         toolkits: Names = None,
         tool_slugs: Names = None,
         tags: Names = None,
+        code_mode: bool = False,
     ) -> "Session[AsyncToolcrib]":
         """One user's view, narrowed to these toolkits, tools and tags. It is not awaited."""
-        return Session(self, user_id, agent, Scope.of(toolkits, tool_slugs, tags))
+        return Session(self, user_id, agent, Scope.of(toolkits, tool_slugs, tags, code_mode))
 
     async def _session_url(self, user_id: str | None, agent: str | None, within: Scope) -> str:
         if isinstance(self._backend, App):

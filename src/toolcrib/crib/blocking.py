@@ -124,9 +124,10 @@ class Toolcrib:
         toolkits: Names = None,
         tool_slugs: Names = None,
         tags: Names = None,
+        code_mode: bool = False,
     ) -> "Session[Toolcrib]":
         """One user's view, narrowed to these toolkits, tools and tags."""
-        return Session(self, user_id, agent, Scope.of(toolkits, tool_slugs, tags))
+        return Session(self, user_id, agent, Scope.of(toolkits, tool_slugs, tags, code_mode))
 
     import_openapi = _waiting(AsyncToolcrib.import_openapi)
     import_mcp = _waiting(AsyncToolcrib.import_mcp)

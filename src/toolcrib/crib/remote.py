@@ -76,8 +76,9 @@ class RemoteBackend:
     async def session_url(self, user_id: str | None, agent: str | None, within: Scope) -> str:
         choices = {"toolkits": within.toolkits, "tool_slugs": within.slugs, "tags": within.tags}
         asked = {name: {"enable": choice.enable} for name, choice in choices.items()}
+        more = {"code_mode": True} if within.code_mode else {}
         made = await self.client.ask(
-            "POST", "/tool_router/session", {"user_id": user_id, "agent": agent, **asked}
+            "POST", "/tool_router/session", {"user_id": user_id, "agent": agent, **asked, **more}
         )
         return str(made["mcp"]["url"])
 

@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from toolcrib.capacity.threads import SMALL_VALUES, heavy, heavy_if
-from toolcrib.core.agent import Agent
+from toolcrib.core.agent import ADVISED_TOOLS, Agent
 from toolcrib.core.call import Call
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import NotFoundError, did_you_mean
-from toolcrib.core.meta import COMPOSIO, DISCOVERY, READ_RESULT
+from toolcrib.core.meta import COMPOSIO, DISCOVERY, META_TOOLS, READ_RESULT, RUN_CODE
 from toolcrib.core.pins import EVERY_TOOLKIT, LATEST, wanted_version
 from toolcrib.core.principal import Principal
 from toolcrib.core.scope import EVERY_TOOL, Scope
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.policy.calls import tools_of
+from toolcrib.policy.calls import has_code_mode, tools_of
 from toolcrib.policy.identity import agent_of
 
 if TYPE_CHECKING:
@@ -52,8 +52,12 @@ class Directory:
         principal = selection.principal
         if (agent := agent_of(principal, catalog)) and not agent.enabled:
             return []
-        if selection.for_model and (principal.discovery or (agent and agent.discovery)):
-            return await self._for_discovery(catalog, selection)
+        if selection.for_model:
+            is_discovering = principal.discovery or bool(agent and agent.discovery)
+            if has_code_mode(principal, agent):
+                return await self._for_code_mode(catalog, selection, is_discovering)
+            if is_discovering:
+                return await self._for_discovery(catalog, selection)
         catalog = await self._as_pinned(catalog, principal, agent, selection.toolkit_versions)
         view = tools_of(principal, agent, catalog)
         tools = await heavy_if(len(view) > SMALL_VALUES // 4, selection.narrow, view.values())
@@ -71,6 +75,19 @@ class Directory:
         return (
             [*tools, READ_RESULT] if selection.for_model and tools and READ_RESULT.slug not in view else tools
         )
+
+    async def _for_code_mode(
+        self, catalog: Catalog, selection: Selection, is_discovering: bool
+    ) -> list[Tool]:
+        """A few tools stay listed, since a model then needs no search to begin."""
+        listed = await self._for_discovery(catalog, selection)
+        if not is_discovering:
+            few = await self.select(catalog, replace(selection, for_model=False, limit=ADVISED_TOOLS + 1))
+            if len(few) <= ADVISED_TOOLS:
+                listed[:0] = [
+                    tool for tool in few if tool.slug.lower() not in META_TOOLS and tool not in listed
+                ]
+        return [*listed, RUN_CODE]
 
     async def _for_discovery(self, catalog: Catalog, selection: Selection) -> list[Tool]:
         scope, preloaded = selection.principal.scope or Scope(), []

@@ -32,7 +32,7 @@ from toolcrib.core.errors import CallError, NotFoundError, StoreError, UsageErro
 from toolcrib.core.http import Reply
 from toolcrib.core.large_json import encode_json
 from toolcrib.core.log_records import ERRORS, outcome_of
-from toolcrib.core.meta import CALL_TOOLS, META_TOOLKIT, without_extras
+from toolcrib.core.meta import CALL_TOOLS, META_TOOLKIT, RUN_CODE, without_extras
 from toolcrib.core.principal import Principal
 from toolcrib.core.proxy import proxy_request
 from toolcrib.core.selection import Selection
@@ -72,6 +72,7 @@ from toolcrib.policy.rules import NO_RULES, Rules, rules_of
 from toolcrib.shaping.exchanges import shown_request
 from toolcrib.sources.base import SOURCES, Output, Source
 from toolcrib.sources.execution import Execution
+from toolcrib.store.paused_runs import PausedRuns
 
 _META_TOOLKIT = Toolkit(slug=META_TOOLKIT)
 _CANCELLED = "The call was cancelled, by its caller or by a shutdown."
@@ -120,6 +121,7 @@ class Pipeline:
     resolver: CredentialResolver
     approvals: ApprovalStep
     kept: KeptResults
+    paused_runs: PausedRuns
     recorder: Recorder
     connect_link: Callable[[Principal, Toolkit], Awaitable[str | None]]
     _sources: dict[str, Source] = field(default_factory=dict)
@@ -329,14 +331,15 @@ class Pipeline:
             is_private=is_private,
         )
         row.environment = self.environment
-        await self.recorder.add(
-            row, may_have_acted=attempt.has_run and not (execution and execution.tool.read_only)
-        )
+        may_have_acted = attempt.has_run and not (execution and execution.tool.read_only)
+        if may_have_acted and call.parent and call.parent.acted is not None:
+            call.parent.acted.add(attempt.log_id)
+        await self.recorder.add(row, may_have_acted=may_have_acted)
 
     async def _may_be_personal(self, call: Call, execution: Execution | None, catalog: Catalog) -> bool:
         """A member's call that failed before its tools were known may have been meant for one of their own."""
         is_unsure = (
-            execution.tool.function == CALL_TOOLS.function
+            execution.tool.function in (CALL_TOOLS.function, RUN_CODE.function)
             if execution
             else call.slug.lower() not in catalog.view()
         )

@@ -22,7 +22,7 @@ _DESCRIPTION_FILE = re.compile(r"_[\w-]+(\.refs/[\w-]+|\.[\w-]+)?\.(json|ya?ml)"
 MEMBERS_AGENT_KEYS = frozenset(
     {
         *("description", "instructions", "tools", "enabled", "read_only", "fixed", "max_output_bytes"),
-        *("require_approval", "self_approval", "rate_limit", "discovery", "users", "bound"),
+        *("require_approval", "self_approval", "rate_limit", "discovery", "code_mode", "users", "bound"),
     }
 )
 

@@ -9,7 +9,7 @@ from toolcrib.core.call import Call
 from toolcrib.core.catalog import Catalog, ToolsBySlug
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import SAFE_METHODS, Request
-from toolcrib.core.meta import META_TOOLS, READ_RESULT
+from toolcrib.core.meta import META_TOOLS, READ_RESULT, RUN_CODE
 from toolcrib.core.principal import Principal
 from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import Toolkit, scoped
@@ -66,6 +66,12 @@ def agents_of(principal: Principal, catalog: Catalog) -> list[Agent]:
     return [own] if own else catalog.agents_of(principal.personal_owner)
 
 
+def has_code_mode(principal: Principal, agent: Agent | None) -> bool:
+    """Whether it is shown `run_code`. An agent's own key cannot ask for more than the agent has."""
+    is_asked = principal.scope is not None and principal.scope.code_mode
+    return bool(agent and agent.code_mode) or (is_asked and not principal.is_agent)
+
+
 def meta_tool(call: Call, agent: Agent | None, catalog: Catalog) -> Tool | None:
     """A tool of the workspace keeps its name, except for a caller who was shown the meta tools."""
     principal = call.principal
@@ -79,7 +85,11 @@ def meta_tool(call: Call, agent: Agent | None, catalog: Catalog) -> Tool | None:
         principal.scope and not principal.scope.meta.admits(tool.function or "")
     ):
         return None
-    is_shown = not call.parent and (principal.discovery or (agent and agent.discovery))
+    is_coding = has_code_mode(principal, agent)
+    if tool is RUN_CODE and not is_coding and (agent or principal.scope):
+        return None
+    is_discovering = tool is not RUN_CODE and (principal.discovery or (agent and agent.discovery))
+    is_shown = not call.parent and (is_coding or is_discovering)
     return tool if is_shown or tool.slug.lower() not in tools_of(principal, agent, catalog) else None
 
 

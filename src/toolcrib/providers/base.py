@@ -49,14 +49,17 @@ class Provider(ABC, Generic[Crib]):
         toolkit: Names = None,
         tool_slugs: Names = None,
         discovery: bool = False,
+        code_mode: bool = False,
         strict: bool = False,
         on_progress: Callable[[str], None] | None = None,
     ) -> None:
         if strict and not self.dialect.has_strict:
             raise UsageError(f"{type(self).__name__} has no strict mode. OpenAI's providers do.")
-        if isinstance(crib, Session) and (agent or user_id or toolkit or tool_slugs):
-            raise UsageError("A session has its own agent, user and tools. Give those to `session`.")
-        scope = Scope.of(toolkit, tool_slugs, None)
+        if isinstance(crib, Session) and (agent or user_id or toolkit or tool_slugs or code_mode):
+            raise UsageError(
+                "A session has its own agent, user, tools and code mode. Give those to `session`."
+            )
+        scope = Scope.of(toolkit, tool_slugs, None, code_mode)
         session = crib if isinstance(crib, Session) else Session(crib, user_id, agent, scope)
         self._session: Session[Any] = session
         self._crib, self._thread = session.asynchronous, session.thread

@@ -116,6 +116,8 @@ def _limit_changes(old: Agent, new: Agent) -> Iterator[Finding]:
             if new.discovery
             else "no longer lists the meta tools",
         )
+    if old.code_mode != new.code_mode:
+        yield ("widens", "may now run code") if new.code_mode else ("breaking", "may no longer run code")
     for toolkit in sorted(old.toolkit_versions.keys() | new.toolkit_versions.keys()):
         if (was_pin := old.toolkit_versions.get(toolkit, LATEST)) != (
             pin := new.toolkit_versions.get(toolkit, LATEST)

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 
 from toolcrib.capacity.threads import SMALL_BYTES, heavy
 from toolcrib.core.addresses import AddressRule
@@ -27,6 +27,9 @@ from toolcrib.shaping.exchanges import shown_request
 from toolcrib.shaping.reply import masked_reply
 from toolcrib.sources.redactor import Redactor
 
+if TYPE_CHECKING:
+    from toolcrib.store.paused_runs import PausedRuns
+
 T = TypeVar("T")
 
 _NO_MASK = Masker()
@@ -37,6 +40,7 @@ class Host(Protocol):
 
     root: Path | None
     http: HttpClient
+    paused_runs: "PausedRuns"
     functions: Mapping[str, Callable[..., Any]]  # from `register`, by reference
 
     @property

@@ -3,20 +3,26 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from msgspec import Raw
 from msgspec.structs import replace
 
 from toolcrib.capacity.memory import in_branch
-from toolcrib.capacity.threads import heavy
+from toolcrib.capacity.threads import heavy, heavy_if
 from toolcrib.core.call import Batch
 from toolcrib.core.errors import CallError, NotFoundError, did_you_mean
-from toolcrib.core.meta import client_tools, described, summary
+from toolcrib.core.meta import RUN_CODE, client_tools, described, summary
 from toolcrib.core.records import user_flag
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Json, Tool
+from toolcrib.dialects.signatures import short_signature, signature
+from toolcrib.policy.calls import has_code_mode
 from toolcrib.sources.base import Output, Source
 from toolcrib.sources.execution import Execution
+
+if TYPE_CHECKING:
+    from toolcrib.sources.code.sandbox import Sandbox
 
 
 async def _visible(execution: Execution, search: str | None = None, limit: int | None = None) -> list[Tool]:
@@ -33,12 +39,24 @@ def _note_personal(execution: Execution, shown: Iterable[Tool]) -> None:
     execution.as_parent.is_private |= any(tool.owner for tool in shown)
 
 
+def _is_coding(execution: Execution) -> bool:
+    return has_code_mode(execution.call.principal, execution.agent)
+
+
+def _with_signature(tool: Tool) -> Json:
+    return summary(tool) | {"description": tool.description, "signature": signature(tool)}
+
+
 async def _search_tools(execution: Execution, asked: Json) -> Json:
     if "query" in asked:
         found = await _visible(execution, asked["query"], asked.get("limit") or 5)
         _note_personal(execution, found)
         if not found:
             return {"tools": [], "advice": "Nothing matches. Try other words."}
+        if _is_coding(execution):
+            return {
+                "tools": await heavy(lambda: [summary(t) | {"signature": short_signature(t)} for t in found])
+            }
         return {"tools": [summary(tool) for tool in found]}
     results = []
     for index, query in enumerate(asked["queries"], 1):
@@ -60,12 +78,10 @@ async def _search_tools(execution: Execution, asked: Json) -> Json:
 async def _get_tool_schemas(execution: Execution, asked: Json) -> Json:
     visible = {tool.slug.lower(): tool for tool in await _visible(execution)}
     slugs = asked["tool_slugs"]
-    _note_personal(execution, (visible[slug.lower()] for slug in slugs if slug.lower() in visible))
-    schemas = {
-        visible[slug.lower()].slug: described(visible[slug.lower()])
-        for slug in slugs
-        if slug.lower() in visible
-    }
+    found = [visible[slug.lower()] for slug in slugs if slug.lower() in visible]
+    _note_personal(execution, found)
+    shown = _with_signature if _is_coding(execution) else described
+    schemas = await heavy_if(shown is _with_signature, lambda: {tool.slug: shown(tool) for tool in found})
     missing = [slug for slug in slugs if slug.lower() not in visible]
     if not schemas:
         slugs = [tool.slug for tool in visible.values()]
@@ -74,16 +90,23 @@ async def _get_tool_schemas(execution: Execution, asked: Json) -> Json:
     return {"tool_schemas": schemas, "not_found": missing} if missing else {"tool_schemas": schemas}
 
 
-async def _call_tools(execution: Execution, asked: Json) -> Output:
-    calls, brought = asked["tools"], execution.call.brought
-    if brought and not brought.toolkit_slug:
-        slugs = {one["tool_slug"].lower() for one in calls}
+async def _check_brought(execution: Execution, slugs: set[str] | None) -> None:
+    """`slugs` are those that will be called. Code could call any."""
+    if (brought := execution.call.brought) and not brought.toolkit_slug:
         tools = await execution.host.select(Selection.of(execution.call))  # at the versions that will run
-        if len({(tool.owner, tool.toolkit) for tool in tools if tool.slug.lower() in slugs}) > 1:
+        if (
+            len({(tool.owner, tool.toolkit) for tool in tools if slugs is None or tool.slug.lower() in slugs})
+            > 1
+        ):
             advice = "Call each toolkit by itself, or give custom_connection_data a toolkitSlug."
             raise CallError(
                 f"The credential that came with this call can be for one toolkit only. {advice}", "credential"
             )
+
+
+async def _call_tools(execution: Execution, asked: Json) -> Output:
+    calls = asked["tools"]
+    await _check_brought(execution, {one["tool_slug"].lower() for one in calls})
     is_capped = bool(execution.agent or execution.call.capped) and not execution.call.parent
     execution.as_parent.batch = Batch(execution.catalog.settings.max_reply_bytes, is_capped)
     results = await asyncio.gather(
@@ -155,10 +178,34 @@ _CODE: dict[str | None, Callable[[Execution, Json], Awaitable[Json | Output]]] =
 }
 
 
+def _new_sandbox() -> "Sandbox":
+    try:
+        from toolcrib.sources.code.sandbox import Sandbox
+    except ImportError:
+        raise CallError(
+            "Code mode needs an extra where Toolcrib runs: pip install 'toolcrib[code]'"
+        ) from None
+    return Sandbox()
+
+
 class MetaSource(Source):
+    _sandbox: "Sandbox | None" = None
+
+    async def _run_code(self, execution: Execution, asked: Json) -> Json:
+        self._sandbox = self._sandbox or _new_sandbox()
+        from toolcrib.sources.code.run import run_code
+
+        await _check_brought(execution, None)
+        return await run_code(self._sandbox, execution, asked.get("code"), asked.get("resume"))
+
+    async def close(self) -> None:
+        if self._sandbox:
+            await self._sandbox.close()
+
     async def run(self, execution: Execution, arguments: Json) -> Output:
+        run = self._run_code if execution.tool is RUN_CODE else _CODE[execution.tool.function]
         try:
-            answer = await _CODE[execution.tool.function](execution, arguments)
+            answer = await run(execution, arguments)
         except NotFoundError as error:  # a pin that names no version
             raise CallError(str(error), "unknown_version") from None
         return answer if isinstance(answer, Output) else Output(value=answer)

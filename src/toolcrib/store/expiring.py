@@ -56,6 +56,14 @@ class ExpiringValues:
         with self._database.read() as connection:
             return list(connection.scalars(query))
 
+    def count(self, kind: str, prefix: str) -> int:
+        """Of the live values whose id begins so."""
+        query = select(func.count()).where(
+            tickets.c.kind == kind, tickets.c.id.startswith(prefix), tickets.c.expires_at > time.time()
+        )
+        with self._database.read() as connection:
+            return connection.scalar(query) or 0
+
     def take(self, kind: str, id: str) -> bytes | None:
         """Remove the value and return it. Of any number who race, one gets it."""
         live = delete(tickets).where(_named(kind, id), tickets.c.expires_at > time.time())

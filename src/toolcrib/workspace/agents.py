@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from toolcrib.core.agent import Agent
+from toolcrib.core.agent import ADVISED_TOOLS, Agent
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, did_you_mean
 from toolcrib.core.fixed import fixed_arguments, wire_names
@@ -14,8 +14,6 @@ from toolcrib.workspace.as_typed import arguments_as_typed
 from toolcrib.workspace.declarations import Declarations, Declared
 from toolcrib.workspace.fixed_arguments import FixedArguments
 from toolcrib.workspace.rules import approval_entries, unbinding_rules, unfilled_placeholders
-
-ADVISED_TOOLS = 20
 
 
 def build_agent(declared: Declared) -> Agent:
@@ -123,7 +121,7 @@ def check_agent(agent: Agent, declared: Declared, catalog: Catalog, found: Decla
         found.warnings.extend(unfilled_placeholders(declared))
     if agent.bound and listed:
         _check_bound(agent, listed, declared, found)
-    if len(tools) > ADVISED_TOOLS and not agent.discovery:
+    if len(tools) > ADVISED_TOOLS and not (agent.discovery or agent.code_mode):
         message = f"the agent {agent.slug} has {len(tools)} tools. Models choose best among 5 to 15."
         found.warnings.append(declared.location.problem(message, "tools"))
     if agent.read_only and agent.enabled:

@@ -256,6 +256,7 @@ class AgentFile(FileKeys):
         "The most calls for each user, as `60/minute`."
     )
     discovery: bool = key("Show a model a few meta tools, which find and call the rest.", False)
+    code_mode: bool = key("Let a model write Python that calls its tools, with `run_code`.", False)
     max_output_bytes: int | None = key("The most that the model reads of one result.", ge=1024)
     toolkit_versions: dict[str, str] = key("The version to use of each toolkit named.", {})
     proxy: dict[str, Annotated[list[Method], BeforeValidator(as_list)]] = key(

@@ -64,7 +64,19 @@ def connection_data(token, toolkit=None):
     )
 
 
+CODE = """\
+for slug in {slugs}:
+    try:
+        await call(slug, {arguments})
+    except ToolError:
+        pass
+"""
+
+
 def slug_and_arguments(call):
+    if run := call.run:
+        code = CODE.format(slugs=run.slugs, arguments=call.arguments)
+        return "run_code", {"resume": run.handle} if run.handle else {"code": code}
     if len(call.slugs) == 1:
         return call.slugs[0], call.arguments
     return "call_tools", {"tools": [{"tool_slug": slug, "arguments": call.arguments} for slug in call.slugs]}

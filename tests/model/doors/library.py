@@ -3,6 +3,7 @@
 from model.doors import documents
 from model.doors.answers import Answer, Refused, refusal_code, shown_arguments
 from toolcrib import ToolcribError
+from toolcrib.core.scope import Scope
 
 
 class Library:
@@ -19,7 +20,9 @@ class Library:
         brought = documents.connection_data(call.brought, call.brought_for)
         asked = (*documents.slug_and_arguments(call), call.user, call.agent, call.pin and call.pin[1])
         try:
-            result = self._do("execute", *asked, custom_connection_data=brought)
+            result = self._do(
+                "execute", *asked, custom_connection_data=brought, within=call.run and Scope(code_mode=True)
+            )
         except Refused as refused:
             return Answer(refusal_code(str(refused)), str(refused))
         return Answer(result.code or "ran", str(result.to_dict()), result.log_id)

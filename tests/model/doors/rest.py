@@ -31,6 +31,8 @@ class Rest:
         slug, arguments = documents.slug_and_arguments(call)
         brought = documents.connection_data(call.brought, call.brought_for)
         body = given(arguments=arguments, user_id=call.user, agent=call.agent, custom_connection_data=brought)
+        if call.run:
+            body["within"] = '{"code_mode": true}'
         if call.pin:
             body |= (
                 {"version": call.pin[1]} if len(call.slugs) == 1 else {"toolkit_versions": dict([call.pin])}

@@ -39,7 +39,7 @@ def _take_away_grounds(run, approval):
         people.revoke_key(run, key)
 
 
-def decide(run, approval=None):
+def decide(run, approval=None, repeat=True):
     waiting = [each for each in run.state.approvals if each.status == "pending"]
     if (approval := approval or run.pick(waiting[-3:] if run.chance(0.9) else run.state.approvals)) is None:
         return
@@ -61,14 +61,15 @@ def decide(run, approval=None):
         )
         if run.chance(0.45):
             _take_away_grounds(run, approval)
-        if run.chance(0.7):
+        if repeat and run.chance(0.7):
             repeat_call(run, approval)
 
 
 def repeat_call(run, approval=None):
-    decided = [each for each in run.state.approvals if each.decider]
+    decided = [each for each in run.state.approvals if each.decider and not each.call.run]
     unused = [each for each in decided if each.status != "used"]
-    if approval := approval or run.pick((run.chance(0.7) and unused[-4:]) or decided[-4:]):
+    approval = approval or run.pick((run.chance(0.7) and unused[-4:]) or decided[-4:])
+    if approval and not approval.call.run:
         call = approval.call
         if call.actor.person or (call.actor.key and call.actor.key.revoked):  # the same call, by a backend
             backend = Actor("rest", run.state.keys[0])

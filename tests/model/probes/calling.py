@@ -159,7 +159,7 @@ def check_call(run, call):
     compare(f"Approvals waited for. {said}", ids, [approval.id or "new" for approval in expected.waits_for])
     for approval, id in zip(expected.waits_for, answer.approval_ids, strict=True):
         approval.id = id
-    if answer.log_id and expected.is_resolved:
+    if answer.log_id and expected.is_resolved and not call.run:
         run.state.log.append(
             LoggedCall(
                 answer.log_id,
@@ -174,3 +174,4 @@ def check_call(run, call):
     run.tally.update([f"call: {expected.codes[0]}", f"call at: {call.actor.door}", *expected.notes])
     if "pinned tool: renamed or deleted" in expected.notes:
         run.tally[f"pinned tool: renamed or deleted, {expected.codes[0]}"] += 1
+    return answer

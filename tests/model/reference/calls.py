@@ -134,6 +134,23 @@ class _Run:
         for slug in slugs:
             self.inner(self.find(slug), self.call.arguments)
 
+    def code(self, run):
+        """Each call is made once, however often the run is resumed, and only by the agent and user who began it."""
+        key, whose = self.call.actor.key, (self.caller.agent, self.caller.user)
+        if key and key.agent:  # no agent here has code mode of its own
+            raise Refusal("unknown_tool", "unknown_version")
+        if run.handle and not (run.is_paused and run.whose == whose):
+            self.note(f"code: {'resumed by another' if run.is_paused else 'resumed after its end'}")
+            raise Refusal("invalid_arguments")
+        run.is_paused, run.whose = False, whose
+        while run.slugs:
+            self.inner(self.find(run.slugs[0]), self.call.arguments)
+            if self.outcome.waits_for:
+                run.is_paused, run.approval = True, self.outcome.waits_for[0]
+                raise Refusal("approval_required")
+            run.slugs.pop(0)
+        self.outcome.notes += ["code: resumed to its end"] * bool(run.handle)
+
     def inner(self, found, arguments):
         try:
             self.run(found, arguments)
@@ -255,6 +272,8 @@ def make(state, call):
         run = _Run(state, call, caller, outcome)
         if caller.agent and not caller.agent.definition.enabled:
             run.direct("call_tools" if call.slugs[1:] else call.slugs[0])  # it lacks the meta tools too
+        elif call.run:
+            run.code(call.run)
         elif len(call.slugs) > 1:
             run.batch(call.slugs)
         elif call.slugs == ("search_tools",):

@@ -201,6 +201,19 @@ class Call:
     brought: str | None = None  # a token
     brought_for: str | None = None  # its toolkitSlug
     toolkit: Toolkit | None = None  # on whose page the portal tries it
+    run: "PausedRun | None" = None  # for `run_code`, which starts it or, once it has a handle, resumes it
+
+
+@dataclass(eq=False)
+class PausedRun:
+    """Code that calls these slugs in turn, and goes on past any that fails."""
+
+    call: Call = field(repr=False)
+    slugs: list  # those that are still to come
+    is_paused: bool = False
+    whose: tuple = field(default=(), repr=False)  # its agent and user
+    approval: "Approval | None" = field(default=None, repr=False)
+    handle: str = ""
 
 
 @dataclass(eq=False)
@@ -238,6 +251,7 @@ class State:
     credentials: list = field(default_factory=list)  # secrets and accounts, oldest first
     configs: list = field(default_factory=list)
     approvals: list = field(default_factory=list)
+    runs: list = field(default_factory=list)
     log: list = field(default_factory=list)
     has_hook: bool = False
     removed_toolkits: list = field(default_factory=list)

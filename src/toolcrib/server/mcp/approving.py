@@ -15,6 +15,7 @@ from toolcrib.core.records import Approval
 Context = ServerRequestContext[Any, Any]
 
 _PREFIX = "approve:"
+_PAUSED = "paused:"
 _FORM = {
     "type": "object",
     "properties": {"approve": {"type": "boolean", "title": "Run this call"}},
@@ -27,8 +28,8 @@ def _decide(app: App, principal: Principal, id: str, answer: types.ElicitResult)
         app.approvals.decide_own(principal, id, approve=agrees)
 
 
-async def take_answers(app: App, principal: Principal, params: types.CallToolRequestParams) -> bool:
-    """Since 2026-07-28 an answer comes with a repeat of the call. Says whether there was one."""
+async def take_answers(app: App, principal: Principal, params: types.CallToolRequestParams) -> set[str]:
+    """Since 2026-07-28 an answer comes with a repeat of the call. Gives the ids that were answered."""
     answers = {
         key.removeprefix(_PREFIX): answer
         for key, answer in (params.input_responses or {}).items()
@@ -36,7 +37,16 @@ async def take_answers(app: App, principal: Principal, params: types.CallToolReq
     }
     for id, answer in answers.items():
         await asyncio.to_thread(_decide, app, principal, id, answer)
-    return bool(answers)
+    return set(answers)
+
+
+def as_repeated(params: types.CallToolRequestParams) -> types.CallToolRequestParams:
+    """The client repeats its first request, but code that was paused must go on from where it was."""
+    if not (params.request_state or "").startswith(_PAUSED):
+        return params
+    return params.model_copy(
+        update={"arguments": {"resume": (params.request_state or "").removeprefix(_PAUSED)}}
+    )
 
 
 def _question(approval: Approval) -> str:
@@ -55,7 +65,8 @@ async def ask(
     if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS:
         form = types.ElicitRequestFormParams(message=_question(approval), requested_schema=_FORM)
         return types.InputRequiredResult(
-            input_requests={_PREFIX + approval.id: types.ElicitRequest(params=form)}
+            input_requests={_PREFIX + approval.id: types.ElicitRequest(params=form)},
+            request_state=_PAUSED + waiting.resuming["resume"] if waiting.resuming else None,
         )
     if not ctx.session.can_send_request:
         return False

@@ -24,6 +24,7 @@ from toolcrib.app.app import App
 from toolcrib.capacity.threads import is_large
 from toolcrib.core.errors import UsageError
 from toolcrib.core.principal import Principal
+from toolcrib.core.scope import with_code_mode
 from toolcrib.net.tracing import continuing
 from toolcrib.server.api_request import ApiRequest
 from toolcrib.server.bodies import check_envelope, json_of, replay, too_large
@@ -76,7 +77,11 @@ async def _principal_at(api: ApiRequest, scope: Scope) -> Principal:
     query = QueryParams(scope["query_string"]) if scope["query_string"] else dict[str, str]()
     if "session" not in query:
         return api.acting_as(
-            query.get("user_id"), agent, via="mcp", discovery=query.get("discovery") == "true"
+            query.get("user_id"),
+            agent,
+            via="mcp",
+            discovery=query.get("discovery") == "true",
+            scope=with_code_mode(None, query.get("code_mode") == "true"),
         )
     if agent or len(query) > 1:
         raise UsageError("A session has its own agent and user. Use its MCP URL as it came.")

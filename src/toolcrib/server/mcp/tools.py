@@ -67,7 +67,9 @@ class _Tools:
         self, ctx: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         principal = self._principal_of(ctx)
-        was_asked = params.input_responses and await approving.take_answers(self._app, principal, params)
+        params, answered_ids = approving.as_repeated(params), set[str]()
+        if params.input_responses:
+            answered_ids = await approving.take_answers(self._app, principal, params)
         was_sent = False
         if params.input_responses:  # imported late, since stdio should not load the portal to start
             from toolcrib.server.signin.eliciting import await_connection
@@ -81,12 +83,18 @@ class _Tools:
             if isinstance(offer, types.InputRequiredResult):
                 return offer
             result = offer
-        if result.code == "approval_required" and not was_asked:
+        # Only paused code can come to a second guarded call.
+        while result.code == "approval_required" and (
+            not answered_ids or (result.resuming and result.data["approval_id"] not in answered_ids)
+        ):
             asked = await approving.ask(ctx, self._app, principal, result)
             if isinstance(asked, types.InputRequiredResult):
                 return asked
-            if asked:
-                result = await self._execute(ctx, principal, params)
+            if not asked:
+                break
+            answered_ids.add(result.data["approval_id"])
+            params = params.model_copy(update={"arguments": result.resuming or params.arguments})
+            result = await self._execute(ctx, principal, params)
         if result.code == "unknown_tool":
             raise MCPError(types.INVALID_PARAMS, result.error or "")
         return await heavy_if(result.content, answered, result)

@@ -66,6 +66,8 @@ async def once(
     try:
         reply = await run()
         code, response = reply.get("code"), await result_response(reply)
+        if code == "approval_required" and "handle" in reply["data"]:
+            code = "paused"  # code that has begun, and whose calls a repeat must not make again
     except Refusal as refusal:
         code, response = refusal.slug, refusal.response()
     except (UsageError, StoreError):  # raised only before a call begins

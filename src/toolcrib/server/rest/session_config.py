@@ -115,6 +115,7 @@ class NewSession(Strict):
     connected_accounts: dict[Name, list[Name] | Name] = {}
     manage_connections: Connections = Connections()
     preload: Preload = Preload()
+    code_mode: bool = Field(False, description="Add the meta tool `run_code`.")
     search: Switch = Switch()
     execute: Executing = Executing()
     proxy_execute: Switch = Switch()
@@ -157,6 +158,7 @@ class NewSession(Strict):
             preload=(EVERY_TOOL,) if self.preload.tools == "all" else _lower(self.preload.tools) or (),
             own_tools=msgspec.convert(own, tuple[OwnTool, ...]),
             composio_names=True,
+            code_mode=self.code_mode,
         )
 
     def echoed(self, user_id: str | None) -> Json:

@@ -12,6 +12,7 @@ from starlette.responses import Response
 from toolcrib.core.agent import Agent
 from toolcrib.core.call import Call
 from toolcrib.core.pins import EVERY_TOOLKIT, LATEST, wanted_version
+from toolcrib.core.scope import with_code_mode
 from toolcrib.core.selection import Selection, names
 from toolcrib.core.tool import Json, Tool, hint_tags
 from toolcrib.core.toolkit import Toolkit, scoped
@@ -131,12 +132,15 @@ async def list_tools(
     include_deprecated: bool = True,
     for_model: Annotated[bool, Query(description="As a model is shown them: with `read_result`.")] = False,
     discovery: Annotated[bool, Query(description="With `for_model`, the meta tools in their place.")] = False,
+    code_mode: Annotated[bool, Query(description="With `for_model`, the meta tools and `run_code`.")] = False,
     within: Annotated[str | None, Query(description="A session's scope as JSON, from our SDK.")] = None,
     agent: AsAgent = None,
     user_id: AsUser = None,
 ) -> Response:
     """The tools that pass every filter given: in order of slug, or for a search the best first."""
-    principal = api.acting_as(user_id, agent, discovery=discovery, scope=scope_of(within))
+    principal = api.acting_as(
+        user_id, agent, discovery=discovery, scope=with_code_mode(scope_of(within), code_mode)
+    )
     selection = Selection(
         principal=principal,
         toolkit_versions=pins,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from starlette.responses import Response
 
 from toolcrib.app.publishing import Editable
-from toolcrib.core.agent import Agent
+from toolcrib.core.agent import ADVISED_TOOLS, Agent
 from toolcrib.core.approval_rules import with_slugs_replaced, written_entries
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import ForbiddenError
@@ -23,11 +23,10 @@ from toolcrib.server.portal.pages.toolkits import slug_of
 from toolcrib.server.portal.rendering import paged, reference, url_of
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page, view
-from toolcrib.workspace.agents import ADVISED_TOOLS
 from toolcrib.workspace.writing import as_yaml
 
 _TEXTS = ("description", "instructions", "rate_limit")
-_SWITCHES = ("read_only", "discovery", "self_approval")
+_SWITCHES = ("read_only", "discovery", "code_mode", "self_approval")
 _MAPS = ("fixed", "bound", "toolkit_versions")
 _FIELDS = {
     key: key for key in (*_TEXTS, *_MAPS, "tools", "users", "max_output_bytes", "allowed_domains")
