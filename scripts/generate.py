@@ -61,6 +61,8 @@ def generated():
         "Settings: `toolcrib.yaml`": schemas["settings"],
         "A toolkit": inner["ToolkitKeys"],
         "A toolkit's `mcp`": inner["McpKeys"],
+        "An account's variable, in a toolkit's `variables`": inner["VariableKeys"],
+        "A toolkit's `oauth_options`": inner["OAuthKeys"],
         "A tool": inner["ToolKeys"],
         "A tool's `paginate`": inner["PaginateKeys"],
         "An agent": schemas["agent"],

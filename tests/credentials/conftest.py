@@ -1,3 +1,4 @@
+import os
 import time
 
 import pytest
@@ -65,3 +66,15 @@ async def start(tmp_path):
 @pytest.fixture
 def server(start):
     return start()
+
+
+@pytest.fixture
+def no_aws_outside(monkeypatch, tmp_path):
+    """AWS's credential chain finds only this file, and never asks a metadata service."""
+    for name in [name for name in os.environ if name.startswith(("AWS_", "BOTO_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    for name in ("AWS_CONFIG_FILE", "BOTO_CONFIG"):
+        monkeypatch.setenv(name, str(tmp_path / "no-config"))
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(file := tmp_path / "aws-credentials"))
+    return file

@@ -185,7 +185,7 @@ async def test_a_hundred_calls_on_two_servers_cause_one_refresh(start, database_
     urls = {"authorize_url": upstream.url, "token_url": f"{upstream.url}/token"}
     one.set("app", "oauth-app", client_id="a", client_secret=VALUE, **urls)
     toolkit = one.toolkit(upstream.url, oauth="app", per_user=True)
-    link = one.oauth.start(toolkit, one.accounts.begin(toolkit, "ann").id, upstream.url)
+    link = one.oauth.start(one.oauth.prepare(toolkit, {}, upstream.url), one.accounts.begin(toolkit, "ann"))
     callback = {"code": "c", "state": parse_qs(urlsplit(link).query)["state"][0]}
     assert (await other.oauth.finish(callback, "", lambda _: None)).status == "ACTIVE"
     with pytest.raises(UsageError, match="already used"):

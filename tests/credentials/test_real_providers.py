@@ -3,6 +3,7 @@
 import asyncio
 import re
 import secrets
+from functools import partial
 from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
@@ -14,13 +15,13 @@ from authlib.oauth2.rfc6749.requests import BasicOAuth2Payload
 
 from support.upstream import Answer
 from toolcrib.app.app import App
-from toolcrib.cli.oauth_callback import connect_in_browser
 from toolcrib.core.call import Call, Proxied
 from toolcrib.core.errors import CallError
 from toolcrib.core.principal import as_owner
 from toolcrib.core.proxy import proxy_request
 from toolcrib.credentials.access import Access
 from toolcrib.credentials.schemes import key_for
+from toolcrib.crib.oauth_callback import BrowserFlow
 
 pytestmark = pytest.mark.anyio
 
@@ -75,8 +76,9 @@ async def test_two_users_of_a_real_gitea(server, gitea, workspace, monkeypatch, 
     monkeypatch.setenv("TOOLCRIB_DATABASE_URL", f"sqlite:///{tmp_path}/store.db")
     monkeypatch.setenv("TOOLCRIB_SECRET_KEY", (tmp_path / "secret.key").read_text())
     links, terminal = asyncio.Queue(), App(workspace.root)
+    show = partial(asyncio.get_running_loop().call_soon_threadsafe, links.put_nowait)
     connecting = asyncio.create_task(
-        connect_in_browser(terminal, as_owner(user_id="first"), "shop", links.put_nowait, 0, None)
+        BrowserFlow(terminal, as_owner(user_id="first"), "shop", show, None, {}).run(None, 0)
     )
     assert "Connected" in await consent(gitea, "by-oauth", await asyncio.wait_for(links.get(), 20))
     assert (await connecting).status == "ACTIVE"

@@ -1,42 +1,26 @@
 """Connected accounts."""
 
 import builtins
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct
-from msgspec.structs import replace
-
-from toolcrib.app.use_cases import UseCases, atomic
+from toolcrib.app.connecting import MANAGING, Connecting, ConnectingCases
+from toolcrib.app.use_cases import atomic
+from toolcrib.core.auth_schemes import scheme_of_kind
 from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
 from toolcrib.core.principal import Principal
-from toolcrib.core.records import PENDING, TOOLKIT_DELETED, AuthConfig, Secret, Window
+from toolcrib.core.records import PENDING, TOOLKIT_DELETED, Secret, Window
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.credentials.accounts import Accounts
-from toolcrib.credentials.links import read_link, sign_link
-from toolcrib.credentials.schemes import connection_value, key_for
+from toolcrib.credentials.accounts import check_connecting
+from toolcrib.credentials.kinds.static import Basic
+from toolcrib.credentials.renewal import revoke_at_provider
+from toolcrib.credentials.schemes import has_credential, values_in
 from toolcrib.policy.identity import need_admin, need_no_agent, user_for
 from toolcrib.policy.records import sees_account
 
-_CONNECT = "connect"
-_MANAGING = "manage connected accounts"
 
-
-class Connecting(Struct, frozen=True):
-    account: Secret
-    scheme: str
-    toolkit: Toolkit  # with the OAuth application to use
-    link_token: str = ""  # for our page, on which the user enters a key or goes on to the provider
-    provider_url: str | None = None
-
-
-class AccountCases(UseCases):
-    @property
-    def _accounts(self) -> Accounts:
-        return self._parts.resolver.accounts
-
+class AccountCases(ConnectingCases):
     def list(
         self, principal: Principal, user_ids: Sequence[str] = (), **filters: Any
     ) -> builtins.list[Secret]:
@@ -52,12 +36,12 @@ class AccountCases(UseCases):
         **filters: Sequence[str] | None,
     ) -> tuple[builtins.list[Secret], int]:
         """Those in the window, and how many there are in all."""
-        need_no_agent(principal, _MANAGING)
+        need_no_agent(principal, MANAGING)
         users = [user for wanted in user_ids or [""] if (user := user_for(principal, wanted))]
         # Once their users are settled, accounts are seen or not by their toolkit alone.
         seen = [
             id
-            for id in (self._accounts.toolkit_ids() if toolkits is None else toolkits)
+            for id in (self._accounts.toolkit_ids(users or None) if toolkits is None else toolkits)
             if sees_account(principal, Secret(id="", name="", kind="", owner=principal.user_id, toolkit=id))
         ]
         return self._accounts.page(window, user_ids=users or None, toolkits=seen, **filters)
@@ -67,13 +51,21 @@ class AccountCases(UseCases):
         found = self._accounts.list(
             user_ids=[principal.user_id or ""], toolkits=[toolkit_id], statuses=["ACTIVE"]
         )
-        return next(iter(found), None)
+        return next((account for account in found if not account.needs_attention), None)
+
+    def own(self, principal: Principal, toolkit_id: str | None = None) -> builtins.list[Secret]:
+        """Those of the principal's user, or with none the organization's. Failed attempts are left out."""
+        return self._accounts.list(
+            user_ids=[principal.user_id or ""],
+            toolkits=[toolkit_id] if toolkit_id else None,
+            statuses=["ACTIVE", "INACTIVE", "EXPIRED", "REVOKED"],
+        )
 
     def scheme_of(self, account: Secret, toolkit: Toolkit) -> str:
-        return self._parts.auth_configs.scheme_for(account, toolkit)[0]
+        return self._parts.auth_configs.scheme_for(account.auth_config_id, toolkit)[0]
 
     def get(self, principal: Principal, id: str) -> Secret:
-        need_no_agent(principal, _MANAGING)
+        need_no_agent(principal, MANAGING)
         if not sees_account(principal, account := self._accounts.get(id)):
             raise NotFoundError(f"There is no connected account {id[:100]!r}.")
         return account
@@ -82,98 +74,6 @@ class AccountCases(UseCases):
         account = self.get(principal, id)
         need_admin(principal, None if account.owner else "change an account of the organization")
         return account
-
-    def connect(
-        self,
-        principal: Principal,
-        toolkit: str | None,
-        *,
-        auth_config_id: str | None = None,
-        key: str | None = None,
-        data: Json | None = None,
-        redirect_uri: str | None = None,
-        browser: str = "",
-        alias: str | None = None,
-        callback_url: str | None = None,
-    ) -> Connecting:
-        """For the principal's user. A bare `key`, or `data` as {authScheme, val}, makes it active at once.
-
-        Otherwise it waits: with a `redirect_uri` for the OAuth provider, if it has one, and else for our page.
-        """
-        need_no_agent(principal, _MANAGING)
-        if bool(auth_config_id) == bool(toolkit):
-            raise UsageError("Give either an auth config or toolkit_slug.")
-        catalog, resolver = self._live.get(), self._parts.resolver
-        with self._database.transaction():
-            name = self._enabled_config(auth_config_id).toolkit if auth_config_id else str(toolkit)
-            begun = self._begin(
-                principal,
-                catalog.toolkit(name, principal.personal_owner),
-                alias=alias,
-                callback_url=callback_url,
-                auth_config_id=auth_config_id,
-            )
-            account, found, url = begun.account, begun.toolkit, None
-            if key is not None or data:
-                value = (
-                    key_for(found, key)
-                    if key is not None
-                    else connection_value(found, {"authScheme": begun.scheme} | (data or {}))
-                )
-                self._accounts.activate(account.id, value)
-            elif redirect_uri and begun.scheme == "OAUTH2":
-                url = resolver.oauth.start(found, account.id, redirect_uri, browser=browser)
-            elif redirect_uri:
-                self._accounts.initiate(account.id, account.kind)
-            return replace(begun, account=self._accounts.get(account.id), provider_url=url)
-
-    @atomic
-    def link_for_model(self, principal: Principal, toolkit: Toolkit) -> str:
-        """The token of a link that a model hands to its user. An agent may ask for that."""
-        return self._begin(principal, toolkit).link_token
-
-    def _begin(self, principal: Principal, toolkit: Toolkit, **more: str | None) -> Connecting:
-        need_admin(principal, None if principal.user_id else "connect an account for the organization")
-        account = self._accounts.begin(toolkit, principal.user_id, **more)
-        self._audit(
-            principal, "account.create", account.id, {"toolkit": toolkit.id, "user_id": account.owner}
-        )
-        token = sign_link(self._parts.vault, _CONNECT, account.id, account.expires_at or 0)
-        return Connecting(account, *self._parts.auth_configs.scheme_for(account, toolkit), token)
-
-    def pending(self, link_token: str) -> Connecting:
-        """The link is the only pass, here and in the next two."""
-        account = self._accounts.get(read_link(self._parts.vault, _CONNECT, link_token))
-        toolkit = self._live.get().toolkits.get(account.toolkit or "")
-        if account.status not in PENDING or toolkit is None:
-            raise NotFoundError("This link has been used already. To connect again, ask for a new one.")
-        return Connecting(account, *self._parts.auth_configs.scheme_for(account, toolkit), link_token)
-
-    @atomic
-    def complete(self, link_token: str, typed: Json) -> Secret:
-        pending = self.pending(link_token)
-        value = connection_value(pending.toolkit, {"authScheme": pending.scheme, "val": typed})
-        self._note_connected(None, account := self._accounts.activate(pending.account.id, value))
-        return account
-
-    def start_oauth(self, link_token: str, redirect_uri: str, browser: str) -> str:
-        pending = self.pending(link_token)
-        return self._parts.resolver.oauth.start(
-            pending.toolkit, pending.account.id, redirect_uri, browser=browser
-        )
-
-    async def finish_oauth(
-        self, query: Mapping[str, str], browser: str = "", by: Principal | None = None
-    ) -> Secret:
-        return await self._parts.resolver.oauth.finish(query, browser, partial(self._note_connected, by))
-
-    def _note_connected(self, by: Principal | None, account: Secret) -> None:
-        self._audit(by or account.owner, "account.connect", account.id, account.toolkit)
-
-    def _enabled_config(self, id: str) -> AuthConfig:
-        if not (config := self._parts.auth_configs.get(id)).enabled:
-            raise ConflictError(f"The auth config {config.id} is disabled. Enable that first.")
-        return config
 
     @atomic
     def set_enabled(self, principal: Principal, id: str, enabled: bool) -> Secret:
@@ -197,10 +97,56 @@ class AccountCases(UseCases):
         self._audit(principal, "account.rename", self._changeable(principal, id).id, alias)
         return self._accounts.set_alias(id, alias or None)
 
-    @atomic
+    def link_again(self, principal: Principal, id: str, callback_url: str | None = None) -> Connecting:
+        """A link by which its user gives this very account a new credential."""
+        account = self._changeable(principal, id)
+        if account.status == "FAILED" or account.status_reason == TOOLKIT_DELETED:
+            raise ConflictError(f"The {account.title} cannot be connected again. Make a new one.")
+        if account.auth_config_id:
+            self._enabled_config(account.auth_config_id)
+        connecting = self._connecting(account, callback_url)
+        check_connecting(connecting.toolkit, account.owner, callback_url)
+        return connecting
+
+    def update(self, principal: Principal, id: str, data: Json) -> Secret:
+        """A new key, token or password, as {authScheme, val}. What `val` leaves out stays."""
+        connecting = self.link_again(principal, id)
+        account, toolkit, stored = connecting.account, connecting.toolkit, self._parts.resolver.secrets
+        data = {"authScheme": scheme_of_kind(account.kind)} | data
+        if not has_credential(toolkit, data):
+            # Otherwise whoever may not read the key could have it sent to another tenant.
+            raise UsageError("Give the account's key or token in `val`, also where only a variable changes.")
+        values = account.variables | values_in(toolkit, data)
+        if isinstance(val := data["val"], dict) and isinstance(old := stored.stored(account), Basic):
+            kept = {"username": old.username} | (
+                {"password": old.password} if values == account.variables else {}
+            )
+            data = data | {"val": kept | val}
+        given = self._given(toolkit, None, data, values)
+        with self._database.transaction():
+            self._audit(principal, "account.connect", account.id, account.toolkit)
+            changed = self._store(account, given)
+            return self._accounts.set_enabled(id, False) if account.status == "INACTIVE" else changed
+
+    def _tell_provider(self, account: Secret) -> str | None:
+        """It comes before the transaction, which must not wait for the network."""
+        if account.kind != "oauth" or account.status in (*PENDING, "FAILED", "REVOKED"):
+            return None
+        toolkit = self._live.get().toolkits.get(account.toolkit or "") or Toolkit(slug=account.toolkit or "")
+        return self._parts.resolver.blocking(lambda own: revoke_at_provider(own, account, toolkit))
+
     def revoke(self, principal: Principal, id: str) -> Secret:
-        self._audit(principal, "account.revoke", self._changeable(principal, id).id)
-        return self._accounts.revoke(id)
+        """Its tokens are erased here even if the provider cannot be told."""
+        note = self._tell_provider(self._changeable(principal, id))
+        with self._database.transaction():
+            self._audit(principal, "account.revoke", self._changeable(principal, id).id)
+            return self._accounts.revoke(id, note)
+
+    def disconnect(self, principal: Principal, id: str) -> str | None:
+        """Deletes it, and tells the provider. Gives a sentence on how that went."""
+        note = self._tell_provider(self._changeable(principal, id))
+        self.delete(principal, id)
+        return note
 
     @atomic
     def delete(self, principal: Principal, id: str) -> None:

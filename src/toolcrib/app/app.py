@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from toolcrib.app.imports import ImportCases
     from toolcrib.app.keys import KeyCases
     from toolcrib.app.members import MemberCases
+    from toolcrib.app.rechecks import RecheckCases
     from toolcrib.app.records import RecordCases
     from toolcrib.app.secrets import SecretCases
     from toolcrib.app.sign_in import SignInCases
@@ -69,6 +70,7 @@ class App:
     imports: "_Group[ImportCases]" = _Group("ImportCases")
     keys: "_Group[KeyCases]" = _Group("KeyCases")
     members: "_Group[MemberCases]" = _Group("MemberCases")
+    rechecks: "_Group[RecheckCases]" = _Group("RecheckCases")
     records: "_Group[RecordCases]" = _Group("RecordCases")
     secrets: "_Group[SecretCases]" = _Group("SecretCases")
     sign_in: "_Group[SignInCases]" = _Group("SignInCases")

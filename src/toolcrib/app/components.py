@@ -53,7 +53,7 @@ class Components:
         self.environment = environment
         self.catalog = catalog
         self._lock = threading.RLock()
-        self.http = HttpClient(lambda: catalog().settings)
+        self.http = HttpClient(lambda: catalog().settings, root)
         self.directory = Directory(lambda: self.published, lambda: self.expiring, root)
         self.functions: dict[str, Callable[..., Any]] = {}  # from `register`, by reference
         # A server sets these three before its first call.

@@ -27,6 +27,11 @@ class ConsentCases(UseCases):
             return agent if agent.admits(principal.name) else None
         return None
 
+    def agents_for(self, principal: Principal) -> builtins.list[tuple[str, Agent]]:
+        """Those that this person may sign in to, each with its name in a URL."""
+        named = ((agent.id, agent) for agent in self._live.get().agents_of(principal.personal_owner))
+        return [(name, agent) for name, agent in named if self.agent_for(principal, name) is agent]
+
     @atomic
     def give(
         self, principal: Principal, agent: str, resource: str, client_id: str, client_name: str
@@ -51,15 +56,22 @@ class ConsentCases(UseCases):
         return self._consents.by_access(token)
 
     def by_refresh(self, token: str) -> Consent | None:
-        """A token that comes a second time may have been stolen, which ends its consent."""
+        """A token that comes a second time, after a short grace, may have been stolen. That ends its consent."""
+        if consent := self._consents.by_refresh(token) or self._consents.just_spent(token):
+            return consent
         if spent := self._consents.by_refresh(token, spent=True):
             self.end(spent.id)
-        return self._consents.by_refresh(token)
+        return None
 
     def renew(self, token: str) -> tuple[str, str] | None:
         consent = self.by_refresh(token)
         holds = consent and of_sign_in(consent, Members(self._database).get(consent.person), self._live.get())
-        return self._consents.renew(consent, token) if consent and holds else None
+        if not (consent and holds):
+            return None
+        return self._consents.renew(consent, token, self._sign)
+
+    def _sign(self, text: str) -> str:
+        return self._parts.vault.sign(text.encode(), "consent tokens")
 
     def list(self, principal: Principal) -> builtins.list[Consent]:
         return [consent for consent in self._consents.find(person=principal.name) if consent.access_until]

@@ -26,7 +26,9 @@ class ImportCases:
     ) -> ImportReport:
         need_owner(principal, "import into files")
         return await self._adopt(
-            principal, await import_description(source, name, given, self._live.root), publish
+            principal,
+            await import_description(source, name, given, self._live.root, lambda: self._parts.resolver),
+            publish,
         )
 
     async def mcp(
@@ -56,10 +58,12 @@ class ImportCases:
             partial(files.sync, principal) if publish else files.plan, relist=False
         )
         await asyncio.to_thread(self._live.refresh)
+        unlisted = (f"{report.toolkit.slug} offers none", f"the tools of {report.toolkit.slug} could not")
         fresh = [
             warning
             for warning in synced.warnings
             if warning.message not in {p.message for p in report.skipped}
+            and not (report.needs_sign_in and warning.message.startswith(unlisted))
         ]
         return replace(
             report, toolkit=self._live.get().toolkit(report.toolkit.slug), warnings=[*report.warnings, *fresh]

@@ -16,7 +16,7 @@ from toolcrib.core.records import Secret
 from toolcrib.core.tool import Json
 from toolcrib.credentials.backends import Reference
 from toolcrib.credentials.editing import SecretSettings, edited, settings_of
-from toolcrib.credentials.kind import kind_named, secret_value
+from toolcrib.credentials.kind import CredentialKind, kind_named, secret_value
 from toolcrib.policy.identity import need_admin, need_owner
 from toolcrib.policy.records import check_secret_change, sees_secret
 from toolcrib.review.pending import need_confirmation
@@ -38,13 +38,16 @@ class SecretCases(UseCases):
         """Create or replace one. With `from` among the fields, the hidden part stays where that names."""
         fields, stored = dict(fields), self._parts.resolver.secrets
         check_user(owner)
+        check_secret_change(principal, owner, stored.lookup(name, owner))
+        value: CredentialKind
+        if location := fields.pop("from", None) or fields.pop("from_", None):
+            need_owner(principal, "name a secret that is kept elsewhere")
+            value = Reference(str(kind_named(kind).__struct_config__.tag), location.strip(), fields)
+            stored.backends.resolve(value)  # it may ask a vault, so no transaction is open yet
+        else:
+            value = secret_value(kind, hidden, fields)
         with self._database.transaction():
             check_secret_change(principal, owner, stored.lookup(name, owner))
-            if location := fields.pop("from", None) or fields.pop("from_", None):
-                need_owner(principal, "name a secret that is kept elsewhere")
-                reference = Reference(str(kind_named(kind).__struct_config__.tag), location, fields)
-                reference.resolve()
-            value = reference if location else secret_value(kind, hidden, fields)
             # An admin who types a private token URL allows it.
             secret = stored.set(
                 name,
@@ -87,6 +90,8 @@ class SecretCases(UseCases):
             # A private address that an admin allowed stays allowed until the hidden part is typed again.
             private = secret.allow_private if hidden is None else principal.admin
             value = edited(value, secret.kind, changes, hidden)
+            if hidden is not None and (expires is UNSET or not ends):  # a new certificate has its own end
+                ends = value.ends_at() or ends
             secret = stored.fill(secret, value, expires_at=ends, allow_private=private)
         else:
             secret = stored.change(secret, expires_at=ends)

@@ -14,6 +14,7 @@ from toolcrib.core.drafts import Document, Draft, toolkit_keys
 from toolcrib.core.errors import NotFoundError, Problem, UsageError
 from toolcrib.core.principal import Principal
 from toolcrib.core.records import TOOLKIT_DELETED, Version
+from toolcrib.core.remedies import SignInNeededError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import IMPORTED_DESCRIPTION, Toolkit, scoped
 from toolcrib.openapi.description import Description
@@ -23,6 +24,7 @@ from toolcrib.policy.identity import need_admin
 from toolcrib.publishing.base_urls import for_going_back, with_origin_moved
 from toolcrib.publishing.importing import read_source
 from toolcrib.publishing.listing import Lister
+from toolcrib.publishing.mcp_import import with_sign_in
 from toolcrib.publishing.portal import reading, refuse_clashes, refuse_stale, tool_file
 from toolcrib.publishing.portal_compiler import CompiledToolkit, compile_toolkit, owned
 from toolcrib.publishing.portal_export import toolkit_files
@@ -32,7 +34,18 @@ from toolcrib.sources.http.request_changes import REQUEST_KEYS
 from toolcrib.workspace.folder import content_hash
 
 # A version freezes the rest. These, and a server's origin, stay as they are when an earlier one is brought back.
-_TODAYS_KEYS = ("origins", "variables", "allow_private", "secret", "per_user", "oauth", "headers")
+_TODAYS_KEYS = (
+    "origins",
+    "variables",
+    "allow_private",
+    "secret",
+    "per_user",
+    "oauth",
+    "headers",
+    "oauth_options",
+    "certificate",
+    "extra_secrets",
+)
 
 
 @dataclass
@@ -132,7 +145,15 @@ class ToolkitCases(Publishing):
         if relist and (source := source_in(edit.keys)[0]) and source.is_listed:
             # It is checked first, so that it is asked only at the addresses that this principal may grant.
             toolkit = self._checked(principal, slug, owner, stored, draft, fresh, edit).toolkit
-            edit.attachments[listing_name(slug, source)] = self._listing(principal, toolkit)
+            try:
+                edit.attachments[listing_name(slug, source)] = self._listing(principal, toolkit)
+            except SignInNeededError:
+                if toolkit.uses_oauth:
+                    raise
+                edit.keys |= with_sign_in(edit.keys, is_personal=owner is not None)
+                return self.save(
+                    principal, slug, edit, owner=owner, revision=revision, action=action, relist=True
+                )
             draft, fresh = _drafted(slug, stored, edit)
         return self._publish(principal, slug, owner, stored, draft, fresh, edit, action)
 
@@ -141,7 +162,7 @@ class ToolkitCases(Publishing):
         has_account = toolkit.per_user and parts.resolver.accounts.list(
             user_ids=[principal.name], toolkits=[toolkit.id]
         )
-        lister = Lister(self._database, parts.vault, self._live.get().settings, parts.root)
+        lister = Lister(self._database, parts.vault, self._live.get().settings, parts.root, principal)
         return lister.listing(toolkit, principal.name if has_account or toolkit.owner else None)
 
     def inherited(self, document: Document, slugs: Collection[str]) -> dict[str, Tool]:

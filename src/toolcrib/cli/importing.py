@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from toolcrib.cli.accounts import browser_options, sign_in
 from toolcrib.cli.output import counted, json_option, print_json, say, warn
 from toolcrib.cli.workspace import OWNER, Workspace
+from toolcrib.core.remedies import SIGN_IN_NEEDED
 
 if TYPE_CHECKING:
     from toolcrib.publishing.importing import ImportReport
@@ -86,6 +88,11 @@ def _advise_secret(report: "ImportReport") -> None:
     metavar="NAME=VALUE",
     help="A variable for that command. NAME alone passes on ours.",
 )
+@click.option("--per-user", is_flag=True, help="Each user connects an account of their own.")
+@click.option(
+    "--user", help="With --mcp and --per-user: the user who signs in now, so that the tools can be read."
+)
+@browser_options
 @click.option("--trust-hints", is_flag=True, help="Believe that server about which tools are read-only.")
 @click.option(
     "--no-sync", is_flag=True, help="Write the files and publish nothing, so that `diff` can judge."
@@ -102,13 +109,18 @@ def import_(
     no_sync: bool,
     verbose: bool,
     as_json: bool,
+    user: str | None,
+    port: int | None,
+    no_browser: bool,
     **keys: Any,
 ) -> None:
     """Make a toolkit of an API description or an MCP server.
 
     SPEC is an OpenAPI or Swagger file, or its URL.
     """
-    server = {key: keys.pop(key) for key in ("env", "trust_hints")}
+    server = {key: keys.pop(key) for key in ("env", "trust_hints")} | {"list_as": user}
+    if user and not keys["per_user"]:
+        raise click.UsageError("--user goes with --per-user.")
     if mcp:
         from toolcrib.publishing.mcp_import import server_keys
 
@@ -117,10 +129,19 @@ def import_(
             warn(problem)
         importing = workspace.app.imports.mcp(OWNER, name, keys, publish=not no_sync)
     elif len(source) > 1 or any(server.values()):
-        raise click.UsageError("Give one SPEC. A command, --env and --trust-hints go with --mcp.")
+        raise click.UsageError("Give one SPEC. A command, --env, --user and --trust-hints go with --mcp.")
     else:
         importing = workspace.app.imports.openapi(OWNER, source[0], name, keys, publish=not no_sync)
     report = workspace.run(importing)
+    if report.needs_sign_in:
+        if report.toolkit.per_user and not user:
+            raise click.ClickException(
+                f"{SIGN_IN_NEEDED} Import it again with --user, to name who signs in so that its tools can be read."
+            )
+        sign_in(workspace, report.toolkit.slug, user, port, no_browser, quietly=as_json)
+        report = workspace.run(workspace.app.imports.mcp(OWNER, name, keys, publish=not no_sync))
+        if report.needs_sign_in:
+            raise click.ClickException("The account is connected, but the MCP server refuses its token.")
     toolkit = report.toolkit
     if as_json:
         notes = {kind: list(map(str, getattr(report, kind))) for kind in ("mended", "skipped", "warnings")}

@@ -1,4 +1,4 @@
-"""`secret`, `connect` and `accounts`. A value comes from a prompt or stdin, never from the command line."""
+"""`secret`. A value comes from a prompt or stdin, never from the command line."""
 
 import sys
 from functools import cached_property
@@ -11,13 +11,13 @@ from toolcrib.cli.workspace import OWNER, Workspace
 from toolcrib.core.errors import UsageError
 from toolcrib.core.form_fields import FormField
 from toolcrib.core.inputs import read_pairs
-from toolcrib.core.principal import as_owner
+from toolcrib.core.masking import MASK
 from toolcrib.core.records import Secret
 
-_user = click.option("--user", help="Whose it is. By default the organization's.")
+user_option = click.option("--user", help="Whose it is. By default the organization's.")
 
 
-def _read(label: str) -> str:
+def read_hidden(label: str) -> str:
     if sys.stdin.isatty():
         return str(click.prompt(label, hide_input=True, default="", show_default=False, err=True))
     try:
@@ -26,12 +26,19 @@ def _read(label: str) -> str:
         raise UsageError("What came on stdin is not UTF-8 text. Save the value as UTF-8.") from None
 
 
-def _show(found: list[Secret], as_json: bool, columns: tuple[str, ...]) -> None:
+def _cell(value: Any) -> Any:
+    return " ".join(f"{name}={text}" for name, text in value.items()) if isinstance(value, dict) else value
+
+
+def show_records(found: list[Secret], as_json: bool, columns: tuple[str, ...]) -> None:
     if as_json:
         print_json(found)
     elif found:
         say(
-            table([name.upper() for name in columns], ([getattr(s, name) for name in columns] for s in found))
+            table(
+                [name.upper() for name in columns],
+                ([_cell(getattr(s, name)) for name in columns] for s in found),
+            )
         )
     else:
         say("There are none yet.", err=True)
@@ -61,7 +68,9 @@ class _SetCommand(click.Command):
                 users.setdefault(field.name, []).append((name, field))
         flags = [
             click.Option(
-                ["--type", "kind"], type=click.Choice(list(KINDS.all)), default="api-key", show_default=True
+                ["--type", "kind"],
+                type=click.Choice(list(KINDS.all)),
+                help="By default api-key. With no flags at all, a secret that exists keeps its type and fields.",
             )
         ]
         for using in users.values():
@@ -81,16 +90,19 @@ class _SetCommand(click.Command):
 @secret.command("set", cls=_SetCommand)
 @click.argument("name")
 @click.option(
-    "--from", "location", metavar="BACKEND:PATH", help="Keep the value elsewhere: env:NAME or file:PATH."
+    "--from",
+    "location",
+    metavar="BACKEND:PATH",
+    help="Keep the value elsewhere: env:NAME, file:PATH, vault:MOUNT/PATH#KEY, aws:SECRET_ID#KEY or aws-chain.",
 )
 @click.option("--expires", metavar="DATE", help="The last day on which it works, as 2030-12-31.")
-@_user
+@user_option
 @click.pass_obj
 def set_secret(
     workspace: Workspace,
     /,
     name: str,
-    kind: str,
+    kind: str | None,
     location: str | None,
     user: str | None,
     expires: str | None,
@@ -100,18 +112,33 @@ def set_secret(
     from toolcrib.app.secret_kinds import KINDS, stand_in
 
     fields = {key: value for key, value in flags.items() if value not in (None, ())}
+    cases, earlier = workspace.existing.secrets, None
+    if not (kind or fields):
+        earlier = next(
+            (each for each in cases.list(OWNER, user) if (each.owner, each.name) == (user, name)), None
+        )
+    kind = kind or (earlier.kind if earlier and earlier.kind in KINDS.all else "api-key")
     for field in (field for field in KINDS[kind].fields() if isinstance(fields.get(field.name), tuple)):
         text = "\n".join(fields[field.name])
         fields[field.name] = read_pairs(text, is_env_file=False) if field.control == "pairs" else text
-    stand_in(kind, fields)
+    kept = cases.settings(OWNER, name, user) if earlier else None
+    if kept is None:
+        stand_in(kind, fields)
     hidden, value = KINDS[kind].hidden_field(), None
     if location:
-        fields["from"] = location
+        fields = ({key: each for key, each in kept.fields.items() if each != MASK} if kept else fields) | {
+            "from": location
+        }
+    elif hidden.control == "secret-text" and sys.stdin.isatty():
+        raise UsageError(f"Send the key on stdin: toolcrib secret set {name} --type {kind} ... < FILE")
     elif hidden.control == "secret-pairs" and sys.stdin.isatty():
-        value = "\n".join(iter(lambda: _read("KEY=value (empty to end)"), ""))
+        value = "\n".join(iter(lambda: read_hidden("KEY=value (empty to end)"), ""))
     else:
-        value = _read(hidden.name.replace("_", " ").capitalize())
-    stored = workspace.existing.secrets.set(OWNER, name, kind, value, fields, owner=user, expires=expires)
+        value = read_hidden(hidden.name.replace("_", " ").capitalize())
+    if kept and not location:
+        stored = cases.edit(OWNER, name, user, {}, value, expires)
+    else:
+        stored = cases.set(OWNER, name, kind, value, fields, owner=user, expires=expires)
     click.echo(f"Stored the {stored.title}.")
     if stored.warning:
         warn(stored.warning)
@@ -123,7 +150,7 @@ def set_secret(
 @click.pass_obj
 def list_secrets(workspace: Workspace, user: str | None, as_json: bool) -> None:
     """List secrets, without their values."""
-    _show(
+    show_records(
         workspace.existing.secrets.list(OWNER, user),
         as_json,
         ("name", "kind", "owner", "status"),
@@ -132,7 +159,7 @@ def list_secrets(workspace: Workspace, user: str | None, as_json: bool) -> None:
 
 @secret.command("delete")
 @click.argument("name")
-@_user
+@user_option
 @click.pass_obj
 def delete_secret(workspace: Workspace, name: str, user: str | None) -> None:
     """Delete a secret and its tokens."""
@@ -165,81 +192,3 @@ def reset_key(workspace: Workspace) -> None:
     click.echo(
         f"Secrets deleted: {workspace.existing.secrets.reset_key(OWNER)}. Set them again, and run `toolcrib sync`."
     )
-
-
-@click.command()
-@click.argument("name", metavar="TOOLKIT")
-@_user
-@click.option("--alias", help="A name that tells this account from the user's others.")
-@click.option("--key", "by_key", is_flag=True, help="Give a key or token, even if the toolkit has OAuth.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8976, help="Of the OAuth callback (8976).")
-@click.option("--no-browser", is_flag=True, help="Only print the link.")
-@click.pass_obj
-def connect(
-    workspace: Workspace,
-    name: str,
-    user: str | None,
-    alias: str | None,
-    by_key: bool,
-    port: int,
-    no_browser: bool,
-) -> None:
-    """Connect an account to a toolkit, in the browser or with a key."""
-    toolkit, principal = workspace.app.catalog.toolkit(name, user), as_owner("command", user)
-    if toolkit.oauth and not by_key:
-        import webbrowser
-
-        from toolcrib.cli.oauth_callback import connect_in_browser
-
-        def show(link: str) -> None:
-            click.echo(f"Open this link to connect {toolkit.slug}:\n{link}")
-            if not no_browser:
-                webbrowser.open(link)
-
-        account = workspace.run(connect_in_browser(workspace.app, principal, name, show, port, alias))
-        if account.status != "ACTIVE":
-            raise click.ClickException(f"The account was not connected. {account.status_reason}")
-    else:
-        account = workspace.app.accounts.connect(
-            principal, name, key=_read("Key or token"), alias=alias
-        ).account
-    click.echo(f"Connected the {account.title}.")
-
-
-@click.group()
-def accounts() -> None:
-    """List, disable and revoke connected accounts."""
-
-
-@accounts.command("list")
-@click.option("--user", help="Only this user's.")
-@json_option
-@click.pass_obj
-def list_accounts(workspace: Workspace, user: str | None, as_json: bool) -> None:
-    """List connected accounts, newest first."""
-    found = workspace.existing.accounts.list(OWNER, [user] if user else [])
-    _show(found, as_json, ("id", "toolkit", "owner", "alias", "kind", "status"))
-
-
-@accounts.command()
-@click.argument("id")
-@click.pass_obj
-def disable(workspace: Workspace, id: str) -> None:
-    """Stop using an account, and keep its credential."""
-    click.echo(f"Disabled the {workspace.existing.accounts.set_enabled(OWNER, id, False).title}.")
-
-
-@accounts.command()
-@click.argument("id")
-@click.pass_obj
-def enable(workspace: Workspace, id: str) -> None:
-    """Use a disabled account again."""
-    click.echo(f"Enabled the {workspace.existing.accounts.set_enabled(OWNER, id, True).title}.")
-
-
-@accounts.command()
-@click.argument("id")
-@click.pass_obj
-def revoke(workspace: Workspace, id: str) -> None:
-    """Erase an account's key and tokens."""
-    click.echo(f"Revoked the {workspace.existing.accounts.revoke(OWNER, id).title}.")

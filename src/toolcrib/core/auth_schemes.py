@@ -7,10 +7,18 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
+from msgspec.structs import replace
+
+from toolcrib.core.account_values import typed_variables
+from toolcrib.core.form_fields import FormField
 from toolcrib.core.http import CONTROL
 from toolcrib.core.toolkit import Toolkit
 
 Suggestion = tuple[str, dict[str, str]]  # a type of secret, and the fields that the description gives
+
+CALLBACK_PATH = "/connect/callback"  # where a provider sends people back to a server
+CLIENT_DOCUMENT_PATH = "/connect/client.json"
+LOCAL_REDIRECT = "http://127.0.0.1:8976/callback"  # and to the command
 
 _PREFERENCE = ("bearer", "header", "client-credentials", "basic", "query", "cookie", "oauth-app")
 _SCHEME_OF_KIND = {"api-key": "API_KEY", "bearer": "BEARER_TOKEN", "basic": "BASIC", "oauth": "OAUTH2"}
@@ -23,7 +31,14 @@ SCHEME_FIELDS = {
 }
 
 
-def _suggest(scheme: Mapping[str, Any], base_url: str) -> Suggestion | None:
+def _scopes(flow: Mapping[str, Any], toolkit: Toolkit) -> str:
+    """Those that its tools need or, where they name none, all that the provider offers."""
+    offered = list(flow["scopes"]) if isinstance(flow.get("scopes"), dict) else []
+    needed = [scope for scope in toolkit.scopes if not offered or scope in offered]
+    return " ".join(map(str, needed or offered))
+
+
+def _suggest(scheme: Mapping[str, Any], toolkit: Toolkit) -> Suggestion | None:
     if (
         scheme.get("type") == "apiKey"
         and scheme.get("in") in ("header", "query", "cookie")
@@ -39,17 +54,18 @@ def _suggest(scheme: Mapping[str, Any], base_url: str) -> Suggestion | None:
         return "api-key", fields
     if scheme.get("type") == "http" and (kind := str(scheme.get("scheme")).lower()) in ("basic", "bearer"):
         return kind, {"username": "USER"} if kind == "basic" else {}
-    flows = scheme.get("flows")
+    flows, base = scheme.get("flows"), toolkit.base_url or ""
     for name, kind in (("clientCredentials", "client-credentials"), ("authorizationCode", "oauth-app")):
         if isinstance(flows, dict) and isinstance(flow := flows.get(name), dict):
             keys = {"token_url": "tokenUrl"} | (
                 {"authorize_url": "authorizationUrl"} if kind == "oauth-app" else {}
             )
             try:
-                urls = {field: urljoin(base_url, str(flow.get(key) or "")) for field, key in keys.items()}
+                urls = {field: urljoin(base, str(flow.get(key) or "")) for field, key in keys.items()}
             except ValueError:
                 continue
-            return kind, {**urls, "client_id": "ID"}
+            scopes = _scopes(flow, toolkit)
+            return kind, {**urls, **({"scopes": scopes} if scopes else {}), "client_id": "ID"}
     return ("bearer", {}) if scheme.get("type") in ("oauth2", "openIdConnect") else None
 
 
@@ -61,7 +77,7 @@ def suggestions(toolkit: Toolkit) -> list[Suggestion]:
         place = next(iter(fields)) if kind == "api-key" else kind
         return _PREFERENCE.index(place), fields.get("header", "").lower() != "authorization"
 
-    found = (_suggest(scheme, toolkit.base_url or "") for scheme in toolkit.security_schemes.values())
+    found = (_suggest(scheme, toolkit) for scheme in toolkit.security_schemes.values())
     return sorted(filter(None, found), key=rank)
 
 
@@ -81,7 +97,7 @@ class _Joint(NamedTuple):
 
 def _joint(toolkit: Toolkit) -> _Joint | None:
     schemes = (toolkit.security_schemes.get(name, {}) for name in toolkit.joint_schemes)
-    needed = [found for scheme in schemes if (found := _suggest(scheme, toolkit.base_url or ""))]
+    needed = [found for scheme in schemes if (found := _suggest(scheme, toolkit))]
     if len(needed) < 2:
         return None
     # A login or a grant takes the secret for itself, and leaves the environment to the others.
@@ -109,12 +125,43 @@ def set_command(toolkit: Toolkit) -> str:
     """The command that sets the toolkit's secret."""
     if joint := _joint(toolkit):
         return joint.command
-    kind, fields = next(iter(suggestions(toolkit)), ("api-key", {"header": "HEADER"}))
+    # With no description to go by, any type may be the right one.
+    kind, fields = next((found for found in suggestions(toolkit) if found[0] != "oauth-app"), ("TYPE", {}))
     return _command(toolkit, kind, fields.items())
+
+
+def application_command(toolkit: Toolkit) -> str:
+    """The command that sets the toolkit's OAuth application."""
+    fields = next((fields for kind, fields in suggestions(toolkit) if kind == "oauth-app"), None)
+    if toolkit.oauth_options.get("token_url") or toolkit.mcp:
+        fields = {"client_id": "ID"}
+    named = replace(toolkit, secret=toolkit.oauth or toolkit.secret)
+    return _command(
+        named,
+        "oauth-app",
+        (fields or {"authorize_url": "URL", "token_url": "URL", "client_id": "ID"}).items(),
+    )
+
+
+def _oauth_advice(toolkit: Toolkit) -> str:
+    name = toolkit.oauth or toolkit.secret or toolkit.slug
+    lines = [
+        "This API signs in with OAuth. Register an application with its provider, with the redirect address",
+        f"{LOCAL_REDIRECT}, and store it:",
+        f"  {application_command(toolkit)}",
+    ]
+    if not toolkit.oauth:
+        place = f"in place of `secret: {name}`" if toolkit.secret else "to the toolkit"
+        lines.append(f"Then add `oauth: {name}` {place} in {toolkit.source}.")
+    connect = f"toolcrib connect {toolkit.slug}{' --user USER' * toolkit.per_user}"
+    return "\n".join([*lines, "Then connect an account:", f"  {connect}"])
 
 
 def advice(toolkit: Toolkit) -> str:
     """How to give a newly imported toolkit all that its API asks for."""
+    kinds = [kind for kind, _ in suggestions(toolkit)]
+    if toolkit.oauth or (kinds[:1] == ["oauth-app"] and not toolkit.joint_schemes):
+        return _oauth_advice(toolkit)
     named = [] if toolkit.secret else [f"secret: {toolkit.slug}"]
     if (joint := _joint(toolkit)) is None:
         then = f"\nThen add `{named[0]}` to the toolkit in {toolkit.source}." if named else ""
@@ -141,4 +188,40 @@ def scheme_of_kind(kind: str) -> str:
 def schemes_of(toolkit: Toolkit) -> list[str]:
     """How its users can connect with no further set-up, the likeliest first."""
     described = [_SCHEME_OF_KIND[kind] for kind, _ in suggestions(toolkit) if kind in _SCHEME_OF_KIND]
-    return list(dict.fromkeys(["OAUTH2"] * bool(toolkit.oauth) + described)) or ["BEARER_TOKEN"]
+    return list(dict.fromkeys(["OAUTH2"] * toolkit.uses_oauth + described)) or ["BEARER_TOKEN"]
+
+
+def client_metadata(redirect_uri: str) -> dict[str, Any]:
+    """How we describe ourselves to a hosted MCP server's provider (RFC 7591)."""
+    return {
+        "client_name": "Toolcrib",
+        "redirect_uris": [redirect_uri],
+        "grant_types": ["authorization_code", "refresh_token"],
+        "response_types": ["code"],
+        "token_endpoint_auth_method": "none",
+        "application_type": "web" if redirect_uri.startswith("https:") else "native",
+    }
+
+
+def connect_fields(toolkit: Toolkit, scheme: str) -> list[FormField]:
+    """What a person types in order to connect. The name of a variable's field begins with `var.`."""
+    variables = [
+        FormField(
+            name.replace("_", " ").capitalize(),
+            " ".join(filter(None, (each.description, each.default and f"By default {each.default}."))),
+            name=f"var.{name}",
+            required=not each.default,
+        )
+        for name, each in typed_variables(toolkit, by_oauth=scheme == "OAUTH2").items()
+    ]
+    own = [
+        FormField(label, control="secret" if is_hidden else "line", name=name, required=name != "password")
+        for name, label, is_hidden in SCHEME_FIELDS[scheme]
+    ]
+    return variables + own
+
+
+def split_typed(typed: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """What was typed into those fields, as the variables' values and the credential's."""
+    variables = {name.removeprefix("var."): text for name, text in typed.items() if name.startswith("var.")}
+    return variables, {name: text for name, text in typed.items() if not name.startswith("var.")}

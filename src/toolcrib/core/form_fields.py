@@ -17,3 +17,4 @@ class FormField(Struct, frozen=True):
     name: str = ""
     required: bool = True
     choices: tuple[str, ...] = ()
+    is_rare: bool = False  # a form folds it away until it has a value

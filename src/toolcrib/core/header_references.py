@@ -7,6 +7,18 @@ from typing import NamedTuple
 from toolcrib.core.http import FIELD_NAME
 
 REFERENCE = re.compile(r"\$\{(secret\.)?([A-Za-z0-9_.-]+)\}")
+_OUTSIDE = re.compile(r"\$\{\s*(env|file|vault|aws)\s*:", re.IGNORECASE)
+
+
+def outside_reference(text: str) -> str | None:
+    """Why a header cannot hold `${file:...}` or its like, if it does."""
+    if not (found := _OUTSIDE.search(text)):
+        return None
+    backend = found[1].lower()
+    return (
+        f"${{{backend}:...}} is not filled in. Store a secret with `toolcrib secret set NAME --from {backend}:...`, "
+        "name it under `secret`, and write ${secret.value} here if the header needs it"
+    )
 
 
 class SecretKeys(NamedTuple):

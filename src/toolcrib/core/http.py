@@ -22,6 +22,16 @@ class Request(Struct, frozen=True):
     body: bytes | None = None
 
 
+Sign = Callable[[Request], Request]  # is given a request once all else is on it
+
+
+class ClientCertificate(Struct, frozen=True, cache_hash=True):
+    pem: str  # the certificate, any issuers' certificates, and the key
+
+    def __repr__(self) -> str:
+        return "ClientCertificate(***)"
+
+
 class Reply(Struct, frozen=True):
     status: int
     headers: dict[str, str]  # names in lower case; a repeated header is joined with commas

@@ -5,9 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
-from toolcrib.core.addresses import origin_of
-
-VARIABLE = re.compile(r"(?<!\$)\{([A-Za-z_]\w*)\}")
+from toolcrib.core.variables import example_origin, with_scheme
 
 
 def as_list(value: Any) -> Any:
@@ -19,13 +17,15 @@ def as_map(value: Any) -> Any:
 
 
 def checked_url(value: str) -> str:
-    value = value.strip()
+    value = with_scheme(value.strip())
     if "${" in value:
         advice = "For a URL that differs between staging and production, see `environments` in toolcrib.yaml"
         raise ValueError(f"${{...}} is filled in only in headers. {advice}")
     if not re.match(r"(?i)https?://[^/?#@\s]+(/[^?#\s]*)?$", value):
         raise ValueError("expected an http:// or https:// URL with no user, password, query or space")
-    origin_of(VARIABLE.sub("x", re.sub(f":{VARIABLE.pattern}", ":1", value)))
+    if "*" in value.split("/")[2]:
+        raise ValueError("its host cannot hold a wildcard")
+    example_origin(value)
     return value.rstrip("/")
 
 

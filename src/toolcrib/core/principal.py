@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toolcrib.core.scope import Scope
 
@@ -47,3 +48,8 @@ def as_owner(
         scope=scope,
         discovery=discovery,
     )
+
+
+def for_organization(person: Principal) -> Principal:
+    """A person who deals with the organization's own account, and not with theirs. Changing it takes an admin."""
+    return replace(person, user_id=None, is_user=False)

@@ -39,6 +39,18 @@ class Secret(Struct, frozen=True, kw_only=True):
     created_at: float = 0.0
     updated_at: float = 0.0
     personal: bool = False  # its owner stored it themself, so no key may list or change it
+    variables: dict[str, str] = {}  # an account's values for its toolkit's variables
+    rejected_at: float | None = None  # since when its token has been refused, with no success in between
+
+    @property
+    def is_usable(self) -> bool:
+        """An account that expired only because it was refused for a while is still tried."""
+        return self.status == "ACTIVE" or (self.status == "EXPIRED" and self.rejected_at is not None)
+
+    @property
+    def needs_attention(self) -> bool:
+        """Whether its user should connect again."""
+        return self.status == "EXPIRED" or (self.status == "ACTIVE" and self.rejected_at is not None)
 
     @property
     def title(self) -> str:
@@ -48,17 +60,24 @@ class Secret(Struct, frozen=True, kw_only=True):
     @property
     def remedy(self) -> str:
         """The command that replaces it."""
-        command = f"connect {self.toolkit}" if self.toolkit else f"secret set {self.name} --type {self.kind}"
+        command = f"connect {self.toolkit}" if self.toolkit else f"secret set {self.name}"
         return f"toolcrib {command}{user_flag(self.owner)}"
 
     @property
     def warning(self) -> str | None:
+        """For the command and the library."""
+        if self.status == "ACTIVE" and self.status_reason:
+            return f"The {self.title} may stop working. {self.status_reason}"
+        return self.expiry and f"{self.expiry} Replace it: {self.remedy}"
+
+    @property
+    def expiry(self) -> str | None:
         """From two weeks before it expires."""
         if self.expires_at is None or self.status in PENDING or self.expires_at > time.time() + WARN_SECONDS:
             return None
         verb = "expired" if self.expires_at <= time.time() else "expires"
         day = datetime.fromtimestamp(self.expires_at - 0.001, UTC).date()
-        return f"The {self.title} {verb} on {day}. Replace it: {self.remedy}"
+        return f"The {self.title} {verb} on {day}."
 
 
 def user_flag(user_id: str | None) -> str:

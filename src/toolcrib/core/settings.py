@@ -45,8 +45,22 @@ class Settings:
     sign_in_members: tuple[str, ...] = _setting((), "Who may join through it uninvited. Wildcards work.")
     sign_in_approvers: tuple[str, ...] = _setting((), "Who joins through it as an approver.")
     sign_in_admins: tuple[str, ...] = _setting((), "Who joins through it as an admin.")
-    outbound_proxy: str | None = _setting(None, "The URL of an HTTP proxy for every outbound request.")
-    ca_bundle: str | None = _setting(None, "A PEM file of further certificate authorities to trust.")
+    sign_in_recheck_minutes: float = _setting(
+        480.0, "How often that provider is asked whether it still knows each member who is signed in.", gt=0
+    )
+    secret_cache_seconds: float = _setting(
+        30.0, "How long a value from Vault or AWS is used before it is read again.", ge=0, le=3600
+    )
+    outbound_proxy: str | None = _setting(
+        None, "The URL of an HTTP proxy for outbound requests. It may hold `${NAME}`."
+    )
+    outbound_proxy_bypass: tuple[str, ...] = _setting(
+        (),
+        "What is reached without the proxy: hosts, `*.example.com`, networks such as `10.0.0.0/8`, or `${NAME}`.",
+    )
+    ca_bundle: str | None = _setting(
+        None, "A PEM file of further certificate authorities to trust, relative to the workspace."
+    )
     environments: dict[str, Any] = field(
         default_factory=dict,
         metadata={"description": "For each environment, the keys in which its toolkits differ."},

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from toolcrib.core.tool import Json, Tool
+from toolcrib.core.variables import Variable
 
 IMPORTED_DESCRIPTION = "_openapi.json"
 LOGO_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
@@ -23,6 +24,7 @@ class McpServer(Struct, frozen=True, kw_only=True, omit_defaults=True):
     command: tuple[str, ...] = ()
     env: dict[str, str] = {}  # `${NAME}` is filled in at call time
     cwd: str | None = None
+    oauth: bool = False  # accounts sign in where the server says
 
 
 class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -40,13 +42,17 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     kind: str = ""  # its source, where that is neither of the two above
     settings: Any = None  # that source's key, as it was written
     has_program: bool = False  # that source runs something on this machine
-    origins: tuple[str, ...] = ()  # every origin that it may reach
+    origins: tuple[str, ...] = ()  # every origin that it may reach; one may hold an account's `{variable}`
     private_origins: tuple[str, ...] = ()  # those of them that may be loopback or private
 
     secret: str | None = None
     secret_owner: str | None = None  # whose `secret` and `oauth` they are; None is the organization
     per_user: bool = False
     oauth: str | None = None  # the secret that holds the OAuth application
+    oauth_options: Json = {}  # fields of that application, where its secret has none of its own
+    certificate: str | None = None  # the secret that holds a client certificate
+    extra_secrets: tuple[str, ...] = ()  # sent beside the call's credential
+    variables: dict[str, Variable] = {}
     headers: dict[str, str] = {}  # `${NAME}` is filled in at call time
     security_schemes: dict[str, Json] = {}  # from the description, in OpenAPI 3 form
     joint_schemes: tuple[str, ...] = ()  # those of `security_schemes` that a request needs together
@@ -64,7 +70,25 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def no_auth(self) -> bool:
-        return not (self.secret or self.per_user or self.oauth)
+        return not (self.secret or self.per_user or self.uses_oauth)
+
+    @property
+    def uses_oauth(self) -> bool:
+        return bool(self.oauth or (self.mcp and self.mcp.oauth))
+
+    @property
+    def further_secrets(self) -> tuple[str, ...]:
+        """Those that go with every call, whoever's credential it has."""
+        return (self.certificate, *self.extra_secrets) if self.certificate else self.extra_secrets
+
+    @property
+    def secret_names(self) -> tuple[str, ...]:
+        return (*filter(None, (self.secret, self.oauth)), *self.further_secrets)
+
+    @property
+    def scopes(self) -> list[str]:
+        """The OAuth scopes that its tools need."""
+        return list(dict.fromkeys(scope for tool in self.tools for scope in tool.scopes))
 
     @property
     def source_name(self) -> str:

@@ -1,24 +1,26 @@
 """Connected accounts: a user's own credential for a toolkit.
 
 INITIALIZING (waits for a key) or INITIATED (waits for the provider) → ACTIVE ⇄ INACTIVE.
-FAILED, EXPIRED and REVOKED are final: the user connects anew.
+FAILED is final. An account that is EXPIRED or REVOKED becomes ACTIVE when its user connects it again.
 """
 
 import builtins
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 from sqlalchemy import ColumnElement, delete, select
 
 from toolcrib.core.addresses import origin_of
 from toolcrib.core.errors import ConflictError, NotFoundError, UsageError
 from toolcrib.core.inputs import check_user
-from toolcrib.core.records import PENDING, PENDING_SECONDS, TOOLKIT_DELETED, Secret, Window
+from toolcrib.core.records import PENDING, PENDING_SECONDS, TOOLKIT_DELETED, AccountStatus, Secret, Window
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.credentials.kind import CredentialKind
 from toolcrib.credentials.secrets import Secrets, new_id, status_now
 from toolcrib.store.tables import secrets, tokens
+
+REFUSED_SECONDS = 600  # of nothing but refusals, after which an account counts as expired
 
 
 def _matching(
@@ -37,6 +39,17 @@ def _matching(
     ]
 
 
+def check_connecting(toolkit: Toolkit, user_id: str | None, callback_url: str | None) -> None:
+    check_user(user_id)
+    if toolkit.per_user and user_id is None:
+        raise UsageError(f"Each user connects {toolkit.slug} for themselves: say who, with --user.")
+    if callback_url is not None:
+        try:
+            origin_of(callback_url)
+        except ValueError as error:
+            raise UsageError(f"The callback_url cannot be used: {error}.") from None
+
+
 class Accounts:
     def __init__(self, stored: Secrets) -> None:
         self._secrets = stored
@@ -50,34 +63,57 @@ class Accounts:
         alias: str | None = None,
         callback_url: str | None = None,
         auth_config_id: str | None = None,
+        variables: dict[str, str] | None = None,
     ) -> Secret:
         """A pending account, for `activate` or OAuth to complete. With no user it is the organization's."""
-        check_user(user_id)
-        if toolkit.per_user and user_id is None:
-            raise UsageError(f"Each user connects {toolkit.slug} for themselves: say who, with --user.")
-        if callback_url is not None:
-            try:
-                origin_of(callback_url)
-            except ValueError as error:
-                raise UsageError(f"The callback_url cannot be used: {error}.") from None
+        check_connecting(toolkit, user_id, callback_url)
         id = new_id(user_id)
         account = Secret(
             id=id,
             name=id,
             owner=user_id,
-            kind="oauth" if toolkit.oauth else "api-key",
+            kind="oauth" if toolkit.uses_oauth else "api-key",
             toolkit=toolkit.id,
             status="INITIALIZING",
             expires_at=time.time() + PENDING_SECONDS,
             alias=alias,
             callback_url=callback_url,
             auth_config_id=auth_config_id,
+            variables=variables or {},
         )
         return self._secrets.add(account)
 
     def activate(self, id: str, value: CredentialKind, *, allow_private: bool = False) -> Secret:
         with self._database.transaction():
             return self._secrets.fill(self._locked(id, PENDING), value, allow_private=allow_private)
+
+    def complete(
+        self, begun: Secret, value: CredentialKind, variables: dict[str, str], note: str | None = None
+    ) -> Secret:
+        """Gives a pending account its first credential, or another account a new one. `begun` is how it was then."""
+        with self._database.transaction():
+            account = self._locked(begun.id, PENDING if begun.status in PENDING else get_args(AccountStatus))
+            if account.status in ("INACTIVE", "REVOKED") and account.updated_at != begun.updated_at:
+                raise ConflictError(f"The {account.title} has been disabled or revoked meanwhile.")
+            return self._secrets.fill(account, value, variables=variables, status_reason=note)
+
+    def note_refusal(self, id: str, reason: str) -> None:
+        """One refusal may be the API's bad moment, so it takes a long run of them to expire an account."""
+        with self._database.transaction():
+            account = self._locked(id, get_args(AccountStatus))
+            if account.status == "ACTIVE" and account.rejected_at is None:
+                self._note(account, rejected_at=time.time(), status_reason=reason)
+            elif account.status == "ACTIVE" and time.time() - (account.rejected_at or 0) >= REFUSED_SECONDS:
+                self._note(account, status="EXPIRED", status_reason=reason)
+
+    def note_success(self, id: str) -> None:
+        with self._database.transaction():
+            if (account := self._locked(id, get_args(AccountStatus))).is_usable and account.rejected_at:
+                self._note(account, status="ACTIVE", status_reason=None, rejected_at=None)
+
+    def _note(self, account: Secret, **fields: Any) -> None:
+        """Its credential is the same, so tokens and links that are bound to `updated_at` stay good."""
+        self._secrets.change(account, updated_at=account.updated_at, **fields)
 
     def connect(
         self,
@@ -115,24 +151,26 @@ class Accounts:
         order = moment.desc() if window.descending else moment.asc()
         return self._secrets.find(*where, order=order, limit=window.limit), total
 
-    def toolkit_ids(self) -> set[str]:
+    def toolkit_ids(self, user_ids: Sequence[str] | None = None) -> set[str]:
         """Those that have accounts."""
+        query = select(secrets.c.toolkit).where(*_matching(user_ids=user_ids)).distinct()
         with self._database.read() as connection:
-            return set(filter(None, connection.scalars(select(secrets.c.toolkit).distinct())))
+            return set(connection.scalars(query))
 
     def set_enabled(self, id: str, enabled: bool) -> Secret:
         with self._database.transaction():
-            account = self._locked(id, ("ACTIVE", "INACTIVE"))
+            is_still_tried = not enabled and self.get(id).is_usable
+            account = self._locked(id, ("ACTIVE", "INACTIVE", *["EXPIRED"] * is_still_tried))
             status, reason = ("ACTIVE", None) if enabled else ("INACTIVE", _lasting_reason(account))
-            return self._secrets.change(account, status=status, status_reason=reason)
+            return self._secrets.change(account, status=status, status_reason=reason, rejected_at=None)
 
     def suspend(self, account: Secret, reason: str) -> None:
         """Whatever its status, it serves no call from here on, and keeps its credential."""
         if account.status in PENDING:
             self.fail(account.id, reason)
-        elif account.status == "ACTIVE" or reason == TOOLKIT_DELETED:
-            status = "INACTIVE" if account.status == "ACTIVE" else account.status
-            self._secrets.change(account, status=status, status_reason=reason)
+        elif account.is_usable or reason == TOOLKIT_DELETED:
+            status = "INACTIVE" if account.is_usable else account.status
+            self._secrets.change(account, status=status, status_reason=reason, rejected_at=None)
 
     def set_alias(self, id: str, alias: str | None) -> Secret:
         return self._secrets.change(self.get(id), alias=alias)
@@ -146,14 +184,18 @@ class Accounts:
         with self._database.transaction():
             return self._secrets.change(self._locked(id, PENDING), status="FAILED", status_reason=reason)
 
-    def revoke(self, id: str) -> Secret:
+    def revoke(self, id: str, note: str | None = None) -> Secret:
         """Erase its key and tokens. The record stays, so that a call can say what happened."""
         with self._database.transaction() as connection:
             self._database.lock(connection, "vault")
             connection.execute(delete(tokens).where(tokens.c.secret_id == id))
             account = self.get(id)
             return self._secrets.change(
-                account, status="REVOKED", status_reason=_lasting_reason(account), sealed=None
+                account,
+                status="REVOKED",
+                status_reason=_lasting_reason(account) or note,
+                sealed=None,
+                rejected_at=None,
             )
 
     def delete(self, id: str) -> None:

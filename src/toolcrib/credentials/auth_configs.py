@@ -13,16 +13,18 @@ from typing import Any
 import msgspec
 from sqlalchemy import ColumnElement, delete, insert, select, update
 
-from toolcrib.core.addresses import origin_of
+from toolcrib.core.addresses import origins_of
 from toolcrib.core.auth_schemes import SCHEME_FIELDS, schemes_of, suggestions
 from toolcrib.core.errors import NotFoundError, UsageError
-from toolcrib.core.records import TOOLKIT_DELETED, AuthConfig, Secret
+from toolcrib.core.records import TOOLKIT_DELETED, AuthConfig
+from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.credentials.applications import open_settings
 from toolcrib.credentials.kind import parse_value
-from toolcrib.credentials.kinds.oauth import OAuthGrant
 from toolcrib.credentials.resolver import CredentialResolver
 from toolcrib.store.server_tables import auth_configs
 
+_URLS = ("authorize_url", "token_url")
 _SUSPENDED = "Its auth config is disabled."
 
 
@@ -41,7 +43,7 @@ class AuthConfigs:
             raise UsageError(
                 "Only an OAUTH2 auth config holds credentials. A key belongs to a connected account."
             )
-        if scheme == "OAUTH2" and not (application or toolkit.oauth):
+        if scheme == "OAUTH2" and not (application or toolkit.uses_oauth):
             raise UsageError(f"{toolkit.slug} has no OAuth application: give client_id and client_secret.")
         id = f"ac_{token_hex(12)}"
         config = AuthConfig(
@@ -97,9 +99,9 @@ class AuthConfigs:
                 self._resolver.secrets.delete(config.oauth)
             connection.execute(delete(auth_configs).filter_by(id=id))
 
-    def scheme_for(self, account: Secret, toolkit: Toolkit) -> tuple[str, Toolkit]:
-        """The scheme by which a pending account connects, and the toolkit with the OAuth application to use."""
-        config = self.get(account.auth_config_id) if account.auth_config_id else None
+    def scheme_for(self, config_id: str | None, toolkit: Toolkit) -> tuple[str, Toolkit]:
+        """The scheme by which an account connects, and the toolkit with the OAuth application to use."""
+        config = self.get(config_id) if config_id else None
         if config is None or config.managed:
             return schemes_of(toolkit)[0], toolkit
         if config.oauth:
@@ -107,19 +109,29 @@ class AuthConfigs:
         return config.scheme, toolkit
 
     def _store_application(self, name: str, toolkit: Toolkit, given: Mapping[str, Any]) -> None:
-        urls = ("authorize_url", "token_url")
-        known = next((fields for kind, fields in suggestions(toolkit) if kind == "oauth-app"), {})
-        is_private = False
-        if toolkit.oauth and not all(map(given.get, urls)):
-            holder, own = self._resolver.oauth.application(OAuthGrant(toolkit.oauth, toolkit.secret_owner))
-            known, is_private = {url: getattr(own, url) for url in urls}, holder.allow_private
-        fields = {url: known.get(url) for url in urls} | dict(given)
+        """It has the provider's URLs and habits from the toolkit's own application, or else its description."""
+        stored, is_private = self._resolver.secrets, False
+        known: Json = next((fields for kind, fields in suggestions(toolkit) if kind == "oauth-app"), {})
+        known = {url: known.get(url) for url in _URLS if url not in toolkit.oauth_options}
+        if (
+            toolkit.oauth
+            and not all(map(given.get, _URLS))
+            and (holder := stored.lookup(toolkit.oauth, None))
+        ):
+            own = open_settings(stored, holder.name, None, Toolkit(slug=toolkit.slug))
+            known = {key: each for key, each in own.items() if key not in ("client_id", "scopes")}
+            is_private = holder.allow_private
+        fields = known | dict(given)
+        for url in (
+            url for url in _URLS if not (fields.get(url) or toolkit.oauth_options.get(url) or toolkit.mcp)
+        ):
+            raise UsageError(f"The provider of {toolkit.slug} is not known, so give its {url} too.")
         value = parse_value("oauth-app", fields)
         # A description cannot grant a private address. The admin does, by typing it.
-        is_typed = (
-            "token_url" in given or origin_of(str(fields["token_url"]).strip()) in toolkit.private_origins
+        is_typed = "token_url" in given or any(
+            origin in toolkit.private_origins for origin in origins_of([fields.get("token_url")])
         )
-        self._resolver.secrets.set(name, value, allow_private=is_private or is_typed)
+        stored.set(name, value, allow_private=is_private or is_typed)
 
     def _change(self, id: str, **fields: Any) -> None:
         with self._database.transaction() as connection:

@@ -31,6 +31,11 @@ class Token(Struct, frozen=True):
         return "Token(***)"
 
 
+# What a GrantError's `oauth_error` says of a refresh token, however the provider spelt it.
+DEAD = "invalid_grant"
+REFUSED = "refused"  # it may pass
+
+
 class GrantError(Exception):
     """No token came. The text is masked, and reads on from "because"."""
 
@@ -66,6 +71,16 @@ def fields_in(reply: Reply) -> dict[str, Any]:
     with suppress(msgspec.DecodeError, RecursionError):
         return msgspec.json.decode(text, type=dict[str, Any])
     return {}
+
+
+def at_path(found: Any, path: str) -> Any:
+    """What a dotted path such as `data.0.token` names in a reply, or None."""
+    for step in filter(None, path.removeprefix("$.").split(".")):
+        items = (
+            enumerate(found) if isinstance(found, list) else found.items() if isinstance(found, dict) else ()
+        )
+        found = next((item for key, item in items if str(key) == step), None)
+    return found
 
 
 def lifetime_of(stated: Any) -> float | None:

@@ -17,6 +17,7 @@ from toolcrib.core.http import CONTROL, FIELD_NAME
 from toolcrib.core.inputs import read_pairs
 from toolcrib.core.plugins import Registry
 from toolcrib.core.tool import Json
+from toolcrib.core.variables import example_origin
 from toolcrib.credentials.credential import Credential
 from toolcrib.credentials.grants import Token
 from toolcrib.net.client import HttpClient
@@ -35,6 +36,7 @@ class CredentialKind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
     label: ClassVar[str] = ""
     needs_token: ClassVar[bool] = False  # whether it is exchanged for a token, which `obtain` gets
+    takes_variables: ClassVar[bool] = False  # whether its URLs may hold a toolkit's `{variable}`
 
     def secret_keys(self) -> SecretKeys:
         return SecretKeys(("value",))
@@ -46,6 +48,14 @@ class CredentialKind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     def faults(self) -> Iterator[str]:
         """What is wrong with it, each worded to follow "This secret cannot be used:"."""
         return iter(())
+
+    def hidden_faults(self) -> Iterator[str]:
+        """The same, for checks that read the hidden field. They wait until it has been given."""
+        return iter(())
+
+    def ends_at(self) -> float | None:
+        """When it expires, if it says so itself."""
+        return None
 
     def credential(self, token: Token | None) -> Credential:
         """What goes on a request. There is no token in a dry run."""
@@ -97,7 +107,7 @@ def kind_named(name: str) -> type[CredentialKind]:
     return KINDS[name.lower().replace("_", "-")]
 
 
-def parse_value(kind: str, fields: Mapping[str, Any]) -> CredentialKind:
+def parse_value(kind: str, fields: Mapping[str, Any], *, has_hidden: bool = True) -> CredentialKind:
     """A secret's value from what a person typed. Fields that are None count as not given."""
     model = kind_named(kind)
     kind, controls = str(model.__struct_config__.tag), {field.name: field.control for field in model.fields()}
@@ -112,7 +122,7 @@ def parse_value(kind: str, fields: Mapping[str, Any]) -> CredentialKind:
             given[name] += " " * field.isalpha()  # a bare word is a scheme, as in `token abc`
         elif controls.get(name) == "words":
             given[name] = field.replace(",", " ").split()
-        else:
+        elif name != "scope_separator":
             given[name] = field.strip().removeprefix("\ufeff")  # as pasted, or piped from a file
     try:
         value = msgspec.convert(given, model, strict=False)
@@ -123,17 +133,25 @@ def parse_value(kind: str, fields: Mapping[str, Any]) -> CredentialKind:
         raise UsageError("The secret is not valid UTF-8 text.") from None
     if size > MAX_SECRET_BYTES:
         raise UsageError(f"A secret may be at most {MAX_SECRET_BYTES // 1024} KB.")
-    if fault := next(chain(_common_faults(value), value.faults()), None):
+    if fault := next(
+        chain(_common_faults(value), value.faults(), value.hidden_faults() if has_hidden else ()), None
+    ):
         raise UsageError(f"This {kind} secret cannot be used: {fault}.")
     return value
 
 
-def secret_value(kind: str, hidden: Any, fields: Mapping[str, Any]) -> CredentialKind:
+def secret_value(
+    kind: str, hidden: Any, fields: Mapping[str, Any], *, has_hidden: bool = True
+) -> CredentialKind:
     """`hidden` is the part that must never be seen: the key, password, client secret or pairs."""
     field = kind_named(kind).hidden_field()
     if field.control == "secret-pairs" and isinstance(hidden, str):
         hidden = read_pairs(hidden)
-    return parse_value(kind, {**fields, field.name: dict(hidden) if isinstance(hidden, Mapping) else hidden})
+    if isinstance(hidden, Mapping):  # for text, it is a key file that was read as JSON
+        hidden = (
+            msgspec.json.encode(dict(hidden)).decode() if field.control == "secret-text" else dict(hidden)
+        )
+    return parse_value(kind, {**fields, field.name: hidden}, has_hidden=has_hidden)
 
 
 def open_fields(value: CredentialKind) -> Json:
@@ -142,13 +160,13 @@ def open_fields(value: CredentialKind) -> Json:
     return {
         field.name: given
         for field in struct_fields(value)
-        if field.name in shown and (given := getattr(value, field.name)) not in (field.default, {})
+        if field.name in shown and (given := getattr(value, field.name)) != field.default and given != {}
     }
 
 
 def stand_in(kind: str, fields: Mapping[str, Any]) -> CredentialKind:
     """A value with these open fields and a made-up hidden part. It tells of a wrong flag before that is asked for."""
-    return secret_value(kind, "a=b", fields)
+    return secret_value(kind, "a=b", fields, has_hidden=False)
 
 
 def _common_faults(value: CredentialKind) -> Iterator[str]:
@@ -157,12 +175,12 @@ def _common_faults(value: CredentialKind) -> Iterator[str]:
             continue
         if not text and field.required:
             yield f"its {field.name} is empty"
-        if CONTROL.search(text):
+        if field.control != "secret-text" and CONTROL.search(text):
             yield f"its {field.name} holds a line break or another control character"
         if field.name in ("header", "cookie") and not FIELD_NAME.fullmatch(text):
             yield f"its {field.name} must be a name alone, such as X-API-Key"
         if field.control == "url":
             try:
-                origin_of(text)
+                (example_origin if value.takes_variables else origin_of)(text)
             except ValueError as error:
                 yield f"its {field.name} is no URL: {error}"

@@ -2,31 +2,44 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from msgspec.structs import replace
 from sqlalchemy import ColumnElement, select
 
+from toolcrib.core.account_values import account_reach, all_values, typed_variables
 from toolcrib.core.auth_schemes import set_command
 from toolcrib.core.call import Call
 from toolcrib.core.errors import CallError, NotFoundError, StoreError, UsageError
 from toolcrib.core.inputs import check_user
-from toolcrib.core.records import PENDING, TOOLKIT_DELETED, Secret, user_flag
+from toolcrib.core.records import PENDING, TOOLKIT_DELETED, Secret
+from toolcrib.core.remedies import CredentialError, connecting, replacing, setting
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.core.variables import VariableError
 from toolcrib.credentials.accounts import Accounts
+from toolcrib.credentials.applications import application, as_carried_today
+from toolcrib.credentials.backends import Reference
 from toolcrib.credentials.credential import Credential
-from toolcrib.credentials.grants import GrantError, Token
+from toolcrib.credentials.grants import DEAD, REFUSED, GrantError, Token
 from toolcrib.credentials.kind import CredentialKind
-from toolcrib.credentials.kinds.oauth import OAuthGrant, oauth_token
+from toolcrib.credentials.kinds.oauth import OAuthGrant
 from toolcrib.credentials.oauth import OAuth
+from toolcrib.credentials.outside import OutsideValues
+from toolcrib.credentials.renewal import refresh_token_of, refreshed
 from toolcrib.credentials.schemes import brought_credential
 from toolcrib.credentials.secrets import Secrets
 from toolcrib.credentials.tokens import Tokens
 from toolcrib.credentials.vault import Vault
+from toolcrib.net.blocking import wait_for
 from toolcrib.net.client import HttpClient
 from toolcrib.store.database import Database
 from toolcrib.store.portal_tables import people
 from toolcrib.store.recent import RecentReads
 from toolcrib.store.tables import secrets
+
+T = TypeVar("T")
 
 NO_CREDENTIAL = Credential()
 
@@ -36,17 +49,40 @@ _STATES = {"INACTIVE": "is disabled", "REVOKED": "was revoked", "EXPIRED": "has 
 
 class CredentialResolver:
     def __init__(self, database: Database, vault: Vault, http: HttpClient) -> None:
-        self.secrets = Secrets(database, vault)
-        self.accounts = Accounts(self.secrets)
-        self._tokens = Tokens(self.secrets)
-        self.oauth = OAuth(self.secrets, self.accounts, self._tokens, http)
         self.http = http
+        self.secrets = Secrets(database, vault, http)
+        self.accounts = Accounts(self.secrets)
+        self.tokens = Tokens(self.secrets)
+        self.oauth = OAuth(self)
+        self._outside = OutsideValues(self.secrets.backends)
         self._recent = RecentReads[_Chosen | None](database)
 
+    def blocking(self, work: Callable[["CredentialResolver"], Awaitable[T]]) -> T:
+        """For a thread. The work gets a resolver of its own, since this one belongs to an event loop."""
+
+        async def run(http: HttpClient) -> T:
+            own = CredentialResolver(self.secrets.database, self.secrets.vault, http)
+            try:
+                return await work(own)
+            finally:
+                await own.close()
+
+        return wait_for(run, self.http)
+
     async def credential(
-        self, toolkit: Toolkit, call: Call, *, rejected: Credential | None = None
+        self, toolkit: Toolkit, call: Call, rejected: Credential | None = None
     ) -> Credential:
-        """The call's credential. After a 401, pass the `rejected` one to get a new token."""
+        """The call's credential, with the toolkit's further secrets. Pass one that the API `rejected` for a new one."""
+        try:
+            if toolkit.variables or toolkit.certificate or toolkit.extra_secrets:
+                return await self._completed(toolkit, call, rejected)
+            return await self._callers(toolkit, call, rejected, self.http)
+        except CredentialError as error:
+            raise error.failure(call.principal) from None
+
+    async def _callers(
+        self, toolkit: Toolkit, call: Call, rejected: Credential | None, http: HttpClient
+    ) -> Credential:
         if call.brought:
             try:
                 return brought_credential(toolkit, call.brought.auth_params, call.brought.connection_data)
@@ -56,9 +92,35 @@ class CredentialResolver:
         if toolkit.no_auth and not account_id and not (user_id and toolkit.security_schemes):
             return NO_CREDENTIAL
         asked = (user_id, account_id, call.parent is not None)
-        key = (toolkit.id, toolkit.secret, toolkit.secret_owner, toolkit.per_user, toolkit.oauth, asked)
+        key = (toolkit.id, toolkit.secret, toolkit.secret_owner, toolkit.per_user, toolkit.uses_oauth, asked)
         chosen = await self._recent.get(key, lambda: self._choose(toolkit, *asked))
-        return await self._ready(chosen, call.dry_run, rejected) if chosen else NO_CREDENTIAL
+        return await self._ready(chosen, toolkit, call.dry_run, rejected, http) if chosen else NO_CREDENTIAL
+
+    async def _completed(self, toolkit: Toolkit, call: Call, rejected: Credential | None) -> Credential:
+        if call.brought and (call.brought.auth_params or {}).get("base_url"):
+            return await self._callers(toolkit, call, None, self.http)  # nothing that is stored goes there
+        further = await self.further(toolkit, call, rejected)
+        http = self.http.presenting(further[0].certificate if toolkit.certificate else None)
+        credential = await self._callers(toolkit, call, rejected, http)
+        if toolkit.variables:
+            _check_variables(toolkit, credential, call)
+        return credential.beside(further) if further else credential
+
+    async def further(
+        self, toolkit: Toolkit, call: Call, rejected: Credential | None = None
+    ) -> list[Credential]:
+        """Its certificate first, if it has one, and then its `extra_secrets`."""
+        found, http = [], self.http
+        for name in toolkit.further_secrets:
+            found.append(await self._named_secret(toolkit, name, call, rejected, http))
+            if name == toolkit.certificate:
+                if found[0].certificate is None:
+                    message = (
+                        f"The secret {name} is named under `certificate`, and is not a client certificate."
+                    )
+                    raise CallError(message, "credential")
+                http = http.presenting(found[0].certificate)
+        return found
 
     async def declared(self, toolkit: Toolkit, name: str, call: Call) -> Credential:
         """A secret that a tool lists under `secrets:`. The toolkit's own is the caller's credential."""
@@ -68,13 +130,31 @@ class CredentialResolver:
             raise CallError(
                 f"This tool uses the stored secret {name}, so it takes no custom base URL.", "credential"
             )
-        alone = Toolkit(slug=toolkit.slug, secret=name, secret_owner=toolkit.secret_owner)
-        chosen = await self._recent.get((toolkit.secret_owner, name), lambda: self._choose(alone, None, None))
-        return await self._ready(chosen, call.dry_run, None) if chosen else NO_CREDENTIAL
+        try:
+            return await self._named_secret(toolkit, name, call, None, self.http)
+        except CredentialError as error:
+            raise error.failure(call.principal) from None
+
+    async def _named_secret(
+        self, toolkit: Toolkit, name: str, call: Call, rejected: Credential | None, http: HttpClient
+    ) -> Credential:
+        def choose() -> _Chosen:
+            if secret := self.secrets.lookup(name, toolkit.secret_owner):
+                return self._opened(secret, toolkit)
+            kind = "client-certificate" if name == toolkit.certificate else "TYPE"
+            raise _unset(toolkit, name, f"toolcrib secret set {name} --type {kind}")
+
+        chosen = await self._recent.get((toolkit.secret_owner, name), choose)
+        return await self._ready(chosen, toolkit, call.dry_run, rejected, http) if chosen else NO_CREDENTIAL
+
+    async def note_success(self, account: Secret) -> None:
+        """The call has been made, so a store that fails here must not fail it."""
+        with suppress(StoreError, UsageError):
+            await asyncio.to_thread(self.accounts.note_success, account.id)
 
     async def close(self) -> None:
         """Let a refresh under way store its token. Call it before the HTTP client and the store close."""
-        await self._tokens.close()
+        await self.tokens.close()
 
     def _choose(
         self, toolkit: Toolkit, user_id: str | None, account_id: str | None, is_inner: bool = False
@@ -86,16 +166,24 @@ class CredentialResolver:
                 or self._own(toolkit, user_id)
                 or self._shared(toolkit)
             )
+        except CredentialError:
+            raise
         except (StoreError, UsageError) as error:
             raise CallError(str(error), "credential") from None
-        if secret is None:
-            return None
-        try:
-            if (value := self.secrets.open(secret) if secret.status == "ACTIVE" else None) is None:
+        return self._opened(secret, toolkit) if secret else None
+
+    def _opened(self, secret: Secret, toolkit: Toolkit) -> _Chosen:
+        with _using(secret):
+            if (value := self.secrets.stored(secret) if secret.is_usable else None) is None:
                 raise _unusable(secret)
-            return secret, value, replace(value.credential(None), source=secret)
-        except (StoreError, UsageError) as error:
-            raise CallError(f"The {secret.title} cannot be used. {error}", "credential") from None
+            if isinstance(value, Reference):
+                return secret, value, NO_CREDENTIAL
+            if isinstance(value, OAuthGrant):
+                if (server := value.server) and server not in toolkit.origins:
+                    fault = f"The {secret.title} was connected to {server}, and the toolkit has moved."
+                    raise CredentialError(fault, replacing(secret), "not_connected", secret.id)
+                value = as_carried_today(self.secrets, value, toolkit)
+            return secret, value, _of(secret, value.credential(None))
 
     def _named(
         self, toolkit: Toolkit, user_id: str | None, account_id: str | None, is_inner: bool
@@ -119,10 +207,10 @@ class CredentialResolver:
         )
         if account is None and toolkit.per_user:
             who = f"{user_id} has no account connected" if user_id else "the call names no user"
-            raise CallError(
-                f"The toolkit {toolkit.slug} acts as each user, and {who}. "
-                f"Connect one: toolcrib connect {toolkit.slug}{user_flag(user_id or 'USER')}",
-                "not_connected",
+            remedy = connecting("one", toolkit.slug, user_id or "USER")
+            remedy = remedy if user_id else remedy._replace(others="Name one with user_id.")
+            raise CredentialError(
+                f"The toolkit {toolkit.slug} acts as each user, and {who}.", remedy, "not_connected"
             )
         return account
 
@@ -134,55 +222,113 @@ class CredentialResolver:
         whose = secrets.c.owner == (toolkit.secret_owner or "")
         if account := _best(self.secrets.find(whose, secrets.c.toolkit == toolkit.id)):
             return account
-        if toolkit.oauth:
-            message = (
-                f"No account is connected to {toolkit.slug}. Connect one: toolcrib connect {toolkit.slug}"
-            )
-            raise CallError(message, "not_connected")
-        raise CallError(
-            f"The toolkit {toolkit.slug} needs the secret {toolkit.secret}, which is not set. "
-            f"Set it: {set_command(toolkit)}{user_flag(toolkit.secret_owner)}",
-            "credential",
-        )
+        if toolkit.uses_oauth:
+            remedy = connecting("one", toolkit.slug, toolkit.secret_owner)
+            raise CredentialError(f"No account is connected to {toolkit.slug}.", remedy, "not_connected")
+        raise _unset(toolkit, str(toolkit.secret), set_command(toolkit))
 
-    async def _ready(self, chosen: _Chosen, dry_run: bool, rejected: Credential | None) -> Credential:
+    async def _ready(
+        self, chosen: _Chosen, toolkit: Toolkit, dry_run: bool, rejected: Credential | None, http: HttpClient
+    ) -> Credential:
         secret, value, credential = chosen
         if secret.expires_at is not None and secret.expires_at <= time.time():
             raise _unusable(replace(secret, status="EXPIRED"))
+        if type(value) is Reference:
+            # After a 401 it is read again, since it may have been rotated.
+            if rejected or (fetched := self._outside.fresh(secret)) is None:
+                with _using(secret):
+                    fetched = await self._outside.read(secret, value)
+            value, credential = fetched.value, fetched.credential
         if dry_run or not value.needs_token:
             return credential
+        parts = (rejected.parts or (rejected,)) if rejected else ()
+        spent = next((part.token for part in parts if part.source and part.source.id == secret.id), None)
         try:
-            token = await self._tokens.get(
-                secret, lambda old: self._obtain(secret, value, old), rejected.token if rejected else None
+            token = await self.tokens.get(
+                secret, lambda old: self._obtain(secret, value, toolkit, http, old), spent
             )
+        except CredentialError:
+            raise
         except (StoreError, UsageError) as error:
             raise CallError(str(error), "credential") from None
         except GrantError as error:
-            message = f"No token could be had for the {secret.title}, because {error}."
-            if error.oauth_error == "changed":
-                self._recent.forget()
-                raise CallError(message, "credential") from None
-            if isinstance(value, OAuthGrant) and error.oauth_error == "invalid_grant":
-                reason = f"It ended because {error}."
-                if not await asyncio.to_thread(self._tokens.expire, secret, error.refused, reason):
-                    raise CallError(f"{message} Another has come since: try again.", "credential") from None
-                raise CallError(f"{message} Connect again: {secret.remedy}", "not_connected") from None
-            raise CallError(f"{message} If the credential is wrong: {secret.remedy}", "credential") from None
-        credential = replace(value.credential(token), source=secret)
-        if rejected:
-            return replace(credential, masker=credential.masker.joined(rejected.masker))
-        return credential
+            raise await self._without_token(secret, value, error) from None
+        return _of(secret, value.credential(token))
 
-    async def _obtain(self, secret: Secret, value: CredentialKind, old: Token | None) -> Token:
+    async def _without_token(self, secret: Secret, value: CredentialKind, error: GrantError) -> Exception:
+        fault, remedy = f"No token could be had for the {secret.title}, because {error}.", replacing(secret)
+        if error.oauth_error == "changed":
+            self._recent.forget()
+            return CallError(fault, "credential")
         if not isinstance(value, OAuthGrant):
-            return await value.obtain(self.http, secret.allow_private)
-        if old is None or old.refresh is None:
-            raise GrantError(
-                "its token is no longer good and the provider gave no refresh token", "invalid_grant"
+            return CredentialError(f"{fault} The credential may be wrong.", remedy)
+        if error.oauth_error == DEAD:
+            if await asyncio.to_thread(
+                self.tokens.expire, secret, error.refused, f"It ended because {error}."
+            ):
+                return CredentialError(fault, remedy, "not_connected", secret.id)
+            return CallError(f"{fault} Another has come since: try again.", "credential")
+        if error.oauth_error == REFUSED:
+            with suppress(NotFoundError):
+                await asyncio.to_thread(
+                    self.accounts.note_refusal, secret.id, f"Its last call failed because {error}."
+                )
+            fault += " This may pass, so try again first."
+            return CredentialError(fault, remedy, "not_connected", secret.id)
+        return CallError(f"{fault} The account is still connected, so try again later.", "credential")
+
+    async def _obtain(
+        self, secret: Secret, value: CredentialKind, toolkit: Toolkit, http: HttpClient, old: Token | None
+    ) -> Token:
+        if not isinstance(value, OAuthGrant):
+            return await value.obtain(http, secret.allow_private)
+        refresh_token = refresh_token_of(old)
+        used = await asyncio.to_thread(application, self.secrets, value, toolkit, secret.variables)
+        return await refreshed(http, used, refresh_token)
+
+
+def _of(secret: Secret, credential: Credential) -> Credential:
+    return replace(credential, source=secret, variables=secret.variables)
+
+
+@contextmanager
+def _using(secret: Secret) -> Iterator[None]:
+    try:
+        yield
+    except CredentialError:
+        raise
+    except (StoreError, UsageError) as error:
+        raise CallError(f"The {secret.title} cannot be used. {error}", "credential") from None
+
+
+def _unset(toolkit: Toolkit, name: str, command: str) -> CredentialError:
+    fault = f"The toolkit {toolkit.slug} needs the secret {name}, which is not set."
+    return CredentialError(fault, setting("Set", command, toolkit.secret_owner))
+
+
+def _check_variables(toolkit: Toolkit, credential: Credential, call: Call) -> None:
+    """Against today's toolkit, which may have gained a variable, or may allow less, since the account connected."""
+    values, source = all_values(toolkit, credential.variables), credential.source
+    try:
+        for name in (name for name in toolkit.variables if name not in values):
+            raise VariableError(name, "has no value")
+        account_reach(toolkit, values)
+    except VariableError as error:
+        fault = f"The toolkit {toolkit.slug} cannot be called. {error}"
+        if source is None:
+            raise CallError(
+                f"{fault} Give it in the `val` of custom_connection_data.", "credential"
+            ) from None
+        if source.toolkit or source.owner:
+            flags = f" --var {error.name}=VALUE" * (
+                error.name in typed_variables(toolkit, by_oauth=toolkit.uses_oauth)
             )
-        holder, app = await asyncio.to_thread(self.oauth.application, value)
-        grant = {"grant_type": "refresh_token", "refresh_token": old.refresh}
-        return await oauth_token(self.http, app, grant, holder.allow_private)
+            remedy = connecting("again", toolkit.slug, source.owner, flags)
+            raise CredentialError(
+                fault, remedy, "not_connected", source.id if source.toolkit else None
+            ) from None
+        advice = "A secret has no variables, so give this one a value in the toolkit's `variables`."
+        raise CallError(f"{fault} {advice}", "credential") from None
 
 
 def _belonging_to(toolkit: Toolkit) -> ColumnElement[bool]:
@@ -202,13 +348,17 @@ def _best(accounts: list[Secret]) -> Secret | None:
     """The newest active one. Else the newest that once was, so that the call fails and does not fall back."""
     ours = [account for account in accounts if account.status_reason != TOOLKIT_DELETED]
     once = [account for account in ours if account.status not in (*PENDING, "FAILED")]
-    return next((account for account in once if account.status == "ACTIVE"), once[0] if once else None)
+    return next((account for account in once if account.is_usable), once[0] if once else None)
 
 
-def _unusable(secret: Secret) -> CallError:
-    if secret.status == "EXPIRED" and secret.warning:
-        return CallError(secret.warning, "credential")
+def _unusable(secret: Secret) -> CredentialError:
+    if secret.status == "EXPIRED" and secret.expiry:
+        return CredentialError(secret.expiry, replacing(secret))
     state = _STATES.get(secret.status, "is not connected yet")
     reason = f" {secret.status_reason}" if secret.status_reason else ""
-    advice = "Enable it, or connect anew" if secret.status == "INACTIVE" else "Connect again"
-    return CallError(f"The {secret.title} {state}.{reason} {advice}: {secret.remedy}", "not_connected")
+    fault = f"The {secret.title} {state}.{reason}" + " Enable it, or connect anew." * (
+        secret.status == "INACTIVE"
+    )
+    return CredentialError(
+        fault, replacing(secret), "not_connected", secret.id if secret.needs_attention else None
+    )

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from toolcrib.core.account_values import account_values, composio_fields
 from toolcrib.core.addresses import origin_of
 from toolcrib.core.auth_schemes import suggestions
 from toolcrib.core.errors import UsageError
@@ -12,6 +13,7 @@ from toolcrib.core.http import CONTROL, is_free_header
 from toolcrib.core.masking import Masker
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.credentials.credential import Credential, with_bare_tokens
+from toolcrib.credentials.grants import GrantError, Token, lifetime_of, token_of
 from toolcrib.credentials.kind import CredentialKind, parse_value
 
 
@@ -34,10 +36,40 @@ def connection_value(toolkit: Toolkit, data: Mapping[str, Any]) -> CredentialKin
     if scheme == "API_KEY":
         return key_for(toolkit, val.get("api_key") or val.get("generic_api_key") or "")
     if scheme in ("BEARER_TOKEN", "OAUTH2"):
-        return parse_value("bearer", {"value": val.get("token") or val.get("access_token") or ""})
+        return parse_value(
+            "bearer", {"value": val.get("token") or val.get("access_token") or val.get("bearer_token") or ""}
+        )
     if scheme == "BASIC":
         return parse_value("basic", {"username": val.get("username"), "password": val.get("password")})
     raise UsageError("The authScheme must be API_KEY, BEARER_TOKEN, BASIC or OAUTH2.")
+
+
+def values_in(toolkit: Toolkit, data: Mapping[str, Any]) -> dict[str, str]:
+    """The toolkit's variables among the fields of `val`, such as `subdomain`."""
+    if not (toolkit.variables and isinstance(val := data.get("val"), Mapping)):
+        return {}
+    return account_values(
+        toolkit, {name: val[field] for field, name in composio_fields(toolkit, val).items()}
+    )
+
+
+def has_credential(toolkit: Toolkit, data: Mapping[str, Any]) -> bool:
+    if not isinstance(val := data.get("val"), Mapping):
+        return bool(val)
+    return bool(val.keys() - {"status", *composio_fields(toolkit, val)})
+
+
+def imported_token(data: Mapping[str, Any]) -> Token | None:
+    """Tokens that were got elsewhere, if a refresh token is among them."""
+    if not (isinstance(val := data.get("val"), Mapping) and val.get("refresh_token")):
+        return None
+    try:
+        token = token_of(
+            val.get("access_token") or "", val["refresh_token"], lifetime_of(val.get("expires_in"))
+        )
+    except GrantError:
+        raise UsageError("The access_token and the refresh_token must each be one line of text.") from None
+    return token if token.access else msgspec.structs.replace(token, renew_at=0.0, expires_at=0.0)
 
 
 class _Parameter(msgspec.Struct, rename={"place": "in"}):
@@ -75,6 +107,7 @@ def brought_credential(
         first,
         headers=places["header"],
         query=places["query"],
+        variables=values_in(toolkit, connection_data or {}),
         body=params.body or {},
         base_url=params.base_url.rstrip("/") if params.base_url else None,
         masker=first.masker.joined(Masker(with_bare_tokens(values))),

@@ -13,10 +13,12 @@ from toolcrib.core.clock import latest_end
 from toolcrib.core.errors import NotFoundError, UsageError, did_you_mean
 from toolcrib.core.inputs import SECRET_NAME, check_user, parse_expiry
 from toolcrib.core.records import PENDING, PENDING_SECONDS, WARN_SECONDS, Secret
-from toolcrib.credentials.backends import Reference
+from toolcrib.core.settings import Settings
+from toolcrib.credentials.backends import Backends, Reference
 from toolcrib.credentials.kind import KINDS, CredentialKind
 from toolcrib.credentials.kinds.oauth import OAuthGrant
 from toolcrib.credentials.vault import Vault, secret_binding
+from toolcrib.net.client import HttpClient
 from toolcrib.store.database import Database
 from toolcrib.store.tables import secrets, tokens
 
@@ -42,6 +44,14 @@ def status_now() -> ColumnElement[str]:
 _INFO = [secrets.c[name] for name in Secret.__struct_fields__]
 
 
+def _as_row(fields: dict[str, Any]) -> dict[str, Any]:
+    if "variables" not in fields:
+        return fields
+    return fields | {
+        "variables": msgspec.json.encode(fields["variables"]).decode() if fields["variables"] else None
+    }
+
+
 _UNTYPED: dict[str, type[CredentialKind]] = {
     "oauth": OAuthGrant,
     "reference": Reference,
@@ -49,9 +59,10 @@ _UNTYPED: dict[str, type[CredentialKind]] = {
 
 
 class Secrets:
-    def __init__(self, database: Database, vault: Vault) -> None:
+    def __init__(self, database: Database, vault: Vault, http: HttpClient | None = None) -> None:
         self.database = database
         self.vault = vault
+        self.backends = Backends(http or HttpClient(Settings))
 
     def set(
         self,
@@ -67,7 +78,10 @@ class Secrets:
         if not SECRET_NAME.fullmatch(name):
             raise UsageError("A secret's name has up to 100 letters, digits, dots, dashes and underscores.")
         check_user(owner)
-        fields: dict[str, Any] = {"expires_at": parse_expiry(expires), "allow_private": allow_private}
+        fields: dict[str, Any] = {
+            "expires_at": parse_expiry(expires) or value.ends_at(),
+            "allow_private": allow_private,
+        }
         with self.database.transaction() as connection:
             self.database.lock(connection, "vault")
             blank = Secret(id=new_id(owner), owner=owner, name=name, kind="")
@@ -115,6 +129,7 @@ class Secrets:
             if status == "FAILED" and row["status"] in PENDING:
                 row["status_reason"] = "The connection was not completed in time."
             row["status"] = status
+            row["variables"] = msgspec.json.decode(row["variables"]) if row["variables"] else {}
         return [Secret(**row) for row in rows]
 
     def count(self, *where: ColumnElement[bool]) -> int:
@@ -124,7 +139,7 @@ class Secrets:
     def open(self, secret: Secret) -> CredentialKind | None:
         """The value, for making a call. None if it has been deleted or revoked. It may ask a vault."""
         value = self.stored(secret)
-        return value.resolve() if isinstance(value, Reference) else value
+        return self.backends.resolve(value) if isinstance(value, Reference) else value
 
     def stored(self, secret: Secret) -> CredentialKind | None:
         """The same, but of a value that is kept elsewhere only the `Reference`."""
@@ -140,7 +155,7 @@ class Secrets:
         secret = msgspec.structs.replace(secret, created_at=time.time(), updated_at=time.time())
         with self.database.transaction() as connection:
             connection.execute(
-                insert(secrets), msgspec.structs.asdict(secret) | {"owner": secret.owner or ""}
+                insert(secrets), _as_row(msgspec.structs.asdict(secret)) | {"owner": secret.owner or ""}
             )
         return secret
 
@@ -149,7 +164,13 @@ class Secrets:
         with self.database.transaction() as connection:
             sealed = self.vault.seal(msgspec.json.encode(value), secret_binding(secret.owner, secret.name))
             connection.execute(delete(tokens).where(tokens.c.secret_id == secret.id))
-            fields = {"status": "ACTIVE", "status_reason": None, "expires_at": None, **fields}
+            fields = {
+                "status": "ACTIVE",
+                "status_reason": None,
+                "expires_at": None,
+                "rejected_at": None,
+                **fields,
+            }
             return self.change(
                 secret,
                 sealed=sealed,
@@ -161,7 +182,7 @@ class Secrets:
         this = secrets.c.id == secret.id
         with self.database.transaction() as connection:
             if not connection.execute(
-                update(secrets).where(this).values(updated_at=time.time(), **fields)
+                update(secrets).where(this).values({"updated_at": time.time()} | _as_row(fields))
             ).rowcount:
                 raise NotFoundError(f"The {secret.title} has been deleted.")
             self.database.note_change()

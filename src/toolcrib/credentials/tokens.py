@@ -17,7 +17,7 @@ from secrets import token_hex
 from typing import Any
 
 import msgspec
-from sqlalchemy import Row, select, update
+from sqlalchemy import Row, delete, insert, select, update
 
 from toolcrib.capacity.memory import HOLD
 from toolcrib.capacity.shares import CALLER
@@ -71,10 +71,18 @@ class Tokens:
     async def close(self) -> None:
         await asyncio.gather(*self._renewals.values(), return_exceptions=True)
 
-    def put(self, secret: Secret, token: Token) -> None:
+    def keep(self, id: str, token: Token | None) -> None:
+        """In place of any earlier one. With None, that is erased."""
         with self._database.transaction() as connection:
-            sealed = self._vault.seal(msgspec.json.encode(token), token_binding(secret.id))
-            connection.execute(self._database.insert(tokens).values(secret_id=secret.id, sealed=sealed))
+            connection.execute(delete(tokens).where(tokens.c.secret_id == id))
+            if token:
+                sealed = self._vault.seal(msgspec.json.encode(token), token_binding(id))
+                connection.execute(insert(tokens).values(secret_id=id, sealed=sealed))
+
+    def stored(self, id: str) -> Token | None:
+        with self._database.read() as connection:
+            row = connection.execute(select(tokens).where(tokens.c.secret_id == id)).first()
+        return self._token_in(row) if row else None
 
     def _finished(self, key: _Key, rejected: str | None, task: asyncio.Task[Token]) -> None:
         del self._renewals[key, rejected]
@@ -160,7 +168,7 @@ class Tokens:
                 sealed = self._vault.seal(msgspec.json.encode(new), token_binding(secret.id))
                 connection.execute(update(tokens).where(this).values(sealed=sealed))
                 for ended in self._secrets.find(secrets.c.id == secret.id, secrets.c.status == "EXPIRED"):
-                    self._secrets.change(ended, status="ACTIVE", status_reason=None)
+                    self._secrets.change(ended, status="ACTIVE", status_reason=None, rejected_at=None)
             connection.execute(
                 update(tokens).where(this).filter_by(lease=lease).values(lease=None, lease_until=None)
             )
@@ -172,5 +180,5 @@ class Tokens:
             row = connection.execute(select(tokens).where(tokens.c.secret_id == secret.id)).first()
             if row and self._token_in(row) != refused:
                 return False
-            self._secrets.change(secret, status="EXPIRED", status_reason=reason)
+            self._secrets.change(secret, status="EXPIRED", status_reason=reason, rejected_at=None)
         return True

@@ -23,6 +23,7 @@ from toolcrib.core.call import (
 from toolcrib.core.errors import UsageError
 from toolcrib.core.pins import as_pins
 from toolcrib.core.principal import as_owner
+from toolcrib.core.remedies import SIGN_IN_NEEDED
 from toolcrib.core.scope import Scope
 from toolcrib.core.selection import Selection, names
 from toolcrib.core.tool import PROXY, Tool
@@ -142,19 +143,31 @@ class AsyncToolcrib:
         secret: str | None = None,
         env: Mapping[str, str] | None = None,
         trust_hints: bool = False,
+        per_user: bool = False,
+        list_as: str | None = None,
+        show: Callable[[str], None] | None = None,
     ) -> Toolkit:
         """Make a toolkit of another MCP server, which a client's mcp.json may name.
 
-        A Toolcrib server takes only a server that has a URL.
+        A Toolcrib server takes only a server that has a URL. If the server asks for OAuth, `show` gets the
+        link with which the organization, or the user `list_as`, signs in.
         """
         from toolcrib.publishing.mcp_import import server_keys
 
-        server = {"env": dict(env or {}), "trust_hints": trust_hints}
-        given = {"mcp": server, "headers": dict(headers or {}), "secret": secret}
+        server = {"env": dict(env or {}), "trust_hints": trust_hints, "list_as": list_as}
+        given = {"mcp": server, "headers": dict(headers or {}), "secret": secret, "per_user": per_user}
         keys, left_out = server_keys(url_or_command, name, given)
         for problem in left_out:
             logger.warning("%s", problem)
-        return _reported(await self._records.import_mcp(name, keys))
+        report = await self._records.import_mcp(name, keys)
+        if report.needs_sign_in and show and (list_as or not per_user):
+            await self.authorize_account(name.lower(), list_as, show=show)
+            report = await self._records.import_mcp(name, keys)
+        if report.needs_sign_in:
+            logger.warning(
+                "%s has no tools yet. %s Call authorize_account, and import it again.", name, SIGN_IN_NEEDED
+            )
+        return _reported(report)
 
     def register(
         self,
@@ -396,10 +409,40 @@ class AsyncToolcrib:
         return await self._records.rotate_key()
 
     async def connect_account(
-        self, toolkit: str, user_id: str, key: str, *, alias: str | None = None
+        self,
+        toolkit: str,
+        user_id: str,
+        key: str,
+        *,
+        alias: str | None = None,
+        variables: Mapping[str, str] | None = None,
     ) -> "Secret":
-        """Store a user's own key or token for a toolkit. OAuth takes `toolcrib connect`, or a server."""
-        return await self._records.connect_account(toolkit, user_id, key, alias)
+        """Store a user's own key or token for a toolkit, with their values for its variables."""
+        return await self._records.connect_account(toolkit, user_id, key, alias, dict(variables or {}))
+
+    async def authorize_account(
+        self,
+        toolkit: str,
+        user_id: str | None = None,
+        *,
+        show: Callable[[str], None] = print,
+        alias: str | None = None,
+        variables: Mapping[str, str] | None = None,
+        device: bool = False,
+        port: int | None = None,
+    ) -> "Secret":
+        """Connect an account by OAuth, and wait until the user has signed in. With no user it is the organization's.
+
+        `show` gets the link to open or, with `device`, a sentence with the link and the code to type there.
+        """
+        account = await self._records.authorize_account(
+            toolkit, user_id, show, alias, dict(variables or {}), device=device, port=port
+        )
+        if account.status != "ACTIVE":
+            raise UsageError(f"The account was not connected. {account.status_reason}")
+        if account.status_reason:
+            logger.warning("%s", account.warning)
+        return account
 
     async def list_accounts(self, user_id: str | None = None, toolkit: Names = None) -> list["Secret"]:
         """Connected accounts, newest first."""
@@ -409,7 +452,7 @@ class AsyncToolcrib:
         return await self._records.set_account_enabled(id, enabled)
 
     async def revoke_account(self, id: str) -> "Secret":
-        """Erase its key and tokens."""
+        """Erase its key and tokens, and tell its OAuth provider."""
         return await self._records.revoke_account(id)
 
     async def list_approvals(self, status: str | None = "pending", *, limit: int = 100) -> list["Approval"]:

@@ -143,6 +143,7 @@ class Toolcrib:
     delete_secret = _waiting(AsyncToolcrib.delete_secret)
     rotate_key = _waiting(AsyncToolcrib.rotate_key)
     connect_account = _waiting(AsyncToolcrib.connect_account)
+    authorize_account = _waiting(AsyncToolcrib.authorize_account)
     list_accounts = _waiting(AsyncToolcrib.list_accounts)
     set_account_enabled = _waiting(AsyncToolcrib.set_account_enabled)
     revoke_account = _waiting(AsyncToolcrib.revoke_account)

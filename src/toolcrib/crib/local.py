@@ -1,7 +1,7 @@
 """Administration in this process, as the workspace's owner. `remote.records` has the same methods."""
 
 from asyncio import to_thread
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
@@ -64,10 +64,39 @@ class LocalRecords:
     async def rotate_key(self) -> int:
         return await to_thread(lambda: self._app.secrets.rotate_key(_OWNER))
 
-    async def connect_account(self, toolkit: str, user_id: str, key: str, alias: str | None) -> Secret:
+    async def authorize_account(
+        self,
+        toolkit: str,
+        user_id: str | None,
+        show: Callable[[str], None],
+        alias: str | None,
+        variables: Json,
+        *,
+        device: bool,
+        port: int | None,
+    ) -> Secret:
+        from toolcrib.crib.oauth_callback import BrowserFlow
+
+        principal = as_owner(user_id=user_id)
+        if not device:
+            return await BrowserFlow(self._app, principal, toolkit, show, alias, variables).run(None, port)
+        accounts = await to_thread(lambda: self._app.accounts)
+        return await accounts.connect_on_device(
+            principal,
+            toolkit,
+            lambda code: show(f"Open {code.url} and enter the code {code.code}"),
+            alias=alias,
+            variables=variables,
+        )
+
+    async def connect_account(
+        self, toolkit: str, user_id: str, key: str, alias: str | None, variables: Json
+    ) -> Secret:
         return await to_thread(
             lambda: (
-                self._app.accounts.connect(as_owner(user_id=user_id), toolkit, key=key, alias=alias).account
+                self._app.accounts.connect(
+                    as_owner(user_id=user_id), toolkit, key=key, alias=alias, variables=variables
+                ).account
             )
         )
 

@@ -5,15 +5,19 @@ import random
 import re
 import time
 from collections.abc import Callable
+from copy import copy
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from toolcrib.capacity.threads import heavy_if, is_large
 from toolcrib.core.addresses import AddressRule, address_kind, host_of, split_origin
 from toolcrib.core.errors import CallError
-from toolcrib.core.http import SAFE_METHODS, Listener, Reply, Request
+from toolcrib.core.http import SAFE_METHODS, ClientCertificate, Listener, Reply, Request, Sign
 from toolcrib.core.masking import Masker
 from toolcrib.core.settings import Settings
 from toolcrib.net.deadlines import Deadlines
 from toolcrib.net.faults import MAY_HAVE_ACTED, Fault, refusal
+from toolcrib.net.proxies import proxy_for
 from toolcrib.net.redirects import MAX_REDIRECTS, REDIRECTS, follow
 from toolcrib.net.spooled import Spooled
 
@@ -28,12 +32,21 @@ _ENCODED = re.compile(r"[!-~]*")
 
 
 class HttpClient:
-    def __init__(self, settings: Callable[[], Settings]) -> None:
+    def __init__(self, settings: Callable[[], Settings], root: Path | None = None) -> None:
         """It asks for the settings at each request, so that a change needs no restart."""
-        self._settings = settings
+        self.settings, self.root = settings, root
+        self._certificate: ClientCertificate | None = None
         # A pool is made for one proxy and one CA bundle. One for earlier settings finishes what it carries.
         self._pools: dict[tuple[asyncio.AbstractEventLoop, bool, bool, str | None, str | None], Pool] = {}
         self._deadlines: dict[asyncio.AbstractEventLoop, Deadlines] = {}
+
+    def presenting(self, certificate: ClientCertificate | None) -> "HttpClient":
+        """The same client with a certificate, which it does not present after a redirect to another origin."""
+        if certificate is None:
+            return self
+        other = copy(self)
+        other._certificate = certificate
+        return other
 
     async def send(
         self,
@@ -45,14 +58,16 @@ class HttpClient:
         masker: Masker | None = None,
         max_bytes: int | None = None,
         listener: Listener | None = None,
+        sign: Sign | None = None,
     ) -> Reply:
         """The reply, whatever its status, after redirects and retries. `deadline` is on `time.monotonic()`.
 
         `masker` holds the call's credentials, to keep them out of an address that a redirect names.
+        Each attempt is signed anew, since an API may take a signature only once.
         """
         if repeatable is None:
             repeatable = request.method in SAFE_METHODS
-        limit = max_bytes or self._settings().max_reply_bytes
+        limit = max_bytes or self.settings().max_reply_bytes
         origin, target = _split(request.url)
         rule = reach.allows(origin)
         if rule is None:
@@ -61,7 +76,7 @@ class HttpClient:
         if seconds <= 0:
             raise CallError(f"The call's time ran out before the request to {origin} was sent.", "timeout")
 
-        answered, loop = False, asyncio.get_running_loop()
+        answered, loop, certificate = False, asyncio.get_running_loop(), self._certificate
         if (deadlines := self._deadlines.get(loop)) is None:
             deadlines = self._deadlines[loop] = Deadlines(loop)
         try:
@@ -69,7 +84,16 @@ class HttpClient:
                 for _ in range(MAX_REDIRECTS + 1):
                     pool = self._pool(loop, origin, rule == "private", repeatable)
                     reply = await self._attempts(
-                        pool, request, origin, target, repeatable, deadline, limit, listener
+                        pool,
+                        request,
+                        origin,
+                        target,
+                        repeatable,
+                        deadline,
+                        limit,
+                        listener,
+                        sign,
+                        certificate,
                     )
                     if reply.status not in REDIRECTS:
                         break
@@ -77,8 +101,10 @@ class HttpClient:
                     following = follow(request, origin, reply, masker)
                     if following is None:
                         break
-                    request = following
+                    request, left = following, origin
                     origin, target = split_origin(request.url)
+                    if origin != left:
+                        sign = certificate = None
                     # Downloads lead from an API to a public file host. Allowed domains are a closed list.
                     rule = reach.allows(origin)
                     if rule is None and reach.domains:
@@ -108,11 +134,20 @@ class HttpClient:
         deadline: float,
         limit: int,
         listener: Listener | None,
+        sign: Sign | None,
+        certificate: ClientCertificate | None,
     ) -> Reply:
-        retries = stale = 0
+        retries, stale, signed = 0, 0, request
         while True:
+            if sign:
+                signed = await heavy_if(is_large(request.body or b""), sign, request)
+                if (address := _split(signed.url))[0] != origin:
+                    raise CallError(
+                        "A credential cannot send a request to another origin.", "address_refused"
+                    )
+                target = address[1]
             try:
-                reply = await pool.exchange(request, origin, target, limit, listener)
+                reply = await pool.exchange(signed, origin, target, limit, listener, certificate)
             except Fault as fault:
                 if not fault.passing or (fault.sent and not repeatable):
                     raise
@@ -132,7 +167,7 @@ class HttpClient:
         """Wait for the next attempt, or say at once that there will be none."""
         backoff = FIRST_BACKOFF_SECONDS * 2**retries * random.uniform(0.5, 1)
         seconds = max(backoff, _seconds_until(retry_after))
-        if retries >= self._settings().retries or time.monotonic() + seconds + backoff >= deadline:
+        if retries >= self.settings().retries or time.monotonic() + seconds + backoff >= deadline:
             return False
         await asyncio.sleep(seconds)
         return True
@@ -141,14 +176,23 @@ class HttpClient:
         kind = address_kind(host_of(origin))
         if kind == "closed" or (kind == "private" and not private):
             raise refusal(origin, kind)
-        settings = self._settings()
-        key = (loop, private, repeatable, settings.outbound_proxy, settings.ca_bundle)
+        settings = self.settings()
+        proxy = proxy_for(settings, origin) if settings.outbound_proxy else None
+        key = (loop, private, repeatable, proxy, settings.ca_bundle)
         pool = self._pools.get(key)
         if pool is None:
             from toolcrib.net.pool import Pool  # listing tools never pays for aiohttp
 
-            pool = self._pools[key] = Pool(settings, private=private, repeatable=repeatable)
+            pool = self._pools[key] = Pool(proxy, self.ca_bundle, private=private, repeatable=repeatable)
         return pool
+
+    @property
+    def ca_bundle(self) -> str | None:
+        if not (named := self.settings().ca_bundle):
+            return None
+        in_workspace = (self.root or Path()) / Path(named).expanduser()
+        # Release 1.0.0 read it from the current folder.
+        return named if Path(named).exists() and not in_workspace.exists() else str(in_workspace)
 
     async def close(self) -> None:
         pools, self._pools = self._pools, {}

@@ -12,17 +12,17 @@ from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import aiohttp
+from aiohttp.abc import ResolveResult
 from aiohttp.connector import Connection
 from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from toolcrib.core.addresses import AddressKind, address_kind, host_of, may_connect
-from toolcrib.core.errors import CallError
-from toolcrib.core.http import Listener, Reply, Request
+from toolcrib.core.http import ClientCertificate, Listener, Reply, Request
 from toolcrib.core.release import RELEASE
-from toolcrib.core.settings import Settings
 from toolcrib.net.faults import Fault, refusal
 from toolcrib.net.spooled import Spooled
+from toolcrib.net.tls import tls_context
 from toolcrib.net.wire import head_of, header_lines, read_body, read_head
 
 MAX_HEADER_BYTES = 65536
@@ -40,23 +40,20 @@ class _Refused(OSError):
         self.kind = kind
 
 
-@lru_cache(maxsize=8)
-def _trusting(ca_bundle: str) -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    try:
-        context.load_verify_locations(ca_bundle)
-    except OSError as error:
-        raise CallError(
-            f"The setting ca_bundle names {ca_bundle}, which is not a readable PEM file ({error.strerror}).",
-            "unreachable",
-        ) from None
-    return context
+class _Resolver(aiohttp.ThreadedResolver):
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        """Every name under `localhost` is this machine (RFC 6761), as browsers and curl have it."""
+        if not host.endswith(".localhost"):
+            return await super().resolve(host, port, family)
+        return [found | {"hostname": host} for found in await super().resolve("localhost", port, family)]
 
 
 class _Route:
     """What is the same for every request to an origin."""
 
-    def __init__(self, origin: str, proxy: str | None) -> None:
+    def __init__(self, origin: str, context: ssl.SSLContext | None, proxy: str | None) -> None:
         # Through a proxy, plain http names the whole address, and https goes through a tunnel.
         self.prefix = origin if proxy and origin.startswith("http:") else ""
         self.request = aiohttp.ClientRequest(
@@ -65,6 +62,7 @@ class _Route:
             headers={"User-Agent": f"toolcrib/{RELEASE}"},
             proxy=URL(proxy) if proxy else None,
             loop=asyncio.get_running_loop(),
+            ssl=context or True,  # connections are pooled by it too
         )
 
     @cached_property
@@ -80,16 +78,16 @@ class _Route:
 class Pool:
     """The connections made under one address rule. A pooled one is not checked again, so rules never mix."""
 
-    def __init__(self, settings: Settings, *, private: bool, repeatable: bool) -> None:
-        self._private = private
-        self._proxy = settings.outbound_proxy
+    def __init__(self, proxy: str | None, ca_bundle: str | None, *, private: bool, repeatable: bool) -> None:
+        self._private, self._proxy, self._ca_bundle = private, proxy, ca_bundle
         self._opened = 0
         self._route = lru_cache(maxsize=1024)(partial(_Route, proxy=self._proxy))
         self._connector = aiohttp.TCPConnector(
             limit=0,
             keepalive_timeout=IDLE_SECONDS[repeatable],
             socket_factory=self._open_socket,
-            ssl=_trusting(settings.ca_bundle) if settings.ca_bundle else True,
+            resolver=_Resolver(),
+            ssl=tls_context(ca_bundle) if ca_bundle else True,
         )
 
     def _open_socket(self, info: Any) -> socket.socket:
@@ -110,11 +108,12 @@ class Pool:
             if not may_connect(str(address[0]), private=self._private):
                 raise refusal(origin, address_kind(str(address[0])))
 
-    async def _connect(self, origin: str) -> tuple[_Route, Connection]:
+    async def _connect(self, origin: str, certificate: ClientCertificate | None) -> tuple[_Route, Connection]:
         if self._proxy:
             await self._check_name(origin)
+        context = tls_context(self._ca_bundle, certificate) if certificate else None
         try:
-            route = self._route(origin)
+            route = self._route(origin, context)
             return route, await self._connector.connect(route.request, [], _PATIENCE)
         except aiohttp.ClientConnectorError as error:
             if isinstance(error.os_error, _Refused):
@@ -131,10 +130,16 @@ class Pool:
             raise Fault("cannot be reached (the connection broke off)", sent=False) from None
 
     async def exchange(
-        self, request: Request, origin: str, target: str, limit: int, listener: Listener | None
+        self,
+        request: Request,
+        origin: str,
+        target: str,
+        limit: int,
+        listener: Listener | None,
+        certificate: ClientCertificate | None = None,
     ) -> Reply:
         opened = self._opened
-        route, connection = await self._connect(origin)
+        route, connection = await self._connect(origin, certificate)
         protocol, transport, has_replied = connection.protocol, connection.transport, False
         try:
             if protocol is None or transport is None or transport.is_closing():
@@ -179,7 +184,11 @@ def _connect_fault(error: aiohttp.ClientConnectorError) -> Fault:
         reason = f"has a certificate that is not trusted ({detail}). For a private authority, set ca_bundle"
         return Fault(reason, sent=False, passing=False)
     if isinstance(error, aiohttp.ClientSSLError):
-        return Fault("failed the TLS handshake. It may speak plain http", sent=False, passing=False)
+        return Fault(
+            "failed the TLS handshake. It may speak plain http, or want a client certificate",
+            sent=False,
+            passing=False,
+        )
     if isinstance(error, aiohttp.ClientConnectorDNSError):
         reason = f"cannot be found: the name {error.host} does not resolve"
         return Fault(reason, sent=False, passing=error.errno == socket.EAI_AGAIN)

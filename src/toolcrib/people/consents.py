@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Callable
 from secrets import token_hex, token_urlsafe
 
 import msgspec
@@ -15,6 +16,7 @@ from toolcrib.store.database import Database
 from toolcrib.store.portal_tables import consents
 
 IDLE_SECONDS = 30 * 86400  # a consent ends when its client has not refreshed for this long
+GRACE_SECONDS = 30  # in which a spent refresh token gets the same answer again, for clients that share one
 
 _TOKEN = re.compile(r"tc[ar]_([0-9a-f]{24})_[\w-]{43}", re.ASCII)
 
@@ -44,18 +46,28 @@ class Consents:
 
     def redeem(self, id: str) -> tuple[str, str] | None:
         """Its first access token and refresh token, unless it was revoked meanwhile."""
-        tokens, row = self._fresh(id)
+        tokens, row = self._fresh(id, lambda _: token_urlsafe(32))
         with self._database.transaction() as connection:
             done = connection.execute(update(consents).filter_by(id=id, access=None).values(**row))
         return tokens if done.rowcount else None
 
-    def renew(self, consent: Consent, refresh_token: str) -> tuple[str, str] | None:
-        """New tokens in place of the old. Of any number who race, one gets them."""
-        tokens, row = self._fresh(consent.id)
+    def renew(
+        self, consent: Consent, refresh_token: str, sign: Callable[[str], str]
+    ) -> tuple[str, str] | None:
+        """New tokens in place of the old. All who race with one refresh token get the same pair.
+
+        The pair is derived from that token with `sign`, so it can be given again though only its hashes are stored.
+        """
+        tokens, row = self._fresh(consent.id, lambda kind: sign(f"{kind} {refresh_token}")[:43])
         change = update(consents).where(*_holding(refresh_token, "refresh"))
         with self._database.transaction() as connection:
             done = connection.execute(change.values(spent_refresh=digest(refresh_token), **row))
-        return tokens if done.rowcount else None
+            return tokens if done.rowcount or self.just_spent(refresh_token) else None
+
+    def just_spent(self, refresh_token: str) -> Consent | None:
+        now = time.time()
+        is_recent = consents.c.renewed_at.between(now - GRACE_SECONDS, now + GRACE_SECONDS)
+        return next(iter(self._find(*_holding(refresh_token, "spent_refresh"), is_recent)), None)
 
     def by_access(self, token: str) -> Consent | None:
         is_live = consents.c.access_until.between(time.time(), latest_end(ACCESS_SECONDS))
@@ -72,8 +84,8 @@ class Consents:
         with self._database.transaction() as connection:
             connection.execute(delete(consents).filter_by(id=id))
 
-    def _fresh(self, id: str) -> tuple[tuple[str, str], dict[str, str | float]]:
-        access, refresh = (f"{kind}_{id.removeprefix('con_')}_{token_urlsafe(32)}" for kind in ("tca", "tcr"))
+    def _fresh(self, id: str, secret: Callable[[str], str]) -> tuple[tuple[str, str], dict[str, str | float]]:
+        access, refresh = (f"{kind}_{id.removeprefix('con_')}_{secret(kind)}" for kind in ("tca", "tcr"))
         now = time.time()
         times = {"access_until": now + ACCESS_SECONDS, "expires_at": now + IDLE_SECONDS, "renewed_at": now}
         return (access, refresh), {"access": digest(access), "refresh": digest(refresh), **times}

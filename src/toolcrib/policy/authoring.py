@@ -12,10 +12,12 @@ from toolcrib.core.fixed import unbound_tools
 from toolcrib.core.principal import Principal
 from toolcrib.core.tool import CODE_KEYS, Json
 from toolcrib.core.toolkit import LOGO_ENDINGS, Toolkit
+from toolcrib.core.variables import example_origin
 from toolcrib.policy.calls import is_privileged, reads_environment
 from toolcrib.policy.identity import need_admin
 
 _DESCRIPTION_FILE = re.compile(r"_[\w-]+(\.refs/[\w-]+|\.[\w-]+)?\.(json|ya?ml)", re.ASCII)
+_SECRET_KEYS = ("secret", "oauth", "certificate", "extra_secrets")
 # These only narrow what an agent may do. Any other key, also one added later, takes an admin.
 MEMBERS_AGENT_KEYS = frozenset(
     {
@@ -55,8 +57,9 @@ def toolkit_guard(
     reasons = {
         "files have taken over": published and not published.in_portal,
         "runs Python code": published and published.runs_code(),
-        "carries a secret of the organization": (keys.get("secret") or keys.get("oauth"))
+        "carries a secret of the organization": any(map(keys.get, _SECRET_KEYS))
         and not draft.personal_secret,
+        "signs in to its server for the organization": is_shared and (keys.get("mcp") or {}).get("oauth"),
         "acts with each person's own account": is_shared and keys.get("per_user"),
         "people have connected accounts to": is_shared and has_accounts,
     }
@@ -64,7 +67,8 @@ def toolkit_guard(
 
 
 def private_address_guard(origin: str) -> str | None:
-    return f"allow the private address {origin}" if address_kind(host_of(origin)) == "private" else None
+    is_private = address_kind(host_of(example_origin(origin))) == "private"
+    return f"allow the private address {origin}" if is_private else None
 
 
 def granted_origins(

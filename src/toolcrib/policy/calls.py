@@ -26,8 +26,10 @@ def reads_environment(text: str) -> bool:
 
 def carries_shared_secret(toolkit: Toolkit) -> bool:
     """Whether its requests go out as the organization."""
-    is_shared = (toolkit.secret or toolkit.oauth) and not toolkit.per_user and toolkit.secret_owner is None
-    return bool(is_shared) or any(map(reads_environment, toolkit.headers.values()))
+    is_shared = toolkit.further_secrets or ((toolkit.secret or toolkit.uses_oauth) and not toolkit.per_user)
+    return bool(is_shared and toolkit.secret_owner is None) or any(
+        map(reads_environment, toolkit.headers.values())
+    )
 
 
 def is_privileged(tool: Tool, catalog: Catalog) -> bool:

@@ -4,22 +4,29 @@ import asyncio
 import os
 import posixpath
 import shutil
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toolcrib.core.addresses import origin_of, origins_of
-from toolcrib.core.errors import DefinitionError, Problem, UsageError
+from toolcrib.core.call import Call
+from toolcrib.core.errors import CallError, DefinitionError, Problem, UsageError
 from toolcrib.core.http import CREDENTIAL_NAME
 from toolcrib.core.patches import merged
+from toolcrib.core.principal import as_owner
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import BUILTIN_TOOLKIT, Json, servers_of
 from toolcrib.core.toolkit import IMPORTED_DESCRIPTION, Toolkit
 from toolcrib.net.client import HttpClient
-from toolcrib.net.fetch import MAX_DESCRIPTION_BYTES, fetch_description
+from toolcrib.net.fetch import MAX_DESCRIPTION_BYTES, CredentialWantedError, fetch_description
 from toolcrib.openapi.description import Description, load_description
+from toolcrib.openapi.loose import mapping, sequence
 from toolcrib.sources.base import Described
 from toolcrib.sources.http.descriptions import operations_of
 from toolcrib.workspace.compiler import open_folder
@@ -32,12 +39,19 @@ from toolcrib.workspace.servers import is_absolute, with_servers
 from toolcrib.workspace.toolkits import configured, merge_declarations
 from toolcrib.workspace.writing import as_yaml, with_keys
 
+if TYPE_CHECKING:
+    from toolcrib.credentials.access import Access
+    from toolcrib.credentials.resolver import CredentialResolver
+
+_SECRET_KEYS = ("secret", "certificate", "extra_secrets")
+
 
 class ImportReport(Struct, frozen=True):
     toolkit: Toolkit
     mended: list[Problem]
     skipped: list[Problem]
     warnings: list[Problem]
+    needs_sign_in: bool = False  # its MCP server lists no tools until an account is connected
 
 
 def checked_keys(name: str, given: Json) -> Json:
@@ -83,26 +97,88 @@ def _file_reader(entry: Path) -> Callable[[str], bytes]:
     return read
 
 
+async def _access(
+    resolver: "Callable[[], CredentialResolver]", slug: str, url: str, keys: Json
+) -> "Access | None":
+    """With the toolkit's secrets, for the description's origin. One that is not set yet is left out."""
+    from toolcrib.credentials.access import Access
+
+    origins, named = origins_of([url]), {key: keys[key] for key in _SECRET_KEYS if keys.get(key)}
+    if not named:
+        return None
+    alone = replace(configured(Toolkit(slug=slug), named), origins=origins, private_origins=origins)
+    toolkit = replace(alone, headers=keys.get("headers", {}))
+    try:
+        return await Access.open(
+            await asyncio.to_thread(resolver), toolkit, Call(principal=as_owner(), slug="")
+        )
+    except CallError:
+        return None
+
+
+def _is_served_at(description: Description, origins: tuple[str, ...]) -> bool:
+    """Whether it says that its API is at one of these origins, or leaves that to where it was found."""
+    document = description.document
+    named = [str(mapping(server).get("url", "")) for server in sequence(document.get("servers"))]
+    if host := document.get("host"):
+        named += [f"{scheme}://{host}" for scheme in ("http", "https")]
+    return not named or any(
+        (not is_absolute(url) and not url.startswith(("//", "{"))) or origins_of([url]) == origins
+        for url in named
+    )
+
+
 async def read_source(
-    source: str, keys: Json, http: HttpClient, *, allow_private: bool = True
+    source: str,
+    keys: Json,
+    http: HttpClient,
+    *,
+    allow_private: bool = True,
+    secrets: "Callable[[], Awaitable[Access | None]] | None" = None,
 ) -> Description:
+    """The API's credential goes with the request only where the description's origin is the API's own.
+
+    The owner may say so with `base_url`. Otherwise the server shows it, by what it answers without one.
+    """
     if not is_absolute(source):
         entry = Path(source).expanduser().resolve()
         return await asyncio.to_thread(load_description, entry.as_posix(), _file_reader(entry))
-    loop = asyncio.get_running_loop()
-    # The API's credential goes with the request only where the owner said that this origin is the API's.
-    is_api = origins_of([keys.get("base_url")]) == origins_of([source])
-    headers = (
-        {name: os.path.expandvars(value) for name, value in keys.get("headers", {}).items()} if is_api else {}
-    )
+    loop, origins = asyncio.get_running_loop(), origins_of([source])
 
-    def read(url: str) -> bytes:
-        fetch = fetch_description(
-            http, url, headers=headers, origin_typed=source, allow_private=allow_private
-        )
-        return asyncio.run_coroutine_threadsafe(fetch, loop).result()
+    async def load(*, with_credential: bool) -> Description:
+        access = await secrets() if secrets and with_credential else None
+        written = keys.get("headers", {}) if with_credential and not access else {}
+        headers = {
+            name: os.path.expandvars(text) for name, text in written.items() if "${secret." not in text
+        }
 
-    return await asyncio.to_thread(load_description, source, read)
+        def read(url: str) -> bytes:
+            fetch = fetch_description(
+                http,
+                url,
+                headers=headers,
+                origin_typed=source,
+                allow_private=allow_private,
+                send=access.send if access else None,
+            )
+            content = asyncio.run_coroutine_threadsafe(fetch, loop).result()
+            return access.masker.bytes(content) if access else content
+
+        return await asyncio.to_thread(load_description, source, read)
+
+    if keys.get("base_url") or not any(map(keys.get, ("headers", *_SECRET_KEYS))):
+        return await load(with_credential=origins_of([keys.get("base_url")]) == origins)
+    with suppress(CredentialWantedError):
+        if not _is_served_at(description := await load(with_credential=False), origins):
+            return description
+    return await load(with_credential=True)
+
+
+def refuse_emptiness(source: str, operations: Described) -> None:
+    if not (operations.toolkit.tools or operations.skipped):
+        advice = " A server may show its operations only to a credential: give --header, or --secret once it is set."
+        shown = source.partition("?")[0].rpartition("@")[2]
+        raise DefinitionError(Problem(f"describes no operation.{advice * is_absolute(source)}", shown))
 
 
 def with_origins(keys: Json, operations: Described) -> Json:
@@ -172,17 +248,22 @@ def write_declaration(
     ]
 
 
-async def import_description(source: str, name: str, given: Json, root: Path | None) -> ImportReport:
+async def import_description(
+    source: str, name: str, given: Json, root: Path | None, resolver: "Callable[[], CredentialResolver]"
+) -> ImportReport:
     """With a `root`, the toolkit is written there. Nothing is written until the description has been read whole."""
     keys, slug = import_keys(source, name, given), name.lower()
     folder, settings = open_folder(root) if root else (None, Settings())
     declared = declared_toolkit(folder, slug) if folder else None
-    http = HttpClient(lambda: settings)
+    http, used = HttpClient(lambda: settings, root), (declared.keys if declared else {}) | keys
     try:
-        description = await read_source(source, (declared.keys if declared else {}) | keys, http)
+        description = await read_source(
+            source, used, http, secrets=partial(_access, resolver, slug, source, used)
+        )
     finally:
         await http.close()
     operations = await asyncio.to_thread(operations_of, description, slug, {})
+    refuse_emptiness(source, operations)
     keys = with_origins(keys, operations)
     warnings = (
         await asyncio.to_thread(write_toolkit, folder, slug, keys, description, declared) if folder else []

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,8 +10,10 @@ import msgspec
 from msgspec.structs import replace
 
 from toolcrib.core.call import Call
-from toolcrib.core.errors import CallError, DefinitionError
-from toolcrib.core.principal import as_owner
+from toolcrib.core.errors import CallError, DefinitionError, UsageError
+from toolcrib.core.http import CREDENTIAL_NAME
+from toolcrib.core.principal import Principal, as_owner
+from toolcrib.core.remedies import SignInNeededError
 from toolcrib.core.settings import Settings
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.credentials.access import Access
@@ -32,14 +33,39 @@ from toolcrib.workspace.toolkits import configured, merge_declarations
 class Lister:
     """It blocks, on a loop of its own, so any thread may use it."""
 
-    def __init__(self, database: Database, vault: Vault, settings: Settings, root: Path | None) -> None:
-        self._database, self._vault, self._settings, self._root = database, vault, settings, root
+    def __init__(
+        self,
+        database: Database,
+        vault: Vault,
+        settings: Settings,
+        root: Path | None,
+        reader: Principal | None = None,
+    ) -> None:
+        """`reader` is whoever will read an error, if not the workspace's owner."""
+        self._resolver = CredentialResolver(database, vault, HttpClient(lambda: settings, root))
+        self._settings, self._root, self._reader = settings, root, reader or as_owner()
 
     def listing(self, toolkit: Toolkit, user_id: str | None = None) -> bytes:
         """The content of the toolkit's listing file. Raises CallError."""
-        if isinstance(found := self._listings([(toolkit, user_id)])[0], CallError):
-            raise found
-        return found
+        if not isinstance(found := self._listings([(toolkit, user_id)])[0], CallError):
+            return found
+        raise SignInNeededError() if self._wants_sign_in(toolkit, found) else found
+
+    def _wants_sign_in(self, toolkit: Toolkit, failure: CallError) -> bool:
+        is_refused = failure.data.get("status_code") == 401
+        if not (toolkit.mcp and toolkit.mcp.url) or toolkit.uses_oauth:
+            return bool(toolkit.mcp and toolkit.uses_oauth) and (
+                is_refused or failure.code == "not_connected"
+            )
+        has_own = toolkit.secret or any(map(CREDENTIAL_NAME.search, toolkit.headers))
+        if has_own or not is_refused:
+            return False
+        from toolcrib.credentials.discovery import offers_oauth
+
+        try:
+            return self._resolver.blocking(lambda own: offers_oauth(own.http, toolkit))
+        except UsageError as error:
+            raise CallError(f"{failure} {error}", "address_refused") from None
 
     def stage(self, folder: Folder, found: Declarations, overrides: Overrides, *, again: bool) -> None:
         """Lists the servers that the files declare: all, or those never listed. One that fails keeps its file."""
@@ -69,22 +95,16 @@ class Lister:
                 folder.stage(path, listing)
 
     def _listings(self, asked: Sequence[tuple[Toolkit, str | None]]) -> list[bytes | CallError]:
-        async def read_all() -> list[bytes | CallError]:
-            resolver = CredentialResolver(self._database, self._vault, HttpClient(lambda: self._settings))
-            try:
-                return await asyncio.gather(*(self._read(resolver, *one) for one in asked))
-            finally:
-                await resolver.close()
-                await resolver.http.close()
+        async def read_all(resolver: CredentialResolver) -> list[bytes | CallError]:
+            return await asyncio.gather(*(self._read(resolver, *one) for one in asked))
 
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, read_all()).result()
+        return self._resolver.blocking(read_all)
 
     async def _read(
         self, resolver: CredentialResolver, toolkit: Toolkit, user_id: str | None
     ) -> bytes | CallError:
         if is_nobody := toolkit.per_user and not user_id:  # many servers list their tools for anyone
-            server = toolkit.mcp and replace(toolkit.mcp, env=_without_secrets(toolkit.mcp.env))
+            server = toolkit.mcp and replace(toolkit.mcp, env=_without_secrets(toolkit.mcp.env), oauth=False)
             toolkit = replace(
                 toolkit,
                 per_user=False,
@@ -94,12 +114,18 @@ class Lister:
                 mcp=server,
             )
         try:
-            access = await Access.open(resolver, toolkit, Call(principal=as_owner(user_id=user_id), slug=""))
+            access = await Access.open(
+                resolver, toolkit, Call(principal=replace(self._reader, user_id=user_id), slug="")
+            )
             deadline = time.monotonic() + self._settings.timeout
             listing = await SOURCES[toolkit.source_name].fetch(toolkit, access, self._root, deadline)
         except CallError as error:
-            advice = " To list them with someone's account, name that user in `list_as`." if is_nobody else ""
-            return CallError(f"{error}{advice}".replace(MAY_HAVE_ACTED, ""), error.code)
+            advice = (
+                " To list them with someone's account, name that user in `list_as`."
+                if is_nobody and not toolkit.in_portal
+                else ""
+            )
+            return CallError(f"{error}{advice}".replace(MAY_HAVE_ACTED, ""), error.code, error.data)
         return msgspec.json.format(msgspec.json.encode(access.masker.data(listing)), indent=2) + b"\n"
 
 

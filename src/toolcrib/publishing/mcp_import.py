@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from toolcrib.core.errors import CallError, DefinitionError, Problem
 from toolcrib.core.patches import merged
+from toolcrib.core.remedies import SignInNeededError
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.publishing.importing import ImportReport, checked_keys, declared_toolkit, write_declaration
@@ -47,8 +48,13 @@ def _is_settings_file(word: str) -> bool:
     return word.lower().endswith(_SETTINGS) and (" " not in word or Path(word).expanduser().is_file())
 
 
+def with_sign_in(keys: Json, *, is_personal: bool = False) -> Json:
+    """The keys to change for a server that asks for OAuth. A personal toolkit has its owner's account."""
+    return {"mcp": keys["mcp"] | {"oauth": True}, **({"per_user": True} if is_personal else {})}
+
+
 def import_server(name: str, given: Json, folder: Folder | None, lister: Lister) -> ImportReport:
-    """With a `folder`, the toolkit is written there. Nothing is written unless the server has answered."""
+    """With a `folder`, the toolkit is written there. Nothing is, unless the server gives tools or asks for OAuth."""
     keys, slug = checked_keys(name, given), name.lower()
     declared = declared_toolkit(folder, slug, "mcp") if folder else None
     if declared:  # the server is the one given now; what else its key said stays
@@ -61,6 +67,13 @@ def import_server(name: str, given: Json, folder: Folder | None, lister: Lister)
     used = declared.keys | keys if declared else keys
     try:
         listing = lister.listing(configured(Toolkit(slug=slug), used), used["mcp"].get("list_as"))
+    except SignInNeededError:
+        if not used.get("oauth") and not used["mcp"].get("oauth"):
+            return import_server(name, given | with_sign_in(keys), folder, lister)
+        warnings = (
+            write_declaration(folder, slug, keys, declared, listing_name(slug, McpSource)) if folder else []
+        )
+        return ImportReport(configured(Toolkit(slug=slug), used), [], [], warnings, needs_sign_in=True)
     except CallError as error:
         named = used["mcp"].get("url") or shlex.join(used["mcp"]["command"])
         raise DefinitionError(f"{named}: its tools could not be read. {error}") from error

@@ -1,5 +1,6 @@
 """Administering a server: its toolkits, secrets, connected accounts, approvals and log."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from datetime import date, datetime
 from typing import Any
@@ -9,7 +10,8 @@ import msgspec
 from toolcrib.core.errors import Problem, UsageError
 from toolcrib.core.log_records import CallRecord
 from toolcrib.core.principal import as_owner
-from toolcrib.core.records import Approval, Secret
+from toolcrib.core.records import PENDING, Approval, Secret
+from toolcrib.core.remedies import SIGN_IN_NEEDED
 from toolcrib.core.selection import Selection
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import Json
@@ -22,6 +24,13 @@ from toolcrib.remote.definitions import Definitions
 from toolcrib.review.change import Change
 
 _ACCOUNTS = "/connected_accounts"
+POLL_SECONDS = 1
+
+
+def _connection(user_id: str | None, alias: str | None, variables: Json) -> Json:
+    """A server of release 1.0.0 refuses keys that it does not know, so those are sent only when they are used."""
+    whose = {"organization": True} if user_id is None else {"user_id": user_id}
+    return {**whose, "alias": alias, **({"variables": variables} if variables else {})}
 
 
 def _account(shown: Json) -> Secret:
@@ -35,6 +44,7 @@ def _account(shown: Json) -> Secret:
         alias=shown["alias"],
         status=shown["status"],
         status_reason=shown["status_reason"],
+        variables=shown.get("variables", {}),
         created_at=datetime.fromisoformat(shown["created_at"]).timestamp(),
         updated_at=datetime.fromisoformat(shown["updated_at"]).timestamp(),
     )
@@ -57,7 +67,12 @@ class RemoteRecords:
         return await self._save(name, asked)
 
     async def import_mcp(self, name: str, given: Json) -> ImportReport:
-        return await self._save(name, {"toolkit": checked_keys(name, given)})
+        try:
+            return await self._save(name, {"toolkit": checked_keys(name, given)})
+        except UsageError as error:
+            if SIGN_IN_NEEDED not in str(error):
+                raise
+            return ImportReport(Toolkit(slug=name.lower(), in_portal=True), [], [], [], needs_sign_in=True)
 
     async def _save(self, name: str, asked: Json) -> ImportReport:
         self._forget()
@@ -104,10 +119,37 @@ class RemoteRecords:
     async def rotate_key(self) -> int:
         raise UsageError("A server's encryption key is changed where it is kept: toolcrib secret rotate-key")
 
-    async def connect_account(self, toolkit: str, user_id: str, key: str, alias: str | None) -> Secret:
+    async def connect_account(
+        self, toolkit: str, user_id: str, key: str, alias: str | None, variables: Json
+    ) -> Secret:
         state = {"authScheme": "API_KEY", "val": {"api_key": key}}
-        asked = {"toolkit_slug": toolkit, "connection": {"user_id": user_id, "alias": alias, "state": state}}
+        asked = {
+            "toolkit_slug": toolkit,
+            "connection": _connection(user_id, alias, variables) | {"state": state},
+        }
         return await self._get_account((await self._client.ask("POST", _ACCOUNTS, asked))["id"])
+
+    async def authorize_account(
+        self,
+        toolkit: str,
+        user_id: str | None,
+        show: Callable[[str], None],
+        alias: str | None,
+        variables: Json,
+        *,
+        device: bool,
+        port: int | None,
+    ) -> Secret:
+        if device or port is not None:
+            raise UsageError(
+                "A server connects accounts through its own page, so it takes no device or port."
+            )
+        asked = {"toolkit_slug": toolkit} | _connection(user_id, alias, variables)
+        link = await self._client.ask("POST", f"{_ACCOUNTS}/link", asked)
+        await asyncio.to_thread(show, link["redirect_url"])
+        while (account := await self._get_account(link["connected_account_id"])).status in PENDING:
+            await asyncio.sleep(POLL_SECONDS)
+        return account
 
     async def _get_account(self, id: str) -> Secret:
         return _account(await self._client.ask("GET", f"{_ACCOUNTS}/{segment(id)}"))

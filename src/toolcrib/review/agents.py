@@ -20,7 +20,15 @@ _GRANTING_SETTINGS = (
     "sign_in_admins",
 )
 # Each decides who sees or vouches for what passes.
-_TRUSTING_SETTINGS = ("sign_in_issuer", "sign_in_secret", "outbound_proxy", "ca_bundle", "approval_webhook")
+_TRUSTING_SETTINGS = (
+    "sign_in_issuer",
+    "sign_in_secret",
+    "outbound_proxy",
+    "outbound_proxy_bypass",
+    "sign_in_recheck_minutes",
+    "ca_bundle",
+    "approval_webhook",
+)
 _NOTHING_GRANTED: Json = {"users": (), "allowed_domains": (), "allowed_paths": (), "proxy": {}}
 
 

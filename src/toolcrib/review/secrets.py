@@ -7,7 +7,7 @@ from toolcrib.review.change import Change
 def secret_removal(catalog: Catalog, name: str, owner: str | None) -> list[Change]:
     changes = []
     for toolkit in catalog.toolkits.values():
-        is_carried = toolkit.secret_owner == owner and name in (toolkit.secret, toolkit.oauth)
+        is_carried = toolkit.secret_owner == owner and name in toolkit.secret_names
         slugs = {tool.slug for tool in toolkit.tools if is_carried or (not owner and name in tool.secrets)}
         if slugs or is_carried:
             agents = [

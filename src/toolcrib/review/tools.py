@@ -1,10 +1,11 @@
 """What changed in a toolkit, and in each of its tools."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
+from toolcrib.core.account_values import account_variables
 from toolcrib.core.addresses import origins_of
 from toolcrib.core.http import CREDENTIAL_NAME
 from toolcrib.core.tool import BUILTIN_TOOLKIT, CODE_KEYS, Tool, servers_of
@@ -43,12 +44,34 @@ def toolkit_changes(old: Toolkit, new: Toolkit) -> Iterator[Finding]:
         yield "safe", "name, description or logo changed"
 
 
+def _changed_keys(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
+    return sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
+
+
+def _variable_changes(old: Toolkit, new: Toolkit) -> Iterator[Finding]:
+    """One with the same value for all shows in the URL or header that it fills."""
+    before, after = account_variables(old), account_variables(new)
+    for name in _changed_keys(before, after):
+        was, now = before.get(name), after.get(name)
+        if now and not was and not now.default and old.tools:
+            yield "breaking", f"accounts need the variable {name}, so their users must connect again"
+        else:
+            yield "safe", f"variable {name} {'changed' if was and now else 'added' if now else 'removed'}"
+        yield from grants(f"origin for {name}", was.allow if was else (), now.allow if now else ())
+
+
 def _credential_changes(old: Toolkit, new: Toolkit) -> Iterator[Finding]:
     for noun, was, now in (("secret", old.secret, new.secret), ("OAuth application", old.oauth, new.oauth)):
         if now and (was, old.secret_owner) != (now, new.secret_owner):
             yield "widens", f"uses the {noun} {now}" + f" in place of {was}" * bool(was)
         elif was and not now:
             yield "breaking", f"no longer uses the {noun} {was}"
+    yield from grants("further secret", old.further_secrets, new.further_secrets)
+    if changed := _changed_keys(old.oauth_options, new.oauth_options):
+        yield "widens", f"OAuth options changed: {listed(changed)}"
+    if asked := new.oauth_options and old.tools and [each for each in new.scopes if each not in old.scopes]:
+        yield "widens", f"connecting now asks for the scopes {listed(asked)}"
+    yield from _variable_changes(old, new)
     if old.per_user and not new.per_user:
         yield "widens", "no longer acts with each user's own account"
     elif new.per_user and not old.per_user and old.tools:

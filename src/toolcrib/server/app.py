@@ -19,6 +19,7 @@ from toolcrib.server.mcp.http import McpDoor
 from toolcrib.server.metrics import Metrics
 from toolcrib.server.options import MAX_UPLOAD_BYTES, THREADS_PER_CALLER, Options
 from toolcrib.server.rest.door import NO_TELEMETRY, RestDoor
+from toolcrib.server.signin.rechecking import rechecking
 from toolcrib.server.tracing import export_spans
 
 # Threads mostly wait, for the store or in a tool's code, so their number need not follow the cores.
@@ -41,7 +42,7 @@ def create_app(app: App, options: Options | None = None) -> FastAPI:
         asyncio.get_running_loop().set_default_executor(FairPool(THREADS, 2 * THREADS_PER_CALLER, "toolcrib"))
         await app.prepare()
         try:
-            async with health.watching(), mcp.running():
+            async with health.watching(), mcp.running(), rechecking(app):
                 yield
         finally:
             await app.close()

@@ -2,31 +2,41 @@
 
 import asyncio
 import hashlib
+from collections.abc import Callable
+from functools import partial
 from importlib.resources import files
 from secrets import token_urlsafe
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from fastapi import FastAPI
 from jinja2 import Environment
+from msgspec.structs import replace
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
-from toolcrib.app.accounts import Connecting
 from toolcrib.app.app import App
-from toolcrib.core.auth_schemes import SCHEME_FIELDS
+from toolcrib.app.connecting import Connecting
+from toolcrib.core.auth_schemes import (
+    CALLBACK_PATH,
+    CLIENT_DOCUMENT_PATH,
+    client_metadata,
+    connect_fields,
+    split_typed,
+)
+from toolcrib.core.call import Result
 from toolcrib.core.errors import CallError, UsageError
 from toolcrib.core.http import add_query
 from toolcrib.core.principal import Principal
 from toolcrib.core.records import PENDING_SECONDS, Secret
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.server.api_request import CURRENT_REQUEST
+from toolcrib.server.api_request import CURRENT_REQUEST, ApiRequest
 from toolcrib.server.bodies import read_body
 from toolcrib.server.errors import refusal_of
 from toolcrib.server.options import Options
 from toolcrib.server.signin.member_links import link_url, new_link
 
-CALLBACK_PATH = "/connect/callback"
+FAILURE_COOKIE = "toolcrib-not-connected"
 _MAX_FORM_BYTES = 2**20
 _TEMPLATE = Environment(autoescape=True).from_string(
     files(__package__).joinpath("connect.html").read_text("utf-8")
@@ -66,10 +76,26 @@ async def link_for_model(app: App, options: Options, principal: Principal, toolk
     return connect_url(base_url, await asyncio.to_thread(app.accounts.link_for_model, principal, toolkit))
 
 
-def send_to_provider(app: App, base_url: str, link_token: str) -> Response:
-    """Only the browser that gets this answer can finish the flow."""
+async def with_connect_link(api: ApiRequest, principal: Principal, result: Result) -> Result:
+    """A failure that connecting again would fix gets a link for that. The log, written already, holds none."""
+
+    def link(account_id: str) -> str | None:
+        if (again := api.app.accounts.link_after_failure(principal, account_id)) is None:
+            return None
+        id = new_link(api.app, again.toolkit, again.account.owner)
+        return link_url(api.base_url, id) if id else connect_url(api.base_url, again.link_token)
+
+    account_id = result.data.get("connected_account_id") if result.code == "not_connected" else None
+    if not (isinstance(account_id, str) and (url := await asyncio.to_thread(link, account_id))):
+        return result
+    error = f"{result.error} Give the user this link: {url}"
+    return replace(result, error=error, data=result.data | {"connect_url": url})
+
+
+def send_to_provider(base_url: str, start: Callable[[str, str], str | None]) -> Response:
+    """`start` gets the redirect address and the browser's mark. Only the browser that gets this answer can finish."""
     browser = token_urlsafe(32)
-    url = app.accounts.start_oauth(link_token, base_url + CALLBACK_PATH, browser)
+    url = start(base_url + CALLBACK_PATH, browser) or ""
     response = RedirectResponse(url, 303)
     response.set_cookie(
         _cookie_name(dict(parse_qsl(urlsplit(url).query))["state"]),
@@ -82,16 +108,29 @@ def send_to_provider(app: App, base_url: str, link_token: str) -> Response:
     return response
 
 
-def _form(pending: Connecting, **more: Any) -> Response:
-    name, fields = pending.toolkit.name or pending.toolkit.slug, SCHEME_FIELDS[pending.scheme]
-    return _page(title=f"Connect {name}", name=name, user=pending.account.owner, fields=fields, **more)
+def _form(pending: Connecting, typed: dict[str, str] | None = None, **more: Any) -> Response:
+    name, account = pending.toolkit.name or pending.toolkit.slug, pending.account
+    return _page(
+        title=f"Connect {name}",
+        name=name,
+        user=account.owner,
+        fields=connect_fields(pending.toolkit, pending.scheme),
+        leaves=pending.scheme == "OAUTH2",
+        typed=typed or {f"var.{key}": value for key, value in account.variables.items()},
+        **more,
+    )
 
 
 def _ended(account: Secret) -> Response:
     is_active = account.status == "ACTIVE"
     if account.callback_url:
         outcome = {"status": "success" if is_active else "failed", "connected_account_id": account.id}
-        return RedirectResponse(add_query(account.callback_url, outcome), 303)
+        response = RedirectResponse(add_query(account.callback_url, outcome), 303)
+        if (
+            not is_active
+        ):  # for the portal, since an account that was being connected again keeps no trace of it
+            response.set_cookie(FAILURE_COOKIE, quote((account.status_reason or "")[:600]), 30, httponly=True)
+        return response
     if is_active:
         return _page(title="Connected", message="Your account is connected. You can close this page.")
     return _page(400, title="Not connected", message=f"{account.status_reason} Ask for a new link.")
@@ -106,10 +145,18 @@ def mount(server: FastAPI, app: App, options: Options) -> None:
         except UsageError as error:
             return _refused(error)
 
+    @server.get(CLIENT_DOCUMENT_PATH)
+    def client_document(request: Request) -> Response:
+        """For a hosted MCP server whose provider takes this URL as a client ID."""
+        base_url = options.base_url(request)
+        return JSONResponse(
+            {"client_id": base_url + CLIENT_DOCUMENT_PATH} | client_metadata(base_url + CALLBACK_PATH)
+        )
+
     @server.get("/connect/{token}")
     def show(token: str) -> Response:
         try:
-            return _form(app.accounts.pending(token), typed={})
+            return _form(app.accounts.pending(token))
         except UsageError as error:
             return _refused(error)
 
@@ -117,12 +164,14 @@ def mount(server: FastAPI, app: App, options: Options) -> None:
     async def submit(token: str, request: Request) -> Response:
         try:
             pending = await asyncio.to_thread(app.accounts.pending, token)
-            if pending.scheme == "OAUTH2":
-                return await asyncio.to_thread(send_to_provider, app, options.base_url(request), token)
         except UsageError as error:
             return _refused(error)
         typed = dict(parse_qsl((await read_body(request.receive, _MAX_FORM_BYTES)).decode(errors="replace")))
+        variables, credential = split_typed(typed)
         try:
-            return _ended(await asyncio.to_thread(app.accounts.complete, token, typed))
+            if pending.scheme == "OAUTH2":
+                start = partial(app.accounts.start_oauth, token, variables=variables)
+                return await asyncio.to_thread(send_to_provider, options.base_url(request), start)
+            return _ended(await asyncio.to_thread(app.accounts.complete, token, credential, variables))
         except UsageError as error:
-            return _form(pending, status=400, fault=str(error), typed=typed)
+            return _form(pending, typed, status=400, fault=str(error))

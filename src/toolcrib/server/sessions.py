@@ -7,13 +7,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolcrib.core.errors import ForbiddenError, NotFoundError
+from toolcrib.core.errors import ConflictError, ForbiddenError, NotFoundError
 from toolcrib.core.principal import Principal
 from toolcrib.core.scope import Scope
 from toolcrib.core.tool import Json
 from toolcrib.server.api_request import ApiRequest
 
 SESSION_SECONDS = 30 * 86400
+CLAIM_SECONDS = 60
 _KIND = "tool-session"
 
 
@@ -25,12 +26,24 @@ class Session(Struct, frozen=True, kw_only=True):
     callback_url: str | None = None
     config: Json = {}  # as Composio's clients expect it echoed
     experimental: Json = {}
+    version: int = 1  # of its config
 
 
 async def save_session(api: ApiRequest, session: Session) -> str:
     id = f"trs_{token_hex(16)}"
     await asyncio.to_thread(api.app.door_state.put, _KIND, id, msgspec.json.encode(session), SESSION_SECONDS)
     return id
+
+
+async def change_session(api: ApiRequest, id: str, session: Session) -> None:
+    """Of two who made the same `version` at once, one fails."""
+
+    def store() -> None:
+        if not api.app.door_state.claim(f"{_KIND}-version", f"{id} {session.version}", b"", CLAIM_SECONDS):
+            raise ConflictError("The session was changed at the same time. Read it, and try again.")
+        api.app.door_state.put(_KIND, id, msgspec.json.encode(session), SESSION_SECONDS)
+
+    await asyncio.to_thread(store)
 
 
 async def open_session(api: ApiRequest, id: str) -> tuple[Session, Principal]:

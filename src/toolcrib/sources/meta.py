@@ -124,7 +124,7 @@ async def _connect_account(execution: Execution, asked: Json) -> Json:
         _note_personal(execution, [usable[name]])
         toolkit = execution.catalog.toolkit_of(usable[name])
         is_ready, message = await host.connection(principal, toolkit)
-        is_wanted = not is_ready and principal.user_id and (toolkit.per_user or toolkit.oauth)
+        is_wanted = not is_ready and principal.user_id and (toolkit.per_user or toolkit.uses_oauth)
         if is_wanted and (link := await host.connect_link(principal, toolkit)):
             results[name] = {
                 "status": "initiated",

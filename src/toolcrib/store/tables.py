@@ -15,7 +15,7 @@ from sqlalchemy import (
     literal_column,
 )
 
-REVISION = "0005"  # the newest migration
+REVISION = "0006"  # the newest migration
 
 metadata = MetaData()
 
@@ -163,7 +163,11 @@ secrets = Table(
     Column("updated_at", Double, nullable=False),
     Column("sealed", LargeBinary),
     Column("personal", Boolean, nullable=False, server_default=false()),
+    Column("variables", Text),  # a JSON object
+    Column("rejected_at", Double),
     Index("secrets_by_name", "owner", "name", unique=True),
+    Index("secrets_by_toolkit", "toolkit", "owner"),
+    Index("secrets_by_time", "created_at"),
 )
 
 tokens = Table(

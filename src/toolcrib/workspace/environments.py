@@ -6,18 +6,39 @@ from urllib.parse import urlsplit
 
 from toolcrib.core.addresses import origins_of
 from toolcrib.core.errors import DefinitionError, Problem, UsageError, did_you_mean
-from toolcrib.core.keys import VARIABLE
 from toolcrib.core.patches import merged
 from toolcrib.core.tool import Json, servers_of
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.core.variables import (
+    VARIABLE,
+    Variable,
+    VariableError,
+    check_host,
+    checked_values,
+    head_of,
+    with_values,
+)
 from toolcrib.sources.base import listed_sources
 from toolcrib.workspace.as_typed import read_as_typed
+from toolcrib.workspace.credential_keys import variables_in
 from toolcrib.workspace.folder import SETTINGS_FILE
 from toolcrib.workspace.formats import Environments, ToolkitKeys
 from toolcrib.workspace.locations import FileLocation, checked
+from toolcrib.workspace.servers import lookup_urls
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
-_MAY_DIFFER = ("base_url", "origins", "allow_private", "secret", "oauth", "headers", "variables")
+_MAY_DIFFER = (
+    "base_url",
+    "origins",
+    "allow_private",
+    "secret",
+    "oauth",
+    "headers",
+    "variables",
+    "oauth_options",
+    "certificate",
+    "extra_secrets",
+)
 _VALUE = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]*")
 
 Overrides = dict[str, Json]  # by toolkit
@@ -83,26 +104,52 @@ def overridden(keys: Json, override: Json, plain: Toolkit | None = None) -> Json
 
 
 def with_variables(keys: Json) -> Json:
-    """Each `{name}` filled in. In a header, braces around any other word are left alone."""
+    """Each `{name}` that has one value for all is filled in. In a header, braces around another word stay."""
     # Without `variables`, braces in a path stay as they are.
     urls = (keys.get("base_url") or "", *keys.get("origins", ()))
-    if not (variables := keys.get("variables", {})) and not any("{" in urlsplit(url).netloc for url in urls):
+    if not (variables := variables_in(keys)) and not any("{" in urlsplit(url).netloc for url in urls):
         return keys
+    values = {name: each.value for name, each in variables.items() if each.value is not None}
 
     def in_url(found: re.Match[str]) -> str:
-        if not _VALUE.fullmatch(value := variables.get(found[1], "")):
+        if found[1] in variables and found[1] not in values:
+            return found[0]
+        if not _VALUE.fullmatch(value := values.get(found[1], "")):
             raise DefinitionError(
                 f"variables: {found[1]} needs a value of letters, digits, _, . and -, as it is part of a URL."
             )
-        return str(value)
+        return value
+
+    def filled_in(url: str) -> str:
+        head = head_of(url)
+        if (whole := VARIABLE.fullmatch(head.partition("://")[2])) and "://" in values.get(whole[1], ""):
+            url = values[whole[1]].rstrip("/") + url[len(head) :]
+        return VARIABLE.sub(in_url, url)
 
     filled = {
-        "base_url": keys.get("base_url") and VARIABLE.sub(in_url, keys["base_url"]),
-        "origins": [VARIABLE.sub(in_url, url) for url in keys.get("origins", ())],
-        "headers": {
-            name: VARIABLE.sub(lambda found: variables.get(found[1], found[0]), text)
-            for name, text in keys.get("headers", {}).items()
-        },
+        "base_url": keys.get("base_url") and filled_in(keys["base_url"]),
+        "origins": [filled_in(url) for url in keys.get("origins", ())],
+        "headers": {name: with_values(text, values) for name, text in keys.get("headers", {}).items()},
     }
     checked(ToolkitKeys, filled, FileLocation(""))
-    return keys | {key: value for key, value in filled.items() if key in keys}
+    keys = keys | {key: value for key, value in filled.items() if key in keys}
+    _check_account_variables(keys, {name: each for name, each in variables.items() if name not in values})
+    return keys
+
+
+def _check_account_variables(keys: Json, variables: dict[str, Variable]) -> None:
+    urls = [keys.get("base_url") or "", *keys.get("origins", ()), *lookup_urls(keys)]
+    options = [
+        url for name, url in (keys.get("oauth_options") or {}).items() if name.endswith("_url") and url
+    ]
+    has_accounts = any(map(keys.get, ("secret", "per_user", "oauth", "mcp")))
+    try:
+        for url in (*urls, *(url for url in options if variables.keys() & VARIABLE.findall(head_of(url)))):
+            check_host(url, variables)
+        checked_values({name: each.default for name, each in variables.items()}, variables, urls)
+        for name in (name for name, each in variables.items() if not (has_accounts or each.default)):
+            raise VariableError(
+                name, "differs by account, so the toolkit needs `per_user`, `secret` or `oauth`"
+            )
+    except VariableError as error:
+        raise DefinitionError(f"variables: {error}") from None

@@ -11,12 +11,12 @@ from pydantic import (
 )
 
 from toolcrib.core.agent import parse_rate
-from toolcrib.core.errors import DefinitionError
+from toolcrib.core.header_references import outside_reference
 from toolcrib.core.http import FIELD_NAME, is_free_header
 from toolcrib.core.keys import FileKeys, Text, Texts, Url, as_list, as_map, key
 from toolcrib.core.tool import LONGEST_TIMEOUT, Json
-from toolcrib.shaping.failures import check_expression
 from toolcrib.sources.base import SOURCES
+from toolcrib.workspace.credential_keys import Expression, OAuthKeys, VariableValue
 
 TOOLKIT_SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 AGENT_SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
@@ -28,6 +28,8 @@ def _headers(headers: dict[str, str]) -> dict[str, str]:
             raise ValueError(
                 f"{name!r} cannot be sent as a header: it holds a line break or a stray character"
             )
+        if fault := outside_reference(value):
+            raise ValueError(f"{name}: {fault}")
     return headers
 
 
@@ -57,17 +59,6 @@ Method = Annotated[
     Literal["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE", "*"],
     BeforeValidator(lambda value: value.upper() if isinstance(value, str) else value),
 ]
-
-
-def _expression(value: str) -> str:
-    try:
-        check_expression(value)
-    except DefinitionError as error:
-        raise ValueError(str(error)) from None
-    return value
-
-
-Expression = Annotated[str, AfterValidator(_expression)]
 
 
 class PaginateKeys(FileKeys):
@@ -132,13 +123,17 @@ class _CommonToolkitKeys(FileKeys):
     secret: str | None = key("The secret that its requests carry.")
     per_user: bool = key("Use the caller's own connected account, and never another credential.", False)
     oauth: str | None = key("The secret that holds the OAuth application through which users connect.")
+    oauth_options: OAuthKeys | None = key("How the provider does OAuth. What that secret sets itself wins.")
+    certificate: str | None = key("A secret of the type client-certificate, presented with every request.")
+    extra_secrets: Texts = key("Further secrets that every request carries, beside its credential.", [])
     fails_when: Expression | None = key("`fails_when` for each of its tools that has none of its own.")
     error_from: Expression | None = key("`error_from` for each of its tools that has none of its own.")
     headers: Annotated[dict[str, Text], BeforeValidator(as_map), AfterValidator(_headers)] = key(
         "Sent with every request. `${NAME}` is read from the environment at call time, and masked.", {}
     )
-    variables: Annotated[dict[str, Text], BeforeValidator(as_map)] = key(
-        "Values for each `{name}` in `base_url`, `origins` and `headers`.", {}
+    variables: Annotated[dict[str, VariableValue], BeforeValidator(as_map)] = key(
+        "For each `{name}` in its URLs and headers: a value, or the keys of a variable that each account has.",
+        {},
     )
 
 

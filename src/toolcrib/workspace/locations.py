@@ -1,5 +1,6 @@
 """Where in a file something was written, and checking it against its model."""
 
+import re
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cache
 from typing import Any, TypeVar, get_args
@@ -54,8 +55,13 @@ def _known_keys(model: Any, path: tuple[str | int, ...]) -> list[str]:
     return [each.alias or name for name, each in model.model_fields.items()]
 
 
+def _place_of(fault: ErrorDetails) -> tuple[str | int, ...]:
+    """Without the tags, such as `<text>`, that tell the members of a union apart."""
+    return tuple(step for step in fault["loc"] if not re.fullmatch(r"<\w+>", str(step)))
+
+
 def _explain(fault: ErrorDetails, model: Any) -> str:
-    path = fault["loc"]
+    path = _place_of(fault)
     if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         known = [key for key in _known_keys(model, path[:-1]) if not key.startswith("$")]
         advice = did_you_mean(str(path[-1]), known) or f" The keys here are {', '.join(known)}."
@@ -75,6 +81,6 @@ def checked(model: type[T], value: Any, location: FileLocation) -> T:
     try:
         valid: T = _adapter(model).validate_python({} if value is None else value)  # type: ignore[arg-type]
     except ValidationError as error:
-        problems = [location.problem(_explain(fault, model), *fault["loc"]) for fault in error.errors()]
+        problems = [location.problem(_explain(fault, model), *_place_of(fault)) for fault in error.errors()]
         raise DefinitionError(*problems) from error
     return valid

@@ -71,7 +71,12 @@ def _needs(catalog: Catalog, name: str, home: str) -> Needs:
         if parent.lower() == tool.slug.lower() or parent.lower() not in provided
     }
     toolkits = {catalog.toolkit_of(tool).id: catalog.toolkit_of(tool) for tool in (*own, *listed)}.values()
-    secrets = {name for kit in toolkits for name in (None if kit.per_user else kit.secret, kit.oauth) if name}
+    secrets = {
+        name
+        for kit in toolkits
+        for name in (None if kit.per_user else kit.secret, kit.oauth, *kit.further_secrets)
+        if name
+    }
     headers = " ".join(value for kit in toolkits for value in kit.headers.values())
     return Needs(
         tools=sorted(borrowed - {declared.slug for declared in builtins.tools}),

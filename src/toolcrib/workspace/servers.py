@@ -3,6 +3,7 @@
 An origin may be private only where the owner typed it, or said `allow_private`.
 """
 
+import re
 from collections.abc import Iterable
 from urllib.parse import urljoin, urlsplit
 
@@ -10,7 +11,9 @@ from msgspec.structs import replace
 
 from toolcrib.core.addresses import origins_of
 from toolcrib.core.tool import Json, Tool
+from toolcrib.core.variables import VARIABLE, allowed_by, head_of
 from toolcrib.sources.base import source_in
+from toolcrib.workspace.credential_keys import variables_in
 
 
 def is_absolute(server: str) -> bool:
@@ -48,10 +51,27 @@ def with_servers(tools: Iterable[Tool], keys: Json) -> list[Tool]:
     ]
 
 
+def lookup_urls(keys: Json) -> list[str]:
+    """Of the requests that find variables' values, where they are written in full."""
+    lines = (variable.from_request or "" for variable in variables_in(keys).values())
+    return [url for line in lines if is_absolute(url := line.partition(" ")[2])]
+
+
+def _variable_origins(keys: Json, urls: Iterable[str | None]) -> tuple[list[str], list[str]]:
+    """Origins that hold an account's variable, and what among them and their `allow` entries may be private."""
+    heads = list(dict.fromkeys(head for url in urls if VARIABLE.search(head := head_of(url or ""))))
+    entries = [entry for head in heads for entry in allowed_by(head, variables_in(keys))]
+    # A user chooses the rest of such a host, so only an exact entry or `.localhost` counts as typed.
+    typed = [each for each in (*heads, *entries) if re.search(r"^[^{*]+$|\.localhost(:\d+)?$", each)]
+    return heads, heads if keys.get("allow_private") else typed
+
+
 def allowed_origins(keys: Json, further: Iterable[str] = ()) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """A toolkit's origins, and those of them that may be private."""
     source, settings = source_in(keys)
-    own = [keys.get("base_url"), *(source.urls(settings) if source else ())]
+    own = [keys.get("base_url"), *(source.urls(settings) if source else ()), *lookup_urls(keys)]
     origins = origins_of([*own, *keys.get("origins", ()), *further])
     typed = origins_of([*own, keys.get("imported_from")])
-    return origins, tuple(origin for origin in origins if keys.get("allow_private") or origin in typed)
+    heads, granted = _variable_origins(keys, [*own, *keys.get("origins", ())])
+    private = (origin for origin in origins if keys.get("allow_private") or origin in typed)
+    return (*heads, *origins), (*private, *granted)

@@ -18,6 +18,7 @@ from toolcrib.shaping.failures import FAILURE_KEYS
 from toolcrib.sources.base import SOURCES, Described, source_in
 from toolcrib.sources.http.request_changes import written_line
 from toolcrib.usercode.effects import may_write
+from toolcrib.workspace.credential_keys import variables_in
 from toolcrib.workspace.declarations import Declarations, Declared, load_module
 from toolcrib.workspace.environments import with_variables
 from toolcrib.workspace.files import FileReader
@@ -63,6 +64,12 @@ def configured(described: Toolkit, keys: Json, further_origins: tuple[str, ...] 
         secret=keys.get("secret"),
         per_user=keys.get("per_user", False),
         oauth=keys.get("oauth"),
+        oauth_options={
+            name: each for name, each in (keys.get("oauth_options") or {}).items() if each is not None
+        },
+        certificate=keys.get("certificate"),
+        extra_secrets=tuple(keys.get("extra_secrets", ())),
+        variables=variables_in(keys),
         headers=keys.get("headers", {}),
         tools=tuple(tools),
     )

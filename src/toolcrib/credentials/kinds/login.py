@@ -12,8 +12,16 @@ from toolcrib.core.form_fields import FormField
 from toolcrib.core.http import Request, add_query
 from toolcrib.core.masking import Masker
 from toolcrib.core.media import FORM
-from toolcrib.credentials.credential import Credential, token_credential, with_bare_tokens
-from toolcrib.credentials.grants import GRANT_SECONDS, GrantError, Token, ask_for_token, fields_in, token_of
+from toolcrib.credentials.credential import Credential, token_credential, usual_prefix, with_bare_tokens
+from toolcrib.credentials.grants import (
+    GRANT_SECONDS,
+    GrantError,
+    Token,
+    ask_for_token,
+    at_path,
+    fields_in,
+    token_of,
+)
 from toolcrib.credentials.kind import CredentialKind
 from toolcrib.credentials.kinds.static import Prefix
 from toolcrib.net.client import HttpClient
@@ -39,7 +47,7 @@ class Login(CredentialKind, frozen=True, tag="login"):
     ] = "token"
     lifetime: Annotated[float, FormField("Seconds that it lasts", "An hour, unless given.")] = 3600
     header: Annotated[str, FormField("Header to put it in", "Authorization, unless given.")] = "Authorization"
-    prefix: Annotated[str | None, Prefix] = None  # by default `Bearer ` in Authorization, and none elsewhere
+    prefix: Annotated[str | None, Prefix] = None
 
     def faults(self) -> Iterator[str]:
         if not self.token_path:
@@ -48,7 +56,7 @@ class Login(CredentialKind, frozen=True, tag="login"):
             yield "its lifetime must be a positive number of seconds"
 
     def credential(self, token: Token | None) -> Credential:
-        prefix = "Bearer " * (self.header.lower() == "authorization") if self.prefix is None else self.prefix
+        prefix = usual_prefix(self.header, self.prefix)
         hidden = [text for name, text in self.values.items() if name.lower() not in _IDENTITIES]
         labels = (
             text for name, text in self.headers.items() if name.lower() not in ("accept", "content-type")
@@ -73,13 +81,7 @@ class Login(CredentialKind, frozen=True, tag="login"):
         if self.token_path.startswith("header:"):
             found = reply.headers.get(self.token_path.removeprefix("header:").strip().lower())
         else:
-            for step in self.token_path.removeprefix("$.").split("."):
-                found = dict(enumerate(found)) if isinstance(found, list) else found
-                found = (
-                    {str(key): item for key, item in found.items()}.get(step)
-                    if isinstance(found, dict)
-                    else None
-                )
+            found = at_path(found, self.token_path)
         if not found:
             raise GrantError(f"the login's reply has nothing at {self.token_path}")
         return token_of(found, None, self.lifetime)

@@ -1,125 +1,220 @@
 """OAuth clients: one that acts for itself, and an application through which users connect."""
 
-import time
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
-from urllib.parse import quote, urlencode
+
+from msgspec.structs import replace
 
 from toolcrib.core.addresses import origin_of
-from toolcrib.core.errors import UsageError
-from toolcrib.core.form_fields import FormField
-from toolcrib.core.http import Request
-from toolcrib.core.masking import Masker
-from toolcrib.core.media import FORM
-from toolcrib.credentials.credential import Credential, token_credential
-from toolcrib.credentials.grants import (
-    GRANT_SECONDS,
-    GrantError,
-    Token,
-    ask_for_token,
-    basic,
-    fields_in,
-    lifetime_of,
-    token_of,
-)
+from toolcrib.core.errors import DefinitionError, UsageError
+from toolcrib.core.form_fields import Control, FormField
+from toolcrib.core.http import CONTROL, is_free_header
+from toolcrib.core.tool import Json
+from toolcrib.credentials.credential import Credential, token_credential, usual_prefix
+from toolcrib.credentials.grants import Token
 from toolcrib.credentials.kind import CredentialKind
+from toolcrib.credentials.token_endpoint import request_token
 from toolcrib.net.client import HttpClient
+from toolcrib.shaping.failures import check_expression
 
 UNSTATED_LIFETIME = 3600
 
+Pairs = dict[str, str]
+
+
+def _rare(label: str, hint: str, control: Control = "line", *choices: str) -> FormField:
+    return FormField(label, hint, control, choices=choices, is_rare=True)
+
+
+def _rare_pairs(label: str, hint: str, flag: str) -> FormField:
+    return FormField(label, hint, "pairs", (flag,), is_rare=True)
+
 
 class OAuthClient(CredentialKind, frozen=True, kw_only=True):
-    token_url: Annotated[str, FormField("Token URL", control="url")]
     client_id: Annotated[str, FormField("Client ID")]
     client_secret: Annotated[str, FormField("Client secret", control="secret")] = ""
     scopes: Annotated[
-        tuple[str, ...], FormField("Scopes", "Separated by spaces.", "words", ("--scope", "--scopes"))
+        tuple[str, ...],
+        FormField("Scopes", "The scopes to ask for, separated by spaces.", "words", ("--scope", "--scopes")),
     ] = ()
     client_auth: Annotated[
         Literal["basic", "body"] | None,
         FormField(
             "Client authentication",
-            "By default a Basic header, and the body if that is refused.",
+            "Where the client secret goes. By default a Basic header, and the body if that is refused.",
             "choice",
             choices=("basic", "body"),
         ),
     ] = None
     parameters: Annotated[
-        dict[str, str],
-        FormField("Further parameters", "Each as name=value, such as an audience.", "pairs", ("--param",)),
+        Pairs,
+        FormField(
+            "Further parameters",
+            "Added to the first request, each as name=value, such as an audience or access_type=offline.",
+            "pairs",
+            ("--param",),
+        ),
     ] = {}
+    scope_separator: Annotated[
+        str | None, _rare("Scope separator", "What joins the scopes. By default a space.")
+    ] = None
+    token_body: Annotated[
+        Literal["form", "json"] | None,
+        _rare(
+            "Token request body",
+            "How a token request is sent. By default as a form.",
+            "choice",
+            "form",
+            "json",
+        ),
+    ] = None
+    token_headers: Annotated[
+        Pairs, _rare_pairs("Token request headers", "Further headers of token requests.", "--token-header")
+    ] = {}
+    rename: Annotated[
+        Pairs,
+        _rare_pairs(
+            "Renamed parameters",
+            "The provider's names for standard parameters, such as scope=user_scope. An empty name leaves one out.",
+            "--rename",
+        ),
+    ] = {}
+    token_path: Annotated[
+        str | None,
+        _rare("Where the token is", "Where the token is in the reply, such as data.access_token."),
+    ] = None
+    header: Annotated[
+        str | None,
+        _rare("Header to put it in", "The header that carries the token. By default Authorization."),
+    ] = None
+    prefix: Annotated[
+        str | None, _rare("Prefix", "A word before the token. By default Bearer, in Authorization only.")
+    ] = None
+    rejected_when: Annotated[
+        str | None,
+        _rare(
+            "Token is refused when", "JMESPath that holds for a reply which refuses the token without a 401."
+        ),
+    ] = None
+
+    @property
+    def scope(self) -> Pairs:
+        return {"scope": (self.scope_separator or " ").join(self.scopes)} if self.scopes else {}
+
+    def renamed(self, standard: Pairs) -> Pairs:
+        return {new: value for name, value in standard.items() if (new := self.rename.get(name, name))}
+
+    def faults(self) -> Iterator[str]:
+        if not all(
+            is_free_header(name) and not CONTROL.search(text) for name, text in self.token_headers.items()
+        ):
+            yield "its token_headers must each be a header's name and one line of text"
+        try:
+            if self.rejected_when:
+                check_expression(self.rejected_when)
+        except DefinitionError as error:
+            yield f"its rejected_when is not valid: {str(error).rstrip('.')}"
 
 
-class ClientCredentials(OAuthClient, frozen=True, tag="client-credentials"):
+def _carrying(token: Token | None, how: "OAuthClient | OAuthGrant", hidden: Iterable[str] = ()) -> Credential:
+    header = how.header or "Authorization"
+    prefix = usual_prefix(header, how.prefix)
+    credential = token_credential(token, header, prefix + " " * prefix.isalpha(), hidden)
+    return replace(credential, rejected_when=how.rejected_when) if how.rejected_when else credential
+
+
+class ClientCredentials(OAuthClient, frozen=True, kw_only=True, tag="client-credentials"):
     label = "Client credentials"
     needs_token = True
 
+    token_url: Annotated[str, FormField("Token URL", control="url")]
+
     def credential(self, token: Token | None) -> Credential:
-        return token_credential(token, hidden=[self.client_secret])
+        return _carrying(token, self, [self.client_secret])
 
     async def obtain(self, http: HttpClient, allow_private: bool) -> Token:
-        scope = {"scope": " ".join(self.scopes)} if self.scopes else {}
-        grant = {**self.parameters, **scope, "grant_type": "client_credentials"}
-        return await oauth_token(http, self, grant, allow_private)
+        grant = {**self.scope, "grant_type": "client_credentials"}
+        reply = await request_token(http, self, (self.token_url, allow_private), grant, self.parameters)
+        return reply.token(UNSTATED_LIFETIME)
 
 
 class OAuthApp(OAuthClient, frozen=True, kw_only=True, tag="oauth-app"):
-    label = "OAuth application"
+    """A field that it leaves out comes from the toolkit's `oauth_options`, or from an MCP server's metadata."""
 
-    authorize_url: Annotated[str, FormField("Authorization URL", "Where the user consents.", "url")]
+    label = "OAuth application"
+    takes_variables = True
+
+    authorize_url: Annotated[
+        str | None, FormField("Authorization URL", "Where the user consents.", "url")
+    ] = None
+    token_url: Annotated[
+        str | None, FormField("Token URL", "Where a code is exchanged for a token.", "url")
+    ] = None
+    refresh_url: Annotated[
+        str | None, _rare("Refresh URL", "Where a token is renewed, if not at the token URL.", "url")
+    ] = None
+    device_url: Annotated[
+        str | None, _rare("Device URL", "Where the device flow begins, for `connect --device`.", "url")
+    ] = None
+    redirect_uri: Annotated[
+        str | None,
+        _rare("Redirect address", "The redirect address that the provider knows, if it is not ours.", "url"),
+    ] = None
+    pkce: Annotated[
+        bool | None, _rare("PKCE", "False for a provider that refuses PKCE.", "choice", "true", "false")
+    ] = None
+    token_parameters: Annotated[
+        Pairs, _rare_pairs("Token parameters", "Added when a code is exchanged for a token.", "--token-param")
+    ] = {}
+    refresh_parameters: Annotated[
+        Pairs, _rare_pairs("Refresh parameters", "Added when a token is renewed.", "--refresh-param")
+    ] = {}
+    revoke_url: Annotated[
+        str | None, _rare("Revocation URL", "Where the provider is told that an account is revoked.", "url")
+    ] = None
+    revoke_method: Annotated[
+        Literal["POST", "DELETE", "GET"] | None,
+        _rare(
+            "Revocation method",
+            "The method of that request. By default POST.",
+            "choice",
+            "POST",
+            "DELETE",
+            "GET",
+        ),
+    ] = None
+    revoke_with: Annotated[
+        Literal["standard", "json", "header"] | None,
+        _rare(
+            "Revocation sends",
+            "`standard` follows RFC 7009. `json` sends the access token as JSON, and `header` as on any API request.",
+            "choice",
+            *("standard", "json", "header"),
+        ),
+    ] = None
 
     def credential(self, token: Token | None) -> Credential:
         raise UsageError("It is an OAuth application: name it under `oauth:`.")
 
 
-class OAuthGrant(CredentialKind, frozen=True, tag="oauth"):
+class OAuthGrant(CredentialKind, frozen=True, omit_defaults=True, tag="oauth"):
     """A user's consent to an application. Nobody types one, and its tokens are stored apart, as they change."""
 
     needs_token = True
 
-    app: str
+    app: str | None = None  # None where the client was registered for this account alone
     app_owner: str | None = None
+    discovered: Json = {}  # fields of the application, from an MCP server's metadata
+    # These three are never stored. They are today's, from the application.
+    header: str | None = None
+    prefix: str | None = None
+    rejected_when: str | None = None
+
+    @property
+    def server(self) -> str | None:
+        """The origin of the MCP server that its tokens are for, if they are for one."""
+        resource = self.discovered.get("parameters", {}).get("resource")
+        return origin_of(resource) if resource else None
 
     def credential(self, token: Token | None) -> Credential:
-        return token_credential(token)
-
-
-def _ways_to_authenticate(client: OAuthClient) -> list[str | None]:
-    """Basic pairs, and None for the body. RFC 6749 has the pair form-encoded, and many endpoints compare it as is."""
-    encoded = basic(quote(client.client_id, safe=""), quote(client.client_secret, safe=""))
-    pairs: list[str | None] = list(dict.fromkeys([encoded, basic(client.client_id, client.client_secret)]))
-    if client.client_auth:
-        return pairs if client.client_auth == "basic" else [None]
-    return [pairs[0], None, *pairs[1:]] if client.client_secret else [None]
-
-
-async def oauth_token(http: HttpClient, client: OAuthClient, grant: dict[str, str], private: bool) -> Token:
-    deadline = time.monotonic() + GRANT_SECONDS
-    carried = (grant.get(name, "") for name in ("refresh_token", "code", "code_verifier"))
-    masker = Masker([client.client_secret, *carried])
-    for pair in _ways_to_authenticate(client):
-        headers, form = {"Accept": "application/json", "Content-Type": FORM}, dict(grant)
-        if pair:
-            headers["Authorization"] = f"Basic {pair}"
-        else:
-            form["client_id"] = client.client_id
-            if client.client_secret:
-                form["client_secret"] = client.client_secret
-        request = Request("POST", client.token_url, headers, urlencode(form).encode())
-        # A code or a rotating refresh token is spent by the first attempt.
-        reply = await ask_for_token(
-            http, request, private, deadline, grant["grant_type"] == "client_credentials", masker
-        )
-        fields = fields_in(reply)
-        if reply.ok and fields.get("access_token"):
-            refresh = fields.get("refresh_token") or grant.get("refresh_token")
-            unstated = UNSTATED_LIFETIME if grant["grant_type"] == "client_credentials" else None
-            return token_of(
-                fields["access_token"], refresh, lifetime_of(fields.get("expires_in")) or unstated
-            )
-        if reply.status not in (400, 401) or fields.get("error") == "invalid_grant":
-            break
-    said = ": ".join(str(fields[name]) for name in ("error", "error_description") if fields.get(name))
-    reason = (
-        f"{origin_of(client.token_url)} answered {reply.status} ({masker.text(said)[:300] or 'no token'})"
-    )
-    raise GrantError(reason, str(fields.get("error")))
+        return _carrying(token, self)

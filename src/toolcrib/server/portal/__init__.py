@@ -22,7 +22,7 @@ THREADS = 32  # its own, so that slow pages hold up no call
 _MODULES = {
     "portal.pages": "sign_in members toolkits importing tools trying transforming versions "
     "secrets authentication accounts agents agent_access activity approvals",
-    "signin": "company consent connecting",
+    "signin": "company consent choosing connecting",
     "portal": "pages.source",
 }
 

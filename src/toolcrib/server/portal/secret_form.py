@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from toolcrib.app.secret_kinds import KINDS, parse_value
+from toolcrib.app.secret_kinds import KINDS, CredentialKind, parse_value
 from toolcrib.core.auth_schemes import Suggestion
 from toolcrib.core.errors import UsageError
 from toolcrib.core.form_fields import FormField
@@ -18,6 +18,7 @@ from toolcrib.core.header_references import SecretKeys
 from toolcrib.core.inputs import SECRET_NAME, parse_expiry, read_pairs
 from toolcrib.core.records import Secret
 from toolcrib.core.tool import Json
+from toolcrib.core.variables import with_examples
 from toolcrib.policy.records import check_secret_change
 from toolcrib.server.portal.forms import FieldError, Form, blaming, status_of
 from toolcrib.server.portal.pages.importing import typed_origin
@@ -48,10 +49,10 @@ def suggested_fields(suggestions: Iterable[Suggestion]) -> dict[str, str]:
 
 
 def _as_text(field: FormField, value: Any) -> str:
-    if value is None or value is False:
+    if value is None:
         return ""
-    if field.control == "switch":
-        return "on"
+    if isinstance(value, bool):
+        return "on" * value if field.control == "switch" else str(value).lower()
     if field.control == "pairs":
         return "\n".join(f"{name}={text}" for name, text in value.items())
     if field.control == "words":
@@ -77,7 +78,7 @@ def _typed(request: PageRequest, form: Form, key: str, field: FormField) -> Any:
         with blaming(key):
             return read_pairs(form.raw(key))
     if field.control == "url":
-        typed_origin(request, text, key)
+        typed_origin(request, with_examples(text), key)
     if field.control in ("pairs", "switch"):
         return field.control == "switch" or form.pairs(key, "=")
     return text if field.name == "prefix" else form.raw(key)
@@ -124,7 +125,8 @@ def edit_secret(request: PageRequest, form: Form, secret: Secret, stored: Json) 
     fields = kind.from_form({name: value for name, value in values.items() if value is not None})
     changes = {name: fields.get(name) for name in fields | stored if fields.get(name) != stored.get(name)}
     has_new_expiry = form["expires"] != first["expires"]
-    if has_new_expiry or hidden is not None:  # a new value that has expired already would serve no call
+    # A new value that has expired already would serve no call. A certificate brings its own end.
+    if has_new_expiry or (hidden is not None and kind.ends_at is CredentialKind.ends_at):
         _check_expiry(form)
     expires = (form["expires"] or None) if has_new_expiry else UNSET
     with _blaming_its_field(secret.kind):

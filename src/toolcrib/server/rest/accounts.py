@@ -1,16 +1,17 @@
 """Connected accounts. No route gives a credential back."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
-from toolcrib.app.accounts import Connecting
-from toolcrib.core.auth_schemes import scheme_of_kind
+from toolcrib.app.connecting import Connecting
+from toolcrib.core.auth_schemes import CALLBACK_PATH, scheme_of_kind
+from toolcrib.core.errors import ForbiddenError
 from toolcrib.core.records import AuthConfig, Secret
 from toolcrib.core.tool import Json
 from toolcrib.server.api_request import Api, ApiRequest
-from toolcrib.server.connect import CALLBACK_PATH, connect_url
+from toolcrib.server.connect import connect_url
 from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Commas, Done, Name, Page, Paged, Strict, Url, iso
 
@@ -22,9 +23,19 @@ class ConfigId(Strict):
 
 
 class ConnectionOptions(Strict):
-    user_id: Name = Field(min_length=1)
+    user_id: Name | None = Field(None, min_length=1, description="Required, unless `organization` is true.")
+    organization: bool = Field(
+        False, description="Connect the organization's account. It takes an admin key."
+    )
+    variables: Json = Field({}, description="This account's values for the toolkit's variables.")
     callback_url: Url | None = Field(None, description="Where the user's browser goes at the end.")
     alias: Name | None = None
+
+    @model_validator(mode="after")
+    def _has_one_owner(self) -> Self:
+        if (self.user_id is None) != self.organization:
+            raise ValueError("give user_id, or else `organization: true`")
+        return self
 
 
 class Connection(ConnectionOptions):
@@ -46,8 +57,18 @@ class NewStatus(Strict):
     enabled: bool
 
 
-class NewAlias(Strict):
+class NewCredential(Strict):
+    state: Json = Field(description="`{authScheme, val}`, where `val` holds the new key, token or password.")
+
+
+class AccountChange(Strict):
     alias: Name | None = None
+    connection: NewCredential | None = None
+
+
+class Refresh(Strict):
+    redirect_url: Url | None = Field(None, description="Where the user's browser goes at the end.")
+    validate_credentials: bool | None = Field(None, description="It has no effect.")
 
 
 class AccountShown(BaseModel):
@@ -65,6 +86,17 @@ class AccountShown(BaseModel):
     state: Json
     data: Json = {}
     params: Json = {}
+    variables: dict[str, str] = {}
+
+
+class AccountChanged(AccountShown):
+    success: bool = True
+
+
+class Refreshed(BaseModel):
+    id: str
+    status: str
+    redirect_url: str
 
 
 class Initiated(BaseModel):
@@ -107,7 +139,8 @@ def _shown(account: Secret, configs: dict[str | None, AuthConfig]) -> AccountSho
             "is_composio_managed": config.managed if config else True,
             "is_disabled": bool(config and not config.enabled),
         },
-        state={"authScheme": scheme, "val": {"status": account.status} | withheld},
+        state={"authScheme": scheme, "val": {**account.variables, "status": account.status, **withheld}},
+        variables=account.variables,
     )
 
 
@@ -115,9 +148,10 @@ def _connect(
     api: ApiRequest, config_id: str | None, slug: str | None, asked: ConnectionOptions, **more: Any
 ) -> Connecting:
     principal, callback_url = api.acting_as(asked.user_id), asked.callback_url or None
-    return api.app.accounts.connect(
-        principal, slug, auth_config_id=config_id, alias=asked.alias, callback_url=callback_url, **more
-    )
+    if asked.organization and principal.user_id:
+        raise ForbiddenError("This key is bound to a user, so it cannot connect the organization's account.")
+    more |= {"alias": asked.alias, "callback_url": callback_url, "variables": asked.variables}
+    return api.app.accounts.connect(principal, slug, auth_config_id=config_id, **more)
 
 
 @router.get("/connected_accounts")
@@ -152,14 +186,12 @@ def list_connected_accounts(
 def create_connected_account(api: Api, asked: NewAccount) -> Initiated:
     """With a key or token it is active at once. Otherwise send the user to `redirect_url`."""
     state, config = asked.connection.state or {}, asked.auth_config
-    given = state.get("val")
-    has_credential = given and not (isinstance(given, dict) and given.keys() == {"status"})
     begun = _connect(
         api,
         config.id if config else None,
         asked.toolkit_slug,
         asked.connection,
-        data=state if has_credential else None,
+        data=state,
         redirect_uri=api.base_url + CALLBACK_PATH,
     )
     status = begun.account.status
@@ -188,9 +220,23 @@ def get_connected_account(api: Api, id: str) -> AccountShown:
 
 
 @router.patch("/connected_accounts/{id}")
-def update_connected_account(api: Api, id: str, asked: NewAlias) -> AccountShown:
-    """Change its alias."""
-    return _shown(api.app.accounts.set_alias(api.principal, id, asked.alias), _configs(api))
+def update_connected_account(api: Api, id: str, asked: AccountChange) -> AccountChanged:
+    """Change its alias, its credential, or both."""
+    account = api.app.accounts.update(api.principal, id, asked.connection.state) if asked.connection else None
+    if account is None or "alias" in asked.model_fields_set:
+        account = api.app.accounts.set_alias(api.principal, id, asked.alias)
+    return AccountChanged(**dict(_shown(account, _configs(api))))
+
+
+@router.post("/connected_accounts/{id}/refresh")
+def refresh_connected_account(
+    api: Api, id: str, asked: Refresh | None = None, redirect_url: Url | None = None
+) -> Refreshed:
+    """A link by which its user connects this account again. It keeps its id, and works meanwhile as it did."""
+    again = api.app.accounts.link_again(api.principal, id, (asked and asked.redirect_url) or redirect_url)
+    return Refreshed(
+        id=id, status=again.account.status, redirect_url=connect_url(api.base_url, again.link_token)
+    )
 
 
 @router.patch("/connected_accounts/{id}/status")
@@ -202,7 +248,7 @@ def set_connected_account_status(api: Api, id: str, asked: NewStatus) -> Done:
 
 @router.post("/connected_accounts/{id}/revoke")
 def revoke_connected_account(api: Api, id: str) -> AccountShown:
-    """Erase its key and tokens, and keep the record. The provider is not told."""
+    """Erase its key and tokens, and keep the record. An OAuth provider with a revocation URL is told."""
     return _shown(api.app.accounts.revoke(api.principal, id), _configs(api))
 
 

@@ -5,11 +5,11 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from toolcrib.core.auth_schemes import CALLBACK_PATH
 from toolcrib.core.errors import UsageError
 from toolcrib.core.records import AuthConfig, Window
 from toolcrib.core.tool import Json
 from toolcrib.server.api_request import Api, ApiRequest
-from toolcrib.server.connect import CALLBACK_PATH
 from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Commas, Done, Name, Page, Paged, Strict, iso, newest_first
 
@@ -95,8 +95,12 @@ def create_auth_config(api: Api, asked: NewConfig) -> Created:
     settings, callback = asked.auth_config, api.base_url + CALLBACK_PATH
     settings.refuse_restrictions()
     application = {name: value for name, value in (settings.credentials or {}).items() if value}
-    if application.pop("oauth_redirect_uri", callback) != callback:
-        raise UsageError(f"The redirect address is always {callback}. Register that with the provider.")
+    if (redirect := application.pop("oauth_redirect_uri", callback)) != callback:
+        if "composio.dev/" in str(redirect):  # left over in a program that has moved here
+            raise UsageError(
+                f"The redirect address is {callback}, or one that forwards to it. Register that."
+            )
+        application["redirect_uri"] = redirect
     scheme = (settings.authScheme or "") if settings.type == "use_custom_auth" else None
     config = api.app.auth_configs.create(
         api.principal, asked.toolkit.slug, settings.name, scheme, application

@@ -17,6 +17,7 @@ from toolcrib.core.tool import Json
 from toolcrib.policy.calls import tools_of
 from toolcrib.policy.identity import agent_of
 from toolcrib.server.api_request import Api, ApiRequest
+from toolcrib.server.connect import with_connect_link
 from toolcrib.server.errors import Refusal
 from toolcrib.server.rest.idempotency import IdempotencyKey, once
 from toolcrib.server.rest.route import Route
@@ -117,7 +118,9 @@ async def run_tool(api: ApiRequest, slug: str, asked: Execution, *, has_uploads:
         dry_run=asked.dry_run,
         capped=asked.capped,
     )
-    return await reply_for(api, await api.app.execute(call), file_links=asked.file_links)
+    if (result := await api.app.execute(call)).code == "not_connected":
+        result = await with_connect_link(api, principal, result)
+    return await reply_for(api, result, file_links=asked.file_links)
 
 
 @router.post("/tools/execute/{slug}", response_model=Executed)

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 
 import msgspec
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from toolcrib.core.errors import UsageError
 from toolcrib.core.scope import EVERY_TOOL, Choice, OwnTool, Scope
@@ -96,12 +96,27 @@ class Experimental(Strict):
         return {"custom_tools": [tool.echoed() for tool in self.custom_tools], "custom_toolkits": groups}
 
 
-def _echo(value: Any) -> Any:
+_AS_ECHOED = {"enable": "enabled", "disable": "disabled"}
+_PATCHED_BY_FIELD = ("manage_connections", "multi_account")
+
+
+def _renamed(value: Any, names: dict[str, str]) -> Any:
     if not isinstance(value, dict):
         return value
-    return {
-        {"enable": "enabled", "disable": "disabled"}.get(key, key): _echo(item) for key, item in value.items()
-    }
+    return {names.get(key, key): _renamed(item, names) for key, item in value.items()}
+
+
+def patched(echoed: Json, changes: Json) -> "NewSession":
+    """The settings that were echoed, with each block of `changes` in place of its own. Null removes one."""
+    given = _renamed(echoed, {new: old for old, new in _AS_ECHOED.items()})
+    for key, block in changes.items():
+        is_merged = key in _PATCHED_BY_FIELD and isinstance(block, dict)
+        given[key] = given.get(key, {}) | block if is_merged else block
+    try:
+        return NewSession.model_validate({key: block for key, block in given.items() if block is not None})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise UsageError(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
 
 
 class NewSession(Strict):
@@ -161,7 +176,7 @@ class NewSession(Strict):
 
     def echoed(self, user_id: str | None) -> Json:
         given = self.model_dump(exclude_unset=True, exclude_none=True, exclude={"experimental", "workbench"})
-        echoed: Json = _echo(given)
+        echoed: Json = _renamed(given, _AS_ECHOED)
         return echoed | {
             "user_id": user_id or "",
             "preload": self.preload.model_dump(),

@@ -2,29 +2,31 @@
 
 import asyncio
 import time
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Body
+from msgspec.structs import replace
 from pydantic import Field
 from starlette.responses import Response
 
 from toolcrib.core.call import Call, Result
-from toolcrib.core.errors import ForbiddenError, NotFoundError
+from toolcrib.core.errors import ConflictError, ForbiddenError, NotFoundError, UsageError
 from toolcrib.core.meta import MOST_AT_ONCE, client_tools, described
 from toolcrib.core.principal import Principal
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import PROXY, Json, Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.server.api_request import Api, ApiRequest
+from toolcrib.server.connect import with_connect_link
 from toolcrib.server.errors import result_response
 from toolcrib.server.rest.accounts import Link, NewLink, create_connect_link
 from toolcrib.server.rest.execute import refusal_for
 from toolcrib.server.rest.proxy import ProxyRequest, proxy_reply
 from toolcrib.server.rest.route import Route
-from toolcrib.server.rest.session_config import NewSession
+from toolcrib.server.rest.session_config import NewSession, patched
 from toolcrib.server.rest.shapes import Commas, Name, Page, Paged, Strict, Url, iso
 from toolcrib.server.rest.tools import ToolShown, shown_tool
-from toolcrib.server.sessions import Session, end_session, open_session, save_session
+from toolcrib.server.sessions import Session, change_session, end_session, open_session, save_session
 from toolcrib.server.transfers import with_uploads
 
 router = APIRouter(prefix="/tool_router/session", tags=["sessions"], route_class=Route)
@@ -72,7 +74,7 @@ async def _shown(api: ApiRequest, id: str) -> Json:
     session, principal = await open_session(api, id)
     return {
         "session_id": id,
-        "config_version": 1,
+        "config_version": session.version,
         "mcp": {"type": "http", "url": f"{api.base_url}/mcp?session={id}"},
         "config": session.config,
         "tool_router_tools": [tool.slug for tool in await _tools(api, principal, for_model=True)],
@@ -80,10 +82,7 @@ async def _shown(api: ApiRequest, id: str) -> Json:
     }
 
 
-@router.post("", status_code=201)
-async def create_session(api: Api, asked: NewSession) -> Json:
-    """A session only narrows what its key may do. It lasts 30 days."""
-    principal = api.acting_as(asked.user_id, asked.agent)
+async def _session(api: ApiRequest, principal: Principal, asked: NewSession) -> Session:
     # A misspelt name in `disable` would leave open what it was meant to close.
     visible = await _tools(api, principal, for_model=False)
     toolkits, slugs = {tool.toolkit for tool in visible}, {tool.slug.lower() for tool in visible}
@@ -92,7 +91,7 @@ async def create_session(api: Api, asked: NewSession) -> Json:
     for known, names in ((toolkits, named), (slugs, disabled)):
         if unknown := [name for name in names if name.lower() not in known]:
             raise NotFoundError(f"This key has no toolkit or tool {unknown[0]!r}.")
-    session = Session(
+    return Session(
         agent=principal.agent,
         user_id=principal.user_id,
         scope=asked.scope(),
@@ -101,7 +100,33 @@ async def create_session(api: Api, asked: NewSession) -> Json:
         config=asked.echoed(principal.user_id),
         experimental=asked.experimental.echoed(),
     )
+
+
+@router.post("", status_code=201)
+async def create_session(api: Api, asked: NewSession) -> Json:
+    """A session only narrows what its key may do. It lasts 30 days."""
+    session = await _session(api, api.acting_as(asked.user_id, asked.agent), asked)
     return await _shown(api, await save_session(api, session))
+
+
+@router.patch("/{id}")
+async def update_session(api: Api, id: str, changes: Annotated[Json, Body()]) -> Json:
+    """Each block that is given replaces the session's own, and null removes it. Its user and agent stay.
+
+    With `expected_config_version`, it answers 409 if the session has been changed since.
+    """
+    old, _ = await open_session(api, id)
+    if changes.pop("expected_config_version", None) not in (None, old.version):
+        raise ConflictError(f"The session's config is at version {old.version}. Read it, and try again.")
+    if changes.keys() & {"user_id", "agent"}:
+        raise UsageError("A session keeps its user and its agent. Create another.")
+    new = await _session(api, api.acting_as(old.user_id, old.agent), patched(old.config, changes))
+    if "experimental" not in changes:
+        new = replace(
+            new, experimental=old.experimental, scope=replace(new.scope, own_tools=old.scope.own_tools)
+        )
+    await change_session(api, id, replace(new, version=old.version + 1))
+    return await _shown(api, id)
 
 
 @router.get("/{id}")
@@ -130,6 +155,7 @@ async def _execute(api: ApiRequest, id: str, slug: str, arguments: Any, account:
     result = await api.app.execute(
         Call(principal=principal, slug=slug, arguments=arguments, capped=True, connected_account_id=account)
     )
+    result = await with_connect_link(api, principal, result)
     return result.to_dict() | {
         "result_type": "completed" if result.successful else "failed",
         "code": result.code,

@@ -1,6 +1,7 @@
 """What the routes share: the types of their inputs, pages and times."""
 
 import math
+import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
@@ -68,6 +69,14 @@ def bad_cursor() -> Refusal:
     return Refusal(400, "invalid_cursor", "The cursor is not one of ours. Pass `next_cursor` as it came.")
 
 
+def _place_in(mark: str, *, descending: bool) -> tuple[float, str]:
+    if not (old := re.fullmatch(r"(\d{11}\.\d{6})(\w+)", mark)):
+        return msgspec.json.decode(mark, type=tuple[float, str])
+    # Release 1.0.0 wrote `newest_first`, which rounds the time, so this goes just past it.
+    moment = abs(1e10 - float(old[1]))
+    return moment + (-2e-6 if descending else 2e-6), old[2]
+
+
 class Paging:
     """A cursor names the last item given, so that a change to the list repeats and skips no other."""
 
@@ -105,7 +114,7 @@ class Paging:
     def window(self, order_by: Literal["created_at", "updated_at"], *, descending: bool) -> Window:
         """For a list that the store pages. It asks for one more, to learn whether a page follows."""
         try:
-            after = msgspec.json.decode(self._after, type=tuple[float, str]) if self._after else None
+            after = _place_in(self._after, descending=descending) if self._after else None
         except ValueError:
             raise bad_cursor() from None
         return Window(

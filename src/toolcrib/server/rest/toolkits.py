@@ -3,17 +3,18 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from toolcrib.core.auth_schemes import SCHEME_FIELDS, schemes_of
+from toolcrib.core.auth_schemes import connect_fields, schemes_of
 from toolcrib.core.errors import NotFoundError
+from toolcrib.core.form_fields import FormField
 from toolcrib.core.pins import LATEST
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.policy.calls import toolkits_of
 from toolcrib.server.api_request import Api, ApiRequest
 from toolcrib.server.rest.route import Route
-from toolcrib.server.rest.shapes import Page, Paged, iso
+from toolcrib.server.rest.shapes import Name, Page, Paged, Paging, Strict, iso
 from toolcrib.server.rest.tools import chosen_version
 
 router = APIRouter(tags=["toolkits"], route_class=Route)
@@ -44,20 +45,34 @@ class ToolkitShown(BaseModel):
     auth_config_details: list[Json]
 
 
-def _fields(named: list[tuple[str, str, bool]]) -> Json:
+def _fields(asked: list[FormField]) -> Json:
     fields = [
-        {"name": name, "displayName": label, "description": label, "type": "string"}
-        | {"required": True, "is_secret": is_secret}
-        for name, label, is_secret in named
+        {
+            "name": each.name.removeprefix("var."),
+            "displayName": each.label,
+            "description": each.hint or each.label,
+        }
+        | {
+            "type": "string",
+            "required": each.required or each.control == "secret",
+            "is_secret": each.control == "secret",
+        }
+        for each in asked
     ]
-    return {"required": fields, "optional": []}
+    return {
+        "required": [each for each in fields if each["required"]],
+        "optional": [each for each in fields if not each["required"]],
+    }
 
 
-def _auth_details(scheme: str) -> Json:
-    application = [("client_id", "Client id", False), ("client_secret", "Client secret", True)]
+def _auth_details(toolkit: Toolkit, scheme: str) -> Json:
+    application = [
+        FormField("Client id", name="client_id"),
+        FormField("Client secret", "", "secret", name="client_secret"),
+    ]
     fields = {
         "auth_config_creation": _fields(application if scheme == "OAUTH2" else []),
-        "connected_account_initiation": _fields(SCHEME_FIELDS[scheme]),
+        "connected_account_initiation": _fields(connect_fields(toolkit, scheme)),
     }
     return {"name": scheme.lower(), "mode": scheme, "fields": fields}
 
@@ -82,7 +97,13 @@ def shown_toolkit(api: ApiRequest, toolkit: Toolkit, count: int) -> ToolkitShown
         composio_managed_auth_schemes=schemes[:1],
         base_url=toolkit.base_url or "",
         meta=meta,
-        auth_config_details=[_auth_details(scheme) for scheme in schemes],
+        auth_config_details=[_auth_details(toolkit, scheme) for scheme in schemes],
+    )
+
+
+def _page(api: ApiRequest, paging: Paging, found: list[tuple[Toolkit, int]]) -> Page[ToolkitShown]:
+    return paging.page(
+        found, lambda pair: f"{pair[0].slug} {pair[0].id}", lambda pair: shown_toolkit(api, *pair)
     )
 
 
@@ -102,9 +123,28 @@ def list_toolkits(
         for toolkit, count in toolkits_of(api.principal, api.app.catalog)
         if not category and search.lower() in f"{toolkit.slug} {toolkit.name} {toolkit.description}".lower()
     ]
-    return paging.page(
-        found, lambda pair: f"{pair[0].slug} {pair[0].id}", lambda pair: shown_toolkit(api, *pair)
-    )
+    return _page(api, paging, found)
+
+
+class ManyToolkits(Strict):
+    toolkits: list[Name] | None = Field(None, description="Their slugs. Without it, all.")
+    category: Name | None = None
+    managed_by: Literal["all", "composio", "project"] = "all"
+    sort_by: Literal["usage", "alphabetically"] | None = Field(None, description="They always come by slug.")
+    limit: int | None = Field(None, ge=1, le=10**9)
+    cursor: str | None = None
+
+
+@router.post("/toolkits/multi")
+def list_many_toolkits(api: Api, asked: ManyToolkits) -> Page[ToolkitShown]:
+    """Those of the named toolkits that the key may use."""
+    wanted = None if asked.toolkits is None else {slug.lower() for slug in asked.toolkits}
+    found = [
+        pair
+        for pair in toolkits_of(api.principal, api.app.catalog)
+        if not asked.category and (wanted is None or pair[0].slug in wanted)
+    ]
+    return _page(api, Paging(asked.limit, asked.cursor), found)
 
 
 @router.get("/toolkits/categories")

@@ -69,4 +69,5 @@ def finish(request: PageRequest) -> Response:
     link = request.raw.cookies.get(LINK_COOKIE, "")
     link = link if digest(link) == flow.link else ""
     request.cookie = request.app.sign_in.with_identity(identity.subject, identity.name, link, request.cookie)
+    request.app.rechecks.note_sign_in(identity.subject, identity.refresh_token)
     return request.redirect(local_path(flow.destination))

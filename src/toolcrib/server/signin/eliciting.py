@@ -17,6 +17,7 @@ from toolcrib.core.toolkit import Toolkit
 from toolcrib.policy.calls import tools_of
 from toolcrib.policy.identity import agent_of
 from toolcrib.server.api_request import CURRENT_REQUEST
+from toolcrib.server.connect import with_connect_link
 from toolcrib.server.signin.member_links import link_url, new_link, wanted_by
 
 WAIT_SECONDS = 45.0  # under the minute after which clients commonly give a call up
@@ -59,16 +60,19 @@ async def offer_link(
 ) -> types.InputRequiredResult | Result:
     """The question to return, or the failed result with the link in its text."""
     api, toolkit = CURRENT_REQUEST.get(None), _toolkit(app, principal, slug, result)
-    if not (api and toolkit and toolkit.per_user):
+    if api is None:
         return result
-    if (id := await asyncio.to_thread(new_link, app, toolkit, principal.user_id)) is None:
-        return result
+    is_own = toolkit and toolkit.per_user
+    if not (
+        toolkit and is_own and (id := await asyncio.to_thread(new_link, app, toolkit, principal.user_id))
+    ):
+        return await with_connect_link(api, principal, result)
     url, offered = link_url(api.base_url, id), ctx.session.client_capabilities
     request = f"Connect your {toolkit.name} account."
-    error = (
-        f"The user has no {toolkit.name} account connected, so nothing was sent. "
-        f"Give them this link, and repeat the call once they have connected: {url}"
-    )
+    fault = f"The user has no {toolkit.name} account connected, so nothing was sent."
+    if "connected_account_id" in result.data:
+        fault = f"The user's {toolkit.name} account no longer works, and must be connected again."
+    error = f"{fault} Give them this link, and repeat the call once they have connected: {url}"
     if not (may_ask and offered and offered.elicitation and offered.elicitation.url is not None):
         return replace(result, error=error, data={"connect_url": url})
     if ctx.protocol_version not in MODERN_PROTOCOL_VERSIONS:

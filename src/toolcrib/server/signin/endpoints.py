@@ -66,7 +66,10 @@ async def _register(site: Site, request: Request, base_url: str) -> Response:
 
 
 async def _token(site: Site, request: Request, base_url: str) -> Response:
-    provider = Provider(site.app, base_url, resource=str((await request.form()).get("resource", "")))
+    form = await request.form()
+    provider = Provider(
+        site.app, base_url, resource=str(form.get("resource", "")), scope=str(form.get("scope", ""))
+    )
     response: Response = await TokenHandler(provider, ClientAuthenticator(provider)).handle(request)
     return response
 

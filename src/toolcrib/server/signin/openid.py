@@ -1,8 +1,8 @@
-"""Api an OpenID Connect provider who someone is."""
+"""Asking an OpenID Connect provider who someone is, and later whether it still knows them."""
 
 import time
 from base64 import b64encode
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -20,6 +20,7 @@ from toolcrib.core.http import Request, add_query
 from toolcrib.core.tool import Json
 from toolcrib.net.client import HttpClient
 
+_GOOGLE = "https://accounts.google.com"
 REPLY_SECONDS = 15
 CLOCK_SKEW_SECONDS = 120
 # Only those with a public key: with any other, whoever knows the client's secret could sign.
@@ -32,11 +33,19 @@ ALGORITHMS = [f"{kind}{bits}" for kind in ("RS", "PS", "ES") for bits in (256, 3
 class ProviderError(UsageError):
     """The provider cannot be reached, or its answer cannot be believed."""
 
+    status = 0  # of its answer, if it gave one
+    code = ""
+
 
 @dataclass(frozen=True)
 class Identity:
     subject: str  # with its issuer; the only thing about a person that never changes
     name: str
+    refresh_token: str | None = field(default=None, repr=False)
+
+
+def _refresh_token_in(tokens: Json) -> str | None:
+    return token if isinstance(token := tokens.get("refresh_token"), str) and token else None
 
 
 def identity_in(claims: Json) -> Identity:
@@ -67,17 +76,21 @@ class OpenId:
     redirect_uri: str
 
     async def start(self, state: str, nonce: str, verifier: str) -> str:
-        query = {
+        provider = await self._discover()
+        # A refresh token is how we ask about the person later. Google gives one for a parameter, not a scope.
+        is_offline = "offline_access" in (provider.get("scopes_supported") or ())
+        query = {"access_type": "offline"} if provider["issuer"] == _GOOGLE else {}
+        query |= {
             "response_type": "code",
             "client_id": self.client_id,
             "redirect_uri": self.redirect_uri,
-            "scope": "openid profile email",
+            "scope": "openid profile email" + " offline_access" * is_offline,
             "state": state,
             "nonce": nonce,
             "code_challenge": create_s256_code_challenge(verifier),
             "code_challenge_method": "S256",
         }
-        return add_query((await self._discover())["authorization_endpoint"], query)
+        return add_query(provider["authorization_endpoint"], query)
 
     async def finish(self, code: str, nonce: str, verifier: str) -> Identity:
         provider = await self._discover()
@@ -87,6 +100,37 @@ class OpenId:
             "redirect_uri": self.redirect_uri,
             "code_verifier": verifier,
         }
+        tokens = await self._tokens(provider, form)
+        keys = await self._ask(Request("GET", provider["jwks_uri"]))
+        claims = verified_claims(str(tokens.get("id_token")), keys, provider["issuer"], self.client_id, nonce)
+        if not identity_in(claims).name and (more := await self._user_info(provider, tokens)):
+            claims = more | claims if more.get("sub") == claims["sub"] else claims
+        return replace(identity_in(claims), refresh_token=_refresh_token_in(tokens))
+
+    async def confirm(self, refresh_token: str) -> str | None:
+        """The token for next time, or None if the provider no longer knows the person. An outage raises."""
+        provider = await self._discover()
+        try:
+            tokens = await self._tokens(
+                provider, {"grant_type": "refresh_token", "refresh_token": refresh_token}
+            )
+        except ProviderError as error:
+            if error.status in (400, 401, 403) and error.code != "invalid_client":
+                return None
+            raise
+        try:  # some renew a token without a look at its user
+            await self._user_info(provider, tokens)
+        except ProviderError as error:
+            if error.status in (401, 403):
+                return None
+        return _refresh_token_in(tokens) or refresh_token
+
+    async def _user_info(self, provider: Json, tokens: Json) -> Json:
+        if not isinstance(url := provider.get("userinfo_endpoint"), str):
+            return {}
+        return await self._ask(Request("GET", url, {"Authorization": f"Bearer {tokens.get('access_token')}"}))
+
+    async def _tokens(self, provider: Json, form: dict[str, str]) -> Json:
         headers = {"Content-Type": "application/x-www-form-urlencoded"}
         if "client_secret_basic" in provider.get(
             "token_endpoint_auth_methods_supported", ["client_secret_basic"]
@@ -95,16 +139,7 @@ class OpenId:
             headers["Authorization"] = f"Basic {b64encode(pair.encode()).decode()}"
         else:
             form |= {"client_id": self.client_id, "client_secret": self.client_secret}
-        tokens = await self._ask(
-            Request("POST", provider["token_endpoint"], headers, urlencode(form).encode())
-        )
-        keys = await self._ask(Request("GET", provider["jwks_uri"]))
-        claims = verified_claims(str(tokens.get("id_token")), keys, provider["issuer"], self.client_id, nonce)
-        if not identity_in(claims).name and isinstance(provider.get("userinfo_endpoint"), str):
-            bearer = {"Authorization": f"Bearer {tokens.get('access_token')}"}
-            more = await self._ask(Request("GET", provider["userinfo_endpoint"], bearer))
-            claims = more | claims if more.get("sub") == claims["sub"] else claims
-        return identity_in(claims)
+        return await self._ask(Request("POST", provider["token_endpoint"], headers, urlencode(form).encode()))
 
     async def _discover(self) -> Json:
         issuer = self.issuer.rstrip("/")
@@ -126,7 +161,7 @@ class OpenId:
             reply = await self.http.send(
                 request, rule, deadline=time.monotonic() + REPLY_SECONDS, max_bytes=1 << 20
             )
-            answer = parse_json(reply.body)
+            answer = parse_json(reply.body) if reply.ok or reply.body.lstrip().startswith(b"{") else None
         except CallError as error:
             raise ProviderError(f"The sign-in provider did not answer. {error}") from None
         except ValueError:
@@ -135,5 +170,7 @@ class OpenId:
             ) from None
         if not (reply.ok and isinstance(answer, dict)):
             cause = str(answer.get("error", ""))[:100] if isinstance(answer, dict) else ""
-            raise ProviderError(f"The sign-in provider answered {reply.status} {cause}".strip() + ".")
+            refusal = ProviderError(f"The sign-in provider answered {reply.status} {cause}".strip() + ".")
+            refusal.status, refusal.code = reply.status, cause
+            raise refusal
         return answer

@@ -33,7 +33,7 @@ class Asked(BaseModel):
 
     client_id: str
     client_name: str
-    agent: str  # as the URL spells it
+    agent: str  # as the URL spells it; empty for /mcp itself, until the person has chosen one
     resource: str
     browser: str  # the hash of a cookie of the browser that made it
     params: AuthorizationParams
@@ -44,15 +44,17 @@ def _reply(tokens: tuple[str, str]) -> OAuthToken:
 
 
 class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken, AccessToken]):
-    """Made for one request. `resource` is what a token request names, if anything."""
+    """Made for one request. `resource` and `scope` are what a token request names, if anything."""
 
-    def __init__(self, app: App, base_url: str, *, browser: str = "", resource: str = "") -> None:
+    def __init__(
+        self, app: App, base_url: str, *, browser: str = "", resource: str = "", scope: str = ""
+    ) -> None:
         self._consents = app.consents
         self._state = app.door_state
         self._clients = Clients(app)
         self._base_url = base_url
         self._browser = browser
-        self._resource = resource
+        self._resource, self._scope = resource, scope
 
     async def get_client(self, client_id: str) -> OAuthClientInformationFull | None:
         return await self._clients.get(client_id)
@@ -71,19 +73,20 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
 
     async def authorize(self, client: OAuthClientInformationFull, params: AuthorizationParams) -> str:
         resource, prefix = self._canonical(params.resource or ""), f"{self._base_url}/mcp/"
-        if not (resource.startswith(prefix) and resource.isprintable()):
-            raise AuthorizeError("invalid_target", f"The resource must be an agent's URL: {prefix}<agent>")
+        is_bare = f"{resource}/" == prefix
+        if not (is_bare or (resource.startswith(prefix) and resource.isprintable())):
+            raise AuthorizeError("invalid_target", f"The resource must be {prefix[:-1]} or {prefix}<agent>.")
         asked = Asked(
             client_id=client.client_id,
             client_name=" ".join((client.client_name or "An MCP client").replace("\0", "").split())[:80],
-            agent=resource.removeprefix(prefix),
+            agent="" if is_bare else resource.removeprefix(prefix),
             resource=resource,
             browser=digest(self._browser),
             params=params,
         )
         id = token_urlsafe(24)
         await asyncio.to_thread(self._state.put, ASKED, id, asked.model_dump_json().encode(), ASKED_SECONDS)
-        return f"{self._base_url}/consent/{id}"
+        return f"{self._base_url}/consent/{id}{'/agent' * is_bare}"
 
     async def load_authorization_code(
         self, client: OAuthClientInformationFull, authorization_code: str
@@ -130,7 +133,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         return RefreshToken(
             token=refresh_token,
             client_id=consent.client_id,
-            scopes=(client.scope or "").split(),
+            scopes=self._scope.split(),  # the agent decides what a token can do, so any scope may be named
             resource=consent.resource,
             subject=consent.id,
         )

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from toolcrib.core.header_references import outside_reference
 from toolcrib.core.keys import FileKeys, Text, Texts, as_map, checked_url, key
 
 
@@ -35,6 +36,11 @@ class McpKeys(FileKeys):
         False,
         title="Believe its hints",
     )
+    oauth: bool = key(
+        "Accounts sign in where the server says. This is switched on when a server asks for it.",
+        False,
+        title="Sign in with OAuth",
+    )
     list_as: Text | None = key("The user whose account reads the list of tools, with `per_user`.")
 
     @model_validator(mode="after")
@@ -43,4 +49,9 @@ class McpKeys(FileKeys):
             raise ValueError("give either `url` or `command`")
         if self.url and (self.env or self.cwd):
             raise ValueError("`env` and `cwd` are for a command. A URL takes the toolkit's `headers`")
+        if self.command and self.oauth:
+            raise ValueError("`oauth` is for a server with a URL")
+        for name, value in self.env.items():
+            if fault := outside_reference(value):
+                raise ValueError(f"{name}: {fault}")
         return self

@@ -1,36 +1,48 @@
 """The person's own connected accounts, MCP clients and password."""
 
+from urllib.parse import unquote
+
 from starlette.responses import Response
 
 from toolcrib.core.errors import NotFoundError
-from toolcrib.core.records import PENDING, SHORTEST_PASSWORD
+from toolcrib.core.records import SHORTEST_PASSWORD, TOOLKIT_DELETED
+from toolcrib.server.connect import FAILURE_COOKIE
 from toolcrib.server.portal.forms import blaming
 from toolcrib.server.portal.pages.sign_in import guessing
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page, view
 
 
+def connect_failure(request: PageRequest) -> str:
+    """Why the attempt that has just ended failed."""
+    return unquote(request.raw.cookies.get(FAILURE_COOKIE, ""))
+
+
 @view("/accounts")
 def accounts(request: PageRequest) -> Response:
     me, toolkits = request.me.name, request.catalog.toolkits
-    mine = [each for each in request.app.accounts.list(request.principal) if each.status not in PENDING]
-    active = {account.toolkit for account in mine if account.status == "ACTIVE"}
-    wanting = [kit for kit in request.catalog.toolkits_of(me) if kit.per_user and kit.id not in active]
+    mine = request.app.accounts.own(request.principal)
+    has = {
+        each.toolkit for each in mine if each.status != "INACTIVE" and each.status_reason != TOOLKIT_DELETED
+    }
+    wanting = [kit for kit in request.catalog.toolkits_of(me) if kit.per_user and kit.id not in has]
     rows = [(account, toolkits.get(account.toolkit or "")) for account in mine]
-    just_connected = next((each for each in mine if each.id == request.query("connected_account_id")), None)
-    return request.page("accounts.html", rows=rows, wanting=wanting, just_connected=just_connected)
+    return request.page("accounts.html", rows=rows, wanting=wanting, failure=connect_failure(request))
 
 
 @action("/accounts/{id}")
 def change_account(request: PageRequest, id: str) -> Response:
-    wish = request.form()["do"]
-    if wish == "delete":
-        request.app.accounts.delete(request.principal, id)
-    else:
-        request.app.accounts.set_enabled(request.principal, id, wish == "enable")
-    return request.redirect(
-        "/accounts", f"The account is {wish if wish in ('delete', 'enable') else 'disable'}d."
-    )
+    cases, principal, wish = request.app.accounts, request.principal, request.form()["do"]
+    if wish != "delete":
+        cases.set_enabled(principal, id, wish == "enable")
+        return request.redirect(
+            "/accounts", f"The account is {'enabled' if wish == 'enable' else 'disabled'}."
+        )
+    toolkit = cases.get(principal, id).toolkit or ""
+    notes = ["The account is deleted.", cases.disconnect(principal, id)]
+    if cases.active(principal, toolkit):
+        notes.append("You are still connected there, through your other account below.")
+    return request.redirect("/accounts", " ".join(filter(None, notes)))
 
 
 @view("/clients")

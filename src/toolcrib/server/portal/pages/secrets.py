@@ -21,7 +21,7 @@ def _users(request: PageRequest, secret: Secret) -> list[Toolkit]:
     return [
         toolkit
         for toolkit in request.catalog.toolkits_of(request.me.name)
-        if toolkit.secret_owner == secret.owner and secret.name in (toolkit.secret, toolkit.oauth)
+        if toolkit.secret_owner == secret.owner and secret.name in toolkit.secret_names
     ]
 
 

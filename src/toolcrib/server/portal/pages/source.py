@@ -5,7 +5,9 @@ from starlette.responses import Response
 from toolcrib.app.publishing import Saved
 from toolcrib.core.errors import CallError, NotFoundError, UsageError
 from toolcrib.core.form_fields import FormField
+from toolcrib.core.remedies import SIGN_IN_NEEDED, SignInNeededError
 from toolcrib.core.tool import Json
+from toolcrib.publishing.mcp_import import with_sign_in
 from toolcrib.server.portal.editing import SEEN, OpenToolkit, open_toolkit, put, stamp, with_warnings
 from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.rendering import counted
@@ -35,12 +37,14 @@ def _save(opened: OpenToolkit, kit: str, form: Form, earlier: Json, fields: list
     }
     is_again = key in opened.keys and not opened.unread_source
 
-    def store(*, relist: bool) -> Saved:
+    def store(*, relist: bool, signs_in: bool = False) -> Saved:
         with opened.editing(
             "toolkit.import" if relist else "toolkit.change", form, earlier, relist=relist
         ) as edit:
             opened.forget_unread_source(edit)
             edit.keys[key] = settings
+            if signs_in and not edit.keys.get("oauth"):
+                edit.keys |= with_sign_in(edit.keys, is_personal=opened.toolkit.owner is not None)
             put(edit.keys, "exclude", form.words("exclude"))
             if is_again:
                 edit.confirmed = request.confirmation("The server's tools, as they are now", "Publish", None)
@@ -48,6 +52,13 @@ def _save(opened: OpenToolkit, kit: str, form: Form, earlier: Json, fields: list
 
     try:
         saved = store(relist=True)
+    except SignInNeededError:
+        was_signing_in = opened.toolkit.uses_oauth and opened.keys.get(key, {}).get("url") == settings.get(
+            "url"
+        )
+        if not was_signing_in:
+            store(relist=False, signs_in=True)
+        return request.redirect(f"{opened.url}/authentication", SIGN_IN_NEEDED)
     except CallError as error:
         # A slip must not break a toolkit that works. A new one keeps the address, to be given a credential.
         if not (is_again or opened.toolkit.tools):
