@@ -43,7 +43,7 @@ COMMANDS = {
     "connect": "accounts:connect",
     "accounts": "accounts:accounts",
     "member": "members:member",
-    "audit": "store:audit",
+    "audit": "audit:audit",
     "store": "store:store",
 }
 

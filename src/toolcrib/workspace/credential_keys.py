@@ -12,7 +12,7 @@ from toolcrib.core.keys import FileKeys, Text, Texts, as_list, as_map, checked_u
 from toolcrib.core.tool import Json
 from toolcrib.core.variables import Variable
 from toolcrib.credentials.kinds.oauth import OAuthApp
-from toolcrib.shaping.failures import check_expression
+from toolcrib.shaping.conditions import check_expression
 
 
 def _expression(value: str) -> str:

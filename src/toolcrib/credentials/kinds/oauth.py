@@ -15,7 +15,7 @@ from toolcrib.credentials.grants import Token
 from toolcrib.credentials.kind import CredentialKind
 from toolcrib.credentials.token_endpoint import request_token
 from toolcrib.net.client import HttpClient
-from toolcrib.shaping.failures import check_expression
+from toolcrib.shaping.conditions import check_expression
 
 UNSTATED_LIFETIME = 3600
 

@@ -28,6 +28,8 @@ T = TypeVar("T")
 
 COOKIE = "toolcrib"
 CONFIRMED = "confirmed"
+MOST_COUNTED = 99  # waiting calls, on every page
+REPEAT_SECONDS = 7 * 86400
 NOTICE_COOKIE = "toolcrib-notice"
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -49,6 +51,10 @@ class Question(NamedTuple):
 def local_path(path: str) -> str:
     """Where to go after signing in: here, and never another site."""
     return path if re.fullmatch(r"/(?![/\\])[!-~]*", path) and "\\" not in path else "/"
+
+
+def _csrf(cookie: str) -> str:
+    return digest(f"csrf {cookie}")
 
 
 class PageRequest:
@@ -95,7 +101,22 @@ class PageRequest:
 
     @property
     def csrf(self) -> str:
-        return digest(f"csrf {self.cookie}")
+        return _csrf(self.cookie)
+
+    @property
+    def earlier_csrf(self) -> str | None:
+        return self.raw.cookies.get(f"{self._cookie_name}-earlier")
+
+    @cached_property
+    def once(self) -> str:
+        """For this page's forms. By it, one that the browser sends again is told from a new one."""
+        return token_urlsafe(12)
+
+    def is_repeat(self, *what: str) -> bool:
+        """Whether this page's form has asked for the same before."""
+        once = self.form()["once"]
+        seen = digest(" ".join((self.me.name, once, self.path, *what)))
+        return bool(once) and not self.app.door_state.claim("form", seen, b"", REPEAT_SECONDS)
 
     @property
     def path(self) -> str:
@@ -135,7 +156,11 @@ class PageRequest:
 
     @cached_property
     def waiting(self) -> list[Approval]:
-        return self.app.approvals.list(self.principal, "pending", limit=500)
+        return self.app.approvals.list(self.principal, "pending", limit=MOST_COUNTED + 1)
+
+    @property
+    def waiting_count(self) -> str:
+        return f"{MOST_COUNTED}+" if len(self.waiting) > MOST_COUNTED else str(len(self.waiting))
 
     def page(self, template: str, *, status: int = 200, leaves: bool = False, **values: Any) -> Response:
         """`leaves`: its form leads on to another site, which a browser would refuse under `form-action`."""
@@ -156,8 +181,10 @@ class PageRequest:
         return response
 
     def finished(self, response: Response) -> Response:
-        if self.cookie != self.raw.cookies.get(self._cookie_name):
+        if self.cookie != (earlier := self.raw.cookies.get(self._cookie_name)):
             self.set_cookie(response, self._cookie_name, self.cookie, SIGN_IN_SECONDS)
+            if earlier:
+                self.set_cookie(response, f"{self._cookie_name}-earlier", _csrf(earlier), SIGN_IN_SECONDS)
         response.headers.setdefault("content-security-policy", POLICY)
         response.headers.setdefault("cache-control", "no-store")
         response.headers.update({"x-content-type-options": "nosniff", "referrer-policy": "same-origin"})
