@@ -70,7 +70,7 @@ def test_a_consent_cannot_be_turned_to_another_agent(client, ann, server):
     assert error_of(client.refresh(client.sign_in(ann), resource=other)) == (400, "invalid_target")
 
 
-@pytest.mark.parametrize("resource", [None, "https://elsewhere.example/mcp/desk", "{}/mcp", "{}/api/v3.1"])
+@pytest.mark.parametrize("resource", [None, "https://elsewhere.example/mcp/desk", "{}/api/v3.1"])
 def test_only_an_agents_url_can_be_asked_for(client, ann, server, resource):
     answer = query_of(client.ask(ann, resource=resource and resource.format(server.url)).headers["location"])
     assert (answer["error"], answer["iss"], answer["state"]) == ("invalid_target", server.url, "the-state")
@@ -201,9 +201,35 @@ def test_a_token_expires_and_refreshing_replaces_it(client, ann, server):
     assert error_of(client.refresh(second)) == (400, "invalid_grant")
 
 
-def test_a_refresh_token_used_twice_ends_the_sign_in(client, ann):
+def test_clients_that_share_a_refresh_token_all_get_the_same_new_one(client, ann):
+    first = client.sign_in(ann)
+    with ThreadPoolExecutor(6) as threads:
+        answers = list(threads.map(lambda _: client.refresh(first).raise_for_status().json(), range(6)))
+    assert answers == [answers[0]] * 6 and client.call(answers[0]).status_code == 200
+    assert client.call(client.refresh(answers[0]).json()).status_code == 200
+
+
+def test_a_refresh_may_repeat_its_scope(client, ann):
+    code = query_of(client.consent_page(ann, scope="mcp:tools").leave(do="allow"))["code"]
+    assert client.call(client.refresh(client.redeem(code).json(), scope="mcp:tools").json()).status_code == 200
+
+
+def test_at_the_bare_url_the_person_chooses_an_agent(server, ann):
+    client = PlainClient(server)
+    client.resource = f"{server.url}/mcp"
+    choosing = client.consent_page(ann).ok()
+    assert "desk" in choosing.html and 'value="keyed"' not in choosing.html
+    assert choosing.submit(agent="keyed").path.endswith("/agent")
+    tokens = client.redeem(query_of(choosing.submit(agent="other").leave(do="allow"))["code"]).json()
+    assert '"isError":false' in client.call(tokens).text and "Unknown tool" in client.call(tokens, "myNotes").text
+    assert client.call(tokens, url=f"{server.url}/mcp/desk").status_code == 401
+    assert client.call(client.refresh(tokens, resource=client.resource).json()).status_code == 200
+
+
+def test_a_refresh_token_used_again_after_the_grace_ends_the_sign_in(client, ann, server):
     first = client.sign_in(ann)
     second = client.refresh(first).json()
+    lapse(server, consents, "renewed_at", person=ann.name)
     assert error_of(client.refresh(first)) == (400, "invalid_grant")
     assert (client.call(second).status_code, client.refresh(second).status_code) == (401, 400)
 

@@ -87,7 +87,7 @@ def nginx_demanding_certificates(folder, own, authority, upstream_url):
         f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
     (folder / "nginx.conf").write_text(
-        f"""daemon off; master_process off; pid {folder}/pid; events {{}}
+        f"""user root; daemon off; master_process off; pid {folder}/pid; events {{}}
         http {{ access_log off; {temporary}
           server {{
             listen 127.0.0.1:{port} ssl; ssl_certificate {own}; ssl_certificate_key {own};

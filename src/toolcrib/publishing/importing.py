@@ -98,13 +98,13 @@ def _file_reader(entry: Path) -> Callable[[str], bytes]:
 
 
 async def _access(
-    resolver: "Callable[[], CredentialResolver]", slug: str, url: str, keys: Json
+    resolver: "Callable[[], CredentialResolver] | None", slug: str, url: str, keys: Json
 ) -> "Access | None":
     """With the toolkit's secrets, for the description's origin. One that is not set yet is left out."""
     from toolcrib.credentials.access import Access
 
     origins, named = origins_of([url]), {key: keys[key] for key in _SECRET_KEYS if keys.get(key)}
-    if not named:
+    if not (named and resolver):
         return None
     alone = replace(configured(Toolkit(slug=slug), named), origins=origins, private_origins=origins)
     toolkit = replace(alone, headers=keys.get("headers", {}))
@@ -249,7 +249,7 @@ def write_declaration(
 
 
 async def import_description(
-    source: str, name: str, given: Json, root: Path | None, resolver: "Callable[[], CredentialResolver]"
+    source: str, name: str, given: Json, root: Path | None, resolver: "Callable[[], CredentialResolver] | None" = None
 ) -> ImportReport:
     """With a `root`, the toolkit is written there. Nothing is written until the description has been read whole."""
     keys, slug = import_keys(source, name, given), name.lower()

@@ -61,7 +61,7 @@ class NewCredential(Strict):
     state: Json = Field(description="`{authScheme, val}`, where `val` holds the new key, token or password.")
 
 
-class AccountChange(Strict):
+class NewAlias(Strict):  # generated clients know it by this name
     alias: Name | None = None
     connection: NewCredential | None = None
 
@@ -220,7 +220,7 @@ def get_connected_account(api: Api, id: str) -> AccountShown:
 
 
 @router.patch("/connected_accounts/{id}")
-def update_connected_account(api: Api, id: str, asked: AccountChange) -> AccountChanged:
+def update_connected_account(api: Api, id: str, asked: NewAlias) -> AccountChanged:
     """Change its alias, its credential, or both."""
     account = api.app.accounts.update(api.principal, id, asked.connection.state) if asked.connection else None
     if account is None or "alias" in asked.model_fields_set:
