@@ -73,6 +73,7 @@ def fill(server, upstream, text):
     asking += f"&resource={server.url}/mcp/scribe"
     versions = re.findall(r"/toolkits/shop/versions/\w+", admin.open("/toolkits/shop/versions").html)
     link = welcome_link(admin.open("/members").submit(name="bo").text)
+    paths.append(f"/oauth/authorize?{asking.removesuffix('/scribe')}")
     paths += [f"/oauth/authorize?{asking}", link, versions[0], versions[2], f"/toolkits/shop?q={text}"]
     paths += [f"/toolkits/shop{part}" for part in ("", "/import", "/new-tool", "/versions")]
     paths.append(f"{admin.toolkit()}/mcp")
@@ -127,6 +128,7 @@ def test_the_tour_leaves_out_no_page(site):
     # Those that only lead on, that are parts of other pages, or that the tour reaches by a redirect.
     apart = (
         "/ /sign-in /sign-in/company /sign-in/callback /consent/{id} /accounts/connect/{id} /new/agent/offer"
+        " /consent/{id}/agent"
     )
     for page in load_pages():
         if (

@@ -26,8 +26,11 @@ SCENARIOS = {
 
 
 def outcome(successful, text):
-    """What a model reads, but for the handle of a kept result, which is new each time."""
-    return successful, re.sub(r"res_\w+", "HANDLE", text)
+    """What a model reads, but for the handle of a kept result, which is new each time.
+
+    Advice on how to connect is left out, since each door gives its own.
+    """
+    return successful, re.sub(r"res_\w+", "HANDLE", re.sub(r"(?<=has no account connected\.).*", "", text))
 
 
 def by_library(**where):

@@ -20,10 +20,12 @@ def client(server):
     return PlainClient(server)
 
 
-def lapse(server, table, column, **where):
+def lapse(server, table, column, ago=1, **where):
     """As if its time had passed."""
     with server.database() as database, database.transaction() as connection:
-        assert connection.execute(update(table).filter_by(**where).values({column: time.time() - 1})).rowcount
+        assert connection.execute(
+            update(table).filter_by(**where).values({column: time.time() - ago})
+        ).rowcount
 
 
 def error_of(response):
@@ -211,7 +213,9 @@ def test_clients_that_share_a_refresh_token_all_get_the_same_new_one(client, ann
 
 def test_a_refresh_may_repeat_its_scope(client, ann):
     code = query_of(client.consent_page(ann, scope="mcp:tools").leave(do="allow"))["code"]
-    assert client.call(client.refresh(client.redeem(code).json(), scope="mcp:tools").json()).status_code == 200
+    assert (
+        client.call(client.refresh(client.redeem(code).json(), scope="mcp:tools").json()).status_code == 200
+    )
 
 
 def test_at_the_bare_url_the_person_chooses_an_agent(server, ann):
@@ -221,7 +225,9 @@ def test_at_the_bare_url_the_person_chooses_an_agent(server, ann):
     assert "desk" in choosing.html and 'value="keyed"' not in choosing.html
     assert choosing.submit(agent="keyed").path.endswith("/agent")
     tokens = client.redeem(query_of(choosing.submit(agent="other").leave(do="allow"))["code"]).json()
-    assert '"isError":false' in client.call(tokens).text and "Unknown tool" in client.call(tokens, "myNotes").text
+    assert (
+        '"isError":false' in client.call(tokens).text and "has no tool" in client.call(tokens, "myNotes").text
+    )
     assert client.call(tokens, url=f"{server.url}/mcp/desk").status_code == 401
     assert client.call(client.refresh(tokens, resource=client.resource).json()).status_code == 200
 
@@ -229,7 +235,7 @@ def test_at_the_bare_url_the_person_chooses_an_agent(server, ann):
 def test_a_refresh_token_used_again_after_the_grace_ends_the_sign_in(client, ann, server):
     first = client.sign_in(ann)
     second = client.refresh(first).json()
-    lapse(server, consents, "renewed_at", person=ann.name)
+    lapse(server, consents, "renewed_at", 31, person=ann.name)
     assert error_of(client.refresh(first)) == (400, "invalid_grant")
     assert (client.call(second).status_code, client.refresh(second).status_code) == (401, 400)
 

@@ -249,7 +249,11 @@ def write_declaration(
 
 
 async def import_description(
-    source: str, name: str, given: Json, root: Path | None, resolver: "Callable[[], CredentialResolver] | None" = None
+    source: str,
+    name: str,
+    given: Json,
+    root: Path | None,
+    resolver: "Callable[[], CredentialResolver] | None" = None,
 ) -> ImportReport:
     """With a `root`, the toolkit is written there. Nothing is written until the description has been read whole."""
     keys, slug = import_keys(source, name, given), name.lower()
