@@ -26,6 +26,8 @@ _TRUSTING_SETTINGS = (
     "sign_in_issuer",
     "sign_in_secret",
     "outbound_proxy",
+    "outbound_proxy_bypass",
+    "sign_in_recheck_minutes",
     "ca_bundle",
     "approval_webhook",
     "hooks",
