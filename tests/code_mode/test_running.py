@@ -35,6 +35,7 @@ def test_only_the_last_value_and_the_prints_come_back_and_each_call_is_logged_in
         ("```python\r\n1 + 1\r\n```", 2),
         ("    x = 2\n    x * 2  # doubled", 4),
         ("x = 1", None),
+        ("[(id, dir, type) for id, dir in [(1, 2)] for type in 'a'], type(1) is int", [[[1, 2, "a"]], True]),
         ("return {1}", [1]),
         ("if True:\n    return (1, 2)", [1, 2]),
         ("from collections import Counter\nCounter([('a', 1), ('a', 1)])", {"a, 1": 2}),

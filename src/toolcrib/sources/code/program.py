@@ -1,6 +1,7 @@
 """A model's code as the sandbox is given it, and the sandbox's errors as the model is given them."""
 
 import ast
+import builtins
 import re
 import textwrap
 import warnings
@@ -28,12 +29,23 @@ def tidied(code: str) -> str:
     return textwrap.dedent(code)
 
 
-def instrumented(code: str) -> str:
-    """Each `call` is told its line, and the last value is encoded inside the sandbox. No line moves."""
+def _declarations(tree: ast.AST) -> str:
+    """Monty 1.7 reads `[id for id in ids]` as the built-in `id`, unless a global has that name."""
+    targets = (node.target for node in ast.walk(tree) if isinstance(node, ast.comprehension))
+    names = {node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)}
+    shadowed = sorted(names & vars(builtins).keys())
+    return "".join(f"try:\n    {name} = {name}\nexcept NameError:\n    pass\n" for name in shadowed)
+
+
+def instrumented(code: str) -> tuple[str, str]:
+    """What to run before it, and the code with no line moved.
+
+    Each `call` is told its line, and the last value is encoded inside the sandbox.
+    """
     try:
         tree = ast.parse(code, _FILE)
     except (SyntaxError, ValueError, RecursionError, MemoryError, SystemError):
-        return code  # the sandbox has a parser of its own, which has the last word
+        return "", code  # the sandbox has a parser of its own, which has the last word
     insertions: list[tuple[int, int, str]] = []
 
     def wrap(node: ast.expr | ast.stmt, before: str, after: str) -> None:
@@ -54,7 +66,7 @@ def instrumented(code: str) -> str:
     lines = code.encode().split(b"\n")
     for line, column, text in sorted(insertions, key=lambda each: each[:2])[::-1]:
         lines[line - 1] = lines[line - 1][:column] + text.encode() + lines[line - 1][column:]
-    return b"\n".join(lines).decode()
+    return _declarations(tree), b"\n".join(lines).decode()
 
 
 def explained(message: str) -> str:

@@ -91,9 +91,11 @@ class Worker:
 
     async def start(self, code: str) -> Step:
         def begin() -> Step:
-            session = self._session()
-            session.feed_run(_PRELUDE, inputs={"_most": JSON_CHARACTERS}, external_lookup={"_send": _send})
-            return self._advance(session.feed_start(instrumented(code), print_callback=self._printed))
+            session, (before, program) = self._session(), instrumented(code)
+            session.feed_run(
+                _PRELUDE + before, inputs={"_most": JSON_CHARACTERS}, external_lookup={"_send": _send}
+            )
+            return self._advance(session.feed_start(program, print_callback=self._printed))
 
         return await self._in_thread(begin)
 
