@@ -20,6 +20,10 @@ def read(kind):
     return [json.loads(line) for file in files for line in file.read_text("utf-8").splitlines()]
 
 
+def public_queries():
+    return sorted(read("queries"), key=lambda q: hashlib.sha256(f"pool{q['query']}".encode()).digest())
+
+
 def filled(crib, definitions):
     """Registers each, and gives the name behind each slug."""
     names = {}
@@ -59,9 +63,7 @@ def query_milliseconds(definitions, queries):
 
 def measure():
     definitions = read("tools")
-    queries = sorted(read("queries"), key=lambda q: hashlib.sha256(f"pool{q['query']}".encode()).digest())[
-        :1000
-    ]
+    queries = public_queries()[:1000]
     yield Figure("recall@5, default", recall(definitions, queries), "%", at_least=62)
     median, slow = query_milliseconds(definitions, queries)
     yield Figure("a query over 10,000 tools, median", median, "ms", at_most=10)

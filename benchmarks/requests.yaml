@@ -28,6 +28,24 @@ gitea:
     open a pull request: POST /repos/*/*/pulls
     add labels to an issue: POST /repos/*/*/issues/*/labels
     get the current user: GET /user
+    list labels: GET /repos/*/*/labels
+    delete a comment: DELETE /repos/*/*/issues/comments/*
+    get a pull request: GET /repos/*/*/pulls/*
+    create a branch: POST /repos/*/*/branches
+    list releases: GET /repos/*/*/releases
+    create an organization: POST /orgs
+    search repositories: GET /repos/search
+    edit a label: PATCH /repos/*/*/labels/*
+    list comments on an issue: GET /repos/*/*/issues/*/comments
+    list issues: GET /repos/*/*/issues
+    create a file: POST /repos/*/*/contents/*
+    list webhooks of a repository: GET /repos/*/*/hooks
+    get a user: GET /users/*
+    create a team: POST /orgs/*/teams
+    list my repos: GET /user/repos
+    close an issue: PATCH /repos/*/*/issues/*
+    create a wiki page: POST /repos/*/*/wiki/new
+    get a commit: GET /repos/*/*/git/commits/*
   worded:
     who is reviewing my change?: GET /repos/*/*/pulls/*/reviews, GET /repos/*/*/pulls/*
     report a bug in the login page: POST /repos/*/*/issues
@@ -53,6 +71,21 @@ gitea:
     rename the repository: PATCH /repos/*/*
     kick Sam out of the organization: DELETE /orgs/*/members/*
     upload my SSH key: POST /user/keys
+    I want to propose my branch for merging: POST /repos/*/*/pulls
+    what are people saying on issue 5?: GET /repos/*/*/issues/*/comments
+    get rid of the old feature branch: DELETE /repos/*/*/branches/*
+    start a brand new project: POST /user/repos, POST /orgs/*/repos
+    who can push to this repository?: GET /repos/*/*/collaborators
+    what is the newest version we published?: GET /repos/*/*/releases/latest, GET /repos/*/*/releases
+    mark this bug as urgent: POST /repos/*/*/issues/*/labels
+    which pull requests are waiting?: GET /repos/*/*/pulls
+    who liked our project?: GET /repos/*/*/stargazers
+    fix a typo in the docs file: PUT /repos/*/*/contents/*
+    what is planned for the next release?: GET /repos/*/*/milestones
+    bring a project over from another host: POST /repos/migrate
+    which groups am I part of?: GET /user/orgs, GET /user/teams
+    when is this issue due?: GET /repos/*/*/issues/*
+    accept the changes and put them in main: POST /repos/*/*/pulls/*/merge
 github:
   plain:
     create an issue: POST /repos/*/*/issues
@@ -73,6 +106,24 @@ github:
     cancel a workflow run: POST /repos/*/*/actions/runs/*/cancel
     list the members of a team: GET /orgs/*/teams/*/members
     compare two commits: GET /repos/*/*/compare/*
+    merge a pull request: PUT /repos/*/*/pulls/*/merge
+    list commits: GET /repos/*/*/commits
+    get an issue: GET /repos/*/*/issues/*
+    add a collaborator: PUT /repos/*/*/collaborators/*
+    list branches: GET /repos/*/*/branches
+    create a label: POST /repos/*/*/labels
+    delete a repository: DELETE /repos/*/*
+    list issues: GET /repos/*/*/issues, GET /issues
+    get file contents: GET /repos/*/*/contents/*
+    create a webhook: POST /repos/*/*/hooks, POST /orgs/*/hooks
+    list organization repositories: GET /orgs/*/repos
+    search issues: GET /search/issues
+    fork a repository: POST /repos/*/*/forks
+    list pull request reviews: GET /repos/*/*/pulls/*/reviews
+    remove a label from an issue: DELETE /repos/*/*/issues/*/labels/*
+    list notifications: GET /notifications
+    create a team: POST /orgs/*/teams
+    list workflows: GET /repos/*/*/actions/workflows
   worded:
     why did the CI build fail?: GET /repos/*/*/actions/runs/*/logs, GET /repos/*/*/actions/jobs/*/logs, GET /repos/*/*/actions/runs/*/jobs, GET /repos/*/*/actions/runs/*
     ask Priya to look at my PR: POST /repos/*/*/pulls/*/requested_reviewers
@@ -92,6 +143,21 @@ github:
     bring a new hire into the org: POST /orgs/*/invitations, PUT /orgs/*/memberships/*
     give that comment a thumbs up: POST /repos/*/*/issues/comments/*/reactions, POST /repos/*/*/comments/*/reactions, POST /repos/*/*/pulls/comments/*/reactions
     who follows me?: GET /user/followers
+    something is broken and I want to tell the maintainers: POST /repos/*/*/issues
+    what is new between v1 and v2?: GET /repos/*/*/compare/*
+    make this repository private: PATCH /repos/*/*
+    store a deploy password for our workflows: PUT /repos/*/*/actions/secrets/*, PUT /orgs/*/actions/secrets/*, PUT /repos/*/*/environments/*/secrets/*
+    where is this function used?: GET /search/code
+    grab the build output from the last run: GET /repos/*/*/actions/artifacts/*/*, GET /repos/*/*/actions/runs/*/artifacts
+    what licence does this project use?: GET /repos/*/*/license
+    clear my inbox: PUT /notifications
+    request changes on this pull request: POST /repos/*/*/pulls/*/reviews
+    who works at this organization?: GET /orgs/*/members
+    stop the build that is running: POST /repos/*/*/actions/runs/*/cancel
+    what is on my plate?: GET /issues, GET /user/issues
+    start a branch off main: POST /repos/*/*/git/refs
+    tell me about the user octocat: GET /users/*
+    this issue is solved: PATCH /repos/*/*/issues/*
 stripe:
   plain:
     create a customer: POST /v1/customers
@@ -112,6 +178,18 @@ stripe:
     retrieve a subscription: GET /v1/subscriptions/*
     add a coupon: POST /v1/coupons
     list a customer's payment methods: GET /v1/customers/*/payment_methods
+    list customers: GET /v1/customers
+    create an invoice: POST /v1/invoices
+    refund a charge: POST /v1/refunds, POST /v1/charges/*/refund, POST /v1/charges/*/refunds
+    delete a customer: DELETE /v1/customers/*
+    create a subscription: POST /v1/subscriptions
+    list products: GET /v1/products
+    confirm a payment intent: POST /v1/payment_intents/*/confirm
+    get a customer: GET /v1/customers/*
+    update a subscription: POST /v1/subscriptions/*
+    list balance transactions: GET /v1/balance_transactions, GET /v1/balance/history
+    create a transfer: POST /v1/transfers
+    finalize an invoice: POST /v1/invoices/*/finalize
   worded:
     give the buyer their money back: POST /v1/refunds, POST /v1/charges/*/refund, POST /v1/charges/*/refunds
     how much money do we have?: GET /v1/balance
@@ -131,6 +209,18 @@ stripe:
     notify our server when a payment succeeds: POST /v1/webhook_endpoints
     the customer moved, so fix their address: POST /v1/customers/*
     show yesterday's payments: GET /v1/charges, GET /v1/payment_intents, GET /v1/charges/search, GET /v1/payment_intents/search
+    take 30 dollars from this card: POST /v1/charges, POST /v1/payment_intents
+    switch the customer to a bigger plan: POST /v1/subscriptions/*, POST /v1/customers/*/subscriptions/*
+    when does the money reach our bank?: GET /v1/payouts, GET /v1/payouts/*
+    fight a chargeback with proof of delivery: POST /v1/disputes/*, POST /v1/charges/*/dispute
+    let customers manage their own billing: POST /v1/billing_portal/sessions
+    register a new shopper: POST /v1/customers
+    what do we charge for each product?: GET /v1/prices
+    this invoice will never be paid: POST /v1/invoices/*/mark_uncollectible
+    who is subscribed at the moment?: GET /v1/subscriptions
+    remove the saved card: POST /v1/payment_methods/*/detach, DELETE /v1/customers/*/cards/*, DELETE /v1/customers/*/sources/*
+    onboard a seller to our marketplace: POST /v1/accounts, POST /v1/account_links
+    did that payment go through?: GET /v1/payment_intents/*, GET /v1/charges/*
 slack:
   plain:
     send a message to a channel: POST /chat.postMessage
@@ -148,6 +238,15 @@ slack:
     set the channel topic: POST /conversations.setTopic
     create a reminder: POST /reminders.add
     get channel history: GET /conversations.history
+    post a message: POST /chat.postMessage
+    rename a channel: POST /conversations.rename
+    list files: GET /files.list
+    pin a message: POST /pins.add
+    join a channel: POST /conversations.join
+    list channel members: GET /conversations.members
+    delete a file: POST /files.delete
+    list user groups: GET /usergroups.list
+    get channel info: GET /conversations.info
   worded:
     tell the team that the deploy is done: POST /chat.postMessage
     what did people say in general today?: GET /conversations.history
@@ -164,6 +263,15 @@ slack:
     put a thumbs up on that: POST /reactions.add
     get a link to this message: GET /chat.getPermalink
     I made a typo in what I just posted: POST /chat.update
+    where did we talk about the budget?: GET /search.messages
+    take back what I just sent: POST /chat.delete
+    we need a place to discuss the launch: POST /conversations.create
+    get Priya into the design channel: POST /conversations.invite
+    we do not use this channel any more: POST /conversations.archive
+    share this PDF with the team: POST /files.upload
+    what time zone is Ken in?: GET /users.info
+    show something that only one person can see: POST /chat.postEphemeral
+    who works here?: GET /users.list
 discord:
   plain:
     send a message: POST /channels/*/messages
@@ -181,6 +289,15 @@ discord:
     list emojis: GET /guilds/*/emojis, GET /applications/*/emojis
     create an invite: POST /channels/*/invites
     get the current user: GET /users/@me
+    list channels: GET /guilds/*/channels
+    delete a message: DELETE /channels/*/messages/*
+    list roles: GET /guilds/*/roles
+    create a thread: POST /channels/*/threads, POST /channels/*/messages/*/threads
+    remove a member from a guild: DELETE /guilds/*/members/*
+    add a reaction to a message: PUT /channels/*/messages/*/reactions/*/@me
+    list bans: GET /guilds/*/bans
+    get a user: GET /users/*
+    update a role: PATCH /guilds/*/roles/*
   worded:
     say hello in the lobby: POST /channels/*/messages
     kick that spammer from the server: DELETE /guilds/*/members/*
@@ -197,6 +314,15 @@ discord:
     rename the channel: PATCH /channels/*
     who voted for the first option?: GET /channels/*/polls/*/answers/*
     branch this message off into its own discussion: POST /channels/*/messages/*/threads
+    what have people been writing in this channel?: GET /channels/*/messages
+    keep this troll out for good: PUT /guilds/*/bans/*
+    set up a new voice room: POST /guilds/*/channels
+    add a slash command to my bot: POST /applications/*/commands, POST /applications/*/guilds/*/commands
+    block swear words automatically: POST /guilds/*/auto-moderation/rules
+    how many people are on the server?: GET /guilds/*, GET /guilds/*/members, GET /guilds/*/preview
+    take away his admin rights: DELETE /guilds/*/members/*/roles/*
+    I am done with this server: DELETE /users/@me/guilds/*
+    correct what the bot said: PATCH /channels/*/messages/*
 box:
   plain:
     upload a file: POST /files/content
@@ -214,6 +340,15 @@ box:
     search for files: GET /search
     list webhooks: GET /webhooks
     add a user to a group: POST /group_memberships
+    delete a folder: DELETE /folders/*
+    rename a file: PUT /files/*
+    list groups: GET /groups
+    create a user: POST /users
+    copy a file: POST /files/*/copy
+    list the comments on a file: GET /files/*/comments
+    get the current user: GET /users/me
+    create a shared link for a file: PUT /files/*
+    restore a folder: POST /folders/*
   worded:
     where is the Q3 budget spreadsheet?: GET /search
     let Kim edit this folder: POST /collaborations
@@ -230,6 +365,15 @@ box:
     save this PDF to my storage: POST /files/content
     show a small preview image of the file: GET /files/*/thumbnail.*
     get several files as one archive: POST /zip_downloads, GET /zip_downloads/*/content
+    I need somewhere to keep the invoices: POST /folders
+    how big is this file?: GET /files/*
+    ask Tom to review this document: POST /tasks, POST /task_assignments
+    stop sharing the folder with the contractor: DELETE /collaborations/*
+    leave feedback on the draft: POST /comments
+    replace the document with a newer one: POST /files/*/content
+    keep these records for seven years: POST /retention_policies
+    what has been happening in our account?: GET /events
+    get the slides onto my laptop: GET /files/*/content
 docker:
   plain:
     list containers: GET /containers/json
@@ -274,6 +418,15 @@ jira:
     transition an issue: POST /api/2/issue/*/transitions
     add a worklog: POST /api/2/issue/*/worklog
     create a version: POST /api/2/version
+    get a project: GET /api/2/project/*
+    edit a comment: PUT /api/2/issue/*/comment/*
+    list issue types: GET /api/2/issuetype
+    create a component: POST /api/2/component
+    remove a watcher: DELETE /api/2/issue/*/watchers
+    link two issues: POST /api/2/issueLink
+    list dashboards: GET /api/2/dashboard
+    create a user: POST /api/2/user
+    list the transitions of an issue: GET /api/2/issue/*/transitions
   worded:
     move the ticket to done: POST /api/2/issue/*/transitions
     which tickets are assigned to me?: GET /api/2/search, POST /api/2/search
@@ -290,6 +443,15 @@ jira:
     upvote the feature request: POST /api/2/issue/*/votes
     what releases does the project have?: GET /api/2/project/*/versions, GET /api/2/project/*/version
     look for a colleague by name: GET /api/2/user/search, GET /api/2/user/picker
+    what is the status of PROJ-12?: GET /api/2/issue/*
+    find all open bugs from last week: GET /api/2/search, POST /api/2/search
+    I have started working on this: POST /api/2/issue/*/transitions
+    how much time went into this ticket?: GET /api/2/issue/*/worklog
+    who is following this issue?: GET /api/2/issue/*/watchers
+    what am I allowed to do here?: GET /api/2/mypermissions
+    leave a note for the reporter: POST /api/2/issue/*/comment
+    import fifty tasks in one go: POST /api/2/issue/bulk
+    put Ana in the developers group: POST /api/2/group/user
 xero:
   plain:
     list invoices: GET /Invoices
@@ -359,3 +521,39 @@ harbor:
     free up disk space: POST /system/gc/schedule
     promote her to administrator: PUT /users/*/sysadmin
     mirror our images to another registry: POST /replication/policies, POST /replication/executions
+meilisearch:
+  plain:
+    create an index: POST /indexes
+    add documents: POST /indexes/*/documents, PUT /indexes/*/documents
+    delete a document: DELETE /indexes/*/documents/*
+    list indexes: GET /indexes
+    update synonyms: PUT /indexes/*/settings/synonyms
+    search an index: POST /indexes/*/search, GET /indexes/*/search
+    list tasks: GET /tasks
+    delete an API key: DELETE /keys/*
+    get a task: GET /tasks/*
+  worded:
+    load my products so that they can be found: POST /indexes/*/documents, PUT /indexes/*/documents
+    is the indexing done yet?: GET /tasks/*, GET /tasks
+    back everything up: POST /dumps, POST /snapshots
+    be more forgiving of misspellings: PATCH /indexes/*/settings/typo-tolerance
+    how many documents are there?: GET /indexes/*/stats, GET /stats
+    empty the index: DELETE /indexes/*/documents
+    is the server OK?: GET /health
+    let people narrow results by colour: PUT /indexes/*/settings/filterable-attributes
+    find items like this one: POST /indexes/*/similar, GET /indexes/*/similar
+line:
+  plain:
+    send a push message: POST /v2/bot/message/push
+    get a user's profile: GET /v2/bot/profile/*
+    create a rich menu: POST /v2/bot/richmenu
+    list followers: GET /v2/bot/followers/ids
+    leave a group: POST /v2/bot/group/*/leave
+    set the webhook endpoint: PUT /v2/bot/channel/webhook/endpoint
+  worded:
+    announce the sale to all our friends: POST /v2/bot/message/broadcast
+    answer the user who just wrote: POST /v2/bot/message/reply
+    how many messages can we still send this month?: GET /v2/bot/message/quota, GET /v2/bot/message/quota/consumption
+    fetch the photo that a customer sent: GET /v2/bot/message/*/content
+    show that the bot is typing: POST /v2/bot/chat/loading/start
+    how big is this group chat?: GET /v2/bot/group/*/members/count

@@ -41,11 +41,11 @@ def test_embeddings_find_what_shares_no_word_and_are_stored_once(orders, monkeyp
     if not isinstance(found := try_to_load_from_cache("Xenova/all-MiniLM-L6-v2", "tokenizer.json"), str):
         missing("Xenova/all-MiniLM-L6-v2 is not downloaded; .ci/run shows how")
     name = Path(found).parent
-    assert orders.crib().search_tools("abort purchase") == []
+    assert orders.crib().search_tools("annul procurement") == []
     orders.write({"toolcrib.yaml": f"search_model: {name}"})
-    assert orders.crib().search_tools("abort purchase")[0].slug == "cancelOrder"
+    assert orders.crib().search_tools("annul procurement")[0].slug == "cancelOrder"
     monkeypatch.delattr(Embedder, "embed")
-    assert orders.crib().search_tools("abort purchase")[0].slug == "cancelOrder"
+    assert orders.crib().search_tools("annul procurement")[0].slug == "cancelOrder"
 
 
 async def test_a_scripted_model_finds_reads_and_calls_a_gitea_tool_over_mcp(workspace, gitea, monkeypatch):

@@ -102,3 +102,19 @@ def test_the_python_snippet_runs_as_shown_until_its_key_is_revoked(server, admin
     assert "'path': '/things'" in subprocess.check_output([sys.executable, "-c", snippet], text=True)
     assert page.key not in page.submit(action="revoke").ok().html
     eventually(lambda: server.rest(page.key).get("/tools").status_code == 401)
+
+
+def test_an_agent_is_evaluated_on_pasted_requests(admin):
+    page = admin.open("/agents/clerk/evals").ok()
+    cases = "- {ask: show my things, tool: filedList}\n- {ask: <b>sing</b>, tool: filedList}"
+    shown = page.submit(cases=cases).ok()
+    assert "1 of 2 passed" in shown.text and "&lt;b&gt;sing" in shown.html
+    assert "Did you mean filedList?" in page.submit(cases="- {ask: a, tool: filedLst}").text
+
+
+def test_activity_shows_code_with_its_calls(server, admin):
+    code = "x = 1\nawait call('nothing')"
+    asked = {"arguments": {"code": code}}
+    ran = server.rest(name=unique("coder")).post("/tools/execute/run_code", json=asked).json()
+    page = eventually(lambda: (page := admin.open(f"/activity/{ran['log_id']}")).status == 200 and page)
+    assert page.blocks[0] == code and "Calls inside it" in page.text

@@ -13,6 +13,7 @@ from toolcrib.capacity.shares import Places
 from toolcrib.core.call import Call, Result
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.log_records import CallRecord
+from toolcrib.core.mending import mended
 from toolcrib.core.principal import Principal
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Json, Tool
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from toolcrib.app.auth_configs import AuthConfigCases
     from toolcrib.app.consents import ConsentCases
     from toolcrib.app.door_state import DoorState
+    from toolcrib.app.evals import EvalCases
     from toolcrib.app.imports import ImportCases
     from toolcrib.app.keys import KeyCases
     from toolcrib.app.members import MemberCases
@@ -67,6 +69,7 @@ class App:
     auth_configs: "_Group[AuthConfigCases]" = _Group("AuthConfigCases")
     consents: "_Group[ConsentCases]" = _Group("ConsentCases")
     door_state: "_Group[DoorState]" = _Group("DoorState")
+    evals: "_Group[EvalCases]" = _Group("EvalCases")
     imports: "_Group[ImportCases]" = _Group("ImportCases")
     keys: "_Group[KeyCases]" = _Group("KeyCases")
     members: "_Group[MemberCases]" = _Group("MemberCases")
@@ -134,9 +137,10 @@ class App:
         return await self._parts.directory.select(self.catalog, selection)
 
     async def get_tool(self, call: Call) -> Tool:
-        """The tool that this call would run."""
+        """The tool that this call would run, as a model is shown it."""
         catalog = self.catalog
-        return (await self._parts.directory.find(catalog, call, agent_of(call.principal, catalog)))[1]
+        holding, tool = await self._parts.directory.find(catalog, call, agent_of(call.principal, catalog))
+        return mended(tool, holding)
 
     async def prepare(self) -> None:
         """Nothing runs that could not be recorded, so the store is opened first."""

@@ -30,6 +30,7 @@ COMMANDS = {
     "chat": "chat:chat",
     "sync": "syncing:sync",
     "test-tool": "testing:test_tool",
+    "eval": "evals:eval_",
     "check": "check:check",
     "export": "export:export",
     "diff": "versions:diff",

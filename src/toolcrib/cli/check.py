@@ -20,31 +20,47 @@ PROVIDERS = ("openai", "openai-chat", "openai-responses", "anthropic", "gemini",
     help="The vendor, or mcp for what MCP clients are served.",
 )
 @click.option("--strict", is_flag=True, help="In OpenAI's strict mode.")
+@click.option(
+    "--server-name",
+    default="toolcrib",
+    show_default=True,
+    help="With mcp: what the client calls this server, which counts toward its limit on a tool's name.",
+)
 @toolkit_option
 @agent_option
 @json_option
 @click.pass_context
-def check(ctx: click.Context, /, provider: str, strict: bool, as_json: bool, **filters: Any) -> None:
+def check(
+    ctx: click.Context, /, provider: str, strict: bool, server_name: str, as_json: bool, **filters: Any
+) -> None:
     """Tell what a model vendor would refuse or lose of the tools. Exits 1 if it would refuse."""
     from toolcrib.core.selection import Selection
+    from toolcrib.core.short_names import REFUSED_FROM, short_name
     from toolcrib.dialects.vendors import DIALECTS, MCP, OPENAI, excess, export
+    from toolcrib.policy.identity import agent_of
 
     workspace: Workspace = ctx.obj
     dialect = MCP if provider == "mcp" else DIALECTS.get(provider, OPENAI)
     if strict and not dialect.has_strict:
         raise click.UsageError("--strict goes with OpenAI's providers.")
-    tools = workspace.run(
-        workspace.app.list_tools(
-            Selection(principal=as_owner("command", agent=filters.pop("agent")), for_model=True, **filters)
-        )
-    )
+    principal = as_owner("command", agent=filters.pop("agent"))
+    tools = workspace.run(workspace.app.list_tools(Selection(principal=principal, for_model=True, **filters)))
+    agent, room = agent_of(principal, workspace.app.catalog), REFUSED_FROM - len(server_name) - 1
+    most = agent.max_name_length if agent else None
+    too_long = [tool.slug for tool in tools if dialect is MCP and len(short_name(tool.slug, most)) > room]
     notes = {tool.slug: found for tool in tools if (found := export(tool, dialect, strict=strict).notes)}
     refusal = excess(len(tools), dialect)
     if as_json:
-        print_json({"tools": len(tools), "refused": refusal, "notes": notes})
+        print_json({"tools": len(tools), "refused": refusal, "notes": notes, "long_names": too_long})
     else:
         for slug, found in notes.items():
             say(f"{slug}: {' '.join(found)}")
+        for slug in too_long:
+            say(
+                f"{slug}: Some clients refuse it: with the server's, its name reaches {REFUSED_FROM} characters."
+            )
+        if too_long:
+            say(f"To shorten such names, serve an agent that has `max_name_length: {max(room, 20)}`.")
         say(
             refusal
             or f"{dialect.title} takes these {counted(len(tools), 'tool')}, {len(notes)} of them changed."

@@ -56,6 +56,7 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
     rate_limit: str | None = None
     discovery: bool = False
     code_mode: bool = False
+    max_name_length: int | None = None  # of the names that MCP clients are given
     max_output_bytes: int | None = None
     toolkit_versions: dict[str, str] = {}
     proxy: dict[str, tuple[str, ...]] = {}  # toolkit -> the methods granted

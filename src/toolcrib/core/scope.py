@@ -64,6 +64,10 @@ class Scope(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
             code_mode=code_mode,
         )
 
+    @property
+    def narrows(self) -> bool:
+        return bool(self.tools or self.toolkit_tags) or {self.toolkits, self.slugs, self.tags} != {EVERYTHING}
+
     def admits(self, tool: Tool) -> bool:
         tags = [tag.lower() for tag in (*tool.tags, *hint_tags(tool))]
         return (

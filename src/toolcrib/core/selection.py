@@ -32,6 +32,19 @@ class Selection(Struct, frozen=True, kw_only=True):
         """The tools as whoever makes this call sees them."""
         return cls(principal=call.principal, toolkit_versions=call.toolkit_versions)
 
+    @property
+    def narrows(self) -> bool:
+        """Whether `narrow` could leave a tool out."""
+        filters = (
+            self.slugs,
+            self.toolkits,
+            self.tags,
+            self.scopes,
+            self.important,
+            not self.include_deprecated,
+        )
+        return any(filters) or bool(self.principal.scope and self.principal.scope.narrows)
+
     def narrow(self, tools: Iterable[Tool]) -> list[Tool]:
         """By every filter but `search` and `limit`."""
         slugs, toolkits, tags = (

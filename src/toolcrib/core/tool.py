@@ -80,6 +80,7 @@ class Tool(Struct, frozen=True, kw_only=True, omit_defaults=True):
     deferred_output: DeferredSchema | None = None
 
     tags: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()  # further words for search
     scopes: tuple[str, ...] = ()
     important: bool = False
     deprecated: bool = False
@@ -114,6 +115,9 @@ class Tool(Struct, frozen=True, kw_only=True, omit_defaults=True):
     extends: tuple[str, ...] = ()  # slugs, from the parent up
     source: Provenance | None = None
 
+    unlisted: tuple[
+        str, ...
+    ] = ()  # on a tool as it is shown: arguments that it takes, and no model is asked for
     withdrawn_hints: tuple[str, ...] = ()  # its request would have these, but its postprocess may write
     # Set on a tool of an earlier version: the tools that stand for it today, or else those that might.
     successors: tuple["Tool", ...] = ()

@@ -21,6 +21,7 @@ from toolcrib.core.call import (
     Result,
 )
 from toolcrib.core.errors import UsageError
+from toolcrib.core.evals import EvalReport
 from toolcrib.core.pins import as_pins
 from toolcrib.core.principal import as_owner
 from toolcrib.core.remedies import SIGN_IN_NEEDED
@@ -367,6 +368,22 @@ class AsyncToolcrib:
             toolkit_versions=self._pins,
         )
         return GeneratedInputs.of(await self._backend.execute(call))
+
+    async def evaluate(
+        self,
+        agent: str | None = None,
+        cases: Iterable[Mapping[str, Any]] | None = None,
+        *,
+        use_model: bool = True,
+    ) -> EvalReport:
+        """Test whether search and the configured model pick the right tools. No tool runs.
+
+        `cases` stand in for the lines of the agent's `evals.yaml`.
+        """
+        given = None if cases is None else [dict(case) for case in cases]
+        if isinstance(self._backend, App):
+            return await self._backend.evals.run(as_owner("library", agent=agent), given, use_model=use_model)
+        return await self._backend.evaluate(agent, given, use_model=use_model)
 
     def session(
         self,

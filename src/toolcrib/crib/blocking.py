@@ -129,6 +129,7 @@ class Toolcrib:
         """One user's view, narrowed to these toolkits, tools and tags."""
         return Session(self, user_id, agent, Scope.of(toolkits, tool_slugs, tags, code_mode))
 
+    evaluate = _waiting(AsyncToolcrib.evaluate)
     import_openapi = _waiting(AsyncToolcrib.import_openapi)
     import_mcp = _waiting(AsyncToolcrib.import_mcp)
     register = _direct(AsyncToolcrib.register)

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from toolcrib.app.app import App
 from toolcrib.core.call import Call, Result
+from toolcrib.core.evals import EvalReport
 from toolcrib.core.meta import META_TOOLS
 from toolcrib.core.scope import Scope
 from toolcrib.core.selection import Selection
@@ -81,6 +83,10 @@ class RemoteBackend:
             "POST", "/tool_router/session", {"user_id": user_id, "agent": agent, **asked, **more}
         )
         return str(made["mcp"]["url"])
+
+    async def evaluate(self, agent: str | None, cases: list[Json] | None, *, use_model: bool) -> EvalReport:
+        asked = {"agent": agent, "cases": cases, "use_model": use_model}
+        return msgspec.convert(await self.client.ask("POST", "/evals", asked), EvalReport)
 
     def refresh(self) -> bool:
         self._definitions.forget()

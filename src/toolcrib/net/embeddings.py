@@ -53,16 +53,19 @@ class Embedder:
         mean = states[0][0].mean(axis=0)
         return (mean / numpy.linalg.norm(mean)).astype("<f4")
 
-    def embed(self, texts: Sequence[str]) -> bytes:
-        """One unit vector after another."""
-        return b"".join(self._vector(text).tobytes() for text in texts)
+    def embed(self, groups: Sequence[Sequence[str]]) -> bytes:
+        """One vector after another: for each group of texts, the mean of their unit vectors."""
+        return b"".join(
+            numpy.mean([*map(self._vector, texts)], axis=0).astype("<f4").tobytes() for texts in groups
+        )
 
     def likeness(self, query: str, vectors: bytes) -> list[float]:
-        """The query's to each vector, scaled from 0 to 1."""
+        """The query's mean cosine to each group."""
         wanted = self._vector(query)
-        cosines = numpy.frombuffer(vectors, "<f4").reshape(-1, len(wanted)) @ wanted
-        scaled: list[float] = ((cosines - cosines.min()) / (numpy.ptp(cosines) or 1)).tolist()
-        return scaled
+        # Not `@`, whose threads would spin on every core.
+        each = numpy.frombuffer(vectors, "<f4").reshape(-1, len(wanted))
+        cosines: list[float] = numpy.einsum("ij,j->i", each, wanted).tolist()
+        return cosines
 
 
 embedder = cache(Embedder)

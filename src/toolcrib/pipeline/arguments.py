@@ -8,6 +8,7 @@ from toolcrib.capacity.matching import match_apart
 from toolcrib.capacity.memory import HOLD, free_later
 from toolcrib.capacity.threads import SMALL_VALUES, heavy, heavy_if, is_large
 from toolcrib.core.errors import CallError
+from toolcrib.core.mending import Hidden, hidden_arguments, not_requiring
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.validation import Validator
 from toolcrib.openapi.integers import with_integers
@@ -26,7 +27,10 @@ async def validated(execution: Execution, given: Any) -> Json:
     may_share = execution.has_large_arguments and HOLD.get() is not None
 
     def check(arguments: Any) -> Json:
-        made = execution.memo("validator", lambda: Validator(execution.tool.input_parameters))
+        schema, optional = execution.tool.input_parameters, _hidden(execution).credentials
+        made = execution.memo(
+            "validator", lambda: Validator(not_requiring(schema, optional) if optional else schema)
+        )
         return made.check(arguments, match_apart, may_share=may_share)
 
     checked = await heavy(_validated, execution, given, check) or {}
@@ -47,8 +51,14 @@ def _validated(execution: Execution, given: Any, check: Callable[[Any], Json | N
             )
             raise CallError(message, "invalid_arguments")
         given = {name: value for name, value in given.items() if name not in hidden}
+    if (unlisted := _hidden(execution)).constants and isinstance(given, dict | None):
+        given = unlisted.filled(given or {})
     checked = check(given)
     return checked and with_integers(checked, tool.input_parameters)
+
+
+def _hidden(execution: Execution) -> Hidden:
+    return execution.memo("hidden", lambda: hidden_arguments(execution.tool, execution.catalog))
 
 
 def _with_own_names(execution: Execution, given: Json) -> Json:

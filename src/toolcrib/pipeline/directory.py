@@ -16,11 +16,13 @@ from toolcrib.core.agent import ADVISED_TOOLS, Agent
 from toolcrib.core.call import Call
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import NotFoundError, did_you_mean
+from toolcrib.core.mending import mended
 from toolcrib.core.meta import COMPOSIO, DISCOVERY, META_TOOLS, READ_RESULT, RUN_CODE
 from toolcrib.core.pins import EVERY_TOOLKIT, LATEST, wanted_version
 from toolcrib.core.principal import Principal
 from toolcrib.core.scope import EVERY_TOOL, Scope
 from toolcrib.core.selection import Selection
+from toolcrib.core.short_names import short_name
 from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.policy.calls import has_code_mode, tools_of
@@ -60,18 +62,25 @@ class Directory:
                 return await self._for_discovery(catalog, selection)
         catalog = await self._as_pinned(catalog, principal, agent, selection.toolkit_versions)
         view = tools_of(principal, agent, catalog)
-        tools = await heavy_if(len(view) > SMALL_VALUES // 4, selection.narrow, view.values())
+        is_large = len(view) > SMALL_VALUES // 4
         if selection.search and selection.search.strip():
             from toolcrib.pipeline.searching import is_indexed, ranked
 
+            among = await heavy_if(is_large, selection.narrow, view.values()) if selection.narrows else None
             # Making embeddings can take minutes, nearly all without the interpreter's lock.
             run: Callable[..., Awaitable[list[Tool]]] = (
                 heavy if is_indexed(catalog, view) else asyncio.to_thread
             )
             tools = await run(
-                ranked, catalog, view, tools, selection.search, selection.limit, self._embeddings, self._root
+                ranked, catalog, view, among, selection.search, selection.limit, self._embeddings, self._root
             )
-        tools = tools[: selection.limit]
+        else:
+            tools = await heavy_if(
+                is_large,
+                lambda: [
+                    mended(tool, catalog) for tool in selection.narrow(view.values())[: selection.limit]
+                ],
+            )
         return (
             [*tools, READ_RESULT] if selection.for_model and tools and READ_RESULT.slug not in view else tools
         )
@@ -106,6 +115,8 @@ class Directory:
         principal, key, version = call.principal, call.slug.lower(), call.version
         view, wanted = tools_of(principal, agent, catalog), None
         try:
+            if key not in view and agent and agent.max_name_length:
+                key = await self._behind_short_name(catalog, call, agent) or key
             if today := view.get(key):
                 wanted = wanted_version(
                     today.toolkit, version, call.toolkit_versions, agent.toolkit_versions if agent else {}
@@ -131,6 +142,16 @@ class Directory:
         raise await heavy(
             _unknown, call.slug, tools_of(principal, agent, candidates[0]) if today else view, agent, wanted
         )
+
+    async def _behind_short_name(self, catalog: Catalog, call: Call, agent: Agent) -> str | None:
+        pinned = await self._as_pinned(catalog, call.principal, agent, call.toolkit_versions)
+        view = tools_of(call.principal, agent, pinned)
+        if (key := ("short names", id(view), agent.max_name_length)) not in pinned.memo:
+            pinned.memo[key] = await heavy(
+                lambda: {short_name(slug, agent.max_name_length): slug for slug in view}
+            )
+        slug: str | None = pinned.memo[key].get(call.slug.lower())
+        return slug
 
     async def _at(self, catalog: Catalog, pins: Mapping[str, str]) -> Catalog:
         """The catalog with toolkits, by id, at these versions."""

@@ -32,6 +32,7 @@ from toolcrib.core.errors import CallError, NotFoundError, StoreError, UsageErro
 from toolcrib.core.http import Reply
 from toolcrib.core.large_json import encode_json
 from toolcrib.core.log_records import ERRORS, outcome_of
+from toolcrib.core.mending import mended
 from toolcrib.core.meta import CALL_TOOLS, META_TOOLKIT, RUN_CODE, without_extras
 from toolcrib.core.principal import Principal
 from toolcrib.core.proxy import proxy_request
@@ -264,7 +265,7 @@ class Pipeline:
             raise CallError("Give arguments or text, not both.", "invalid_arguments")
         asked, started = execution.call.inputs_only or InputsOnly(), time.monotonic()
         arguments = await arguments_from(
-            text, execution.tool, self.http, asked.description, asked.system_prompt
+            text, mended(execution.tool, execution.catalog), self.http, asked.description, asked.system_prompt
         )
         execution.as_parent.deadline += time.monotonic() - started  # the tool's time starts now
         return arguments

@@ -24,7 +24,16 @@ _SECRET_KEYS = ("secret", "oauth", "certificate", "extra_secrets")
 MEMBERS_AGENT_KEYS = frozenset(
     {
         *("description", "instructions", "tools", "enabled", "read_only", "fixed", "max_output_bytes"),
-        *("require_approval", "self_approval", "rate_limit", "discovery", "code_mode", "users", "bound"),
+        *(
+            "require_approval",
+            "self_approval",
+            "rate_limit",
+            "discovery",
+            "code_mode",
+            "max_name_length",
+            "users",
+            "bound",
+        ),
     }
 )
 

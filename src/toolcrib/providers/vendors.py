@@ -112,6 +112,16 @@ class Anthropic(VendorProvider[Crib]):
         return [{"role": "user", "content": [block(*outcome) for outcome in outcomes]}]
 
 
+def _without_refs(data: Any) -> Any:
+    """Gemini takes the key `$ref` for the name of an attached file, and refuses the request. So it gets `_ref`."""
+    if isinstance(data, list):
+        return [_without_refs(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    free = next(name for count in range(1, len(data) + 2) if (name := "_" * count + "ref") not in data)
+    return {free if key == "$ref" else key: _without_refs(item) for key, item in data.items()}
+
+
 class Gemini(VendorProvider[Crib]):
     dialect = DIALECTS["gemini"]
 
@@ -133,7 +143,9 @@ class Gemini(VendorProvider[Crib]):
 
     def messages(self, outcomes: Outcomes) -> list[Json]:
         def part(call: ToolCall, result: Result) -> Json:
-            response = {"output": result.data} if result.successful else {"error": result.to_text()}
+            response = (
+                {"output": _without_refs(result.data)} if result.successful else {"error": result.to_text()}
+            )
             return {
                 "functionResponse": {
                     **({"id": call.id} if call.id else {}),

@@ -34,6 +34,7 @@ def tool_of(shown: Json) -> Tool:
         scopes=tuple(shown["scopes"]),
         important=shown["important"],
         deprecated=shown["is_deprecated"],
+        unlisted=tuple(shown.get("unlisted_arguments", ())),
         read_only=read_only,
         destructive=destructive,
         idempotent=idempotent,
@@ -64,7 +65,10 @@ class Known:
 
     @cached_property
     def validator(self) -> Validator:
-        return Validator(self.tool.input_parameters)
+        schema, unlisted = self.tool.input_parameters, dict.fromkeys(self.tool.unlisted, True)
+        return Validator(
+            schema | {"properties": schema.get("properties", {}) | unlisted} if unlisted else schema
+        )
 
 
 class Definitions:

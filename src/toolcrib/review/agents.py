@@ -118,6 +118,8 @@ def _limit_changes(old: Agent, new: Agent) -> Iterator[Finding]:
             if new.discovery
             else "no longer lists the meta tools",
         )
+    if old.max_name_length != new.max_name_length:
+        yield "breaking", "MCP clients may get other names for its tools"
     if old.code_mode != new.code_mode:
         yield ("widens", "may now run code") if new.code_mode else ("breaking", "may no longer run code")
     for toolkit in sorted(old.toolkit_versions.keys() | new.toolkit_versions.keys()):

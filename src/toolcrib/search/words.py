@@ -18,11 +18,12 @@ we were what when where which while who whom why will with would you your yours
 STOP_WORDS = frozenset(_STOP_TEXT.split())
 
 
-def spaced(identifier: str) -> str:
-    return re.sub("[_.-]+", " ", _BOUNDARY.sub(" ", identifier)).lower()
+def all_words(text: str) -> list[str]:
+    """In lower case, with `camelCase` and `snake_case` split."""
+    text = normalize("NFKC", text)  # an accent that is a character of its own would end a word
+    return _WORD.findall(_BOUNDARY.sub(" ", text).lower())
 
 
 def words(text: str) -> list[str]:
-    """In lower case, with `camelCase` and `snake_case` split and stop words left out."""
-    text = normalize("NFKC", text)  # an accent that is a character of its own would end a word
-    return [word for word in _WORD.findall(_BOUNDARY.sub(" ", text).lower()) if word not in STOP_WORDS]
+    """The same without stop words."""
+    return [word for word in all_words(text) if word not in STOP_WORDS]

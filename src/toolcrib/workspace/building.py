@@ -38,7 +38,7 @@ _REPLACED = (
     "log_payloads",
 )
 _FLAGS = ("important", "deprecated")
-_LISTS = ("tags", "scopes", "status_messages", "secrets")
+_LISTS = ("tags", "keywords", "scopes", "status_messages", "secrets")
 _MERGED = ("options", "fixed", "args_fixture", "mapping")
 _HINTS = ("read_only", "destructive", "idempotent")
 

@@ -15,6 +15,7 @@ from toolcrib.core.tool import CODE_KEYS, SLUG, Json, Tool
 from toolcrib.sources.base import SOURCES
 from toolcrib.usercode.signatures import Signature
 from toolcrib.workspace.as_typed import read_as_typed
+from toolcrib.workspace.evals import EVAL_FILES
 from toolcrib.workspace.files import FileReader
 from toolcrib.workspace.folder import SHARED, beside
 from toolcrib.workspace.formats import AGENT_SLUG, TOOLKIT_SLUG, AgentFile, ToolFile, ToolKeys
@@ -203,7 +204,7 @@ def _read_file(path: str, reader: FileReader, found: Declarations) -> None:
     if agent and len(parts) == 2 and parts[1].lower() in [f"agent{ending}" for ending in _DOCUMENTS]:
         read_agent_file(path, agent, layer, reader, found)
     elif agent and (len(parts) < 3 or parts[1] != "tools"):
-        if path.lower().endswith(_DOCUMENTS):
+        if path.lower().endswith(_DOCUMENTS) and "/".join(parts[1:]) not in EVAL_FILES:
             message = (
                 "is not read. An agent is agents/<id>/agent.yaml, and its tools are in agents/<id>/tools/."
             )

@@ -152,6 +152,7 @@ class _CommonToolKeys(FileKeys):
     log_payloads: bool | None = key("False: the log keeps that it ran, and no arguments, reply or result.")
     secrets: Texts = key("The secrets that the tool's code may read from `ctx.secrets`.", [])
     tags: Texts = key("Labels to filter by.", [])
+    keywords: Texts = key("Further words and phrases by which search finds it.", [])
     scopes: Texts = key("The OAuth scopes that it needs.", [])
     important: bool = key("Marks one of a toolkit's main tools.", False)
     deprecated: bool = key("Marks a tool that is on its way out.", False)
@@ -252,6 +253,9 @@ class AgentFile(FileKeys):
     )
     discovery: bool = key("Show a model a few meta tools, which find and call the rest.", False)
     code_mode: bool = key("Let a model write Python that calls its tools, with `run_code`.", False)
+    max_name_length: int | None = key(
+        "MCP clients get a shorter name for each tool whose slug is longer.", ge=20, le=64
+    )
     max_output_bytes: int | None = key("The most that the model reads of one result.", ge=1024)
     toolkit_versions: dict[str, str] = key("The version to use of each toolkit named.", {})
     proxy: dict[str, Annotated[list[Method], BeforeValidator(as_list)]] = key(

@@ -20,6 +20,7 @@ _FROM_TOOL = (
     "description",
     "toolkit",
     "tags",
+    "keywords",
     "read_only",
     "destructive",
     "idempotent",

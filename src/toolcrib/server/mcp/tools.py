@@ -37,12 +37,15 @@ class _Tools:
         if params and params.cursor:
             raise MCPError(types.INVALID_PARAMS, "This server gave out no such cursor.")
         try:
-            tools = await self._app.list_tools(Selection(principal=self._principal_of(ctx), for_model=True))
+            agent = agent_of(principal := self._principal_of(ctx), self._app.catalog)
+            tools = await self._app.list_tools(Selection(principal=principal, for_model=True))
         except NotFoundError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from None
         # Plain data: the SDK checks it against the revision anyway, and models would double the work.
         return {
-            "tools": await heavy(lambda: [listed(tool) for tool in tools]),
+            "tools": await heavy(
+                lambda: [listed(tool, agent.max_name_length if agent else None) for tool in tools]
+            ),
             "ttlMs": 0,
             "cacheScope": "private",
             "resultType": "complete",

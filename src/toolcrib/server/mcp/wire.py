@@ -5,11 +5,12 @@ from urllib.parse import quote
 from mcp import types
 
 from toolcrib.core.call import Content, Result
+from toolcrib.core.short_names import short_name
 from toolcrib.core.tool import Json, Tool
 from toolcrib.dialects.vendors import MCP, export
 
 
-def listed(tool: Tool) -> Json:
+def listed(tool: Tool, max_name_length: int | None = None) -> Json:
     """No output schema: a shaped, capped or merely untidy reply would break it."""
     hints = {
         "readOnlyHint": tool.read_only,
@@ -17,7 +18,7 @@ def listed(tool: Tool) -> Json:
         "idempotentHint": tool.idempotent,
     }
     return {
-        "name": tool.slug,
+        "name": tool.slug if tool.kind == "meta" else short_name(tool.slug, max_name_length),
         **({"title": tool.name} if tool.name and tool.name != tool.slug else {}),
         "description": tool.description or tool.name or tool.slug,
         "inputSchema": export(tool, MCP).schema,

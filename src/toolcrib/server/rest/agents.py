@@ -1,16 +1,17 @@
-"""Reading agents."""
+"""Reading agents, and evaluating them."""
 
 import msgspec
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from toolcrib.core.agent import Agent
-from toolcrib.core.errors import NotFoundError
+from toolcrib.core.errors import CallError, NotFoundError
 from toolcrib.core.tool import Json
 from toolcrib.policy.calls import agents_of, tools_of
 from toolcrib.server.api_request import Api, ApiRequest
+from toolcrib.server.errors import Refusal
 from toolcrib.server.rest.route import Route
-from toolcrib.server.rest.shapes import Page, Paged
+from toolcrib.server.rest.shapes import Name, Page, Paged, Strict
 
 router = APIRouter(tags=["agents"], route_class=Route)
 
@@ -45,6 +46,25 @@ def list_agents(api: Api, paging: Paged) -> Page[AgentShown]:
         lambda agent: agent.id,
         lambda agent: shown_agent(api, agent),
     )
+
+
+class Evaluation(Strict):
+    agent: Name | None = None
+    cases: list[Json] | None = Field(None, description="In place of the lines of the agent's `evals.yaml`.")
+    use_model: bool = Field(True, description="Ask the server's model too, if it has one.")
+
+
+@router.post("/evals")
+async def evaluate(api: Api, asked: Evaluation) -> Json:
+    """Test whether search and the model pick the right tools. The model and the files take an admin key."""
+    try:
+        report = await api.app.evals.run(
+            api.acting_as(None, asked.agent), asked.cases, use_model=asked.use_model
+        )
+    except CallError as error:
+        raise Refusal(502, error.code, str(error)) from None
+    shown: Json = msgspec.to_builtins(report)
+    return shown
 
 
 @router.get("/agents/{slug}")

@@ -47,6 +47,7 @@ class ToolShown(BaseModel):
     no_auth: bool
     important: bool
     is_pinned: bool = Field(description="Whether the agent or the server chooses its version.")
+    unlisted_arguments: list[str] = Field(description="It accepts these too, and needs none of them.")
     is_deprecated: bool
     deprecated: Json
 
@@ -111,6 +112,7 @@ def shown_tool(api: ApiRequest, tool: Tool, agent: Agent | None = None) -> ToolS
         no_auth=toolkit.no_auth,
         important=tool.important,
         is_pinned=wanted_version(tool.toolkit, None, {}, agent.toolkit_versions if agent else {}) != LATEST,
+        unlisted_arguments=list(tool.unlisted),
         is_deprecated=tool.deprecated,
         deprecated=deprecation,
     )

@@ -29,7 +29,8 @@ _TEXTS = ("description", "instructions", "rate_limit")
 _SWITCHES = ("read_only", "discovery", "code_mode", "self_approval")
 _MAPS = ("fixed", "bound", "toolkit_versions")
 _FIELDS = {
-    key: key for key in (*_TEXTS, *_MAPS, "tools", "users", "max_output_bytes", "allowed_domains")
+    key: key
+    for key in (*_TEXTS, *_MAPS, "tools", "users", "max_output_bytes", "max_name_length", "allowed_domains")
 } | rule_form.FIELDS
 _PHRASES = {" already": "name", "agent's id": "name", "which carries": "tools"}
 
@@ -78,7 +79,7 @@ def _offer(request: PageRequest, owner: str | None) -> Json:
     tools = sorted(
         (tool for tool in available if home in ("", tool.toolkit)), key=lambda tool: tool.slug.lower()
     )
-    page = paged(searched(tools, request.query("q")), request.query("page"), 25)
+    page = paged(searched(tools, request.query("q"), catalog), request.query("page"), 25)
 
     def is_withheld(tool: Tool) -> bool:
         return not request.principal.privileged and is_privileged(tool, catalog)
@@ -124,6 +125,7 @@ def _keys_in(request: PageRequest, form: Form) -> Json:
         "require_approval": [*ticked, *form.words("approve_also"), *rule_form.approvals_in(form)],
         "users": form.words("users"),
         "max_output_bytes": form.number("max_output_bytes"),
+        "max_name_length": form.number("max_name_length"),
         **{key: bool(form[key]) for key in _SWITCHES},
         **{key: form.document(key) for key in _MAPS},
         "enabled": None if form["enabled"] else False,
@@ -185,7 +187,8 @@ def edit_agent(request: PageRequest, name: str) -> Response:
     agent, document = opened.subject, opened.document
     if not (opened.can_edit or request.posted):
         page = paged(
-            searched(list(request.catalog.view(agent).values()), request.query("q")), request.query("page")
+            searched(list(request.catalog.view(agent).values()), request.query("q"), request.catalog),
+            request.query("page"),
         )
         return request.page(
             "agent_tools.html", opened=opened, page=page, cost=cost_of(agent, request.catalog)

@@ -113,7 +113,7 @@ def new_toolkit(request: PageRequest) -> Response:
 def toolkit(request: PageRequest, kit: str) -> Response:
     opened = open_toolkit(request, kit)
     tools = sorted((tool for tool in opened.toolkit.tools if not tool.only_for), key=lambda t: t.slug.lower())
-    page = paged(searched(tools, request.query("q")), request.query("page"))
+    page = paged(searched(tools, request.query("q"), request.catalog), request.query("page"))
     return request.page(
         "toolkit.html", opened=opened, page=page, is_shadowing=opened.is_shadowing, sources=listed_sources()
     )

@@ -141,6 +141,8 @@ def _save(opened: OpenToolkit, form: Form, tool: Tool | None, shown: Form) -> Re
         keys = own_keys(edit, tool) if tool else edit.tools.setdefault(slug, {})
         if form.required("description") != shown["description"]:
             keys["description"] = form["description"]
+        if form["keywords"] != shown["keywords"]:
+            keys["keywords"] = [phrase for part in form["keywords"].split(",") if (phrase := part.strip())]
         if not tool or shown["url"]:
             _set_request(opened, edit, keys, form, tool, shown)
         if form["effect"] != shown["effect"]:
@@ -220,6 +222,7 @@ def edit_tool(request: PageRequest, kit: str, slug: str) -> Response:
     defaults = {
         "slug": tool.slug,
         "description": tool.description,
+        "keywords": ", ".join(tool.keywords),
         "effect": effects[(written or {}).get("read_only")],
         "timeout": tool.timeout and f"{tool.timeout:g}",
         **{key: (written or {}).get(key) for key in FAILURE_KEYS},
