@@ -94,7 +94,7 @@ def test_objects_in_minio_with_awkward_keys(workspace, s3, no_aws_outside):
 
 def test_the_standard_chain_is_followed_and_never_stored(workspace, s3, no_aws_outside):
     workspace.write({"tools/s3.yaml": S3_TOOLS % s3})
-    assert "--from aws-chain" in workspace.run("secret", "set", "s3", *AWS, status=2).output
+    assert "lack AWS_ACCESS_KEY_ID" in workspace.run("secret", "set", "s3", *AWS, status=2).output
     assert (
         "finds nothing" in workspace.run("secret", "set", "s3", *AWS, "--from", "aws-chain", status=2).output
     )

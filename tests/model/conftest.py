@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from model.deployment import Deployment, listening, new_sqlite_store, remove_delays
+from model.moves.names import SECRETS, variable_of
 from model.run import Run
 from support.upstream import serve
 
@@ -21,6 +22,8 @@ def tally():
 def new_run(request, monkeypatch, tally):
     """Starts Toolcrib on an empty workspace and store. Close one run before the next."""
     remove_delays(monkeypatch)
+    for name in SECRETS:  # so that what a run puts there is removed
+        monkeypatch.setenv(variable_of(name), "")
     with (
         tempfile.TemporaryDirectory(dir=MEMORY) as folder,
         listening() as listener,

@@ -17,7 +17,11 @@ from toolcrib.store.audit import Audit
 from toolcrib.store.database import Database
 
 # Other processes follow a change within a cache's lifetime. Here the next request must see it.
-LIFETIMES = ("toolcrib.store.recent.FRESH_SECONDS", "toolcrib.publishing.published.FRESH_SECONDS")
+LIFETIMES = (
+    "toolcrib.store.recent.FRESH_SECONDS",
+    "toolcrib.publishing.published.FRESH_SECONDS",
+    "toolcrib.credentials.backends.LOCAL_SECONDS",
+)
 
 
 def remove_delays(monkeypatch):

@@ -122,6 +122,31 @@ async def test_a_proxy_gets_its_credential_and_its_refusal_is_named(upstream):
     assert all("Proxy-Authorization: Basic YW5uOnBhc3M=" in head for head in heads)
 
 
+@pytest.mark.parametrize(
+    ("bypass", "is_direct"),
+    [
+        ("127.0.0.1", True),
+        ("127.0.0.0/8", True),
+        ("${DIRECT}", True),
+        ("${UNSET} .example.com 10.0.0.0/8", False),
+    ],
+)
+async def test_a_proxy_from_the_environment_and_what_bypasses_it(upstream, monkeypatch, bypass, is_direct):
+    monkeypatch.setenv("DIRECT", "a.example, 127.0.0.1")
+    async with raw_server(saying(b"HTTP/1.1 204 Fine\r\n\r\n")) as (url, heads):
+        monkeypatch.setenv("PROXY", url)
+        async with client(outbound_proxy="${PROXY}", outbound_proxy_bypass=tuple(bypass.split())) as send:
+            assert (await send("GET", upstream.url)).ok
+    assert (len(upstream.seen), len(heads)) == ((1, 0) if is_direct else (0, 1))
+
+
+async def test_a_proxy_whose_variable_is_not_set_is_not_passed_by(upstream):
+    async with client(outbound_proxy="${NO_SUCH_PROXY}") as send:
+        with pytest.raises(CallError, match="NO_SUCH_PROXY, which is not set"):
+            await send("GET", upstream.url)
+    assert upstream.seen == []
+
+
 async def test_a_proxy_that_is_no_url_is_named(upstream):
     async with client(outbound_proxy="proxy") as send:
         with pytest.raises(CallError, match="check outbound_proxy"):

@@ -1,11 +1,13 @@
 """Editing a secret in Chromium: the form starts from what is stored, and changes only what was changed."""
 
+import hmac
 from base64 import b64encode
 
 import pytest
 from playwright.sync_api import expect
 
 from support.portal import chromium, press, signed_in_page, unique
+from support.tls import Identity, key_pem
 from support.upstream import serve
 
 HIDDEN = "hush-hush-hush"
@@ -135,3 +137,42 @@ def test_changing_the_kind_of_a_secret_in_use_warns_first(page, admin, rest, ups
     field(page, "new_kind").check()
     save(page)
     assert secret.sent().headers["authorization"] == "Bearer a-token"
+
+
+def test_each_signing_kind_is_typed_into_the_form_and_used(page, admin, upstream):
+    ann, bob = Identity("ann"), Identity("bob")
+    keys = f"AWS_ACCESS_KEY_ID=id\nAWS_SECRET_ACCESS_KEY={HIDDEN}"
+    signing = {
+        "secret": HIDDEN,
+        "string_to_sign": "{method}",
+        "send_headers": "Authorization=HMAC {signature}",
+    }
+    kit = admin.toolkit(upstream.url)
+    tool = admin.tool(kit)
+
+    def store(kind, fields):
+        page.goto(f"{kit}/authentication")
+        page.get_by_label("A new secret").first.check()
+        field(page, "secret_name").fill(unique("signer"))
+        field(page, "kind").select_option(kind)
+        for name, text in fields.items():
+            field(page, f"{kind}.{name}").fill(text)
+        with page.expect_navigation():
+            press(page, "Save")
+        assert HIDDEN not in page.content() and "PRIVATE KEY" not in page.content()
+        return page.locator("main").inner_text()
+
+    for kind, fields, start in [
+        (
+            "aws-sigv4",
+            {"region": "eu-west-1", "service": "s3", "values": keys},
+            "AWS4-HMAC-SHA256 Credential=id/",
+        ),
+        ("hmac", signing, f"HMAC {hmac.digest(HIDDEN.encode(), b'GET', 'sha256').hex()}"),
+        ("jwt", {"key": key_pem(ann.key), "issuer": "me"}, "Bearer eyJ"),
+    ]:
+        assert "Saved" in store(kind, fields)
+        admin.open(tool).submit()
+        assert upstream.seen[-1].headers["authorization"].startswith(start)
+    assert "does not match" in store("client-certificate", {"pem": ann.certificate + key_pem(bob.key)})
+    assert "Saved" in store("client-certificate", {"pem": ann.pem})

@@ -5,8 +5,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from support.portal import chromium, unique
+from support.tls import Identity, key_pem, new_key
 from support.workspace import description
 from toolcrib.store.documents import Documents
+from toolcrib.store.tables import secrets
 
 texts = st.sampled_from(
     ["Plain.", " padded ", "two\nlines\n", "a, b", "1.10", "null", '<b>"é客"</b>', "\ttab"]
@@ -35,6 +37,13 @@ TOOLKITS = some(
     origins=["https://b.example", ["https://b.example"]],
     require_approval=RULES,
     headers=[{"X-A": "1, 2"}],
+    secret=["same"],
+    oauth=["same-app"],
+    per_user=[True, False],
+    certificate=["same-certificate"],
+    extra_secrets=["same", ["same", "unset"]],
+    variables=[{"site": "1.10"}, {"site": {"default": "no", "description": " two\nlines"}}],
+    oauth_options=[{"pkce": False, "scopes": "a, b", "scope_separator": ",", "rename": {"scope": ""}}],
     **PRIVACY,
 )
 TOOLS = some(
@@ -63,6 +72,42 @@ AGENTS = some(
     allowed_domains=["a.example"],
     allowed_paths=["data"],
 )
+CLIENT = {
+    "scopes": ["a, b", ["https://a.example/x"]],
+    "parameters": [{"a": " b=c ", "d": ""}],
+    "scope_separator": [",", " "],
+    "token_body": ["json"],
+    "token_headers": [{"X-V": "1: 2"}],
+    "rename": [{"scope": ""}],
+    "prefix": ["", "Token", "v1-"],
+    "rejected_when": ["error == 'x'"],
+}
+CLIENT_OF = {"client_id": "id", "token_url": "https://id.example/token?a=b"}
+SECRETS = {  # for each kind: its hidden part, the fields that it needs, and the others
+    "api-key": ("hush", {"header": "X-Key"}, some(prefix=["Token", "v1-", "a b "])),
+    "client-credentials": ("hush", CLIENT_OF, some(**CLIENT)),
+    "oauth-app": (
+        "hush",
+        CLIENT_OF,
+        some(**CLIENT, pkce=[True, False], authorize_url=["https://{site}.a.example/"], revoke_with=["json"]),
+    ),
+    "aws-sigv4": (
+        "AWS_ACCESS_KEY_ID=a\nAWS_SECRET_ACCESS_KEY=hush",
+        {"region": "r", "service": "s3"},
+        some(),
+    ),
+    "client-certificate": (Identity("same").pem, {}, some()),
+    "hmac": (
+        "hush",
+        {"string_to_sign": "{method}\\n {body}", "send_headers": {"X-S": "t={timestamp},v={signature}"}},
+        some(digest=["sha512"], key_id=["id"], signature_as=["base64"]),
+    ),
+    "jwt": (
+        key_pem(new_key()),
+        {},
+        some(issuer=["1.10"], lifetime=[90.5, 600], claims=[{"a": "b"}], prefix=[""]),
+    ),
+}
 PARAMETERS = [
     {"name": name, "in": "query", "description": "two\nlines", "schema": {"type": "string"}} for name in "qr"
 ]
@@ -80,7 +125,22 @@ def page(server, admin):
 
 @pytest.fixture(scope="module")
 def rest(server):
-    return server.rest(admin=True)
+    rest = server.rest(admin=True)
+    for name, kind in (
+        ("same", "api-key"),
+        ("same-app", "oauth-app"),
+        ("same-certificate", "client-certificate"),
+    ):
+        value, fields, _ = SECRETS[kind]
+        rest.put(f"/secrets/{name}", json={"type": kind, "value": value, "fields": fields}).raise_for_status()
+    return rest
+
+
+def save(page, path, button="Save"):
+    page.goto(path)
+    with page.expect_navigation():
+        page.get_by_role("button", name=button, exact=True).click()
+    assert page.locator(".note.good").count() == 1, (path, page.locator("main").inner_text())
 
 
 @settings(max_examples=8, suppress_health_check=list(HealthCheck), phases=["generate"])
@@ -107,8 +167,39 @@ def test_a_form_that_is_saved_untouched_changes_nothing(server, rest, page, tool
     forms = [f"{kit}/settings", f"{kit}/authentication", f"/agents/{name}/tools", "/members/ada"]
     forms += [f"{kit}/tools/{slug}/{part}" for slug in tools for part in ("definition", "transformation")]
     for path in forms:
-        page.goto(path)
-        with page.expect_navigation():
-            page.get_by_role("button", name="Save", exact=True).click()
-        assert page.locator(".note.good").count() == 1, (path, page.locator("main").inner_text())
+        save(page, path)
         assert stored() == before, path
+
+
+@settings(max_examples=4, suppress_health_check=list(HealthCheck), phases=["generate"])
+@given(
+    st.fixed_dictionaries({kind: more for kind, (_, _, more) in SECRETS.items()}),
+    some(expires=["2090-05-06T10:00"]),
+)
+def test_so_does_a_secrets_form(server, rest, page, more, expiry):
+    def stored():
+        with server.database() as database, database.read() as connection:
+            return connection.execute(secrets.select()).all()
+
+    for kind, (value, fields, _) in SECRETS.items():
+        asked = {"type": kind, "value": value, "fields": fields | more[kind]} | expiry
+        rest.put(f"/secrets/same-{kind}", json=asked).raise_for_status()
+        before = stored()
+        save(page, f"/secrets/same-{kind}", "Save the secret")
+        assert stored() == before and "hush" not in page.content(), kind
+
+
+def test_an_accounts_form_starts_from_its_variables(rest, page):
+    name = unique("same")
+    toolkit = {"base_url": "https://{site}.a.example", "per_user": True, "variables": {"site": {}}}
+    rest.put(f"/toolkits/{name}", json={"toolkit": toolkit}).raise_for_status()
+    state = {"authScheme": "BEARER_TOKEN", "val": {"token": "hush", "site": "acme"}}
+    rest.post(
+        "/connected_accounts", json={"toolkit_slug": name, "connection": {"user_id": "ada", "state": state}}
+    )
+    page.goto(f"/toolkits/{name}/connect")
+    page.get_by_label("Token").fill("another")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Connect", exact=True).click()
+    found = rest.get("/connected_accounts", params={"toolkit_slugs": name}).json()["items"]
+    assert [account["variables"] for account in found] == [{"site": "acme"}]

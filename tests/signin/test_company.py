@@ -7,11 +7,15 @@ import pytest
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from joserfc import jwt
 from joserfc.jwk import ECKey, OctKey
+from sqlalchemy import delete, update
 
+from support.leaks import assert_nowhere
 from support.portal import PASSWORD, Person, unique, welcome_link
-from support.server import running_server, write_files
-from support.signin import query_of
+from support.server import eventually, running_server, write_files
+from support.signin import PlainClient, query_of
 from support.upstream import Answer, serve
+from toolcrib.store.portal_tables import people
+from toolcrib.store.tables import tickets
 
 KEY = ECKey.generate_key("P-256", auto_kid=True)
 CLIENT_SECRET = "the-client-secret-is-long-enough-to-sign"
@@ -20,6 +24,7 @@ CLIENT_SECRET = "the-client-secret-is-long-enough-to-sign"
 class Company:
     def __init__(self, provider, server):
         self.provider, self.server = provider, server
+        self.asked_about, self.refusals = [], {}  # by name
 
     def answer(self, asked, name, key=KEY, **changes):
         """Scripts the provider's answer to that request, and gives the path that it would send the browser to."""
@@ -29,9 +34,12 @@ class Company:
         header = {"alg": "ES256" if isinstance(key, ECKey) else "HS256", "kid": KEY.kid}
 
         def token(seen):
-            proof = create_s256_code_challenge(dict(parse_qsl(seen.body.decode()))["code_verifier"])
-            assert proof == asked["code_challenge"]
-            return {"id_token": jwt.encode(header, claims, key), "access_token": "a"}
+            if "refresh_token" in (form := dict(parse_qsl(seen.body.decode()))):
+                self.asked_about.append(whose := form["refresh_token"].removeprefix("hidden-of-"))
+                return self.refusals.get(whose, {"access_token": "a"})
+            assert create_s256_code_challenge(form["code_verifier"]) == asked["code_challenge"]
+            tokens = {"id_token": jwt.encode(header, claims, key), "access_token": "a"}
+            return tokens if "tokenless" in name else tokens | {"refresh_token": f"hidden-of-{name}"}
 
         self.provider.on("POST /token", token)
         return f"/sign-in/callback?code=c&state={asked['state']}"
@@ -57,9 +65,12 @@ def company(tmp_path_factory):
         )
         provider.on("GET /keys", {"keys": [KEY.as_dict(private=False)]})
         settings = f"sign_in_issuer: {provider.url}\nsign_in_members: [staff*]\nsign_in_admins: [boss]"
-        with running_server(
-            write_files(tmp_path_factory.mktemp("company"), {"toolcrib.yaml": settings})
-        ) as server:
+        tool = (
+            f"api: 'GET {provider.url}/me', parameters: [{{name: to, in: query}}], bound: {{to: user.email}}"
+        )
+        files = {"toolcrib.yaml": settings, "tools/me.yaml": f"tools: {{ping: {{{tool}}}}}"}
+        files["agents/desk/agent.yaml"] = "{tools: [ping], users: ['*']}"
+        with running_server(write_files(tmp_path_factory.mktemp("company"), files)) as server:
             assert "/welcome/" not in server.output
             assert "toolcrib secret set sign-in" in Person(server).open("/sign-in/company").text
             server.command(
@@ -118,6 +129,41 @@ def test_an_address_is_a_name_only_once_verified(company):
     claims = {"preferred_username": None, "email": "staff@corp.example"}
     assert company.sign_in("x", **claims)[1].status == 403
     assert "staff@corp.example" in company.sign_in("x", **claims, email_verified=True)[1].ok().text
+
+
+def test_bound_takes_only_an_address_that_the_provider_has_verified(company):
+    def sent(name, **claims):
+        company.sign_in(name, **claims)[1].ok()
+        result = company.server.rest().post("/tools/execute/ping", json={"user_id": name}).json()
+        return result["data"]["query"]["to"] if "data" in result else result["error"]["slug"]
+
+    name = "staff.cy@corp.example"  # a user name that looks like an address
+    assert sent(name, email="boss@corp.example") == "forbidden"
+    company.provider.on(
+        "GET /userinfo", {"sub": f"id-{name}", "email": "cy@corp.example", "email_verified": True}
+    )
+    assert sent(name, email="boss@corp.example") == "cy@corp.example"
+    assert sent(name, email="new@corp.example", email_verified=True) == "new@corp.example"
+
+
+def test_someone_who_was_removed_at_the_provider_is_signed_out(company):
+    names = ["staff.gone", "staff.tokenless", "staff.stays", "staff.outage"]
+    browsers, client = [company.sign_in(name)[0] for name in names], PlainClient(company.server)
+    tokens = [client.sign_in(browser) for browser in browsers]
+    company.refusals = {
+        "staff.gone": Answer({"error": "invalid_grant"}, 400),
+        "staff.outage": Answer({}, 503),
+    }
+    company.server.command("secret", "rotate-key")
+    with company.server.database() as database, database.transaction() as connection:
+        connection.execute(update(people).where(people.c.name.in_(names)).values(signed_in_at=1))
+        connection.execute(delete(tickets).where(tickets.c.kind == "company-recheck"))
+    with running_server(company.server.root):  # it looks as soon as it starts
+        eventually(lambda: len(company.asked_about) == 3 and not any(map(is_signed_in, browsers[:2])))
+    assert [is_signed_in(browser) for browser in browsers] == [False, False, True, True]
+    assert [client.refresh(each).status_code for each in tokens] == [400, 400, 200, 200]
+    assert is_signed_in(company.sign_in("staff.tokenless")[0])
+    assert_nowhere("hidden-of-", company.server.root, company.server.output)
 
 
 def test_an_invitation_joins_whoever_signs_in_and_disabling_shuts_them_out(company):

@@ -5,7 +5,7 @@ import pytest
 from support.portal import first_admin
 from support.public import loopback_as_public
 from support.server import running_server, write_files
-from support.signin import REDIRECT, PlainClient
+from support.signin import REDIRECT, PlainClient, query_of
 from support.tls import write_certificate
 from support.upstream import Answer, serve
 
@@ -61,3 +61,27 @@ def test_a_client_whose_id_is_a_document_signs_in(site):
     assert client.ask(admin, redirect_uri="https://elsewhere.example/cb").status_code == 400
     tokens = client.refresh(client.sign_in(admin)).raise_for_status().json()
     assert client.call(tokens).is_success and host.seen[-1].path == "/ping"
+
+
+def test_a_hosted_mcp_server_that_takes_our_client_document(site):
+    server, admin, host = site
+    ends = {f"{name}_endpoint": f"{host.url}/{name}" for name in ("authorization", "token")}
+    metadata = {"issuer": host.url, "response_types_supported": ["code"], **ends}
+    host.on(
+        "GET /.well-known/oauth-authorization-server",
+        metadata | {"client_id_metadata_document_supported": True},
+    )
+    host.on(
+        "GET /.well-known/oauth-protected-resource/mcp",
+        {"resource": f"{host.url}/mcp", "authorization_servers": [host.url]},
+    )
+    host.on("POST /mcp", Answer({}, 401, {"WWW-Authenticate": "Bearer"}))
+    admin.open(f"{admin.toolkit(name='hosted')}/mcp").submit(url=f"{host.url}/mcp").ok()
+    public = "https://crib.example"
+    with running_server(server.root, "--public-url", public, env=server.env) as twin:
+        rest = twin.rest(admin=True)
+        asked = {"toolkit_slug": "hosted", "connection": {"user_id": "ann"}}
+        query = query_of(rest.post("/connected_accounts", json=asked).json()["redirect_url"])
+        document = rest.get(query["client_id"].replace(public, twin.url)).json()
+    assert query["client_id"] == document["client_id"] == f"{public}/connect/client.json"
+    assert ([query["redirect_uri"]], query["resource"]) == (document["redirect_uris"], f"{host.url}/mcp")

@@ -17,7 +17,7 @@ from toolcrib.credentials.kinds.static import Basic
 from toolcrib.credentials.renewal import revoke_at_provider
 from toolcrib.credentials.schemes import has_credential, values_in
 from toolcrib.policy.identity import need_admin, need_no_agent, user_for
-from toolcrib.policy.records import sees_account
+from toolcrib.policy.records import check_given_variables, sees_account
 
 
 class AccountCases(ConnectingCases):
@@ -89,13 +89,15 @@ class AccountCases(ConnectingCases):
             raise ConflictError(
                 f"The toolkit {account.toolkit} was deleted, so this account has nothing to serve."
             )
-        self._audit(principal, "account.enable" if enabled else "account.disable", id)
-        return self._accounts.set_enabled(id, enabled)
+        changed = self._accounts.set_enabled(id, enabled)
+        self._audit_account(principal, "account.enable" if enabled else "account.disable", account, changed)
+        return changed
 
     @atomic
     def set_alias(self, principal: Principal, id: str, alias: str | None) -> Secret:
-        self._audit(principal, "account.rename", self._changeable(principal, id).id, alias)
-        return self._accounts.set_alias(id, alias or None)
+        account, changed = self._changeable(principal, id), self._accounts.set_alias(id, alias or None)
+        self._audit_account(principal, "account.rename", account, changed, alias)
+        return changed
 
     def link_again(self, principal: Principal, id: str, callback_url: str | None = None) -> Connecting:
         """A link by which its user gives this very account a new credential."""
@@ -116,7 +118,8 @@ class AccountCases(ConnectingCases):
         if not has_credential(toolkit, data):
             # Otherwise whoever may not read the key could have it sent to another tenant.
             raise UsageError("Give the account's key or token in `val`, also where only a variable changes.")
-        values = account.variables | values_in(toolkit, data)
+        check_given_variables(principal, toolkit, typed := values_in(toolkit, data))
+        values = account.variables | typed
         if isinstance(val := data["val"], dict) and isinstance(old := stored.stored(account), Basic):
             kept = {"username": old.username} | (
                 {"password": old.password} if values == account.variables else {}
@@ -124,9 +127,10 @@ class AccountCases(ConnectingCases):
             data = data | {"val": kept | val}
         given = self._given(toolkit, None, data, values)
         with self._database.transaction():
-            self._audit(principal, "account.connect", account.id, account.toolkit)
             changed = self._store(account, given)
-            return self._accounts.set_enabled(id, False) if account.status == "INACTIVE" else changed
+            changed = self._accounts.set_enabled(id, False) if account.status == "INACTIVE" else changed
+            self._note_connected(principal, account, changed)
+        return changed
 
     def _tell_provider(self, account: Secret) -> str | None:
         """It comes before the transaction, which must not wait for the network."""
@@ -139,8 +143,9 @@ class AccountCases(ConnectingCases):
         """Its tokens are erased here even if the provider cannot be told."""
         note = self._tell_provider(self._changeable(principal, id))
         with self._database.transaction():
-            self._audit(principal, "account.revoke", self._changeable(principal, id).id)
-            return self._accounts.revoke(id, note)
+            account, revoked = self._changeable(principal, id), self._accounts.revoke(id, note)
+            self._audit_account(principal, "account.revoke", account, revoked)
+        return revoked
 
     def disconnect(self, principal: Principal, id: str) -> str | None:
         """Deletes it, and tells the provider. Gives a sentence on how that went."""
@@ -150,5 +155,5 @@ class AccountCases(ConnectingCases):
 
     @atomic
     def delete(self, principal: Principal, id: str) -> None:
-        self._audit(principal, "account.delete", self._changeable(principal, id).id)
+        self._audit_account(principal, "account.delete", self._changeable(principal, id), None)
         self._accounts.delete(id)

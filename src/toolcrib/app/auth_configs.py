@@ -3,6 +3,8 @@
 import builtins
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from toolcrib.app.use_cases import UseCases, atomic
 from toolcrib.core.principal import Principal
 from toolcrib.core.records import AuthConfig
@@ -33,26 +35,27 @@ class AuthConfigCases(UseCases):
     ) -> AuthConfig:
         self._check_change(principal, None, bool(application))
         config = self._parts.auth_configs.create(self._live.get().toolkit(toolkit), name, scheme, application)
-        self._audit(
-            principal, "auth_config.create", config.id, {"toolkit": config.toolkit, "scheme": config.scheme}
-        )
+        detail = {"toolkit": config.toolkit, "scheme": config.scheme}
+        self._audit_config(principal, "auth_config.create", None, config, detail)
         return config
 
     @atomic
     def rename(self, principal: Principal, id: str, name: str | None) -> None:
         self._check_change(principal, id)
         if name:
+            before = self._parts.auth_configs.get(id)
             self._parts.auth_configs.rename(id, name)
-            self._audit(principal, "auth_config.rename", id, name)
+            self._audit_config(principal, "auth_config.rename", before, replace(before, name=name), name)
 
     @atomic
     def set_enabled(self, principal: Principal, id: str, enabled: bool) -> None:
         self._check_change(principal, id)
+        before, action = self._parts.auth_configs.get(id), "enable" if enabled else "disable"
         self._parts.auth_configs.set_enabled(id, enabled)
-        self._audit(principal, "auth_config.enable" if enabled else "auth_config.disable", id)
+        self._audit_config(principal, f"auth_config.{action}", before, replace(before, enabled=enabled))
 
     @atomic
     def delete(self, principal: Principal, id: str) -> None:
         self._check_change(principal, id)
+        self._audit_config(principal, "auth_config.delete", self._parts.auth_configs.get(id), None)
         self._parts.auth_configs.delete(id)
-        self._audit(principal, "auth_config.delete", id)

@@ -29,6 +29,7 @@ from toolcrib.credentials.lookups import looked_up, needs_lookup
 from toolcrib.credentials.oauth import Authorization, DeviceCode
 from toolcrib.credentials.schemes import connection_value, has_credential, imported_token, key_for, values_in
 from toolcrib.policy.identity import need_admin, need_no_agent
+from toolcrib.policy.records import check_given_variables
 
 MANAGING = "manage connected accounts"
 _CONNECT = "connect"
@@ -96,6 +97,7 @@ class ConnectingCases(UseCases):
         """
         scheme, found = self._way_in(principal, toolkit, auth_config_id, callback_url)
         values = values_in(found, data or {}) | account_values(found, variables or {})
+        check_given_variables(principal, found, values)
         given = prepared = None
         with _advising(principal):
             if key is not None or has_credential(found, data or {}):
@@ -107,13 +109,10 @@ class ConnectingCases(UseCases):
             if auth_config_id:
                 self._enabled_config(auth_config_id)
             wanted = _Wanted(values, alias, callback_url, auth_config_id)
-            account = self._existing(principal, found, wanted, given, replaces) or self._begin(
-                principal, found, wanted
-            )
+            existing = self._existing(principal, found, wanted, given, replaces)
+            account = existing or self._accounts.begin(found, principal.user_id, **wanted._asdict())
             url = None
             if given:
-                if account.status not in PENDING:
-                    self._audit(principal, "account.connect", account.id, account.toolkit)
                 # A call gets its user's newest account, and this is that now.
                 account = self._parts.resolver.secrets.change(
                     self._store(account, given), created_at=time.time()
@@ -124,6 +123,10 @@ class ConnectingCases(UseCases):
             elif redirect_uri and account.status in PENDING:
                 self._accounts.initiate(account.id, account.kind)
             account = self._accounts.get(account.id)
+            if not existing:
+                self._note_created(principal, account)
+            elif given:
+                self._note_connected(principal, existing, account)
             return Connecting(account, scheme, found, self._link(account), url)
 
     def _way_in(
@@ -189,7 +192,7 @@ class ConnectingCases(UseCases):
             each for each in attempts if wanted.callback_url and each.callback_url == wanted.callback_url
         ]
         for each in stale:
-            self._audit(principal, "account.delete", each.id)
+            self._audit_account(principal, "account.delete", each, None, "An attempt that was not finished.")
             self._accounts.delete(each.id)
         return next(iter(twins), None)
 
@@ -203,10 +206,12 @@ class ConnectingCases(UseCases):
 
     def _begin(self, principal: Principal, toolkit: Toolkit, wanted: _Wanted) -> Secret:
         account = self._accounts.begin(toolkit, principal.user_id, **wanted._asdict())
-        self._audit(
-            principal, "account.create", account.id, {"toolkit": toolkit.id, "user_id": account.owner}
-        )
+        self._note_created(principal, account)
         return account
+
+    def _note_created(self, principal: Principal, account: Secret) -> None:
+        detail = {"toolkit": account.toolkit, "user_id": account.owner}
+        self._audit_account(principal, "account.create", None, account, detail)
 
     def _link(self, account: Secret, callback_url: str | None = None) -> str:
         """One for an account that exists works until the account changes, and so only once."""
@@ -266,7 +271,8 @@ class ConnectingCases(UseCases):
         data = {"authScheme": pending.scheme, "val": typed}
         given = self._given(pending.toolkit, None, data, self._typed_values(pending, variables))
         with self._database.transaction():
-            self._note_connected(None, account := self._store(self.pending(link_token).account, given))
+            before = self.pending(link_token).account
+            self._note_connected(None, before, account := self._store(before, given))
         return replace(account, callback_url=pending.account.callback_url)
 
     def start_oauth(
@@ -313,8 +319,8 @@ class ConnectingCases(UseCases):
         fields = open_settings(self._parts.resolver.secrets, toolkit.oauth, toolkit.secret_owner, toolkit)
         return fields.get("redirect_uri")
 
-    def _note_connected(self, by: Principal | None, account: Secret) -> None:
-        self._audit(by or account.owner, "account.connect", account.id, account.toolkit)
+    def _note_connected(self, by: Principal | None, before: Secret, account: Secret) -> None:
+        self._audit_account(by or account.owner, "account.connect", before, account, account.toolkit)
 
     def _enabled_config(self, id: str) -> AuthConfig:
         if not (config := self._parts.auth_configs.get(id)).enabled:

@@ -46,7 +46,8 @@ class ConsentCases(UseCases):
             client_name=client_name,
         )
         consent = self._consents.add(asked)
-        self._audit(principal, "consent.give", consent.id, {"agent": found.id, "client": client_name})
+        detail = {"agent": found.id, "client": client_name}
+        self._audit(principal, "consent.give", consent.id, detail, name=consent.title, after=consent.summary)
         return consent
 
     def redeem(self, id: str) -> tuple[str, str] | None:

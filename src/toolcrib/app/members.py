@@ -1,7 +1,6 @@
 """Inviting members, their roles, and disabling them."""
 
 import builtins
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,7 +8,7 @@ from toolcrib.app.publishing import Publishing
 from toolcrib.app.use_cases import atomic
 from toolcrib.core.addresses import address_kind, host_of, origin_of
 from toolcrib.core.errors import UsageError
-from toolcrib.core.inputs import user_name
+from toolcrib.core.inputs import EMAIL, user_name
 from toolcrib.core.keys import checked_url
 from toolcrib.core.principal import Principal
 from toolcrib.core.records import ROLES, Person, Role
@@ -19,8 +18,6 @@ from toolcrib.people.members import Members
 from toolcrib.people.sign_ins import SignIns
 from toolcrib.policy.identity import need_admin
 from toolcrib.store.approvals import Approvals
-
-_EMAIL = re.compile(r"[^@\s\0]{1,64}@[^@\s\0]{1,255}")
 
 
 class MemberCases(Publishing):
@@ -70,7 +67,7 @@ class MemberCases(Publishing):
     @atomic
     def set_email(self, principal: Principal, name: str, email: str | None) -> None:
         """What `bound` takes as `user.email`."""
-        if (email := (email or "").strip() or None) and not _EMAIL.fullmatch(email):
+        if (email := (email or "").strip() or None) and not EMAIL.fullmatch(email):
             raise UsageError(f"{email[:80]!r} is not an email address.")
         self._change(principal, name, "member.email", email=email)
 

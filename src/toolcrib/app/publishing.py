@@ -147,14 +147,11 @@ class Publishing(UseCases):
                 accounts.delete(account.id)
             else:
                 accounts.suspend(account, TOOLKIT_DELETED)
-            self._audit(
-                principal,
-                "account.delete" if erase_accounts else "account.disable",
-                account.id,
-                TOOLKIT_DELETED,
-                name=f"{account.toolkit} account of {account.owner}",
+            action, now = (
+                ("account.delete", None) if erase_accounts else ("account.disable", accounts.get(account.id))
             )
+            self._audit_account(principal, action, account, now, TOOLKIT_DELETED)
         for config in (config for config in configs.list() if config.toolkit == id):
             configs.delete(config.id)
-            self._audit(principal, "auth_config.delete", config.id, TOOLKIT_DELETED, name=config.name)
+            self._audit_config(principal, "auth_config.delete", config, None, TOOLKIT_DELETED)
         return f"The toolkit {id} is gone, so its connected accounts are disabled." if theirs else None

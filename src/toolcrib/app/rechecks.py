@@ -6,6 +6,7 @@ from toolcrib.app.use_cases import UseCases, atomic
 from toolcrib.credentials.grants import Token
 from toolcrib.people.members import Members
 
+PROVIDER = "the sign-in provider"  # as the audit trail calls it
 RETRY_SECONDS = 60
 _NOT_DUE = "company-recheck"  # a member has such a value until they are due
 _UNTIL_NEXT_SIGN_IN = 20 * 365 * 86400
@@ -57,9 +58,8 @@ class RecheckCases(UseCases):
         if refresh_token:
             self._confirmed(name, refresh_token)
             return
-        by = "the sign-in provider"
         Members(self._database).change(name, sign_out=True)
-        self._revoke_consents(by, person=name)
+        self._revoke_consents(PROVIDER, person=name)
         self._parts.resolver.tokens.keep(_token_id(name), None)
         self._parts.expiring.put(_NOT_DUE, name, b"signed out", _UNTIL_NEXT_SIGN_IN)
-        self._audit(by, "member.sign_out", name, "The provider no longer confirms this member.")
+        self._audit(PROVIDER, "member.sign_out", name, "The provider no longer confirms this member.")

@@ -17,6 +17,7 @@ from toolcrib.core.tool import Json
 from toolcrib.credentials.backends import Reference
 from toolcrib.credentials.editing import SecretSettings, edited, settings_of
 from toolcrib.credentials.kind import CredentialKind, kind_named, secret_value
+from toolcrib.credentials.summaries import Stored, secret_summaries
 from toolcrib.policy.identity import need_admin, need_owner
 from toolcrib.policy.records import check_secret_change, sees_secret
 from toolcrib.review.pending import need_confirmation
@@ -47,7 +48,8 @@ class SecretCases(UseCases):
         else:
             value = secret_value(kind, hidden, fields)
         with self._database.transaction():
-            check_secret_change(principal, owner, stored.lookup(name, owner))
+            check_secret_change(principal, owner, earlier := stored.lookup(name, owner))
+            before = (earlier, self._value(earlier)) if earlier else None
             # An admin who types a private token URL allows it.
             secret = stored.set(
                 name,
@@ -57,16 +59,26 @@ class SecretCases(UseCases):
                 allow_private=principal.admin,
                 personal=principal.kind == "person" and owner is not None,
             )
-            self._audit(principal, "secret.set", name, {"kind": secret.kind, "user_id": owner})
+            self._audit_secret(principal, secret, before, (secret, value), kind=secret.kind)
         return secret
+
+    def _value(self, secret: Secret) -> CredentialKind | None:
+        try:
+            return self._parts.resolver.secrets.stored(secret)
+        except (StoreError, UsageError):  # its key is lost, or its kind is not installed
+            return None
+
+    def _audit_secret(
+        self, principal: Principal, secret: Secret, was: Stored | None, now: Stored | None, **detail: Any
+    ) -> None:
+        before, after = secret_summaries(was, now)
+        action, detail = "secret.set" if now else "secret.delete", detail | {"user_id": secret.owner}
+        name = f"{secret.name} of {secret.owner}" if secret.owner else None
+        self._audit(principal, action, secret.name, detail, name=name, before=before, after=after)
 
     def settings(self, principal: Principal, name: str, owner: str | None) -> SecretSettings | None:
         """All of a secret but its hidden part, for whoever may change it. None if it can only be replaced."""
-        secret = self.changeable(principal, name, owner)
-        try:
-            value = self._parts.resolver.secrets.stored(secret)
-        except (StoreError, UsageError):  # its key is lost, or its kind is not installed
-            value = None
+        value = self._value(self.changeable(principal, name, owner))
         return settings_of(value) if value else None
 
     @atomic
@@ -83,6 +95,7 @@ class SecretCases(UseCases):
         secret, stored = self.changeable(principal, name, owner), self._parts.resolver.secrets
         if not changes and hidden is None and expires is UNSET:
             return secret
+        before = (secret, self._value(secret))
         ends = secret.expires_at if expires is UNSET else parse_expiry(expires)
         if changes or hidden is not None:
             if (value := stored.stored(secret)) is None:
@@ -98,9 +111,8 @@ class SecretCases(UseCases):
         if hidden is not None and principal.kind == "person" and owner is not None:
             secret = stored.change(secret, personal=True)
         changed = [*changes, *["value"] * (hidden is not None), *["expires"] * (expires is not UNSET)]
-        self._audit(
-            principal, "secret.set", name, {"kind": secret.kind, "user_id": owner, "changed": changed}
-        )
+        after = (secret, self._value(secret))
+        self._audit_secret(principal, secret, before, after, kind=secret.kind, changed=changed)
         return secret
 
     def list(self, principal: Principal, user_id: str | None = None) -> builtins.list[Secret]:
@@ -133,8 +145,8 @@ class SecretCases(UseCases):
             seen = Catalog(catalog.toolkits_of(viewer), catalog.agents.values())
             notes = ["Its value cannot be brought back."]
             need_confirmation(confirmed, secret_removal(seen, secret.name, owner), notes, [catalog], viewer)
+        self._audit_secret(principal, secret, (secret, self._value(secret)), None)
         self._parts.resolver.secrets.delete(secret.name, owner)
-        self._audit(principal, "secret.delete", name, {"user_id": owner})
 
     def keys_of(self, principal: Principal, secret: Secret) -> SecretKeys:
         """What `${secret.KEY}` may name, for whoever may attach this secret to a toolkit."""

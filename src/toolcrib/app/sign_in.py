@@ -2,9 +2,10 @@
 
 import time
 
+from toolcrib.app.rechecks import PROVIDER
 from toolcrib.app.use_cases import UseCases, atomic
 from toolcrib.core.errors import AuthenticationError, ForbiddenError, NotFoundError, UsageError
-from toolcrib.core.inputs import USER_NAME
+from toolcrib.core.inputs import EMAIL, USER_NAME
 from toolcrib.core.records import Person, Role
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import Json
@@ -90,10 +91,16 @@ class SignInCases(UseCases):
             )  # whoever had the old password may hold one
             return self._begin(person, cookie, {"with": "link"})
 
-    def with_identity(self, subject: str, name: str, link: str, cookie: str) -> str:
+    def with_identity(self, subject: str, name: str, email: str | None, link: str, cookie: str) -> str:
+        """`email` is an address that the provider has verified."""
         try:
             with self._database.transaction():
-                return self._begin(self._identified(subject, name.lower(), link), cookie, {"with": "company"})
+                person = self._identified(subject, name.lower(), link)
+                if email and email != person.email and EMAIL.fullmatch(email):
+                    Members(self._database).change(person.name, email=email)
+                    before, after = {"email": person.email}, {"email": email}
+                    self._audit(PROVIDER, "member.email", person.name, before=before, after=after)
+                return self._begin(person, cookie, {"with": "company"})
         except ForbiddenError as error:
             self._refused(name.lower()[:100], str(error))
             raise

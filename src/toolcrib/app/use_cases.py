@@ -9,8 +9,9 @@ from toolcrib.app.components import Components
 from toolcrib.app.live_catalog import LiveCatalog
 from toolcrib.core.field_changes import field_changes
 from toolcrib.core.principal import Principal
-from toolcrib.core.records import Key
+from toolcrib.core.records import AuthConfig, Key, Secret
 from toolcrib.core.tool import Json
+from toolcrib.credentials.summaries import account_name, account_summary, config_summary
 from toolcrib.people.consents import Consents
 from toolcrib.people.keys import Keys
 from toolcrib.store.audit import Audit
@@ -50,6 +51,27 @@ class UseCases:
         changes = field_changes(before, after)
         Audit(self._database).add(actor, action, target, detail, name=name, via=via, changes=changes)
 
+    def _audit_account(
+        self,
+        by: Principal | str | None,
+        action: str,
+        was: Secret | None,
+        now: Secret | None,
+        detail: Any = None,
+    ) -> None:
+        if account := now or was:
+            before, after = account_summary(was), account_summary(now)
+            self._audit(
+                by, action, account.id, detail, name=account_name(account), before=before, after=after
+            )
+
+    def _audit_config(
+        self, by: Principal, action: str, was: AuthConfig | None, now: AuthConfig | None, detail: Any = None
+    ) -> None:
+        if config := now or was:
+            before, after = config_summary(was), config_summary(now)
+            self._audit(by, action, config.id, detail, name=config.name, before=before, after=after)
+
     def _revoke_keys(self, principal: Principal, keys: Iterable[Key], why: str | None = None) -> list[Key]:
         """Gives those that were still good."""
         revoked = [Keys(self._database).revoke(key) for key in keys if key.revoked_at is None]
@@ -69,7 +91,9 @@ class UseCases:
         consents = Consents(self._database)
         for consent in (found := consents.find(**where)):
             consents.revoke(consent.id)
-            self._audit(by, "consent.revoke", consent.id, name=consent.title, via="mcp")
+            self._audit(
+                by, "consent.revoke", consent.id, name=consent.title, before=consent.summary, via="mcp"
+            )
         return len(found)
 
 

@@ -140,6 +140,8 @@ def set_secret(
     else:
         stored = cases.set(OWNER, name, kind, value, fields, owner=user, expires=expires)
     click.echo(f"Stored the {stored.title}.")
+    if earlier and earlier.expires_at and not stored.expires_at:
+        say("The new value has no expiry date. If it expires, set it again with --expires.", err=True)
     if stored.warning:
         warn(stored.warning)
 

@@ -87,7 +87,7 @@ def _command(toolkit: Toolkit, kind: str, fields: Iterable[tuple[str, str]]) -> 
 
 
 class _Joint(NamedTuple):
-    """How credentials that a request needs together are given, as a toolkit has only one secret."""
+    """How credentials that a request needs together are given in one secret."""
 
     command: str
     pairs: list[str]  # the keys of a key-value secret
@@ -176,7 +176,8 @@ def advice(toolkit: Toolkit) -> str:
         lines.append("Set the environment variables that those headers name.")
     if joint.unplaced:
         lines.append(
-            f"It also asks for {', '.join(joint.unplaced)}, which cannot be sent beside that secret."
+            f"It also asks for {', '.join(joint.unplaced)}, so store each of those as a secret of its own, "
+            "and list them under the toolkit's `extra_secrets`."
         )
     return "\n".join(lines)
 

@@ -13,6 +13,7 @@ from toolcrib.core.errors import UsageError
 logger = logging.getLogger("toolcrib")
 
 USER_NAME = re.compile(r"[a-z0-9][a-z0-9_.@+-]{0,99}")
+EMAIL = re.compile(r"[^@\s\0]{1,64}@[^@\s\0]{1,255}")
 SECRET_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}")
 _MOST_EXPANDED = 1 << 20  # characters
 

@@ -120,8 +120,8 @@ class Person(Struct, frozen=True, kw_only=True):
 
     @property
     def verified_email(self) -> str | None:
-        """A name that is an address was given by an admin or by the provider, too."""
-        return self.email or (self.name if "@" in self.name else None)
+        """An admin's invitation vouches for a name that is an address. A provider's user name vouches for nothing."""
+        return self.email or (self.name if "@" in self.name and self.subject is None else None)
 
     @property
     def has_joined(self) -> bool:
@@ -172,6 +172,10 @@ class Consent(Struct, frozen=True, kw_only=True):
     @property
     def title(self) -> str:
         return f"{self.client_name} as {self.person} through {self.agent}"
+
+    @property
+    def summary(self) -> dict[str, str]:
+        return {"person": self.person, "agent": self.agent, "client": self.client_name}
 
 
 class Signature(Struct, frozen=True):

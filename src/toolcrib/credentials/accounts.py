@@ -42,7 +42,7 @@ def _matching(
 def check_connecting(toolkit: Toolkit, user_id: str | None, callback_url: str | None) -> None:
     check_user(user_id)
     if toolkit.per_user and user_id is None:
-        raise UsageError(f"Each user connects {toolkit.slug} for themselves: say who, with --user.")
+        raise UsageError(f"Each user connects {toolkit.slug} for themselves: name the user.")
     if callback_url is not None:
         try:
             origin_of(callback_url)

@@ -37,10 +37,9 @@ class Application:
 
     def endpoint(self, field: str) -> Endpoint:
         if not self.has(field):
-            flag = f"--{field.replace('_', '-')}"
             raise UsageError(
                 f"The OAuth application of {self.toolkit.slug} has no {field}. "
-                f"Give one to its secret ({flag}), or to the toolkit under `oauth_options`."
+                "Give one to its secret, or to the toolkit under `oauth_options`."
             )
         variables, written = self.toolkit.variables, with_scheme(getattr(self.app, field))
         fixed = {name: each.value for name, each in variables.items() if each.value}

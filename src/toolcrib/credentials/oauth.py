@@ -52,7 +52,8 @@ _ACTS_AS_BOT = (
     "the OAuth application rename scope=user_scope. To keep the bot, give it token_path access_token."
 )
 
-OnConnected = Callable[[Secret], None]  # runs in the transaction that makes the account active
+# It gets the account before and after, in the transaction that makes it active.
+OnConnected = Callable[[Secret, Secret], None]
 
 
 class Authorization(NamedTuple):
@@ -280,5 +281,5 @@ class OAuth:
         with self._secrets.database.transaction():
             account = self._accounts.complete(flow.account, flow.grant, values, note)
             self._resolver.tokens.keep(account.id, token)
-            on_connected(account)
+            on_connected(flow.account, account)
         return replace(account, callback_url=flow.account.callback_url)

@@ -46,8 +46,8 @@ _ENDED = re.compile(
 )
 _ABOUT_THE_REFRESH_TOKEN = re.compile(r"refresh[ _-]?token", re.IGNORECASE)
 _NO_LONGER_GOOD = re.compile(r"invalid|expired|revoked|bad|unknown|active|not found|incorrect", re.IGNORECASE)
-_ABOUT_THE_REQUEST = re.compile(
-    r"client[ _](id|secret|credentials)|invalid_client|unsupported|missing", re.IGNORECASE
+_ABOUT_THE_REQUEST = re.compile(  # HubSpot says "missing or invalid" of a token that is dead
+    r"client[ _](id|secret|credentials)|invalid_client|unsupported|missing(?! or )", re.IGNORECASE
 )
 
 

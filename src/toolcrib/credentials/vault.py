@@ -69,7 +69,7 @@ class Vault:
         except (InvalidTag, ValueError):
             raise StoreError(
                 f"The stored {' '.join(filter(None, binding))} was altered, or copied from another record. "
-                "Restore the store from a backup, or store it again: toolcrib secret set"
+                "Restore the store from a backup, or set the secret again."
             ) from None
 
     def sign(self, data: bytes, purpose: str) -> str:

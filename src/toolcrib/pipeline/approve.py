@@ -60,7 +60,9 @@ def _fingerprint(execution: Execution, sent: Json | Request) -> str:
     credential = (brought.auth_params, brought.connection_data) if brought else (None, None)
     who = (agent and agent.id, call.principal.user_id, execution.account_id, *credential)
     what = (tool.slug, tool.owner, tool.version, runs, sent)
-    return hashlib.sha256(encode_json([list(what), who], encode_sorted)).hexdigest()
+    # An account that is connected again keeps its id, and may be for another tenant.
+    where = [dict(values)] if (values := execution.account_variables) else []
+    return hashlib.sha256(encode_json([list(what), who, *where], encode_sorted)).hexdigest()
 
 
 def _asked(

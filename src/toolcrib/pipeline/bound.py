@@ -22,9 +22,11 @@ async def _fact(execution: Execution, principals: Principals, fact: str) -> str:
         if not ((person := await principals.member(user_id)) and (email := person.verified_email)):
             raise LookupError(f"no email address is known for {user_id}. An admin can give a member one")
         return email
+    if (name := fact.removeprefix("account.")) not in execution.toolkit.variables:
+        raise LookupError(f"the toolkit {execution.toolkit.slug} has no variable {name}")
     await execution.authenticate()
-    if not (value := execution.account_variables.get(fact.removeprefix("account."))):
-        raise LookupError(f"the account of {user_id} has no such value. Connect it again")
+    if not (value := execution.account_variables.get(name)):
+        raise LookupError(f"this call does not use a connected account of {user_id}")
     return value
 
 

@@ -1,11 +1,15 @@
 """Who may read and change what the store keeps: calls, secrets, accounts and keys."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
+from toolcrib.core.account_values import typed_variables
 from toolcrib.core.errors import ForbiddenError
 from toolcrib.core.log_records import CallRecord
 from toolcrib.core.principal import Principal
 from toolcrib.core.records import Key, Secret
+from toolcrib.core.toolkit import Toolkit
 from toolcrib.policy.identity import need_admin, need_no_agent, user_for
 
 
@@ -59,3 +63,10 @@ def sees_key(principal: Principal, key: Key) -> bool:
     if principal.kind != "person":
         return principal.admin
     return key.owner == principal.name or (principal.admin and is_for(principal, owner_of(key.agent)))
+
+
+def check_given_variables(principal: Principal, toolkit: Toolkit, names: Iterable[str]) -> None:
+    """`bound` takes what the provider says of a user for their identity, so they cannot say it themselves."""
+    typed = typed_variables(toolkit, by_oauth=toolkit.uses_oauth)
+    for name in (name for name in names if principal.is_user and name not in typed):
+        raise ForbiddenError(f"The variable {name} comes from the provider, so leave it out.")

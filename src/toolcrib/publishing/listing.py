@@ -52,11 +52,9 @@ class Lister:
         raise SignInNeededError() if self._wants_sign_in(toolkit, found) else found
 
     def _wants_sign_in(self, toolkit: Toolkit, failure: CallError) -> bool:
-        is_refused = failure.data.get("status_code") == 401
+        is_refused = failure.data.get("status_code") == 401 or failure.code == "not_connected"
         if not (toolkit.mcp and toolkit.mcp.url) or toolkit.uses_oauth:
-            return bool(toolkit.mcp and toolkit.uses_oauth) and (
-                is_refused or failure.code == "not_connected"
-            )
+            return bool(toolkit.mcp and toolkit.uses_oauth) and is_refused
         has_own = toolkit.secret or any(map(CREDENTIAL_NAME.search, toolkit.headers))
         if has_own or not is_refused:
             return False

@@ -96,7 +96,8 @@ class Execution:
 
     @property
     def account_variables(self) -> Mapping[str, str]:
-        return getattr(self.access, "variables", {})
+        """A credential that the caller brought has none, since the caller could name any value."""
+        return self.access.variables if self.access and not self.call.brought else {}
 
     def memo(self, kind: str, make: Callable[[], T]) -> T:
         """Something derived from the tool, made on first use and kept as long as the catalog."""

@@ -33,7 +33,7 @@ from toolcrib.workspace.hook_files import with_hook_files
 from toolcrib.workspace.layers import Layers
 from toolcrib.workspace.lock import Lock, Locked, read_lock
 from toolcrib.workspace.overlays import follow_operations
-from toolcrib.workspace.rules import unbinding_rules
+from toolcrib.workspace.rules import unbinding_rules, unknown_variables
 from toolcrib.workspace.settings_file import read_settings, settings_location
 from toolcrib.workspace.toolkits import finish_toolkit, merge_declarations, start_toolkit, with_failure_keys
 from toolcrib.workspace.version_hash import version_hash
@@ -123,6 +123,7 @@ def compile_declarations(
     toolkits = []
     for slug in sorted(started.keys() | members.keys()):
         toolkit = finish_toolkit(started.get(slug) or _IMPLICIT[slug], members[slug], reader, found)
+        found.problems += unknown_variables(toolkit, members[slug])
         if home := declared_as.get(slug):
             toolkit = with_failure_keys(toolkit, home.keys)
             found.problems += unbinding_rules(

@@ -10,6 +10,7 @@ from toolcrib.core.approval_rules import ApprovalEntries, ApprovalRule, rules_in
 from toolcrib.core.errors import Problem, did_you_mean
 from toolcrib.core.fixed import wire_names
 from toolcrib.core.tool import PROXY, Tool, hint_tags
+from toolcrib.core.toolkit import Toolkit
 from toolcrib.core.wildcards import matches
 from toolcrib.shaping.conditions import keys_read
 from toolcrib.workspace.declarations import Declarations, Declared
@@ -56,6 +57,15 @@ def unbinding_rules(
     for index, rule in enumerate(rules_in(entries)):
         for fault in _faults(rule, tools, declared.keys.get("optional_tools", ()), found):
             yield declared.location.problem(f"require_approval: {fault}", "require_approval", index)
+
+
+def unknown_variables(toolkit: Toolkit, members: Iterable[tuple[Declared | None, Tool]]) -> Iterator[Problem]:
+    for declared, tool in members:
+        for argument, fact in tool.bound.items():
+            kind, _, name = fact.partition(".")
+            if declared and kind == "account" and name not in toolkit.variables:
+                fault = f"the toolkit {toolkit.slug} has no variable {name!r}.{did_you_mean(name, toolkit.variables)}"
+                yield declared.location.problem(f"bound: {fault}", "bound", argument)
 
 
 def unfilled_placeholders(declared: Declared) -> Iterator[Problem]:

@@ -68,11 +68,14 @@ class Command:
     def set_secret(self, name, user, value, _exists):
         self._run("secret", "set", name, "--type=bearer", *_flags(user=user), stdin=value)
 
+    def keep_secret_in(self, name, variable):
+        self._run("secret", "set", name, "--type=bearer", f"--from=env:{variable}")
+
     def delete_secret(self, name, user):
         self._run("secret", "delete", name, *_flags(user=user))
 
-    def connect_account(self, toolkit, user, value, _config):
-        self._run("connect", toolkit, "--key", "--user", user, stdin=value)
+    def connect_account(self, toolkit, user, value, _config, site):
+        self._run("connect", toolkit, "--key", *_flags(user=user, var=site and f"site={site}"), stdin=value)
         return self._json("accounts", "list")[0]["id"]
 
     def switch_account(self, account, enabled):

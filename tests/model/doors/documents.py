@@ -3,7 +3,9 @@
 from dataclasses import asdict
 
 from model.doors.http import given
-from model.reference.state import CALLER, AgentDefinition
+from model.reference.state import CALLER, DEFAULT_SITE, AgentDefinition
+
+SITE_KEYS = {"variables": {"site": {"default": DEFAULT_SITE}}, "headers": {"X-Site": "{site}"}}
 
 
 def parameters(tool):
@@ -44,7 +46,7 @@ def toolkit_keys(definition, hosts):
         "require_approval": rules(definition) or None,
         "redact": ["note"] * definition.redacts_note or None,
         "log_payloads": None if definition.log_payloads else False,
-    }
+    } | (SITE_KEYS if definition.has_site else {})
 
 
 def agent_keys(definition):

@@ -30,11 +30,14 @@ class Library:
     def set_secret(self, name, user, value, _exists):
         self._do("set_secret", name, value, "bearer", user_id=user)
 
+    def keep_secret_in(self, name, variable):
+        self._do("set_secret", name, "", "bearer", from_=f"env:{variable}")
+
     def delete_secret(self, name, user):
         self._do("delete_secret", name, user)
 
-    def connect_account(self, toolkit, user, value, _config):
-        return self._do("connect_account", toolkit, user, value).id
+    def connect_account(self, toolkit, user, value, _config, site):
+        return self._do("connect_account", toolkit, user, value, variables=site and {"site": site}).id
 
     def switch_account(self, account, enabled):
         self._do("set_account_enabled", account.id, enabled)

@@ -78,6 +78,8 @@ class Portal:
     def authenticate(self, toolkit, secret, per_user):
         mode = "own" if per_user else "existing" if secret else "none"
         fields = {"mode": mode, "existing": _reference(toolkit.owner, secret)}
+        if toolkit.definition.has_site:
+            fields |= {"variables": json.dumps(documents.SITE_KEYS["variables"]), "headers": "X-Site: {site}"}
         self._browser.edit(f"{_page(toolkit)}/authentication", fields)
 
     def save_tool(self, toolkit, old_slug, tool):

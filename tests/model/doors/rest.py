@@ -71,13 +71,26 @@ class Rest:
     def set_secret(self, name, user, value, _exists):
         self._do("PUT", f"/secrets/{name}", given(type="bearer", value=value, user_id=user))
 
+    def keep_secret_in(self, name, variable):
+        self._do(
+            "PUT", f"/secrets/{name}", {"type": "bearer", "value": "", "fields": {"from": f"env:{variable}"}}
+        )
+
     def delete_secret(self, name, user):
         self._do("DELETE", f"/secrets/{name}", user_id=user)
 
-    def connect_account(self, toolkit, user, value, config):
+    def connect_account(self, toolkit, user, value, config, site):
         way = {"auth_config": {"id": config.id}} if config else {"toolkit_slug": toolkit}
-        connection = {"user_id": user, "state": documents.connection_data(value)}
+        connection = {
+            "user_id": user,
+            "state": documents.connection_data(value),
+            "variables": given(site=site),
+        }
         return self._do("POST", "/connected_accounts", way | {"connection": connection})["id"]
+
+    def renew_account(self, account, value, site):
+        state = {"authScheme": "BEARER_TOKEN", "val": given(token=value, site=site)}
+        self._do("PATCH", f"/connected_accounts/{account.id}", {"connection": {"state": state}})
 
     def switch_account(self, account, enabled):
         self._do("PATCH", f"/connected_accounts/{account.id}/status", {"enabled": enabled})

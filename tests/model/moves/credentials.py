@@ -1,5 +1,7 @@
 """Secrets, connected accounts and auth configs."""
 
+import os
+
 from model.moves import names
 from model.reference import changes, permissions
 from model.reference.callers import find
@@ -30,9 +32,26 @@ def set_secret(run):
     ):
         if secret is None:
             state.credentials.append(secret := Secret(name, user, value))
-        secret.value = value
+        secret.value, secret.variable = value, None
         secret.is_personal |= bool(actor.person and user)
         run.touched, run.touched_user = toolkit, user
+
+
+def keep_secret_elsewhere(run):
+    """Or, where it is kept there already, change it there."""
+    name, actor = run.pick(names.SECRETS), run.actor("library", "command", "rest")
+    variable, value, secret = names.variable_of(name), run.unique("secret"), run.state.secret(name, None)
+    os.environ[variable] = value
+    if secret and secret.variable:
+        run.trace.append(f"{variable} = {value}")
+    elif not run.attempt(
+        actor, "keep_secret_in", name, variable, allowed=actor.is_owner, action="secret.set"
+    ):
+        return
+    if secret is None:
+        run.state.credentials.append(secret := Secret(name, None, value))
+    secret.value, secret.variable = value, variable
+    run.touched = run.pick(each for each in run.state.toolkits.values() if each.definition.secret == name)
 
 
 def delete_secret(run):
@@ -47,6 +66,14 @@ def delete_secret(run):
             run.state.credentials.remove(secret)
 
 
+def _site(run, toolkit):
+    return (
+        run.pick(names.SITES)
+        if run.chance(0.7 if toolkit and toolkit.definition.has_site else 0.05)
+        else None
+    )
+
+
 def connect_account(run):
     state, user, name = run.state, run.pick(names.USERS), run.pick(names.TOOLKITS)
     doors = ("library", "command", "rest", "rest", "rest", "rest")
@@ -54,11 +81,12 @@ def connect_account(run):
     config = run.pick(state.configs) if actor.key and run.chance(0.7) else None
     toolkit = config.toolkit if config else find(state.toolkits, actor, name, user)
     allowed = toolkit and permissions.may_manage_accounts(actor, user) and (not config or config.enabled)
-    value = run.unique("account")
+    value, site = run.unique("account"), _site(run, toolkit)
+    allowed = allowed and permissions.fits_site(toolkit, site)
     if run.attempt(
-        actor, "connect_account", name, user, value, config, allowed=allowed, action="account.create"
+        actor, "connect_account", name, user, value, config, site, allowed=allowed, action="account.create"
     ):
-        state.credentials.append(Account(toolkit.id, user, value, config, id=run.answer))
+        state.credentials.append(Account(toolkit.id, user, value, config, site=site, id=run.answer))
         run.touched, run.touched_user = toolkit, user
 
 
@@ -79,6 +107,25 @@ def switch_account(run):
         if run.attempt(actor, "switch_account", account, enabled, allowed=allowed, action=action):
             changes.switch_account(account, enabled=enabled)
             run.touched, run.touched_user = run.state.toolkits.get(account.toolkit_id), account.user
+
+
+def renew_account(run):
+    """It keeps its id, and gets a new key and perhaps another site."""
+    account, actor = _account(run, "rest")
+    if not account:
+        return
+    toolkit = run.state.toolkits.get(account.toolkit_id)
+    value, site = (
+        run.unique("account"),
+        _site(run, toolkit) if toolkit and toolkit.definition.has_site else None,
+    )
+    allowed = permissions.may_renew_account(run.state, actor, account) and permissions.fits_site(
+        toolkit, site
+    )
+    if run.attempt(actor, "renew_account", account, value, site, allowed=allowed, action="account.connect"):
+        account.value, account.site = value, site or account.site
+        account.status = "INACTIVE" if account.status == "INACTIVE" else "ACTIVE"
+        run.touched, run.touched_user = toolkit, account.user
 
 
 def revoke_account(run):
@@ -123,9 +170,11 @@ def delete_config(run):
 
 MOVES = {
     set_secret: 4,
+    keep_secret_elsewhere: 1.5,
     delete_secret: 0.7,
     connect_account: 5,
     switch_account: 4,
+    renew_account: 1.5,
     revoke_account: 0.4,
     delete_account: 0.5,
     create_config: 1.2,

@@ -10,7 +10,12 @@ TOOLKITS = ("shop", "diary")
 AGENTS = ("clerk", "helper", "scout")
 SECRETS = ("token", *TOOLKITS)
 NOTES = (*["a note"] * 5, *["large"] * 3, "vetoed")
+SITES = (*["north", "south"] * 4, "{site}")
 OPTIONAL_ARGUMENTS = ("customer", "region")
+
+
+def variable_of(secret):
+    return f"MODEL_SECRET_{secret.upper()}"
 
 
 def prefix(owner, toolkit):

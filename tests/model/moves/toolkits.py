@@ -139,7 +139,12 @@ def create_toolkit(run):
     if door == "files" and run.chance(0.7):
         tools.append(Tool(f"{name}_relay", arguments=("note", "target")))
     actor = None if door == "files" else run.actor("rest", prefer=lambda actor: actor.is_admin)
-    save(run, actor, toolkit, ToolkitDefinition(host, tuple(tools), **_credential_keys(run)))
+    save(
+        run,
+        actor,
+        toolkit,
+        ToolkitDefinition(host, tuple(tools), has_site=run.chance(0.6), **_credential_keys(run)),
+    )
 
 
 def delete_toolkit(run):

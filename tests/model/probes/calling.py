@@ -142,7 +142,8 @@ def _requests(hosts):
         while host.seen:
             seen = host.seen.pop()
             token = seen.headers.get("authorization", "").removeprefix("Bearer ") or None
-            found.append(calls.Request(number, seen.method, seen.path, sorted(seen.query.items()), token))
+            arguments, site = sorted(seen.query.items()), seen.headers.get("x-site")
+            found.append(calls.Request(number, seen.method, seen.path, arguments, token, site))
     return found
 
 

@@ -14,7 +14,7 @@ from model.reference.callers import (
     toolkits_of,
 )
 from model.reference.permissions import still_needed
-from model.reference.state import CALLER, Account, Approval
+from model.reference.state import CALLER, DEFAULT_SITE, Account, Approval
 from model.reference.tools import has_broken_pin, named, needs_admin, offer, uses_shared_secret
 
 
@@ -24,6 +24,7 @@ class Request(NamedTuple):
     path: str
     arguments: list  # sorted pairs
     token: str | None
+    site: str | None
 
 
 @dataclass
@@ -169,12 +170,15 @@ class _Run:
             self.note("hook: refused")
             raise Refusal("forbidden")
         token, account = self.credential(toolkit)
+        site = ((account and account.site) or DEFAULT_SITE) if rules.has_site else None
+        if site and site != DEFAULT_SITE:
+            self.note("credential: an account's own variable")
         of_agent = _approvers(self.caller.agent.definition.rules if self.caller.agent else (), found, given)
         of_agent, of_toolkit = of_agent or [()] * found.needs_approval, _approvers(rules.rules, found, given)
         if of_agent or of_toolkit:
             brought = self.call.brought, self.call.brought_for
             host = None if tool.is_code else toolkit.definition.host
-            subject = (toolkit.id, tool.slug, found.version, host, arguments, account, brought)
+            subject = (toolkit.id, tool.slug, found.version, host, arguments, account, site, brought)
             self.approve(found, subject, list(dict.fromkeys(of_agent + of_toolkit)), bool(of_toolkit))
         if tool.is_code:
             # Code calls its own toolkit at its own version, where that has the tool.
@@ -183,7 +187,9 @@ class _Run:
             self.inner(target, {"note": given["note"]})
         else:
             self.outcome.requests.append(
-                Request(toolkit.definition.host, tool.method, tool.base_path + tool.path, arguments, token)
+                Request(
+                    toolkit.definition.host, tool.method, tool.base_path + tool.path, arguments, token, site
+                )
             )
 
     def credential(self, toolkit):
@@ -200,6 +206,8 @@ class _Run:
         self.note(
             f"credential: {'a user' if stored.user else 'the organization'}'s {type(stored).__name__.lower()}"
         )
+        if getattr(stored, "variable", None):
+            self.note("credential: kept elsewhere")
         return stored.value, stored if stored.user else None
 
     def approve(self, found, subject, needs, by_toolkit):

@@ -113,3 +113,4 @@ def delete_config(state, config):
     for account in state.accounts:
         if account.config is config:
             account.status, account.follows_config, account.config = "REVOKED", False, None
+            account.lost_config = True

@@ -129,6 +129,17 @@ def may_switch_account(state, actor, account, enabled):
     return sees_account(actor, account) and account.status != "REVOKED" and (may_serve or not enabled)
 
 
+def may_renew_account(state, actor, account):
+    has_way_in = not (
+        account.is_left_over or account.lost_config or (account.config and not account.config.enabled)
+    )
+    return sees_account(actor, account) and account.toolkit_id in state.toolkits and has_way_in
+
+
+def fits_site(toolkit, site):
+    return site is None or (toolkit.definition.has_site and "{" not in site)
+
+
 def may_change_configs(actor):
     return not (actor.key.agent or actor.key.user)
 

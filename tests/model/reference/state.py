@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 CALLER = "the caller's id"  # as a value in `fixed`, it stands for `bound`
+DEFAULT_SITE = "main"
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class ToolkitDefinition:
     rules: tuple = ()
     redacts_note: bool = False
     log_payloads: bool = True
+    has_site: bool = False  # the variable `site`, which fills a header
 
 
 @dataclass(eq=False)
@@ -166,7 +168,9 @@ class Secret:
     user: str | None
     value: str
     is_personal: bool = False  # a person stored it in the portal
+    variable: str | None = None  # of the environment, which holds its value
     status = "ACTIVE"
+    site = None
 
 
 @dataclass(eq=False)
@@ -185,6 +189,8 @@ class Account:
     status: str = "ACTIVE"
     follows_config: bool = False  # it is inactive only because its auth config is
     is_left_over: bool = False  # from a toolkit that was removed
+    site: str | None = None
+    lost_config: bool = False  # it was deleted
     id: str = field(default="", repr=False)
 
 

@@ -63,7 +63,7 @@ class AwsSigV4(CredentialKind, frozen=True, tag="aws-sigv4"):
     def hidden_faults(self) -> Iterator[str]:
         for name in (KEY_ID, SECRET_KEY):
             if not self._keys.get(name):
-                yield f"its values lack {name}. To use the keys that AWS finds on this machine, pass --from aws-chain"
+                yield f"its values lack {name}. Give each key on a line of its own, as {name}=..."
         if any(CONTROL.search(value) for value in self._keys.values()):
             yield "its values hold a line break or another control character"
 

@@ -129,7 +129,7 @@ class Hmac(CredentialKind, frozen=True, tag="hmac"):
         if _SIGNATURE in self.string_to_sign or not _PLACEHOLDER.search(self.string_to_sign):
             yield "its string_to_sign must name a part of the request, and cannot hold {signature}"
         if not any(_SIGNATURE in text for texts in sent.values() for text in texts):
-            yield "its send_headers must say where the signature goes, as in --send-header 'X-Signature={signature}'"
+            yield "its send_headers must say where the signature goes, as in X-Signature={signature}"
         if not all(
             is_free_header(name) and not CONTROL.search(text) for name, text in self.send_headers.items()
         ):

@@ -68,6 +68,8 @@ def finish(request: PageRequest) -> Response:
     identity = request.wait(_provider(request).finish(code, *_proofs(request, state)))
     link = request.raw.cookies.get(LINK_COOKIE, "")
     link = link if digest(link) == flow.link else ""
-    request.cookie = request.app.sign_in.with_identity(identity.subject, identity.name, link, request.cookie)
+    request.cookie = request.app.sign_in.with_identity(
+        identity.subject, identity.name, identity.email, link, request.cookie
+    )
     request.app.rechecks.note_sign_in(identity.subject, identity.refresh_token)
     return request.redirect(local_path(flow.destination))

@@ -41,6 +41,7 @@ class ProviderError(UsageError):
 class Identity:
     subject: str  # with its issuer; the only thing about a person that never changes
     name: str
+    email: str | None = None  # only one that the provider has verified
     refresh_token: str | None = field(default=None, repr=False)
 
 
@@ -51,7 +52,10 @@ def _refresh_token_in(tokens: Json) -> str | None:
 def identity_in(claims: Json) -> Identity:
     """An address counts only once the provider has verified it."""
     email = claims.get("email") if claims.get("email_verified") in (True, "true") else None
-    return Identity(f"{claims['iss']} {claims['sub']}", str(claims.get("preferred_username") or email or ""))
+    email = email if isinstance(email, str) else None
+    return Identity(
+        f"{claims['iss']} {claims['sub']}", str(claims.get("preferred_username") or email or ""), email
+    )
 
 
 def verified_claims(id_token: str, keys: Any, issuer: str, client_id: str, nonce: str) -> Json:
@@ -103,9 +107,23 @@ class OpenId:
         tokens = await self._tokens(provider, form)
         keys = await self._ask(Request("GET", provider["jwks_uri"]))
         claims = verified_claims(str(tokens.get("id_token")), keys, provider["issuer"], self.client_id, nonce)
-        if not identity_in(claims).name and (more := await self._user_info(provider, tokens)):
-            claims = more | claims if more.get("sub") == claims["sub"] else claims
-        return replace(identity_in(claims), refresh_token=_refresh_token_in(tokens))
+        identity = identity_in(claims)
+        if not identity.name or "email_verified" not in claims:  # some keep the ID token short
+            identity = await self._with_user_info(provider, tokens, claims)
+        return replace(identity, refresh_token=_refresh_token_in(tokens))
+
+    async def _with_user_info(self, provider: Json, tokens: Json, claims: Json) -> Identity:
+        known = identity_in(claims)
+        try:
+            more = await self._user_info(provider, tokens)
+        except ProviderError:
+            if not known.name:
+                raise
+            return known
+        if more.get("sub") != claims["sub"]:
+            return known
+        told = identity_in(more | {"iss": claims["iss"]})
+        return replace(known, name=known.name or told.name, email=known.email or told.email)
 
     async def confirm(self, refresh_token: str) -> str | None:
         """The token for next time, or None if the provider no longer knows the person. An outage raises."""
