@@ -187,9 +187,9 @@ async def test_a_hundred_calls_on_two_servers_cause_one_refresh(start, database_
     toolkit = one.toolkit(upstream.url, oauth="app", per_user=True)
     link = one.oauth.start(one.oauth.prepare(toolkit, {}, upstream.url), one.accounts.begin(toolkit, "ann"))
     callback = {"code": "c", "state": parse_qs(urlsplit(link).query)["state"][0]}
-    assert (await other.oauth.finish(callback, "", lambda _: None)).status == "ACTIVE"
+    assert (await other.oauth.finish(callback, "", lambda *_: None)).status == "ACTIVE"
     with pytest.raises(UsageError, match="already used"):
-        await one.oauth.finish(callback, "", lambda _: None)
+        await one.oauth.finish(callback, "", lambda *_: None)
     for _ in range(2):
         good.clear()
         replies = await asyncio.gather(*(s.send(toolkit, user_id="ann") for s in [one, other] * 50))
