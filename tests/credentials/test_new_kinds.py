@@ -334,3 +334,9 @@ def test_two_keys_go_together_and_never_to_a_custom_base_url(workspace, upstream
     assert sent == ("Bearer hidden-ann", "hidden-session-3", "hidden-app")
     assert crib.execute("me", {}, custom_auth_params={"base_url": upstream.url}).successful
     assert "hidden" not in str(upstream.seen[-1])
+
+
+def test_a_key_file_with_text_around_it_is_not_taken_for_a_bare_key(workspace):
+    file = json.dumps({"private_key": key_pem(new_key()), "client_email": "a@b.example"})
+    words = ("secret", "set", "google", "--type", "jwt", "--scope", "a")
+    assert "not valid JSON" in workspace.run(*words, stdin=f"```json\n{file}\n```", status=2).output

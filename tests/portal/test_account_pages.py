@@ -140,3 +140,8 @@ def test_each_door_gives_advice_that_can_be_followed_there(browser, server, admi
     assert "no expiry date" in server.command("secret", "set", name, stdin="new-token").stderr
     admin.open(tool).submit()
     assert upstream.seen[-1].headers["authorization"] == "Bearer new-token"
+
+
+def test_it_takes_an_admin_to_say_where_the_organizations_tokens_come_from(member):
+    page = member.open(f"{member.toolkit('https://a.example')}/authentication")
+    assert page.submit(oauth_options="refresh_url: https://b.example/token").status == 403

@@ -78,6 +78,7 @@ def toolkit_guard(
         "carries a secret of the organization": any(map(keys.get, _SECRET_KEYS))
         and not draft.personal_secret,
         "signs in to its server for the organization": is_shared and (keys.get("mcp") or {}).get("oauth"),
+        "says where its OAuth tokens come from": is_shared and keys.get("oauth_options"),
         "acts with each person's own account": is_shared and keys.get("per_user"),
         "people have connected accounts to": is_shared and has_accounts,
         "has rules on its calls": is_shared and _has_rules(draft),

@@ -9,6 +9,11 @@ from model.reference import calls
 from model.reference.state import Actor, PausedRun
 
 
+def _is_signed_in(call):
+    """An MCP client's token does not work over REST."""
+    return bool(call.actor.key and call.actor.key.is_sign_in)
+
+
 def _check(run, call, paused):
     """The code's door is the library or REST, which can ask for code mode whatever the agent."""
     actor = Actor("rest", call.actor.key) if call.actor.key else Actor("library")
@@ -27,7 +32,7 @@ def run_code(run):
     guarding += [agent for agent in state.agents.values() if agent.definition.require_approval]
     focus = run.pick(guarding)
     tried = [random_call(run, focus, slugs=("**",)) for _ in range(8)]
-    tried = [call for call in tried if call.arguments.keys() == {"note"}]
+    tried = [call for call in tried if call.arguments.keys() == {"note"} and not _is_signed_in(call)]
     if call := next((each for each in tried if calls.would_wait(state, each)), run.pick(tried)):
         plain = [
             tool.slug for toolkit in state.toolkits.values() for tool in toolkit.tools if not tool.is_code
@@ -50,7 +55,7 @@ def resume_code(run, paused=None):
         if run.chance(0.25):
             actor, user, agent = random_caller(run)
             call = replace(call, actor=actor, user=user, agent=agent)
-        if not (call.actor.key and call.actor.key.is_sign_in):
+        if not _is_signed_in(call):
             _check(run, call, paused)
 
 

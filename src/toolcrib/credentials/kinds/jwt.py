@@ -154,7 +154,10 @@ class Jwt(CredentialKind, frozen=True, tag="jwt"):
             yield "its token_url must end in /app/installations/ID/access_tokens, for a GitHub App"
 
     def hidden_faults(self) -> Iterator[str]:
-        if self.key.startswith("{") and not {"private_key", "client_email"} <= self._file.keys():
+        is_file = self.key.startswith("{") or '"private_key"' in self.key
+        if is_file and not self._file:
+            yield "its key file is not valid JSON. Give the file as it was downloaded, with nothing around it"
+        if is_file and not {"private_key", "client_email"} <= self._file.keys():
             yield "its key is not a whole key file of a service account, which has private_key and client_email"
         if self._file and not (self.scopes or self.audience):
             yield "its scopes are missing, and Google gives no token without them"

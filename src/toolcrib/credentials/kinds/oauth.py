@@ -153,9 +153,7 @@ class OAuthApp(OAuthClient, frozen=True, kw_only=True, tag="oauth-app"):
     refresh_url: Annotated[
         str | None, _rare("Refresh URL", "Where a token is renewed, if not at the token URL.", "url")
     ] = None
-    device_url: Annotated[
-        str | None, _rare("Device URL", "Where the device flow begins, for `connect --device`.", "url")
-    ] = None
+    device_url: Annotated[str | None, _rare("Device URL", "Where the device flow begins.", "url")] = None
     redirect_uri: Annotated[
         str | None,
         _rare("Redirect address", "The redirect address that the provider knows, if it is not ours.", "url"),
@@ -187,7 +185,7 @@ class OAuthApp(OAuthClient, frozen=True, kw_only=True, tag="oauth-app"):
         Literal["standard", "json", "header"] | None,
         _rare(
             "Revocation sends",
-            "`standard` follows RFC 7009. `json` sends the access token as JSON, and `header` as on any API request.",
+            "Standard follows RFC 7009. The others send the access token as JSON, or in its usual header.",
             "choice",
             *("standard", "json", "header"),
         ),
