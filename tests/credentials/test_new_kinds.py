@@ -94,7 +94,7 @@ def test_objects_in_minio_with_awkward_keys(workspace, s3, no_aws_outside):
 
 def test_the_standard_chain_is_followed_and_never_stored(workspace, s3, no_aws_outside):
     workspace.write({"tools/s3.yaml": S3_TOOLS % s3})
-    assert "--from aws-chain" in workspace.run("secret", "set", "s3", *AWS, status=2).output
+    assert "lack AWS_ACCESS_KEY_ID" in workspace.run("secret", "set", "s3", *AWS, status=2).output
     assert (
         "finds nothing" in workspace.run("secret", "set", "s3", *AWS, "--from", "aws-chain", status=2).output
     )
@@ -334,3 +334,9 @@ def test_two_keys_go_together_and_never_to_a_custom_base_url(workspace, upstream
     assert sent == ("Bearer hidden-ann", "hidden-session-3", "hidden-app")
     assert crib.execute("me", {}, custom_auth_params={"base_url": upstream.url}).successful
     assert "hidden" not in str(upstream.seen[-1])
+
+
+def test_a_key_file_with_text_around_it_is_not_taken_for_a_bare_key(workspace):
+    file = json.dumps({"private_key": key_pem(new_key()), "client_email": "a@b.example"})
+    words = ("secret", "set", "google", "--type", "jwt", "--scope", "a")
+    assert "not valid JSON" in workspace.run(*words, stdin=f"```json\n{file}\n```", status=2).output
