@@ -5,6 +5,7 @@ import json
 import os
 import statistics
 import time
+from unittest.mock import patch
 
 from harness import HERE, Figure, github
 
@@ -13,6 +14,10 @@ from toolcrib.providers import OpenAIChat
 
 DATA = HERE.parents[1] / "shared" / "search"
 MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+def with_model():
+    return patch.dict(os.environ, TOOLCRIB_SEARCH_MODEL=MODEL, HF_HUB_DISABLE_TELEMETRY="1")
 
 
 def read(kind):
@@ -64,16 +69,15 @@ def query_milliseconds(definitions, queries):
 def measure():
     definitions = read("tools")
     queries = public_queries()[:1000]
-    yield Figure("recall@5, default", recall(definitions, queries), "%", at_least=62)
+    yield Figure("recall@5, default", recall(definitions, queries), "%", at_least=64.3)
     median, slow = query_milliseconds(definitions, queries)
-    yield Figure("a query over 10,000 tools, median", median, "ms", at_most=10)
-    yield Figure("a query over 10,000 tools, 95th percentile", slow, "ms")
+    yield Figure("a query over 10,000 tools, median", median, "ms")
+    yield Figure("a query over 10,000 tools, 95th percentile", slow, "ms", at_most=10)
     with Toolcrib() as crib:
         count = len(crib.import_openapi(github(), "github").tools)
         size = len(json.dumps(OpenAIChat(crib, discovery=True).tools()))
     yield Figure(f"definitions for GitHub's {count} tools, discovery", size, "bytes", at_most=4000)
-    os.environ |= {"TOOLCRIB_SEARCH_MODEL": MODEL, "HF_HUB_DISABLE_TELEMETRY": "1"}
-    try:
-        yield Figure("recall@5, with embeddings", recall(definitions, queries), "%", at_least=71)
-    finally:
-        del os.environ["TOOLCRIB_SEARCH_MODEL"]
+    with with_model():
+        yield Figure("recall@5, with embeddings", recall(definitions, queries), "%", at_least=74.4)
+        _, slow = query_milliseconds(definitions, queries[:200])
+        yield Figure("a query with embeddings, 95th percentile", slow, "ms", at_most=150)

@@ -1,7 +1,6 @@
-"""The labelled requests in `requests.yaml`, and the API descriptions that they are about."""
+"""The labelled requests in `requests.yaml` and `requests_fresh.yaml`, and the API descriptions that they are about."""
 
 import re
-import sys
 import urllib.request
 from functools import cache
 from urllib.parse import unquote
@@ -9,14 +8,17 @@ from urllib.parse import unquote
 import yaml
 from harness import HERE, github
 
-from toolcrib import Toolcrib
-
-sys.path.append(str(HERE.parent / "tests"))
 from support.gitea import gitea
+from toolcrib import Toolcrib
 
 SPECS = HERE.parents[1] / "shared" / "specs"
 REQUESTS = yaml.safe_load((HERE / "requests.yaml").read_text("utf-8"))
+FRESH = yaml.safe_load((HERE / "requests_fresh.yaml").read_text("utf-8"))
 _FILES = {
+    "traq": "v3-api.yaml",
+    "conjur": "openapi.yml",
+    "snowflake": "table.yaml",
+    "twilio": "twilio_iam_organizations.json",
     "stripe": "spec3.yaml",
     "slack": "slack_web_openapi_v2.json",
     "discord": "openapi.json",
@@ -56,7 +58,11 @@ def operation(tool):
     return f"{tool.method} {re.sub(r'{[^}]*}', '*', path)}"
 
 
+def labelled(batch, api, style):
+    """Each request with its operations."""
+    return [(text, set(right.split(", "))) for text, right in batch.get(api, {}).get(style, {}).items()]
+
+
 def requests(api, style, *, aside):
-    """Each request with its operations: the third that is set aside, or the others."""
-    labelled = enumerate(REQUESTS[api][style].items())
-    return [(text, set(right.split(", "))) for place, (text, right) in labelled if (place % 3 == 2) == aside]
+    """The third of `requests.yaml` that is set aside, or the others."""
+    return [one for place, one in enumerate(labelled(REQUESTS, api, style)) if (place % 3 == 2) == aside]

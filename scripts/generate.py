@@ -55,7 +55,7 @@ def page(title, *parts):
 
 
 def generated():
-    schemas = {kind: file_schema(kind) for kind in ("tool", "agent", "settings")}
+    schemas = {kind: file_schema(kind) for kind in ("tool", "agent", "evals", "settings")}
     inner = schemas["tool"]["$defs"]
     sections = {
         "Settings: `toolcrib.yaml`": schemas["settings"],

@@ -34,6 +34,16 @@ async def load(description, warm_up):
     return {"seconds": time.process_time() - start, "tools": len(tools), "megabytes": peak_megabytes()}
 
 
+async def search(path):
+    from fastmcp.server.transforms.search import BM25SearchTransform
+    from fastmcp.tools import Tool
+
+    definitions, asks = json.loads(Path(path).read_bytes())
+    tools = [Tool(name=name, description=about, parameters=schema) for name, about, schema in definitions]
+    ranking = BM25SearchTransform()
+    return [[tool.name for tool in await ranking._search(tools, ask)] for ask in asks]
+
+
 def http(description, url):
     """Its cheapest way to serve: no sessions, plain JSON replies and no access log."""
     listener = socket.create_server(("127.0.0.1", 0))

@@ -69,7 +69,7 @@ def sync(ctx: click.Context, check: bool, locked: bool, watch: bool, as_json: bo
 
 
 @click.command()
-@click.argument("kind", type=click.Choice(["tool", "agent", "settings"]))
+@click.argument("kind", type=click.Choice(["tool", "agent", "evals", "settings"]))
 def schema(kind: str) -> None:
     """Print the JSON Schema of a kind of file, for editors."""
     from toolcrib.workspace.scaffold import file_schema

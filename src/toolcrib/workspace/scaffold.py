@@ -7,16 +7,18 @@ from pydantic import TypeAdapter
 
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import Json
+from toolcrib.workspace.evals import EvalFile
 from toolcrib.workspace.folder import SETTINGS_FILE, SETTINGS_FILES, STATE_FOLDER, write_whole
 from toolcrib.workspace.formats import AgentFile, Environments, ToolFile
 
 EXAMPLE = Path(__file__).parent.parent / "example" / "workspace"
 SCHEMAS_FOLDER = ".schemas"
 
-_FORMATS: dict[str, type] = {"tool": ToolFile, "agent": AgentFile, "settings": Settings}
+_FORMATS: dict[str, type] = {"tool": ToolFile, "agent": AgentFile, "evals": EvalFile, "settings": Settings}
 _EDITOR_GLOBS = {
     "tool": ["tools/**/[!_]*.y*ml", "_shared/**/[!_]*.y*ml"],
     "agent": ["agents/*/agent.y*ml"],
+    "evals": ["agents/*/evals.y*ml"],
     "settings": [SETTINGS_FILE],
 }
 
