@@ -15,6 +15,9 @@ from toolcrib.credentials.grants import Token as Token
 from toolcrib.credentials.kind import CredentialKind as CredentialKind
 from toolcrib.openapi.names import assign_slugs as assign_slugs
 from toolcrib.sources.base import Described as Described
+from toolcrib.sources.base import Examined as Examined
 from toolcrib.sources.base import Output as Output
 from toolcrib.sources.base import Source as Source
+from toolcrib.sources.base import Subject as Subject
+from toolcrib.sources.base import Written as Written
 from toolcrib.sources.execution import Execution as Execution

@@ -50,6 +50,12 @@ def test_an_id_is_sent_as_a_number_only_if_it_is_exactly_that(pay, user, sent):
     )
 
 
+@pytest.mark.parametrize(("user", "code"), [("7", None), ("7.0", "forbidden")])
+def test_two_ids_are_never_sent_as_one_number(pay, user, code):
+    crib = pay({"listOrders": OWN["listOrders"] | {"parameters": query(customer="number")}}).crib()
+    assert crib.execute("listOrders", user_id=user).code == code
+
+
 def test_an_email_address_is_one_that_an_admin_gave(pay):
     def sent(user):
         return workspace.json("call", "listOrders", "--user", user, status=0)["data"]["query"]["customer"]

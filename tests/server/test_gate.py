@@ -49,7 +49,7 @@ def test_a_key_is_printed_once_stored_hashed_and_revoked(depot):
     depot.command("key", "revoke", "deploy")
     eventually(lambda: client.get("/tools").status_code == 401, 2)
     changes = json.loads(depot.command("audit", "--action", "key", "--json").stdout)
-    assert [change["action"] for change in changes[:2]] == ["key.revoke", "key.create"]
+    assert [change["action"] for change in changes[:3]] == ["key.refuse", "key.revoke", "key.create"]
 
 
 def test_a_key_expires(depot):

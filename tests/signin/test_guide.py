@@ -104,7 +104,7 @@ def test_two_people_file_issues_that_a_third_approves(gitea, gitea_api, portal):
         page = sign_in(browser, f"{portal}/activity?outcome=succeeded", "operator")
         expect(page.locator("tbody tr")).to_contain_text(
             [
-                re.compile(rf"createIssue\s*Succeeded\s*reporter\s*{name}\s*lead\s*MCP")
+                re.compile(rf"createIssue\s*Succeeded\s*Approved by lead\s*reporter\s*{name}\s*MCP")
                 for name in ("bob", "ann")
             ]
         )

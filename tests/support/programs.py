@@ -20,7 +20,7 @@ def free_port():
 
 
 @contextmanager
-def _running(folder, words, is_ready, **variables):
+def running(folder, words, is_ready, **variables):
     environment = {"PATH": os.environ["PATH"], "HOME": str(folder), **variables}
     with (folder / "output").open("wb") as output:
         process = subprocess.Popen(
@@ -58,7 +58,7 @@ def vault(folder):
         def is_ready():
             return "Unseal Key" in (folder / "output").read_text() and client.get("/secret/config").is_success
 
-        with _running(folder, [program("vault"), "server", *flags], is_ready):
+        with running(folder, [program("vault"), "server", *flags], is_ready):
             client.url = f"http://{address}"
             client.unseal_key = (folder / "output").read_text().split("Unseal Key: ")[1].split()[0]
             yield client
@@ -75,7 +75,7 @@ def minio(folder):
     def is_ready():
         return httpx2.get(f"http://{address}/minio/health/cluster", trust_env=False).is_success
 
-    with _running(folder, words, is_ready, MINIO_CI_CD="on", **settings):
+    with running(folder, words, is_ready, MINIO_CI_CD="on", **settings):
         yield f"http://{address}"
 
 
@@ -97,5 +97,5 @@ def nginx_demanding_certificates(folder, own, authority, upstream_url):
         }}"""
     )
     words = [program("nginx"), "-p", str(folder), "-e", "stderr", "-c", str(folder / "nginx.conf")]
-    with _running(folder, words, lambda: socket.create_connection(("127.0.0.1", port)).close() is None):
+    with running(folder, words, lambda: socket.create_connection(("127.0.0.1", port)).close() is None):
         yield f"https://127.0.0.1:{port}"

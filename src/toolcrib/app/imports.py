@@ -1,17 +1,22 @@
-"""`import`: a description or an MCP server as a toolkit, in memory or in the workspace's files."""
+"""`import`: a description, a server or a database as a toolkit, in memory or in the workspace's files."""
 
 import asyncio
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from toolcrib.app.components import Components
 from toolcrib.app.live_catalog import LiveCatalog
+from toolcrib.core.errors import ConflictError
 from toolcrib.core.principal import Principal
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import Json
+from toolcrib.core.toolkit import Toolkit
+from toolcrib.net.client import HttpClient
 from toolcrib.policy.identity import need_owner
-from toolcrib.publishing.importing import ImportReport, import_description
+from toolcrib.publishing.importing import ImportReport, declared_toolkit, import_description
+from toolcrib.sources.base import SOURCES, Examined
 from toolcrib.workspace.compiler import open_folder
 
 
@@ -47,9 +52,57 @@ class ImportCases:
 
         return await self._adopt(principal, await asyncio.to_thread(read), publish)
 
+    async def source(
+        self,
+        principal: Principal,
+        kind: str,
+        named: str,
+        name: str,
+        given: Json,
+        *,
+        user_id: str | None = None,
+        publish: bool = True,
+    ) -> ImportReport:
+        """`named` is what the source `kind` imports: an endpoint, a schema file or a database's URL."""
+        from toolcrib.app.secrets import SecretCases
+        from toolcrib.publishing.listing import Lister
+        from toolcrib.publishing.source_import import import_source, read_file, source_keys
+
+        need_owner(principal, "import into files")
+        source, slug, root, parts = SOURCES[kind], name.lower(), self._live.root, self._parts
+        subject = source.subject(named, root or Path.cwd())
+        folder, settings = await asyncio.to_thread(open_folder, root) if root else (None, Settings())
+        key = source.toolkit_key or ""
+        declared = await asyncio.to_thread(declared_toolkit, folder, slug, key) if folder else None
+        keys, content = source_keys(source, subject, name, given, declared.keys if declared else {}), None
+        if subject.file:
+            content = await read_file(source, subject.file, HttpClient(lambda: settings, root))
+
+        def examine(toolkit: Toolkit) -> Examined:
+            if content is not None:
+                return Examined(content)
+            found = Lister(parts.database, parts.vault, settings, root).examined(
+                toolkit, user_id, subject.login
+            )
+            if not (subject.login and toolkit.secret):
+                return found
+            is_own = toolkit.secret in (given.get("secret"), declared and declared.keys.get("secret"))
+            if not is_own and parts.resolver.secrets.lookup(toolkit.secret, None):
+                raise ConflictError(
+                    f"There is a secret {toolkit.secret} already. Name the one to store this login in."
+                )
+            user, password = subject.login
+            SecretCases(parts, self._live).set(
+                principal, toolkit.secret, "basic", password, {"username": user}
+            )
+            return found
+
+        report = await asyncio.to_thread(import_source, source, slug, keys, folder, declared, examine)
+        return await self._adopt(principal, report, publish)
+
     async def _adopt(self, principal: Principal, report: ImportReport, publish: bool) -> ImportReport:
         if self._live.root is None:
-            self._live.add(report.toolkit)
+            self._live.add(report.toolkit, report.blobs)
             return report
         from toolcrib.app.workspace import WorkspaceCases
 

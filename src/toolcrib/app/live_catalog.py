@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import ConflictError, DefinitionError, UsageError
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.sources.base import SOURCES
 from toolcrib.workspace.cache import Cache
 from toolcrib.workspace.folder import SETTINGS_FILES, Folder
 
@@ -33,9 +34,13 @@ class LiveCatalog:
     def loaded(self) -> Catalog | None:
         return self._catalog
 
-    def add(self, toolkit: Toolkit) -> None:
-        """To a catalog that lives in memory."""
-        self.swap((self._base or Catalog()).replacing([toolkit]))
+    def add(self, toolkit: Toolkit, blobs: Mapping[str, bytes]) -> None:
+        """To a catalog that lives in memory. `blobs` are the toolkit's files, by their hashes."""
+        catalog = (self._base or Catalog()).replacing([toolkit])
+        earlier = catalog.read_blob
+        if blobs:
+            catalog.read_blob = lambda digest: blobs[digest] if digest in blobs else earlier(digest)
+        self.swap(catalog)
 
     def get(self) -> Catalog:
         if (catalog := self._catalog) is None:
@@ -95,10 +100,8 @@ class LiveCatalog:
                 raise
             logger.warning("%s\nUntil that is fixed, the last published catalog is used.", error)
             return published
-        toolkits = compiled.catalog.toolkits.values()
-        unread = [
-            kit.slug for kit in toolkits if kit.source_name != "http" and not (kit.tools or kit.disabled)
-        ]
+        empty = [kit for kit in compiled.catalog.toolkits.values() if not (kit.tools or kit.disabled)]
+        unread = [kit.slug for kit in empty if SOURCES[kit.source_name].is_listed]
         warnings = [f"To read the tools of the server of {slug}, run `toolcrib sync`." for slug in unread]
         warnings += [str(warning) for warning in compiled.warnings if warning.fails_check]
         for warning in warnings:

@@ -38,7 +38,15 @@ from toolcrib.publishing.portal import reading, refuse_clashes, refuse_stale, to
 from toolcrib.publishing.portal_compiler import CompiledToolkit, compile_toolkit, owned
 from toolcrib.publishing.portal_export import toolkit_files
 from toolcrib.review.change import listed
-from toolcrib.sources.base import SOURCES, listing_name, source_in
+from toolcrib.sources.base import (
+    Examined,
+    Source,
+    listing_name,
+    server_sources,
+    settings_keys,
+    source_in,
+    source_name,
+)
 from toolcrib.sources.http.request_changes import REQUEST_KEYS
 from toolcrib.workspace.folder import content_hash
 
@@ -68,6 +76,11 @@ class ToolkitEdit:
         self.attachments |= files
         self.keys["openapi"] = IMPORTED_DESCRIPTION
 
+    def keep_file(self, source: type[Source], content: bytes) -> None:
+        """The file that describes its tools, such as a GraphQL schema."""
+        self.attachments[source.kept_file or ""] = content
+        self.keys[source.toolkit_key or ""] = source.kept_file
+
 
 class _Checked(NamedTuple):
     """A toolkit that this principal may publish."""
@@ -91,8 +104,13 @@ def _drafted(slug: str, stored: Document | None, edit: ToolkitEdit) -> tuple[Dra
     return draft, {digest: given[name] or b"" for name, digest in hashes.items()}
 
 
+def _source_guard(draft: Draft) -> str | None:
+    source = source_in(toolkit_keys(draft))[0]
+    return f"change a toolkit that names {source.title}" if source and source.takes_admin else None
+
+
 def _as_before(stored: Document, edition: Draft, then: Toolkit, today: Toolkit) -> Draft:
-    todays = (*_TODAYS_KEYS, *(source.toolkit_key for source in SOURCES.all.values() if source.is_listed))
+    todays = (*_TODAYS_KEYS, *settings_keys())
     old, new = toolkit_keys(edition), toolkit_keys(stored.draft)
     keys = {key: value for key, value in old.items() if key not in todays}
     keys |= {key: value for key, value in new.items() if key in todays}
@@ -118,7 +136,7 @@ class ToolkitCases(Publishing):
             return None
         accounts = self._parts.resolver.accounts.list(toolkits=[stored.id])
         has_accounts = any(account.status_reason != TOOLKIT_DELETED for account in accounts)
-        return toolkit_guard(
+        return _source_guard(stored.draft) or toolkit_guard(
             stored.draft, stored.owner, catalog.toolkits.get(stored.id), has_accounts=has_accounts
         )
 
@@ -143,11 +161,13 @@ class ToolkitCases(Publishing):
         stored = self.document(principal, "toolkit", scoped(owner, slug := slug.lower()))
         draft, fresh = _drafted(slug, stored, edit)
         refuse_stale("toolkit", slug, stored, revision)
-        if relist and (source := source_in(edit.keys)[0]) and source.is_listed:
+        source, warnings = source_in(edit.keys)[0], list[str]()
+        if relist and source and source.is_listed:
             # It is checked first, so that it is asked only at the addresses that this principal may grant.
             toolkit = self._checked(principal, slug, owner, stored, draft, fresh, edit).toolkit
+            lister, user_id = self._lister(principal, toolkit)
             try:
-                edit.attachments[listing_name(slug, source)] = self._listing(principal, toolkit)
+                edit.attachments[listing_name(slug, source)] = lister.listing(toolkit, user_id)
             except SignInNeededError:
                 if toolkit.uses_oauth:
                     raise
@@ -156,15 +176,40 @@ class ToolkitCases(Publishing):
                     principal, slug, edit, owner=owner, revision=revision, action=action, relist=True
                 )
             draft, fresh = _drafted(slug, stored, edit)
-        return self._publish(principal, slug, owner, stored, draft, fresh, edit, action)
+        elif relist and source and source in server_sources().values():
+            examined = self._examined(principal, source, slug, owner, stored, edit)
+            if examined.content is not None:
+                edit.keep_file(source, examined.content)
+            (draft, fresh), warnings = _drafted(slug, stored, edit), examined.warnings
+        saved = self._publish(principal, slug, owner, stored, draft, fresh, edit, action)
+        return replace(saved, warnings=[*map(Problem, warnings), *saved.warnings])
 
-    def _listing(self, principal: Principal, toolkit: Toolkit) -> bytes:
+    def _examined(
+        self,
+        principal: Principal,
+        source: type[Source],
+        slug: str,
+        owner: str | None,
+        stored: Document | None,
+        edit: ToolkitEdit,
+    ) -> Examined:
+        """The toolkit is checked with no tools, since those may depend on what its server is about to say."""
+        about_tools = ("include", "exclude", "require_approval", source.kept_file and source.toolkit_key)
+        keys = {key: value for key, value in edit.keys.items() if key not in about_tools}
+        bare = ToolkitEdit(keys, {}, personal_secret=edit.personal_secret)
+        toolkit = self._checked(principal, slug, owner, stored, *_drafted(slug, stored, bare), bare).toolkit
+        toolkit = replace(toolkit, kind=source_name(source))
+        lister, user_id = self._lister(principal, toolkit)
+        return lister.examined(toolkit, user_id)
+
+    def _lister(self, principal: Principal, toolkit: Toolkit) -> tuple[Lister, str | None]:
+        """With the user whose account it is to use."""
         parts = self._parts
         has_account = toolkit.per_user and parts.resolver.accounts.list(
             user_ids=[principal.name], toolkits=[toolkit.id]
         )
         lister = Lister(self._database, parts.vault, self._live.get().settings, parts.root, principal)
-        return lister.listing(toolkit, principal.name if has_account or toolkit.owner else None)
+        return lister, principal.name if has_account or toolkit.owner else None
 
     def inherited(self, document: Document, slugs: Collection[str]) -> dict[str, Tool]:
         """Written tools as they would be with no request and no headers of their own."""
@@ -225,7 +270,7 @@ class ToolkitCases(Publishing):
         if draft.personal_secret and owner is None:
             raise UsageError("A personal secret serves only a personal toolkit.")
         need_admin(principal, self._guard(principal, stored, catalog))
-        need_admin(principal, toolkit_guard(draft, owner, None, has_accounts=False))
+        need_admin(principal, _source_guard(draft) or toolkit_guard(draft, owner, None, has_accounts=False))
         allows_private = bool(
             toolkit_keys(draft).get("allow_private") and not (old and toolkit_keys(old).get("allow_private"))
         )

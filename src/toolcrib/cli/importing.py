@@ -70,6 +70,8 @@ def _advise_secret(report: "ImportReport") -> None:
     from toolcrib.core.auth_schemes import advice, suggestions
 
     toolkit = report.toolkit
+    if toolkit.kind:  # it has just answered, so its credential is in place
+        return
     if toolkit.joint_schemes or (suggestions(toolkit) and (toolkit.secret or not toolkit.headers)):
         say(advice(toolkit))
 
@@ -81,6 +83,14 @@ def _advise_secret(report: "ImportReport") -> None:
 @click.option(
     "--mcp", is_flag=True, help="SPEC is an MCP server: its URL, its command, or a client's mcp.json."
 )
+@click.option("--graphql", is_flag=True, help="SPEC is a GraphQL endpoint, or a schema file with --base-url.")
+@click.option("--sql", is_flag=True, help="SPEC is a database's URL. A password in it is stored as a secret.")
+@click.option(
+    "--table",
+    "tables",
+    multiple=True,
+    help="With --sql: a table that the tools may reach. By default all may.",
+)
 @click.option(
     "--env",
     multiple=True,
@@ -90,7 +100,8 @@ def _advise_secret(report: "ImportReport") -> None:
 )
 @click.option("--per-user", is_flag=True, help="Each user connects an account of their own.")
 @click.option(
-    "--user", help="With --mcp and --per-user: the user who signs in now, so that the tools can be read."
+    "--user",
+    help="With --per-user: the user whose account reads the tools. For an MCP server, they sign in now.",
 )
 @browser_options
 @click.option("--trust-hints", is_flag=True, help="Believe that server about which tools are read-only.")
@@ -106,6 +117,9 @@ def import_(
     source: tuple[str, ...],
     name: str,
     mcp: bool,
+    graphql: bool,
+    sql: bool,
+    tables: tuple[str, ...],
     no_sync: bool,
     verbose: bool,
     as_json: bool,
@@ -114,11 +128,16 @@ def import_(
     no_browser: bool,
     **keys: Any,
 ) -> None:
-    """Make a toolkit of an API description or an MCP server.
+    """Make a toolkit of an API description, a GraphQL API, a database or an MCP server.
 
     SPEC is an OpenAPI or Swagger file, or its URL.
     """
-    server = {key: keys.pop(key) for key in ("env", "trust_hints")} | {"list_as": user}
+    kind = "graphql" if graphql else "sql" if sql else None
+    server = {key: keys.pop(key) for key in ("env", "trust_hints")} | {"list_as": None if kind else user}
+    if mcp + graphql + sql > 1:
+        raise click.UsageError("Choose one of --mcp, --graphql and --sql.")
+    if tables and not sql:
+        raise click.UsageError("--table goes with --sql.")
     if user and not keys["per_user"]:
         raise click.UsageError("--user goes with --per-user.")
     if mcp:
@@ -130,6 +149,11 @@ def import_(
         importing = workspace.app.imports.mcp(OWNER, name, keys, publish=not no_sync)
     elif len(source) > 1 or any(server.values()):
         raise click.UsageError("Give one SPEC. A command, --env, --user and --trust-hints go with --mcp.")
+    elif kind:
+        keys |= {"database": {"tables": list(tables)}} if tables else {}
+        importing = workspace.app.imports.source(
+            OWNER, kind, source[0], name, keys, user_id=user, publish=not no_sync
+        )
     else:
         importing = workspace.app.imports.openapi(OWNER, source[0], name, keys, publish=not no_sync)
     report = workspace.run(importing)

@@ -111,6 +111,8 @@ def search(
 
 
 def _facts(tool: "Tool", rules: "Rules") -> dict[str, str]:
+    from toolcrib.sources.base import SOURCES
+
     source = tool.source
     return {
         "toolkit": f"{tool.toolkit}, version {tool.version}",
@@ -121,6 +123,7 @@ def _facts(tool: "Tool", rules: "Rules") -> dict[str, str]:
         "extends": ", ".join(tool.extends),
         "requests": ", ".join(f"{endpoint.method} {endpoint.url}" for endpoint in tool.api.values()),
         "mcp tool": tool.mcp or "",
+        "runs": SOURCES[tool.source_name].written_text(tool),
         "code": ", ".join(tool.code),
         "fixed": ", ".join(tool.fixed),
         "bound": ", ".join(f"{name} to {fact}" for name, fact in tool.bound.items()),

@@ -104,7 +104,15 @@ class Call(Struct, frozen=True, kw_only=True):
     def inner(self, parent: Parent, slug: str, arguments: Any, version: str | None = None) -> "Call":
         """A call made inside this one. It inherits all that is not named here."""
         return replace(
-            self, parent=parent, slug=slug, arguments=arguments, version=version, text=None, trace=False
+            self,
+            parent=parent,
+            slug=slug,
+            arguments=arguments,
+            version=version,
+            text=None,
+            inputs_only=None,
+            proxy=None,
+            trace=False,
         )
 
     def __repr__(self) -> str:

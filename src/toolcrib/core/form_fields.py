@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 Control = Literal[
-    "line", "url", "choice", "switch", "words", "pairs", "secret", "secret-pairs", "secret-text"
+    "line", "url", "number", "choice", "switch", "words", "pairs", "secret", "secret-pairs", "secret-text"
 ]
 
 

@@ -129,6 +129,20 @@ class Tool(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return tuple(filter(None, (self.preprocess, self.function, self.handler, self.postprocess)))
 
     @property
+    def is_shaped(self) -> bool:
+        """Whether its result is something other than what its source returns."""
+        return bool(self.handler or self.postprocess or self.mapping or self.template)
+
+    @property
+    def defaults(self) -> Json:
+        properties = self.input_parameters.get("properties", {})
+        return {
+            name: each["default"]
+            for name, each in properties.items()
+            if type(each) is dict and "default" in each
+        }
+
+    @property
     def output_parameters(self) -> Json:
         """The JSON Schema of a successful result's `data`."""
         if self.output_schema is not None:

@@ -89,6 +89,11 @@ class Access:
     def account_id(self) -> str | None:
         return self._credential.account_id
 
+    @property
+    def pairs(self) -> dict[str, str]:
+        """The credential's own parts, for a source that sends no HTTP: `value`, or such as `username` and `password`."""
+        return self._credential.pairs
+
     def shown(self, request: Request) -> Request:
         """The request as a dry run, a recording or the log may show it."""
         return self._credential.shown(self._addressed(request))

@@ -134,6 +134,34 @@ class AsyncToolcrib:
         }
         return _reported(await self._records.import_openapi(os.fspath(path_or_url), name, keys))
 
+    async def import_graphql(
+        self,
+        url_or_path: str | os.PathLike[str],
+        name: str,
+        *,
+        base_url: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        secret: str | None = None,
+        per_user: bool = False,
+    ) -> Toolkit:
+        """Make a toolkit of a GraphQL endpoint, or of a schema file whose endpoint is `base_url`."""
+        keys = {"base_url": base_url, "headers": dict(headers or {}), "secret": secret, "per_user": per_user}
+        return _reported(await self._records.import_source("graphql", os.fspath(url_or_path), name, keys))
+
+    async def import_sql(
+        self,
+        url: str,
+        name: str,
+        *,
+        secret: str | None = None,
+        per_user: bool = False,
+        tables: Sequence[str] = (),
+    ) -> Toolkit:
+        """Make a toolkit that explores a database, or only its `tables`. A password in `url` is stored as a secret."""
+        narrowed = {"tables": [tables] if isinstance(tables, str) else list(tables)} if tables else None
+        keys = {"secret": secret, "per_user": per_user, "database": narrowed}
+        return _reported(await self._records.import_source("sql", url, name, keys))
+
     async def import_mcp(
         self,
         url_or_command: str | Sequence[str],

@@ -129,6 +129,8 @@ class Toolcrib:
         return Session(self, user_id, agent, Scope.of(toolkits, tool_slugs, tags))
 
     import_openapi = _waiting(AsyncToolcrib.import_openapi)
+    import_graphql = _waiting(AsyncToolcrib.import_graphql)
+    import_sql = _waiting(AsyncToolcrib.import_sql)
     import_mcp = _waiting(AsyncToolcrib.import_mcp)
     register = _direct(AsyncToolcrib.register)
     list_tools = _waiting(AsyncToolcrib.list_tools)

@@ -31,6 +31,9 @@ class LocalRecords:
     def import_mcp(self, name: str, given: Json) -> Awaitable["ImportReport"]:
         return self._app.imports.mcp(_OWNER, name, given)
 
+    def import_source(self, kind: str, named: str, name: str, given: Json) -> Awaitable["ImportReport"]:
+        return self._app.imports.source(_OWNER, kind, named, name, given)
+
     async def sync(self, check: bool) -> "SyncReport":
         return await to_thread(lambda: self._app.workspace.sync(_OWNER, check=check))
 

@@ -28,13 +28,14 @@ async def _fact(execution: Execution, principals: Principals, fact: str) -> str:
     return value
 
 
-def _validators(execution: Execution) -> dict[str, Validator]:
+def _validators(execution: Execution) -> dict[str, tuple[Json, Validator]]:
     """The tool as its caller sees it no longer has these arguments."""
     shown = execution.tool
     whole = next(
         tool for tool in execution.toolkit.tools if (tool.slug, tool.only_for) == (shown.slug, shown.only_for)
     )
-    return {name: Validator(argument_schema(whole, name)) for name in shown.bound}
+    schemas = {name: argument_schema(whole, name) for name in shown.bound}
+    return {name: (schema, Validator(schema)) for name, schema in schemas.items()}
 
 
 async def bound_values(execution: Execution, principals: Principals) -> Json:
@@ -45,14 +46,14 @@ async def bound_values(execution: Execution, principals: Principals) -> Json:
             text = await _fact(execution, principals, fact)
         except LookupError as lack:
             raise CallError(f"{start} {lack}.", "forbidden") from None
-        validator = execution.memo("bound", lambda: _validators(execution))[name]
+        schema, validator = execution.memo("bound", lambda: _validators(execution))[name]
         try:
             checked = validator.accept({name: text}) or await heavy(validator.check, {name: text})
         except CallError as error:
             raise CallError(f"{start} that does not fit. {error}", "forbidden") from None
-        value = with_integers(checked, tool.input_parameters)[name]
+        value = with_integers(checked, schema)[name]
         # Repaired into a number, the users 7 and 007 would be one.
-        if value not in (text, [text]) and str(value) != text:
+        if value not in (text, [text]) and (isinstance(value, float) or str(value) != text):
             raise CallError(
                 f"{start} that would be sent as {value!r}, which may be someone else.", "forbidden"
             )

@@ -18,7 +18,7 @@ from toolcrib.core.wildcards import is_wildcard
 from toolcrib.policy.calls import is_privileged, reads_environment
 from toolcrib.policy.identity import need_admin
 
-_DESCRIPTION_FILE = re.compile(r"_[\w-]+(\.refs/[\w-]+|\.[\w-]+)?\.(json|ya?ml)", re.ASCII)
+_DESCRIPTION_FILE = re.compile(r"_[\w-]+(\.refs/[\w-]+|\.[\w-]+)?\.(json|ya?ml|graphql)", re.ASCII)
 _SECRET_KEYS = ("secret", "oauth", "certificate", "extra_secrets")
 # These only narrow what an agent may do. Any other key, also one added later, takes an admin.
 MEMBERS_AGENT_KEYS = frozenset(
@@ -48,7 +48,9 @@ def refuse_what_only_files_may_hold(draft: Draft) -> None:
             raise DefinitionError(f"{slug}: {used[0]}: Python and its secrets belong in workspace files.")
     for name in draft.attachments:
         if not (_DESCRIPTION_FILE.fullmatch(name) or name in [f"logo{ending}" for ending in LOGO_ENDINGS]):
-            raise DefinitionError(f"{name[:80]!r} cannot be attached. Use _openapi.json or logo.png.")
+            raise DefinitionError(
+                f"{name[:80]!r} cannot be attached. Use _openapi.json, _schema.graphql or logo.png."
+            )
 
 
 def _has_rules(draft: Draft) -> bool:

@@ -52,6 +52,7 @@ class ImportReport(Struct, frozen=True):
     skipped: list[Problem]
     warnings: list[Problem]
     needs_sign_in: bool = False  # its MCP server lists no tools until an account is connected
+    blobs: dict[str, bytes] = {}  # its files by their hashes, which a toolkit in memory has nowhere else
 
 
 def checked_keys(name: str, given: Json) -> Json:
@@ -221,7 +222,7 @@ def write_toolkit(
 
 
 def write_declaration(
-    folder: Folder, slug: str, keys: Json, declared: Declared | None, copies: str
+    folder: Folder, slug: str, keys: Json, declared: Declared | None, copies: str | None
 ) -> list[Problem]:
     """Writes the toolkit file or, where there is one, sets in it the keys that were given. Gives warnings."""
     file = declared.location.file if declared else f"tools/{slug}/{slug}.yaml"
@@ -234,9 +235,8 @@ def write_declaration(
         if changes := {key: value for key, value in wanted.items() if declared.keys.get(key) != value}:
             folder.write(file, with_keys(folder.read(file), file, declared.location.keys, changes))
     else:
-        comment = (
-            f"# Yours to edit. Importing again rewrites {copies} beside this one, and the keys you give.\n"
-        )
+        rewritten = f"{copies} beside this one, and " if copies else ""
+        comment = f"# Yours to edit. Importing again rewrites {rewritten}the keys you give.\n"
         folder.write(file, (comment + as_yaml({"toolkits": {slug: keys}})).encode())
     return [
         Problem(

@@ -17,11 +17,12 @@ from toolcrib.core.remedies import SignInNeededError
 from toolcrib.core.settings import Settings
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.credentials.access import Access
+from toolcrib.credentials.kinds.static import Basic
 from toolcrib.credentials.resolver import CredentialResolver
 from toolcrib.credentials.vault import Vault
 from toolcrib.net.client import HttpClient
 from toolcrib.net.faults import MAY_HAVE_ACTED
-from toolcrib.sources.base import SOURCES, source_in
+from toolcrib.sources.base import SOURCES, Examined, source_in
 from toolcrib.store.database import Database
 from toolcrib.workspace.declarations import Declarations
 from toolcrib.workspace.environments import Overrides, overridden, with_variables
@@ -50,6 +51,38 @@ class Lister:
         if not isinstance(found := self._listings([(toolkit, user_id)])[0], CallError):
             return found
         raise SignInNeededError() if self._wants_sign_in(toolkit, found) else found
+
+    def examined(
+        self, toolkit: Toolkit, user_id: str | None = None, login: tuple[str, str] | None = None
+    ) -> Examined:
+        """What the server of a source that is not listed says at an import. Raises CallError.
+
+        A `login` is used in place of the toolkit's credential, so that a wrong one is never stored.
+        """
+        source = SOURCES[toolkit.source_name]
+        is_nobody = toolkit.per_user and not (user_id or login)
+
+        async def ask(resolver: CredentialResolver) -> Examined:
+            call, deadline = self._call(user_id), time.monotonic() + self._settings.timeout
+            if login:
+                access = Access(resolver, toolkit, call, Basic(*login).credential(None))
+            else:
+                access = await Access.open(resolver, _for_nobody(toolkit) if is_nobody else toolkit, call)
+            try:
+                return await source.examine(toolkit, access, self._root, deadline)
+            except CallError as error:
+                if (
+                    is_nobody and error.code == "credential"
+                ):  # it is there, and waits for its users' own logins
+                    return Examined()
+                raise CallError(
+                    access.masker.text(str(error)).replace(MAY_HAVE_ACTED, ""), error.code
+                ) from None
+
+        return self._resolver.blocking(ask)
+
+    def _call(self, user_id: str | None) -> Call:
+        return Call(principal=replace(self._reader, user_id=user_id), slug="")
 
     def _wants_sign_in(self, toolkit: Toolkit, failure: CallError) -> bool:
         is_refused = failure.data.get("status_code") == 401
@@ -104,19 +137,9 @@ class Lister:
         self, resolver: CredentialResolver, toolkit: Toolkit, user_id: str | None
     ) -> bytes | CallError:
         if is_nobody := toolkit.per_user and not user_id:  # many servers list their tools for anyone
-            server = toolkit.mcp and replace(toolkit.mcp, env=_without_secrets(toolkit.mcp.env), oauth=False)
-            toolkit = replace(
-                toolkit,
-                per_user=False,
-                secret=None,
-                oauth=None,
-                headers=_without_secrets(toolkit.headers),
-                mcp=server,
-            )
+            toolkit = _for_nobody(toolkit)
         try:
-            access = await Access.open(
-                resolver, toolkit, Call(principal=replace(self._reader, user_id=user_id), slug="")
-            )
+            access = await Access.open(resolver, toolkit, self._call(user_id))
             deadline = time.monotonic() + self._settings.timeout
             listing = await SOURCES[toolkit.source_name].fetch(toolkit, access, self._root, deadline)
         except CallError as error:
@@ -127,6 +150,12 @@ class Lister:
             )
             return CallError(f"{error}{advice}".replace(MAY_HAVE_ACTED, ""), error.code, error.data)
         return msgspec.json.format(msgspec.json.encode(access.masker.data(listing)), indent=2) + b"\n"
+
+
+def _for_nobody(toolkit: Toolkit) -> Toolkit:
+    server = toolkit.mcp and replace(toolkit.mcp, env=_without_secrets(toolkit.mcp.env), oauth=False)
+    headers = _without_secrets(toolkit.headers)
+    return replace(toolkit, per_user=False, secret=None, oauth=None, headers=headers, mcp=server)
 
 
 def _without_secrets(templates: dict[str, str]) -> dict[str, str]:

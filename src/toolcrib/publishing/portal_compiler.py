@@ -64,8 +64,8 @@ def compile_toolkit(
         raise DefinitionError(
             f"{source.toolkit_key}: only files may name a command to start. Give the server's URL."
         )
-    if source and (named := [key for key in source.files_only if key in settings]):
-        raise DefinitionError(f"{source.toolkit_key}: only files may name `{named[0]}`.")
+    if source and (named := source.only_for_files(settings)):
+        raise DefinitionError(f"{source.toolkit_key}: only files may name {named}.")
     parents, path = _parents(draft, catalog), toolkit_path(slug)
     files = {toolkit_path(slug, name): read_blob(digest) for name, digest in draft.attachments.items()}
     for home in (catalog.toolkit_of(parent) for parent in parents):

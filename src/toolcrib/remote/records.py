@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from datetime import date, datetime
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from toolcrib.core.errors import Problem, UsageError
+from toolcrib.core.errors import ConflictError, Problem, UsageError
 from toolcrib.core.log_records import AuditRecord, CallRecord
 from toolcrib.core.principal import as_owner
 from toolcrib.core.records import PENDING, Approval, Secret
@@ -18,10 +19,12 @@ from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.net.client import HttpClient
 from toolcrib.publishing.importing import ImportReport, checked_keys, import_keys, read_source
+from toolcrib.publishing.source_import import read_file, source_keys
 from toolcrib.publishing.sync import SyncReport
 from toolcrib.remote.client import Client, segment
 from toolcrib.remote.definitions import Definitions
 from toolcrib.review.change import Change
+from toolcrib.sources.base import SOURCES
 
 _ACCOUNTS = "/connected_accounts"
 POLL_SECONDS = 1
@@ -64,6 +67,24 @@ class RemoteRecords:
             await http.close()
         documents = {path: msgspec.json.decode(content) for path, content in description.export().items()}
         asked = {"toolkit": keys, "openapi": documents.pop(next(iter(documents))), "referenced": documents}
+        return await self._save(name, asked)
+
+    async def import_source(self, kind: str, named: str, name: str, given: Json) -> ImportReport:
+        """A file is read here. An endpoint or a database is asked by the server."""
+        source = SOURCES[kind]
+        subject = source.subject(named, Path.cwd())
+        keys = source_keys(source, subject, name, given, {})
+        asked: Json = {"toolkit": keys}
+        if subject.file:
+            asked["schema_file"] = (await read_file(source, subject.file, HttpClient(Settings))).decode()
+        if subject.login and (secret := keys.get("secret")):
+            if not given.get("secret") and any(each.name == secret for each in await self.list_secrets(None)):
+                raise ConflictError(
+                    f"There is a secret {secret} already. Name the one to store this login in."
+                )
+            await self.set_secret(
+                secret, subject.login[1], "basic", None, None, {"username": subject.login[0]}
+            )
         return await self._save(name, asked)
 
     async def import_mcp(self, name: str, given: Json) -> ImportReport:

@@ -25,6 +25,7 @@ from toolcrib.sources.http.request_changes import REQUEST_KEYS, with_changes, wr
 from toolcrib.workspace.as_typed import arguments_as_typed
 from toolcrib.workspace.declarations import Declared
 from toolcrib.workspace.fixed_arguments import argument_schema
+from toolcrib.workspace.source_checks import SourceChecks
 
 _REPLACED = (
     *FAILURE_KEYS,
@@ -40,6 +41,7 @@ _REPLACED = (
 _FLAGS = ("important", "deprecated")
 _LISTS = ("tags", "scopes", "status_messages", "secrets")
 _MERGED = ("options", "fixed", "args_fixture", "mapping")
+_ANY_EFFECT = {"read_only": False, "destructive": True, "idempotent": False}  # until its source knows better
 _HINTS = ("read_only", "destructive", "idempotent")
 
 
@@ -63,12 +65,15 @@ def blaming(declared: Declared, key: str = "") -> Iterator[None]:
         raise DefinitionError(*problems) from error
 
 
+def _tool_keys() -> list[str]:
+    return [source.tool_key for source in SOURCES.all.values() if source.tool_key]
+
+
 def _own_source(keys: Json) -> Json:
     """The fields that a source's own tool key sets."""
     found = ((name, keys.get(source.tool_key or "")) for name, source in SOURCES.all.items())
-    return next(
-        ({"kind": name, "spec": spec, "mcp": None, "function": None} for name, spec in found if spec), {}
-    )
+    own = ({"kind": name, "spec": spec, "mcp": None, "function": None} for name, spec in found if spec)
+    return next((fields | _ANY_EFFECT for fields in own), {})
 
 
 def _request(parent: Built, keys: Json) -> tuple[Json, Json]:
@@ -122,7 +127,7 @@ def _with_headers(tool: Tool, base: Tool, given: Json) -> Tool:
 def _hints(tool: Tool, keys: Json) -> Json:
     hints: Json = {}
     line = written_line(keys)
-    if line or keys.get("function") or keys.get("handler") or _own_source(keys):
+    if line or keys.get("function") or keys.get("handler"):
         methods = {endpoint.method for endpoint in tool.api.values()}
         # Code can do anything, so only its author can say that it changes nothing.
         plain = tool.source_name == "http" and not tool.handler
@@ -135,17 +140,19 @@ def _hints(tool: Tool, keys: Json) -> Json:
         hints |= {"destructive": False, "idempotent": True}
     hints |= {key: keys[key] for key in _HINTS if keys.get(key) is not None}
     # Unless its author vouches for it, the postprocess is read once the toolkit's files are at hand.
-    is_new = tool.withdrawn_hints or keys.get("postprocess") or line
+    is_new = tool.withdrawn_hints or keys.get("postprocess") or line or _own_source(keys)
     is_doubtful = (
         is_new and tool.postprocess and hints.get("read_only", tool.read_only) and not keys.get("read_only")
     )
     return hints | {"withdrawn_hints": ("read_only",) if is_doubtful else ()}
 
 
-def _pagination(parent: Pagination | None, given: Json | None) -> Pagination | None:
+def _pagination(parent: Pagination | None, given: Json | None, source: str) -> Pagination | None:
     if given is None:
         return None
     keys = merged(msgspec.to_builtins(parent) or {}, given)
+    if SOURCES[source].follows_pages:
+        return Pagination(**keys | {"by": keys.get("by") or "cursor"})
     if not keys.get("by"):
         raise DefinitionError("paginate: say how with `by`: link, page, offset or cursor")
     if keys["by"] == "cursor" and not keys.get("next"):
@@ -179,7 +186,9 @@ def _check(tool: Tool, declared: Declared) -> None:
             raise DefinitionError("template: use a mapping or a template, not both")
         for name in (name for name in keys.get("fixed", ()) if name in tool.bound and name in tool.fixed):
             raise DefinitionError(f"fixed: {name} is bound too. Keep one of the two")
-        if tool.paginate and len(tool.api) != 1:
+        if len(ways := [key for key in ("api", *_tool_keys()) if keys.get(key)]) > 1:
+            raise DefinitionError(f"{ways[1]}: a tool takes `{ways[0]}` or `{ways[1]}`, not both")
+        if tool.paginate and len(tool.api) != 1 and not SOURCES[tool.source_name].follows_pages:
             raise DefinitionError("paginate: it needs an `api` with one request")
         if keys.get("enabled", True) and not (tool.api or tool.handler or tool.source_name != "http"):
             raise DefinitionError("nothing says how it runs. Give it `api`, `handler` or `extends`")
@@ -215,7 +224,8 @@ def _changes(base: Tool, keys: Json) -> Json:
     if "description" in keys:
         changes["description"] = (keys["description"] or "").strip()
     if "paginate" in keys:
-        changes["paginate"] = _pagination(base.paginate, keys["paginate"])
+        source = _own_source(keys).get("kind") or ("http" if keys.get("api") else base.source_name)
+        changes["paginate"] = _pagination(base.paginate, keys["paginate"], source)
     # What a child names displaces the parent's other way of doing the same.
     rivals = {
         "mapping": "template",
@@ -240,7 +250,12 @@ def _changes(base: Tool, keys: Json) -> Json:
     return changes
 
 
-def build(declared: Declared, parent: Built | None = None, replaces: tuple[str, ...] = ()) -> Built:
+def build(
+    declared: Declared,
+    parent: Built | None = None,
+    replaces: tuple[str, ...] = (),
+    sources: SourceChecks | None = None,
+) -> Built:
     source = Provenance(declared.location.file, declared.layer, declared.location.line, replaces)
     if declared.compiled:
         return Built(replace(declared.compiled, source=source), {})
@@ -261,6 +276,8 @@ def build(declared: Declared, parent: Built | None = None, replaces: tuple[str, 
             source=source,
         )
         tool = _with_headers(tool, base, keys.get("headers", {}))
+    tool = sources.checked(tool, declared) if sources and tool.kind else tool
+    with blaming(declared):
         for key in ("fixed", "args_fixture"):
             if key in keys and (typed := arguments_as_typed(declared.location, key, [tool])):
                 tool = replace(tool, **{key: merged(getattr(base, key), keys[key] | typed)})

@@ -35,6 +35,7 @@ from toolcrib.workspace.lock import Lock, Locked, read_lock
 from toolcrib.workspace.overlays import follow_operations
 from toolcrib.workspace.rules import unbinding_rules
 from toolcrib.workspace.settings_file import read_settings, settings_location
+from toolcrib.workspace.source_checks import SourceChecks
 from toolcrib.workspace.toolkits import finish_toolkit, merge_declarations, start_toolkit, with_failure_keys
 from toolcrib.workspace.version_hash import version_hash
 
@@ -63,10 +64,10 @@ class Compiled:
 
 
 def _by_toolkit(
-    toolkits: dict[str, Toolkit], agents: list[Agent], found: Declarations
+    toolkits: dict[str, Toolkit], agents: list[Agent], reader: FileReader, found: Declarations
 ) -> dict[str, list[tuple[Declared, Tool]]]:
     members: dict[str, list[tuple[Declared, Tool]]] = defaultdict(list)
-    for declared, tool in Layers(found).winners():
+    for declared, tool in Layers(found, SourceChecks(toolkits, reader, found)).winners():
         if tool.toolkit == BUILTIN_TOOLKIT and not any(agent.lists(tool) for agent in agents):
             continue
         if tool.toolkit in toolkits or tool.toolkit == DEFAULT_TOOLKIT or declared.layer == "builtin":
@@ -112,7 +113,7 @@ def compile_declarations(
     )
     follow_operations(found, had - has)
     agents = [build_agent(declared) for declared in found.agents]
-    members = _by_toolkit(started, agents, found)
+    members = _by_toolkit(started, agents, reader, found)
     tools, arguments = [tool for each in members.values() for _, tool in each], FixedArguments()
     agents = [
         with_typed_fixed(agent, declared, tools, arguments)

@@ -52,7 +52,8 @@ class Declarations:
     # How the slugs start, in lower case, of servers whose tools are not known yet.
     unlisted: tuple[str, ...] = ()
 
-    listings: dict[str, list[str]] = field(default_factory=dict)  # by toolkit, the file of its server's tools
+    # By toolkit, the further files that declare it: its server's list of tools, and its tools' queries.
+    listings: dict[str, list[str]] = field(default_factory=dict)
     # Toolkits that an environment gives a base URL, so that they need none of their own.
     placed_later: frozenset[str] = frozenset()
     dropped: list[str] = field(default_factory=list)  # the portal's edits of operations that are gone
@@ -79,7 +80,7 @@ def check_slug(slug: str, location: FileLocation) -> None:
 
 def _anchored(keys: Json, file: str) -> Json:
     """With the files that the keys name relative to the workspace, so that they can be inherited."""
-    documents = (source.toolkit_key or "" for source in SOURCES.all.values() if not source.is_listed)
+    documents = (source.toolkit_key or "" for source in SOURCES.all.values() if source.names_file())
     return keys | {key: beside(file, keys[key]) for key in (*CODE_KEYS, "logo", *documents) if keys.get(key)}
 
 

@@ -18,7 +18,7 @@ from toolcrib.core.variables import (
     head_of,
     with_values,
 )
-from toolcrib.sources.base import listed_sources
+from toolcrib.sources.base import settings_keys
 from toolcrib.workspace.as_typed import read_as_typed
 from toolcrib.workspace.credential_keys import variables_in
 from toolcrib.workspace.folder import SETTINGS_FILE
@@ -50,7 +50,7 @@ def read_environments(location: FileLocation) -> dict[str, Overrides]:
     found = checked(Environments, {"environments": document["environments"]}, location).model_dump(
         exclude_unset=True
     )
-    allowed = (*_MAY_DIFFER, *(source.toolkit_key for source in listed_sources().values()))
+    allowed = (*_MAY_DIFFER, *settings_keys())
     for name, environment in found["environments"].items():
         if not NAME.fullmatch(name):
             raise location.error(

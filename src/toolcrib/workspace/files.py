@@ -8,7 +8,10 @@ from toolcrib.core.errors import DefinitionError, Problem
 from toolcrib.usercode.modules import Modules, files_needed
 from toolcrib.workspace.folder import content_hash
 
-_TEXT = (".py", ".md", ".markdown", ".txt", ".rst", ".json", ".yaml", ".yml", ".svg")
+_TEXT = (
+    *(".py", ".md", ".markdown", ".txt", ".rst", ".json", ".yaml", ".yml", ".svg"),
+    *(".graphql", ".graphqls", ".gql", ".sdl"),
+)
 
 
 class FileReader:

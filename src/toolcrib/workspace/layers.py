@@ -8,6 +8,7 @@ from toolcrib.core.errors import DefinitionError, did_you_mean
 from toolcrib.core.tool import Tool
 from toolcrib.workspace.building import Built, build
 from toolcrib.workspace.declarations import Declarations, Declared
+from toolcrib.workspace.source_checks import SourceChecks
 
 MAX_CHAIN = 50
 _RANK = {"builtin": 0, "shared": 1, "workspace": 2, "agent": 3, "portal": 4}
@@ -35,8 +36,8 @@ def _seen_by(stack: list[Declared], agent: str | None) -> list[Declared]:
 
 
 class Layers:
-    def __init__(self, found: Declarations) -> None:
-        self._found = found
+    def __init__(self, found: Declarations, sources: SourceChecks) -> None:
+        self._found, self._sources = found, sources
         self._built: dict[Declared, Built | None] = {}
         self._stacks: dict[str, list[Declared]] = defaultdict(list)
         for declared in in_layer_order(found.tools):
@@ -86,9 +87,8 @@ class Layers:
             name = declared.keys.get("extends")
             parent = self._build(self._parent_of(declared, name), (*children, declared)) if name else None
             if parent or not name:
-                built = build(
-                    declared, parent, tuple(lower.location.file for lower in reversed(self._below(declared)))
-                )
+                replaces = tuple(lower.location.file for lower in reversed(self._below(declared)))
+                built = build(declared, parent, replaces, self._sources)
         if built is None:
             self._found.broken.add(declared.slug.lower())
         self._built[declared] = built

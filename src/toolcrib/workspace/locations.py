@@ -37,10 +37,10 @@ class FileLocation:
         return DefinitionError(self.problem(message, *keys))
 
 
-def _nested_model(annotation: Any) -> type[BaseModel] | None:
+def nested_model(annotation: Any) -> type[BaseModel] | None:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
-    return next(filter(None, map(_nested_model, get_args(annotation))), None)
+    return next(filter(None, map(nested_model, get_args(annotation))), None)
 
 
 def _known_keys(model: Any, path: tuple[str | int, ...]) -> list[str]:
@@ -52,7 +52,7 @@ def _known_keys(model: Any, path: tuple[str | int, ...]) -> list[str]:
         annotation = model.model_fields[step].annotation
         if getattr(annotation, "__origin__", None) is dict:
             next(steps, None)
-        model = _nested_model(annotation)
+        model = nested_model(annotation)
     return [each.alias or name for name, each in model.model_fields.items()]
 
 

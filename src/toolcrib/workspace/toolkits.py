@@ -107,7 +107,7 @@ def _warn_of_servers(toolkit: Toolkit, declared: Declared, found: Declarations) 
     if (
         toolkit.slug not in found.placed_later
         and not toolkit.base_url
-        and any(tool.api for tool in toolkit.tools)
+        and any(tool.api or SOURCES[tool.source_name].kept_file for tool in toolkit.tools)
     ):
         message = f"the description of {toolkit.slug} names no server to call. Give the toolkit a `base_url`."
         found.warnings.append(declared.location.problem(message))
@@ -123,6 +123,8 @@ def _described(
         raise declared.location.error(str(error), str(error).partition(":")[0]) from None
     if source is None:
         return None
+    if source.has_settings:
+        return source.describe(declared.slug, settings, "", reader.read, locked.slugs)
     if not source.is_listed:
         return read_operations(source, declared.slug, settings, locked.slugs, reader, cache)
     try:
@@ -132,7 +134,7 @@ def _described(
         found.warnings.append(declared.location.problem(message, source.toolkit_key or ""))
         found.unlisted += (f"{slug_prefix(declared.slug)}_".lower(),)
         return None
-    found.listings[declared.slug] = [path]
+    found.listings.setdefault(declared.slug, []).append(path)
     return source.describe(declared.slug, settings, path, lambda _: listing, locked.slugs)
 
 

@@ -20,6 +20,7 @@ from toolcrib.core.fixed import unbound_tools
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.policy.rules import rules_of
 from toolcrib.server.portal.forms import Form
+from toolcrib.sources.base import SOURCES
 
 T = TypeVar("T")
 
@@ -171,6 +172,7 @@ def templates() -> Environment:
     environment.globals |= {
         "unbound_tools": unbound_tools,
         "rules_of": rules_of,
+        "source_of": lambda tool: SOURCES[tool.source_name],
         "static_url": static_url,
         "reference": reference,
     }

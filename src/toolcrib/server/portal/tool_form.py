@@ -64,7 +64,7 @@ def rows_in(form: Form) -> list[Row]:
     return [Row(*(cell.strip() for cell in cells)) for cells in columns if cells[0].strip()]
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     return "" if value is None else value if isinstance(value, str) else as_yaml(value)
 
 
@@ -80,8 +80,8 @@ def request_fields(keys: Json) -> Json:
     return {f"row.{column}": [getattr(row, column) for row in rows] for column in Row._fields} | {
         "method": method.upper(),
         "url": url.strip(),
-        "parameters": None if fits_rows else _as_text(parameters),
-        "request_body": _as_text(keys.get("request_body")),
+        "parameters": None if fits_rows else as_text(parameters),
+        "request_body": as_text(keys.get("request_body")),
     }
 
 
@@ -99,10 +99,12 @@ def is_text(form: Form) -> bool:
     return bool(form.all("parameters"))
 
 
+def pasted_parameters(form: Form) -> Any:
+    return _pasted(form, "parameters", "parameters")
+
+
 def _parameters_in(form: Form) -> Any:
-    typed = (
-        _pasted(form, "parameters", "parameters") if is_text(form) else list(map(_parameter, rows_in(form)))
-    )
+    typed = pasted_parameters(form) if is_text(form) else list(map(_parameter, rows_in(form)))
     return typed or []
 
 
@@ -117,7 +119,7 @@ def request_in(form: Form, base_url: str | None) -> Json:
 def switch_mode(form: Form) -> None:
     """Shows the parameters the other way, as they stand."""
     if not is_text(form):
-        form.set("parameters", _as_text(_parameters_in(form) or None))
+        form.set("parameters", as_text(_parameters_in(form) or None))
         return
     form.document("parameters", holds_schemas=True)  # a slip in the text is told now, with its line
     fields = request_fields({"parameters": _parameters_in(form)})

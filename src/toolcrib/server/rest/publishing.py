@@ -20,6 +20,7 @@ from toolcrib.server.rest.agents import AgentShown, shown_agent
 from toolcrib.server.rest.route import Route
 from toolcrib.server.rest.shapes import Done, Strict
 from toolcrib.server.rest.toolkits import ToolkitShown, shown_toolkit
+from toolcrib.sources.base import source_in
 
 router = APIRouter(tags=["publishing"], route_class=Route)
 
@@ -35,6 +36,10 @@ class ToolkitChange(Strict):
         None, description="An OpenAPI or Swagger description: one tool an operation."
     )
     referenced: dict[str, Json] = Field({}, description="The files that it refers to, by their path from it.")
+    schema_file: str | None = Field(
+        None,
+        description="With the key `graphql`: the schema, as SDL or an introspection result. By default the API is asked.",
+    )
 
 
 class ToolkitSaved(BaseModel):
@@ -67,7 +72,7 @@ class Sync(Strict):
 def save_toolkit(api: Api, slug: str, asked: ToolkitChange, dry_run: DryRun = False) -> ToolkitSaved | Review:
     """Make or change a toolkit, and publish it. Python and `${ENV}` cannot arrive this way.
 
-    A server's tools are read anew each time.
+    An MCP server's tools are read anew each time. A GraphQL API or a database is asked when its key is given.
     """
     toolkits, slug = api.app.toolkits, slug.lower()
     stored = toolkits.document(api.principal, "toolkit", slug)
@@ -82,11 +87,20 @@ def save_toolkit(api: Api, slug: str, asked: ToolkitChange, dry_run: DryRun = Fa
                 for name, each in (asked.referenced | {IMPORTED_DESCRIPTION: asked.openapi}).items()
             },
         )
+    source = source_in(edit.keys)[0]
+    relist = bool(source and (source.is_listed or source.toolkit_key in asked.toolkit))
+    if asked.schema_file is not None:
+        if not (source and source.kept_file):
+            raise UsageError(
+                'schema_file needs the toolkit key that says what it is: "graphql": "_schema.graphql".'
+            )
+        edit.keep_file(source, source.kept_form(asked.schema_file.encode(errors="replace"), "schema_file"))
+        relist = False
     edit.confirmed, revision = _confirmed(dry_run), stored.revision if stored else 0
     try:
-        saved = toolkits.save(api.principal, slug, edit, revision=revision, relist=True)
+        saved = toolkits.save(api.principal, slug, edit, revision=revision, relist=relist)
     except CallError as error:
-        if dry_run:
+        if dry_run or not (source and source.is_listed):
             raise UsageError(f"The tools of {slug} could not be read. {error}") from error
         toolkits.save(api.principal, slug, edit, revision=revision)
         raise UsageError(f"{slug} is saved, but its tools could not be read. {error}") from error

@@ -42,7 +42,7 @@ def _read(tool: Tool, reply: Reply) -> Output:
 
         if reported := failure_in(value, reply.status, tool.fails_when, tool.error_from):
             return Output(reply=reply, failure=reported, headers=headers)
-    if headers and (tool.mapping or tool.template or tool.handler or tool.postprocess):
+    if headers and tool.is_shaped:
         headers = {name: text for name, text in headers.items() if is_about_pages(name)}
     incomplete = STILL_OPEN if reply.is_partial else None
     return Output(value=value, reply=reply, headers=headers, gap=gap, incomplete=incomplete)

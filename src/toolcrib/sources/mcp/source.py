@@ -37,6 +37,7 @@ GRACE_SECONDS = 3
 
 class McpSource(Source):
     title = "an MCP server"
+    label = "MCP"
     toolkit_key = "mcp"
     is_listed = True
     files_only = ("command", "env", "cwd", "list_as")

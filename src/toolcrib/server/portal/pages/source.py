@@ -1,10 +1,12 @@
-"""Taking a toolkit's tools from a server that lists them, such as an MCP server."""
+"""Taking a toolkit's tools from a server, such as an MCP server or a database."""
+
+from typing import Any, get_origin
 
 from starlette.responses import Response
 
 from toolcrib.app.publishing import Saved
 from toolcrib.core.errors import CallError, NotFoundError, UsageError
-from toolcrib.core.form_fields import FormField
+from toolcrib.core.form_fields import Control, FormField
 from toolcrib.core.remedies import SIGN_IN_NEEDED, SignInNeededError
 from toolcrib.core.tool import Json
 from toolcrib.publishing.mcp_import import with_sign_in
@@ -13,28 +15,40 @@ from toolcrib.server.portal.forms import FieldError, Form
 from toolcrib.server.portal.rendering import counted
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import form_page
-from toolcrib.sources.base import Source, listed_sources, source_in
+from toolcrib.server.portal.schema_form import schema_page
+from toolcrib.sources.base import Source, server_sources, source_in
+from toolcrib.workspace.locations import nested_model
 
 
 def _fields(source: type[Source]) -> list[FormField]:
+    model = nested_model(source.key_types()[source.toolkit_key or ""][0])
+    controls: dict[Any, Control] = {bool: "switch", int: "number", float: "number", list: "words"}
     return [
         FormField(
             key.title or name,
             key.description or "",
-            "switch" if key.annotation is bool else "line",
+            controls.get(get_origin(key.annotation) or key.annotation, "line"),
             name=name,
         )
-        for name, key in source.key_types()[source.toolkit_key or ""][0].model_fields.items()
+        for name, key in (model.model_fields.items() if model else ())
         if name not in source.files_only
     ]
+
+
+def _typed(form: Form, field: FormField) -> Any:
+    if field.control in ("words", "number"):
+        return form.words(field.name) if field.control == "words" else form.decimal(field.name)
+    return field.control == "switch" or form[field.name]
+
+
+def _shown(value: Any) -> Any:
+    return " ".join(value) if isinstance(value, list) else f"{value:g}" if isinstance(value, float) else value
 
 
 def _save(opened: OpenToolkit, kit: str, form: Form, earlier: Json, fields: list[FormField]) -> Response:
     request, first, (key, _) = opened.request, fields[0].name, earlier
     form.required(first)
-    settings = {
-        field.name: field.control == "switch" or form[field.name] for field in fields if form[field.name]
-    }
+    settings = {field.name: _typed(form, field) for field in fields if form[field.name]}
     is_again = key in opened.keys and not opened.unread_source
 
     def store(*, relist: bool, signs_in: bool = False) -> Saved:
@@ -71,18 +85,20 @@ def _save(opened: OpenToolkit, kit: str, form: Form, earlier: Json, fields: list
 
 @form_page("/toolkits/{kit}/{slug}")
 def source_settings(request: PageRequest, kit: str, slug: str) -> Response:
-    opened, source = open_toolkit(request, kit), listed_sources().get(slug)
+    opened, source = open_toolkit(request, kit), server_sources().get(slug)
     if source is None:
         raise NotFoundError("There is no page at this address.")
     opened.editable()
     if (present := source_in(opened.keys)[0]) not in (None, source) and not opened.unread_source:
         raise UsageError(f"This toolkit has {present and present.title}. Create another for {source.title}.")
+    if source.kept_file:
+        return schema_page(opened, source)
     part, fields = (
         {key: opened.keys.get(key) for key in (source.toolkit_key or "", "exclude")},
         _fields(source),
     )
     form = request.form(
-        (opened.keys.get(source.toolkit_key or "") or {})
+        {name: _shown(value) for name, value in (opened.keys.get(source.toolkit_key or "") or {}).items()}
         | {"exclude": "\n".join(part["exclude"] or ()), SEEN: stamp(part)}
     )
     if request.posted and form["do"] != "back":

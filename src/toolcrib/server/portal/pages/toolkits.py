@@ -22,7 +22,7 @@ from toolcrib.server.portal.rendering import paged, reference, url_of
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page, view
 from toolcrib.shaping.failures import FAILURE_KEYS
-from toolcrib.sources.base import listed_sources
+from toolcrib.sources.base import server_sources
 
 _SETTINGS = (
     "name",
@@ -115,7 +115,7 @@ def toolkit(request: PageRequest, kit: str) -> Response:
     tools = sorted((tool for tool in opened.toolkit.tools if not tool.only_for), key=lambda t: t.slug.lower())
     page = paged(searched(tools, request.query("q")), request.query("page"))
     return request.page(
-        "toolkit.html", opened=opened, page=page, is_shadowing=opened.is_shadowing, sources=listed_sources()
+        "toolkit.html", opened=opened, page=page, is_shadowing=opened.is_shadowing, sources=server_sources()
     )
 
 

@@ -26,6 +26,7 @@ from toolcrib.server.portal.overlays import (
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import action, form_page
 from toolcrib.shaping.failures import FAILURE_KEYS
+from toolcrib.sources.base import SOURCES, Source
 from toolcrib.sources.http.curl import parse_curl
 from toolcrib.sources.http.request_changes import REQUEST_KEYS
 from toolcrib.sources.http.written import request_keys
@@ -119,6 +120,17 @@ def _set_request(
         keys |= request
 
 
+def _text_source(opened: OpenToolkit, tool: Tool | None) -> type[Source] | None:
+    """The source whose text the tool is, such as SQL. A new tool is of its toolkit's."""
+    source = SOURCES[(tool or opened.toolkit).source_name]
+    is_own = tool is None or source.tool_key in opened.written.get(tool.slug, {})
+    return source if source.text_hint and is_own else None
+
+
+def _text_keys(form: Form, source: type[Source]) -> Json:
+    return {source.tool_key or "": form.required("text"), "parameters": tool_form.pasted_parameters(form)}
+
+
 def _move_set_aside(opened: OpenToolkit, old: str, new: str | None) -> None:
     state, id = opened.request.app.door_state, opened.toolkit.id
     if (template := state.take(SET_ASIDE, f"{id} {old}")) and new:
@@ -141,7 +153,9 @@ def _save(opened: OpenToolkit, form: Form, tool: Tool | None, shown: Form) -> Re
         keys = own_keys(edit, tool) if tool else edit.tools.setdefault(slug, {})
         if form.required("description") != shown["description"]:
             keys["description"] = form["description"]
-        if not tool or shown["url"]:
+        if source := _text_source(opened, tool):
+            apply_edits(keys, _text_keys(shown, source) if tool else {}, _text_keys(form, source))
+        elif not tool or shown["url"]:
             _set_request(opened, edit, keys, form, tool, shown)
         if form["effect"] != shown["effect"]:
             keys.pop("read_only", None)
@@ -178,10 +192,19 @@ def _from_curl(opened: OpenToolkit, form: Form) -> tuple[list[str], list[str]]:
 
 def _edit_page(opened: OpenToolkit, tool: Tool | None, defaults: Json) -> Response:
     request, credentials, notes = opened.request, list[str](), list[str]()
+    if source := _text_source(opened, tool):
+        written = opened.written[tool.slug] if tool else {}
+        text = {
+            "text": written.get(source.tool_key or ""),
+            "parameters": tool_form.as_text(written.get("parameters")),
+        }
+        defaults = {name: value for name, value in defaults.items() if name != "url"} | text
     form = request.form(defaults)
     if request.posted:
         parameters = {"parameters": "parameters" if tool_form.is_text(form) else "rows", "timeout": "timeout"}
-        with form.attempt(_FIELDS | parameters | _PHRASES):
+        with form.attempt(
+            _FIELDS | parameters | _PHRASES | ({source.tool_key or "": "text"} if source else {})
+        ):
             if form["do"] == "curl":
                 credentials, notes = _from_curl(opened, form)
             elif form["do"] == "switch":
@@ -196,6 +219,7 @@ def _edit_page(opened: OpenToolkit, tool: Tool | None, defaults: Json) -> Respon
         rows=tool_form.rows_in(form),
         choices=tool_form,
         has_request="url" in defaults,
+        source=source,
         credentials=credentials,
         notes=notes,
     )

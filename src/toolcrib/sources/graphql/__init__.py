@@ -1,0 +1,1 @@
+"""GraphQL APIs as a source of tools."""
