@@ -162,7 +162,7 @@ def test_the_free_query_changes_nothing_and_says_why(sales, db, tmp_path):
         "/* x */ DROP TABLE orders": "DROP",
         " -- nothing": "no statement",
     }
-    crib = sales(toolkit={} if db.kind == "sqlite" else {"secret": None}, url=db.superuser_url)
+    crib = sales(toolkit={"secret": None}, url=db.url if db.kind == "sqlite" else db.superuser_url)
     for sql, why in tried.items():
         assert why in ask(crib, sql).error, sql
     assert db.run("SELECT sum(total) FROM orders") == [(60,)] and not out.exists()

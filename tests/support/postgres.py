@@ -55,9 +55,8 @@ def postgres():
 
         run("initdb", "-U", "toolcrib", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
         rules = Path(home, "data", "pg_hba.conf")
-        rules.write_text(
-            f"host all toolcrib 127.0.0.1/32 trust\nhost all +with_password 127.0.0.1/32 scram-sha-256\n{rules.read_text()}"
-        )
+        own = "host all toolcrib 127.0.0.1/32 trust\nhost all +with_password 127.0.0.1/32 scram-sha-256\n"
+        rules.write_text(own + rules.read_text())
         options = f"-p {port} -h 127.0.0.1 -k {home} -c fsync=off"
         running = Postgres(
             port,

@@ -91,7 +91,7 @@ class Access:
 
     @property
     def pairs(self) -> dict[str, str]:
-        """The credential's own parts, for a source that sends no HTTP: `value`, or such as `username` and `password`."""
+        """For a source that sends no HTTP: the credential's `value`, or parts such as `username` and `password`."""
         return self._credential.pairs
 
     def shown(self, request: Request) -> Request:

@@ -18,8 +18,11 @@ from toolcrib.credentials.kind import CredentialKind, parse_value
 
 
 def key_for(toolkit: Toolkit, key: str) -> CredentialKind:
-    """A bare key, placed where the description wants it, or else as a bearer token."""
-    fitting = (found for found in suggestions(toolkit) if found[0] in ("api-key", "bearer"))
+    """A bare key, placed where the description wants it, or else as a bearer token. A login is `user:password`."""
+    offered, (user, is_pair, password) = suggestions(toolkit), str(key).partition(":")
+    if is_pair and {kind for kind, _ in offered} == {"basic"}:
+        return parse_value("basic", {"username": user, "password": password})
+    fitting = (found for found in offered if found[0] in ("api-key", "bearer"))
     kind, fields = next(fitting, ("bearer", {}))
     if fields.get("prefix") and str(key).startswith(fields["prefix"]):
         fields = {**fields, "prefix": ""}

@@ -125,7 +125,11 @@ def under_todays_rules(old: Toolkit, catalog: Catalog) -> Toolkit:
 def refuse_unfixable(tool: Tool, agent: Agent | None) -> None:
     """An earlier version that lacks an argument which is fixed or bound today would run without that limit."""
     for new in tool.successors:
-        if lacking := carried_over(fixed_arguments(new, agent) | bound_arguments(new, agent), new, tool)[1]:
+        hidden = fixed_arguments(new, agent) | bound_arguments(new, agent)
+        # The tool is as its caller sees it, so its schema no longer shows the arguments that it sets itself.
+        if lacking := [
+            name for name in carried_over(hidden, new, tool)[1] if name not in tool.fixed | tool.bound
+        ]:
             message = f"{lacking[0]} is fixed today, and version {tool.version} of {tool.slug} has no such argument."
             raise CallError(f"{message} Use version {new.version}.", "forbidden")
 

@@ -38,7 +38,7 @@ class ToolkitChange(Strict):
     referenced: dict[str, Json] = Field({}, description="The files that it refers to, by their path from it.")
     schema_file: str | None = Field(
         None,
-        description="With the key `graphql`: the schema, as SDL or an introspection result. By default the API is asked.",
+        description="With the key `graphql`: the schema, as SDL or introspection JSON. By default the API is asked.",
     )
 
 

@@ -23,6 +23,7 @@ from graphql import (
     value_from_ast_untyped,
 )
 
+from toolcrib.core.keys import as_list
 from toolcrib.core.tool import Json
 
 Input = GraphQLArgument | GraphQLInputField
@@ -57,7 +58,7 @@ def or_null(schema: Json) -> Json:
     if "type" not in schema:
         return schema
     choices = {"enum": [*schema["enum"], None]} if "enum" in schema else {}
-    return schema | {"type": [schema["type"], "null"]} | choices
+    return schema | {"type": [*as_list(schema["type"]), "null"]} | choices
 
 
 def _is_required(each: Input) -> bool:
@@ -74,7 +75,7 @@ def _type_schema(kind: GraphQLType) -> Json:
         return {"$ref": _DEFS + named.name}
     if isinstance(named, GraphQLEnumType):
         return {"type": "string", "enum": list(named.values)}
-    return scalar_schema(named)
+    return {"type": ["string", "integer"]} if named.name == "ID" else scalar_schema(named)
 
 
 def _property(each: Input, *, takes_null: bool, is_described: bool) -> Json:
@@ -88,7 +89,7 @@ def _property(each: Input, *, takes_null: bool, is_described: bool) -> Json:
     if each.default and each.default.literal and "$ref" not in schema:
         default = value_from_ast_untyped(each.default.literal)
         default = [default] if schema.get("type") == "array" and not isinstance(default, list) else default
-        if default is not None and (named.name != "ID" or isinstance(default, str)):
+        if default is not None:
             schema["default"] = default
     return schema | ({"deprecated": True} if each.deprecation_reason else {})
 
@@ -178,7 +179,7 @@ def _by_name(kind: GraphQLInputObjectType, required: Mapping[str, Input]) -> Jso
 
 
 def _compacted(root: Json, definitions: Json, named_only: set[str]) -> Json:
-    """A type that is used once, or is only a name, stands where it is used. A cycle always has one that is used twice."""
+    """A type that is used once, or is only a name, is inlined. That ends, since a cycle has one that is used twice."""
     uses = Counter(name for schema in (root, *definitions.values()) for name in _references(schema))
     shared = {
         name

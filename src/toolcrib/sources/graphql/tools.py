@@ -58,7 +58,8 @@ class _Importer:
             properties[choice] = {
                 "type": "string",
                 "maxLength": MAX_CHOICE_CHARACTERS,
-                "description": f"Other fields of {of.name} to return, as a GraphQL selection. {self._lookup} lists them.",
+                "description": f"Fields of {of.name} to return in place of the usual ones, as a GraphQL selection. "
+                f"{self._lookup} lists them.",
             }
         title = upper_snake(name).replace("_", " ").capitalize() or name
         sentences = [
@@ -98,7 +99,7 @@ def _lookup_tool(slug: str, toolkit: str) -> Tool:
     return Tool(
         slug=slug,
         name="Describe type",
-        description=f"List the fields of a GraphQL type of {toolkit}, to choose what a tool returns or to fill in an input.",
+        description=f"List the fields of a GraphQL type of {toolkit}, to choose a tool's fields or fill in its input.",
         toolkit=toolkit,
         input_parameters={
             "type": "object",

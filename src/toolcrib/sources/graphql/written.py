@@ -31,6 +31,7 @@ from graphql import (
 from msgspec.structs import replace
 
 from toolcrib.core.errors import DefinitionError, did_you_mean
+from toolcrib.core.keys import as_list
 from toolcrib.core.tool import Json, Pagination, Tool
 from toolcrib.sources.base import Written
 from toolcrib.sources.graphql.documents import Document, problem_of, read_document
@@ -39,6 +40,8 @@ from toolcrib.sources.graphql.operations import Operation, operation_of
 from toolcrib.sources.graphql.outputs import output_schema
 from toolcrib.sources.graphql.schema import schema_of
 from toolcrib.sources.graphql.tools import hints
+from toolcrib.sources.http.handwritten import compile_api
+from toolcrib.sources.http.rows import check_rows
 
 _NEED_NO_SCHEMA = (
     NoFragmentCyclesRule,
@@ -102,9 +105,19 @@ def _variables(document: Document, schema: GraphQLSchema | None) -> Json:
     return InputSchemas().of(arguments, takes_null=document.operation.operation.value == "mutation")[0]
 
 
-def _refined(derived: Json, tool: Tool) -> Json:
+def _given(written: Written, variables: Json) -> Json:
+    """A row of `parameters` that names no type has its variable's, and not that of text."""
+    if not isinstance(rows := written.keys.get("parameters"), list):
+        return written.tool.input_parameters
+    types = {name: as_list(each.get("type"))[:1] for name, each in variables.items()}
+    typed = [{"type": own[0]} | row if (own := types.get(row["name"])) else row for row in check_rows(rows)]
+    return compile_api(None, typed)[1]
+
+
+def _refined(derived: Json, written: Written) -> Json:
     """`parameters` may add descriptions, defaults and limits. With a `preprocess`, they are all that is asked for."""
-    given, properties = tool.input_parameters, dict(derived["properties"])
+    tool, properties = written.tool, dict(derived["properties"])
+    given = _given(written, properties)
     if tool.preprocess and given.get("properties"):
         return given
     for name, schema in given.get("properties", {}).items():
@@ -113,7 +126,6 @@ def _refined(derived: Json, tool: Tool) -> Json:
                 f"parameters: the query has no variable ${name}.{did_you_mean(name, properties)}"
             )
         own = properties.get(name, {})
-        # A row that names no type is taken for text, so the variable's own type wins over that.
         is_typed = "type" in own or "$ref" in own
         properties[name] = own | {key: each for key, each in schema.items() if key != "type" or not is_typed}
     required = [
@@ -175,7 +187,7 @@ def _from_document(written: Written, text: str) -> tuple[Tool, Json, set[str]]:
         document=print_ast(document.node),
     )
     tool = replace(
-        tool, spec=operation.as_spec(), input_parameters=_refined(_variables(document, schema), tool)
+        tool, spec=operation.as_spec(), input_parameters=_refined(_variables(document, schema), written)
     )
     if isinstance(written.tool.spec, str):
         tool = replace(tool, **hints(kind, [each.name.value for _, each in top]))

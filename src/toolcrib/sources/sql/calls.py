@@ -45,6 +45,12 @@ def target_of(toolkit: Toolkit, access: Access | None, root: Path | None, *, wri
     address, is_from_files = _address(toolkit.settings["url"]), not toolkit.in_portal
     if address.dialect != "sqlite":
         user, password = _login(access.pairs if access else {}, address.user)
+        if not user and (
+            toolkit.per_user or not is_from_files
+        ):  # or the driver would try the server's own name
+            raise CallError(
+                f"{toolkit.slug} has no user name to sign in with. Its credential needs one.", "credential"
+            )
         idle = 1 if access and access.account_id else _IDLE_CONNECTIONS
         return Target(
             replace(address, user=user), password, writes, idle, is_from_files and not toolkit.per_user

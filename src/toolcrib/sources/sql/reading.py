@@ -133,7 +133,7 @@ def tables_read(sql: str, dialect: Dialect) -> Iterator[tuple[str | None, str]]:
 
 
 def _is_defined_above(node: "exp.Expr", name: str) -> bool:
-    """Whether a WITH gives this name where the node stands. One of a table's name does not hide the table from itself."""
+    """Whether a WITH gives this name where the node stands. Within its own definition, the name is a table's."""
     from sqlglot import exp
 
     while (parent := node.parent) is not None:

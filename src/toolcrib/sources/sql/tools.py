@@ -37,7 +37,7 @@ def described(
             {"properties": {"search": _text("Only those whose name holds this.", 200)}},
         ),
         "describe_table": (
-            f"Describe a table of the database {slug}: its columns, their types and comments, its keys and its indexes.",
+            f"Describe a table of the database {slug}: its columns, types, comments, keys and indexes.",
             {
                 "properties": {"table": _text(f"Its name, as {slugs['list_tables']} gives it.", 300)},
                 "required": ["table"],

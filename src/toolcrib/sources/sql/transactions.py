@@ -25,7 +25,9 @@ THREADS_OF_A_CALLER = 8
 MOST_POOLS = 32
 _GRACE_SECONDS = 0.5  # for the database to report its own timeout
 _MESSAGE_CHARACTERS = 1000
-_UNKNOWN = "The connection was lost while the write was being committed, so it may have been made. Check before you repeat it."
+_UNKNOWN = (
+    "No answer came when the write was committed, so it may have been made. Check before you repeat it."
+)
 
 
 class Pools:
@@ -177,10 +179,10 @@ class Transaction(Generic[T]):
             return CallError(_UNKNOWN, code)
         if code == "timeout":
             return self._timed_out()
-        unchanged = " Nothing was changed." * self._use.writes
+        unchanged, reader = (" Nothing was changed.", "it") if self._use.writes else ("", "this tool")
         message = {
             "unreachable": f"The database could not be reached: {said}.{unchanged}",
             "credential": f"The database refused the login: {said}. Check the toolkit's secret.",
-            "forbidden": f"The database refused, because {'it' if self._use.writes else 'this tool'} is read-only: {said}.",
+            "forbidden": f"The database refused, because {reader} is read-only: {said}.",
         }
         return CallError(message.get(code, f"The database refused: {said}.{unchanged}"), code)
