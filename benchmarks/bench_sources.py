@@ -43,19 +43,28 @@ main()
 
 
 def command(root, *words):
-    done = subprocess.run([sys.executable, "-c", COMMAND, "-w", root, *words], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", COMMAND, "-w", root, *words], capture_output=True, text=True, check=True
+    )
     return tuple(map(float, done.stdout.splitlines()[-1].split()))
 
 
 def imports():
     for name, file in SCHEMAS.items():
         with tempfile.TemporaryDirectory() as root:
-            seconds, peak = command(root, "import", file, "--graphql", "--name", "api", "--base-url", "http://127.0.0.1:9")
+            seconds, peak = command(
+                root, "import", file, "--graphql", "--name", "api", "--base-url", "http://127.0.0.1:9"
+            )
             with Toolcrib(root) as crib:
-                shown = [[tool.slug, tool.description, tool.input_parameters] for tool in crib.list_tools(limit=None)]
+                shown = [[tool.slug, tool.description, tool.input_parameters] for tool in crib.list_tools()]
         yield Figure(f"{name}: the whole command, for {len(shown)} tools", seconds, "s", at_most=5)
         yield Figure(f"{name}: its peak memory", peak, "MB", at_most=300)
-        yield Figure(f"{name}: the median definition", median(len(json.dumps(each)) for each in shown), "B", at_most=2000)
+        yield Figure(
+            f"{name}: the median definition",
+            median(len(json.dumps(each)) for each in shown),
+            "B",
+            at_most=2000,
+        )
 
 
 async def call_costs(root, engine):
@@ -71,7 +80,10 @@ async def call_costs(root, engine):
         return (time.process_time() - began) / CALLS * 1e6
 
     async with AsyncToolcrib(root) as crib:
-        return [(await cost(), await cost("plain"), await cost("ordersOf", {"customer": "c1"})) for _ in range(ROUNDS)]
+        return [
+            (await cost(), await cost("plain"), await cost("ordersOf", {"customer": "c1"}))
+            for _ in range(ROUNDS)
+        ]
 
 
 def database(kind, server, api):
@@ -88,7 +100,9 @@ def database(kind, server, api):
         with Toolcrib(write_files(root, {"tools/all.json": json.dumps(file)})) as crib:
             crib.set_secret("login", PASSWORD, type="basic", username=db.user)
             crib.sync()
-        url = db.url_with_login.replace(kind, DRIVERS[kind], 1) if server else f"sqlite:///{root}/data/shop.db"
+        url = (
+            db.url_with_login.replace(kind, DRIVERS[kind], 1) if server else f"sqlite:///{root}/data/shop.db"
+        )
         taken = asyncio.run(call_costs(root, engine := create_engine(url)))
         engine.dispose()
         for index, name in enumerate(("SQLAlchemy alone", "a plain call", "an SQL call")):
@@ -98,7 +112,9 @@ def database(kind, server, api):
         few = command(root, "call", "ordersOf", "--args", '{"customer": "c1"}')[1]
         free = ("SALES_QUERY", "--args", '{"sql": "SELECT * FROM many"}')
         most = max(command(root, "call", *words)[1] for words in (("many",), free))
-        yield Figure(f"{kind}: more memory for a table of ten million rows than for two", most - few, "MB", at_most=8)
+        yield Figure(
+            f"{kind}: more memory for a table of ten million rows than for two", most - few, "MB", at_most=8
+        )
 
 
 def measure():

@@ -9,7 +9,7 @@ import pytest
 from graphql import Undefined, coerce_input_value, parse, type_from_ast, validate
 
 from support.databases import Shop
-from support.graphql import postgraphile
+from support.graphql import answering, postgraphile
 from support.node import NODE_FOLDER, node_with
 from support.outside import shared
 from toolcrib import Toolcrib
@@ -98,3 +98,26 @@ def test_postgraphile(workspace, postgres, tmp_path):
             "PG_UPDATE_ORDER_BY_ID", {"input": {"id": 1, "orderPatch": {"total": None}}}
         ).successful
         assert db.run("SELECT total FROM orders WHERE id = 1") == [(None,)]
+
+
+ACROSS = """
+ticket = (await call("TRACKER_TICKET", {"by": {"id": "7"}}))["ticket"]
+person = await call("getPerson", {"name": ticket["owner"]["name"]})
+orders = await call("ordersOf", {"customer": person["customer"]})
+f"{ticket['title']}: {sum(row['total'] for row in orders['rows'])}"
+"""
+
+
+def test_one_run_answers_across_rest_graphql_and_sql(shop, upstream):
+    upstream.on("POST /graphql", answering())
+    upstream.on("GET /people/Owner", {"customer": "c1"})
+    shop.run("import", f"{upstream.url}/graphql", "--graphql", "--name", "tracker")
+    shop.run("import", Shop("sqlite", None, shop.root).url, "--sql", "--name", "sales")
+    sql = "SELECT total FROM orders WHERE customer = :customer"
+    shop.tools(
+        getPerson={"toolkit": "shop", "api": "GET /people/{name}"},
+        ordersOf={"toolkit": "sales", "parameters": ["customer"], "sql": sql},
+    )
+    crib = shop.agent(tools=["*"], code_mode=True).crib()
+    assert crib.execute("run_code", {"code": ACROSS}, agent="support").data["result"] == "Ticket 7: 30"
+    assert not any(name.endswith(".py") for name in shop.files())

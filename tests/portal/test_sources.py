@@ -66,7 +66,11 @@ def test_only_an_admin_names_a_database(admin, member, db, remote):
     assert len(remote.execute(f"{name}_QUERY", {"sql": "SELECT * FROM orders"}).data["rows"]) == 2
     assert admin.open(f"{kit}/sql").value("tables") == "orders customers"
 
-    tool = {"slug": (slug := unique("wipe")), "description": "Deletes.", "text": "DELETE FROM orders WHERE id = :id"}
+    tool = {
+        "slug": (slug := unique("wipe")),
+        "description": "Deletes.",
+        "text": "DELETE FROM orders WHERE id = :id",
+    }
     assert admin.open(f"{kit}/new-tool").submit(tool).invalid == ["text"]
     admin.open(f"{kit}/new-tool").submit(tool, parameters="- {name: id, type: integer}", effect="writes").ok()
     assert remote.execute(slug, {"id": 1}).data["row_count"] == 1
@@ -84,6 +88,8 @@ def test_the_remote_library(remote, upstream, db, tmp_path):
         assert remote.execute(f"{toolkit.slug}_TICKET", asked).data == {"ticket": {"id": "t7"}}
     assert sum("__schema" in seen.json["query"] for seen in upstream.seen) == 1
     toolkit = remote.import_sql(db.url_with_login, unique("sales"), tables=["orders"])
-    assert remote.execute(f"{toolkit.slug}_LIST_TABLES").data == {"rows": [{"name": "orders", "kind": "table"}]}
+    assert remote.execute(f"{toolkit.slug}_LIST_TABLES").data == {
+        "rows": [{"name": "orders", "kind": "table"}]
+    }
     with pytest.raises(ToolcribError, match="only files may name a SQLite file"):
         remote.import_sql("sqlite:///x.db", unique("local"))

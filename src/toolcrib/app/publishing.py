@@ -20,6 +20,7 @@ from toolcrib.publishing.portal import PortalCatalog, Publication
 from toolcrib.review.catalogs import review
 from toolcrib.review.pending import need_confirmation
 from toolcrib.store.approvals import Approvals
+from toolcrib.store.paused_runs import forget_runs
 from toolcrib.store.rates import forget_agent
 
 T = TypeVar("T", Agent, Toolkit)
@@ -118,6 +119,7 @@ class Publishing(UseCases):
         Approvals(self._database).expire(agent=id)
         forget_agent(self._database, id)
         KeptResults(self._parts.expiring).forget_agent(id)
+        forget_runs(self._parts.expiring, id)
         self._revoke_consents(principal, agent=id)
         keys = self._revoke_keys(
             principal,
@@ -147,14 +149,11 @@ class Publishing(UseCases):
                 accounts.delete(account.id)
             else:
                 accounts.suspend(account, TOOLKIT_DELETED)
-            self._audit(
-                principal,
-                "account.delete" if erase_accounts else "account.disable",
-                account.id,
-                TOOLKIT_DELETED,
-                name=f"{account.toolkit} account of {account.owner}",
+            action, now = (
+                ("account.delete", None) if erase_accounts else ("account.disable", accounts.get(account.id))
             )
+            self._audit_account(principal, action, account, now, TOOLKIT_DELETED)
         for config in (config for config in configs.list() if config.toolkit == id):
             configs.delete(config.id)
-            self._audit(principal, "auth_config.delete", config.id, TOOLKIT_DELETED, name=config.name)
+            self._audit_config(principal, "auth_config.delete", config, None, TOOLKIT_DELETED)
         return f"The toolkit {id} is gone, so its connected accounts are disabled." if theirs else None

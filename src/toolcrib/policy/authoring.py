@@ -24,7 +24,7 @@ _SECRET_KEYS = ("secret", "oauth", "certificate", "extra_secrets")
 MEMBERS_AGENT_KEYS = frozenset(
     {
         *("description", "instructions", "tools", "enabled", "read_only", "fixed", "max_output_bytes"),
-        *("require_approval", "self_approval", "rate_limit", "discovery", "users", "bound"),
+        *("require_approval", "self_approval", "rate_limit", "discovery", "code_mode", "users", "bound"),
     }
 )
 
@@ -80,6 +80,7 @@ def toolkit_guard(
         "carries a secret of the organization": any(map(keys.get, _SECRET_KEYS))
         and not draft.personal_secret,
         "signs in to its server for the organization": is_shared and (keys.get("mcp") or {}).get("oauth"),
+        "says where its OAuth tokens come from": is_shared and keys.get("oauth_options"),
         "acts with each person's own account": is_shared and keys.get("per_user"),
         "people have connected accounts to": is_shared and has_accounts,
         "has rules on its calls": is_shared and _has_rules(draft),

@@ -3,6 +3,7 @@
 from model.doors import documents
 from model.doors.answers import Answer, Refused, refusal_code, shown_arguments
 from toolcrib import ToolcribError
+from toolcrib.core.scope import Scope
 
 
 class Library:
@@ -19,7 +20,9 @@ class Library:
         brought = documents.connection_data(call.brought, call.brought_for)
         asked = (*documents.slug_and_arguments(call), call.user, call.agent, call.pin and call.pin[1])
         try:
-            result = self._do("execute", *asked, custom_connection_data=brought)
+            result = self._do(
+                "execute", *asked, custom_connection_data=brought, within=call.run and Scope(code_mode=True)
+            )
         except Refused as refused:
             return Answer(refusal_code(str(refused)), str(refused))
         return Answer(result.code or "ran", str(result.to_dict()), result.log_id)
@@ -30,11 +33,14 @@ class Library:
     def set_secret(self, name, user, value, _exists):
         self._do("set_secret", name, value, "bearer", user_id=user)
 
+    def keep_secret_in(self, name, variable):
+        self._do("set_secret", name, "", "bearer", from_=f"env:{variable}")
+
     def delete_secret(self, name, user):
         self._do("delete_secret", name, user)
 
-    def connect_account(self, toolkit, user, value, _config):
-        return self._do("connect_account", toolkit, user, value).id
+    def connect_account(self, toolkit, user, value, _config, site):
+        return self._do("connect_account", toolkit, user, value, variables=site and {"site": site}).id
 
     def switch_account(self, account, enabled):
         self._do("set_account_enabled", account.id, enabled)

@@ -14,7 +14,7 @@ from model.reference.callers import (
     toolkits_of,
 )
 from model.reference.permissions import still_needed
-from model.reference.state import CALLER, Account, Approval
+from model.reference.state import CALLER, DEFAULT_SITE, Account, Approval
 from model.reference.tools import has_broken_pin, named, needs_admin, offer, uses_shared_secret
 
 
@@ -24,6 +24,7 @@ class Request(NamedTuple):
     path: str
     arguments: list  # sorted pairs
     token: str | None
+    site: str | None
 
 
 @dataclass
@@ -134,6 +135,23 @@ class _Run:
         for slug in slugs:
             self.inner(self.find(slug), self.call.arguments)
 
+    def code(self, run):
+        """Each call is made once, however often the run is resumed, and only by the agent and user who began it."""
+        key, whose = self.call.actor.key, (self.caller.agent, self.caller.user)
+        if key and key.agent:  # no agent here has code mode of its own
+            raise Refusal("unknown_tool", "unknown_version")
+        if run.handle and not (run.is_paused and run.whose == whose):
+            self.note(f"code: {'resumed by another' if run.is_paused else 'resumed after its end'}")
+            raise Refusal("invalid_arguments")
+        run.is_paused, run.whose = False, whose
+        while run.slugs:
+            self.inner(self.find(run.slugs[0]), self.call.arguments)
+            if self.outcome.waits_for:
+                run.is_paused, run.approval = True, self.outcome.waits_for[0]
+                raise Refusal("approval_required")
+            run.slugs.pop(0)
+        self.outcome.notes += ["code: resumed to its end"] * bool(run.handle)
+
     def inner(self, found, arguments):
         try:
             self.run(found, arguments)
@@ -169,12 +187,15 @@ class _Run:
             self.note("hook: refused")
             raise Refusal("forbidden")
         token, account = self.credential(toolkit)
+        site = ((account and account.site) or DEFAULT_SITE) if rules.has_site else None
+        if site and site != DEFAULT_SITE:
+            self.note("credential: an account's own variable")
         of_agent = _approvers(self.caller.agent.definition.rules if self.caller.agent else (), found, given)
         of_agent, of_toolkit = of_agent or [()] * found.needs_approval, _approvers(rules.rules, found, given)
         if of_agent or of_toolkit:
             brought = self.call.brought, self.call.brought_for
             host = None if tool.is_code else toolkit.definition.host
-            subject = (toolkit.id, tool.slug, found.version, host, arguments, account, brought)
+            subject = (toolkit.id, tool.slug, found.version, host, arguments, account, site, brought)
             self.approve(found, subject, list(dict.fromkeys(of_agent + of_toolkit)), bool(of_toolkit))
         if tool.is_code:
             # Code calls its own toolkit at its own version, where that has the tool.
@@ -183,7 +204,9 @@ class _Run:
             self.inner(target, {"note": given["note"]})
         else:
             self.outcome.requests.append(
-                Request(toolkit.definition.host, tool.method, tool.base_path + tool.path, arguments, token)
+                Request(
+                    toolkit.definition.host, tool.method, tool.base_path + tool.path, arguments, token, site
+                )
             )
 
     def credential(self, toolkit):
@@ -200,6 +223,8 @@ class _Run:
         self.note(
             f"credential: {'a user' if stored.user else 'the organization'}'s {type(stored).__name__.lower()}"
         )
+        if getattr(stored, "variable", None):
+            self.note("credential: kept elsewhere")
         return stored.value, stored if stored.user else None
 
     def approve(self, found, subject, needs, by_toolkit):
@@ -255,6 +280,8 @@ def make(state, call):
         run = _Run(state, call, caller, outcome)
         if caller.agent and not caller.agent.definition.enabled:
             run.direct("call_tools" if call.slugs[1:] else call.slugs[0])  # it lacks the meta tools too
+        elif call.run:
+            run.code(call.run)
         elif len(call.slugs) > 1:
             run.batch(call.slugs)
         elif call.slugs == ("search_tools",):
