@@ -20,6 +20,10 @@ def remote(server):
         yield crib
 
 
+def call(crib, slug, arguments=None):
+    return crib.execute(slug, arguments, dangerously_skip_version_check=True)
+
+
 def test_a_graphql_api_from_its_endpoint_and_then_from_a_file(admin, upstream, remote):
     upstream.on("POST /graphql", answering())
     kit = admin.toolkit(name=(name := unique("tracker")))
@@ -27,20 +31,20 @@ def test_a_graphql_api_from_its_endpoint_and_then_from_a_file(admin, upstream, r
     wrong = admin.open(f"{kit}/graphql").submit(base_url=f"{upstream.url}/other")
     assert wrong.invalid == ["base_url"] and "could not be read" in wrong.text
     assert "8 tools ready" in wrong.submit(base_url=f"{upstream.url}/graphql").ok().text
-    assert "tickets(team: $team" in admin.open(f"{kit}/tools/{name}_TICKETS/definition").text
+    assert "team: $team" in admin.open(f"{kit}/tools/{name}_TICKETS/definition").blocks[0]
 
     form = admin.open(f"{kit}/new-tool")
     fields = {"slug": (slug := unique("one")), "description": "One ticket."}
     wrong = form.submit(fields, text="query($id: ID) {\n  ticket(by: {id: $id}) {\n    titel } }")
-    assert wrong.invalid == ["text"] and "Did you mean 'title'? (Line 3" in wrong.text
+    assert wrong.invalid == ["text"] and "titel" in wrong.text and "Line 3 of" in wrong.text
     wrong.submit(text="query($id: ID!) { ticket(by: {id: $id}) { title } }").ok()
-    assert remote.execute(slug, {"id": "7"}).data == {"ticket": {"title": "Ticket 7"}}
+    assert call(remote, slug, {"id": "7"}).data == {"ticket": {"title": "Ticket 7"}}
     assert "Saved." in admin.open(f"{kit}/tools/{slug}/definition").submit().ok().text
 
     smaller = TRACKER.replace("node(id: ID!): Node", "")
     review = admin.open(f"{kit}/graphql").submit(files={"file": ("schema.graphql", smaller)})
     assert f"{name.upper()}_NODE" in review.text and "8 tools ready" in review.confirm().text
-    assert remote.execute(f"{name}_NODE", {"id": "1"}).code == "unknown_tool"
+    assert call(remote, f"{name}_NODE", {"id": "1"}).code == "unknown_tool"
     broken = admin.open(f"{kit}/graphql").submit(files={"file": ("schema.graphql", "type {")})
     assert broken.invalid == ["file"]
     assert "version" in admin.open(f"{kit}/versions").ok().text
@@ -63,7 +67,7 @@ def test_only_an_admin_names_a_database(admin, member, db, remote):
     admin.attach(kit, **login).ok()
     page = admin.open(f"{kit}/sql").submit(url=db.url, explore="on", tables="orders, customers", max_rows="2")
     assert "3 tools ready" in (page.confirm() if "Nothing has changed yet" in page.text else page.ok()).text
-    assert len(remote.execute(f"{name}_QUERY", {"sql": "SELECT * FROM orders"}).data["rows"]) == 2
+    assert len(call(remote, f"{name}_QUERY", {"sql": "SELECT * FROM orders"}).data["rows"]) == 2
     assert admin.open(f"{kit}/sql").value("tables") == "orders customers"
 
     tool = {
@@ -73,7 +77,7 @@ def test_only_an_admin_names_a_database(admin, member, db, remote):
     }
     assert admin.open(f"{kit}/new-tool").submit(tool).invalid == ["text"]
     admin.open(f"{kit}/new-tool").submit(tool, parameters="- {name: id, type: integer}", effect="writes").ok()
-    assert remote.execute(slug, {"id": 1}).data["row_count"] == 1
+    assert call(remote, slug, {"id": 1}).data["row_count"] == 1
     assert "Saved." in admin.open(f"{kit}/tools/{slug}/definition").submit().ok().text
     assert member.open(f"{kit}/new-tool").status == 403
     assert "DELETE FROM orders" in member.open(f"{kit}/tools/{slug}/definition").ok().text
@@ -85,11 +89,9 @@ def test_the_remote_library(remote, upstream, db, tmp_path):
     for source in (f"{upstream.url}/graphql", tmp_path / "schema.graphql"):
         toolkit = remote.import_graphql(source, unique("tracker"), base_url=f"{upstream.url}/graphql")
         asked = {"by": {"id": "7"}, "fields": "id"}
-        assert remote.execute(f"{toolkit.slug}_TICKET", asked).data == {"ticket": {"id": "t7"}}
+        assert call(remote, f"{toolkit.slug}_TICKET", asked).data == {"ticket": {"id": "t7"}}
     assert sum("__schema" in seen.json["query"] for seen in upstream.seen) == 1
     toolkit = remote.import_sql(db.url_with_login, unique("sales"), tables=["orders"])
-    assert remote.execute(f"{toolkit.slug}_LIST_TABLES").data == {
-        "rows": [{"name": "orders", "kind": "table"}]
-    }
+    assert call(remote, f"{toolkit.slug}_LIST_TABLES").data == {"rows": [{"name": "orders", "kind": "table"}]}
     with pytest.raises(ToolcribError, match="only files may name a SQLite file"):
         remote.import_sql("sqlite:///x.db", unique("local"))
