@@ -58,7 +58,10 @@ class Jwt(CredentialKind, frozen=True, tag="jwt"):
     needs_token = True
 
     key: Annotated[
-        str, FormField("Private key", "A private key as PEM, or a Google service account's key file.", "secret-text")
+        str,
+        FormField(
+            "Private key", "A private key as PEM, or a Google service account's key file.", "secret-text"
+        ),
     ]
     issuer: Annotated[
         str | None,
