@@ -61,9 +61,8 @@ def test_the_published_schemas_take_the_example_and_refuse_a_wrong_key(example):
 
     for name, content in example.files().items():
         if name.endswith(".yaml") and "/" in name:
-            schema = json.loads(
-                example.run("schema", "agent" if name.endswith("agent.yaml") else "tool").stdout
-            )
+            kind = next((kind for kind in ("agent", "evals") if name.endswith(f"/{kind}.yaml")), "tool")
+            schema = json.loads(example.run("schema", kind).stdout)
             jsonschema.validate(yaml.safe_load(content), schema)
             assert not jsonschema.Draft202012Validator(schema).is_valid({"tols": {}})
 

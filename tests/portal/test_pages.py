@@ -83,6 +83,7 @@ def fill(server, upstream, text):
     paths += [f"{tool}/definition", f"{tool}/transformation", f"{write}/definition", write, tool]
     paths += ["/toolkits/notes", "/toolkits/notes/tools/findNote/definition", "/toolkits/notes/connect"]
     paths += [f"/agents/{name}{part}" for name in ("buyer", "scribe") for part in ("", "/tools")]
+    paths.append("/agents/buyer/evals")
     paths += [f"/new/{thing}" for thing in ("toolkit", "agent", "secret")] + ["/secrets/shop"]
     listings = "toolkits agents secrets activity approvals accounts clients password members audit"
     return admin, paths + [f"/{name}" for name in listings.split()]

@@ -131,6 +131,8 @@ class Toolcrib:
 
     evaluate = _waiting(AsyncToolcrib.evaluate)
     import_openapi = _waiting(AsyncToolcrib.import_openapi)
+    import_graphql = _waiting(AsyncToolcrib.import_graphql)
+    import_sql = _waiting(AsyncToolcrib.import_sql)
     import_mcp = _waiting(AsyncToolcrib.import_mcp)
     register = _direct(AsyncToolcrib.register)
     list_tools = _waiting(AsyncToolcrib.list_tools)
