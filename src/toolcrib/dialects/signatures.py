@@ -1,6 +1,7 @@
 """A tool as a compact, typed line of Python, for a model that writes code."""
 
 import json
+import re
 from typing import Any
 
 from toolcrib.core.tool import Json, Tool
@@ -9,7 +10,9 @@ _SIMPLE = {"string": "str", "integer": "int", "number": "float", "boolean": "boo
 _MOST_CHOICES, _MOST_BRANCHES, _MOST_MEMBERS = 12, 4, 80
 _NOTE_CHARACTERS = 200
 _ARGUMENT_CHARACTERS, _RESULT_CHARACTERS, _SHORT_CHARACTERS = 800, 2000, 400
-_DEEPEST, _MOST_HOPS, _MOST_STEPS = 4, 8, 5000
+_MOST_HOPS, _MOST_STEPS = 8, 5000
+_ATTEMPTS = ((4, False), (3, False), (2, False), (2, True), (1, False), (0, False))
+_IDENTIFYING = re.compile(r'"(id|key|name|title|login|username|slug|email|state|status|type)"\??')
 
 
 class _Types:
@@ -17,6 +20,7 @@ class _Types:
 
     def __init__(self, root: Json) -> None:
         self._root, self._steps = root, 0
+        self._is_sketch = False  # the deepest objects show only the members that say which one they are
 
     def resolved(self, node: Any, hops: int = 0) -> Json:
         """With its reference and its `allOf` merged in."""
@@ -47,7 +51,7 @@ class _Types:
 
     def fitting(self, node: Any, characters: int, *, marks_optional: bool = True) -> str:
         """As deep as fits."""
-        for depth in range(_DEEPEST, -1, -1):
+        for depth, self._is_sketch in _ATTEMPTS:
             self._steps = 0
             text = self._type(node, depth, 0, marks_optional)
             if len(text) <= characters and self._steps <= _MOST_STEPS:
@@ -68,13 +72,16 @@ class _Types:
             members = self.members(node)
             # The object around a list, as in {"result": [...]}, is no level of its own to a reader.
             is_wrapper = len(members) == 1 and given is self._root
+            count = len(members)
+            if self._is_sketch and depth == 1 and count > _MOST_BRANCHES:
+                members = [member for member in members if _IDENTIFYING.fullmatch(member[0])]
             if not members or not (depth or is_wrapper):
                 return "dict"
             shown = [
                 f"{name if marks_optional else name.removesuffix('?')}: {inner(rule, not is_wrapper)}"
                 for name, rule in members[:_MOST_MEMBERS]
             ]
-            return f"{{{', '.join(shown + ['...'] * (len(members) > _MOST_MEMBERS))}}}"
+            return f"{{{', '.join(shown + ['...'] * (len(shown) < count))}}}"
 
         if choices := [node["const"]] if "const" in node else node.get("enum"):
             return " | ".join(
