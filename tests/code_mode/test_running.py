@@ -1,8 +1,10 @@
 """What code can do, and how it ends where it does what it may not."""
 
+import asyncio
 import os
 import signal
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,7 +12,7 @@ import pytest
 
 from support.server import eventually
 from support.upstream import Answer
-from toolcrib import Tool
+from toolcrib import AsyncToolcrib, Tool
 from toolcrib.dialects.signatures import short_signature, signature
 from toolcrib.sources.code import sandbox
 
@@ -183,3 +185,25 @@ def test_a_signature_has_types_notes_and_an_end():
         'call("walk", {\n  "ids": list[int | None],\n  "state"?: "open" | "closed",'
         '  # Which ones. (default "open")\n}) -> ' + '{"id": int, "next": ' * 4 + "dict" + "}" * 4
     )
+
+
+@pytest.mark.anyio
+async def test_a_cancelled_run_gives_its_worker_back(coder, upstream, monkeypatch):
+    monkeypatch.setattr(sandbox, "WORKERS", 1)
+    monkeypatch.setattr(sandbox, "WAIT_SECONDS", 0.2)
+    monkeypatch.setitem(sandbox._LIMITS, "max_feed_duration_secs", 1000)
+    async with AsyncToolcrib(coder.root) as crib:
+        endless = asyncio.create_task(
+            crib.execute("run_code", {"code": "await call('listOrders')\nwhile True: pass"})
+        )
+        await asyncio.to_thread(eventually, lambda: upstream.seen)
+        assert (await crib.execute("run_code", {"code": "1"})).code == "busy"
+        endless.cancel()
+        await asyncio.wait([endless])
+        assert (await crib.execute("run_code", {"code": "1"})).successful
+
+
+def test_without_the_extra_the_error_says_what_to_install(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pydantic_monty", None)
+    monkeypatch.delitem(sys.modules, sandbox.__name__)
+    assert "toolcrib[code]" in run("1").error
