@@ -66,6 +66,12 @@ def generated():
         "A toolkit's `oauth_options`": inner["OAuthKeys"],
         "A tool": inner["ToolKeys"],
         "A tool's `paginate`": inner["PaginateKeys"],
+        "A trigger": inner["TriggerKeys"],
+        "A trigger's `webhook`": inner["WebhookKeys"],
+        "A webhook's `verify`": inner["VerifyKeys"],
+        "A webhook's `register`": inner["RegisterKeys"],
+        "A webhook's `remove`": inner["RemoveKeys"],
+        "A trigger's `poll`": inner["PollKeys"],
         "An agent": schemas["agent"],
         "A rule in `require_approval`": inner["ApprovalRuleKeys"],
     }

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from toolcrib.app.sign_in import SignInCases
     from toolcrib.app.storage import StorageCases
     from toolcrib.app.toolkits import ToolkitCases
+    from toolcrib.app.triggers import TriggerCases
     from toolcrib.app.workspace import WorkspaceCases
 
 T = TypeVar("T")
@@ -76,6 +77,7 @@ class App:
     sign_in: "_Group[SignInCases]" = _Group("SignInCases")
     storage: "_Group[StorageCases]" = _Group("StorageCases")
     toolkits: "_Group[ToolkitCases]" = _Group("ToolkitCases")
+    triggers: "_Group[TriggerCases]" = _Group("TriggerCases")
     workspace: "_Group[WorkspaceCases]" = _Group("WorkspaceCases")
 
     def __init__(

@@ -39,6 +39,7 @@ COMMANDS = {
     "logs": "logs:logs",
     "monitor": "logs:monitor",
     "approvals": "approvals:approvals",
+    "trigger": "triggers:trigger",
     "secret": "secrets:secret",
     "connect": "accounts:connect",
     "accounts": "accounts:accounts",

@@ -43,6 +43,7 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
     description: str = ""
     instructions: str = ""
     tools: tuple[str, ...] = ()
+    triggers: tuple[str, ...] = ()  # those that it may enable, and whose events it may read
     users: tuple[str, ...] = ()  # who may sign in to it with an MCP client
     enabled: bool = True
     read_only: bool = False
@@ -77,6 +78,10 @@ class Agent(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if tool.owner != self.owner or tool.toolkit == BUILTIN_TOOLKIT or not wildcards(patterns).match(slug):
             return False
         return all(wildcards(patterns).match(successor.slug) for successor in tool.successors)
+
+    def hears(self, trigger: str, owner: str | None = None) -> bool:
+        """`owner` is that of the trigger's toolkit."""
+        return self.enabled and owner in (None, self.owner) and matches(self.triggers, trigger)
 
     def _is_namesake(self, slug: str, tool: Tool) -> bool:
         """Whether it only has the name of a tool that was granted, and then deleted."""

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from toolcrib.core.approval_rules import ApprovalEntries
 from toolcrib.core.tool import Json, Tool
+from toolcrib.core.trigger import Trigger
 from toolcrib.core.variables import Variable
 
 IMPORTED_DESCRIPTION = "_openapi.json"
@@ -67,6 +68,7 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     files: dict[str, str] = {}  # path -> content hash, of all that its tools need to run
     authored: str | None = None  # the hash of an archive of the files that declare it, for export
     tools: tuple[Tool, ...] = ()
+    triggers: tuple[Trigger, ...] = ()
     disabled: tuple[str, ...] = ()  # slugs in lower case that are switched off, in every version
 
     @property

@@ -11,6 +11,7 @@ from toolcrib.core.catalog import Catalog
 from toolcrib.core.pins import LATEST
 from toolcrib.core.settings import Settings
 from toolcrib.core.tool import PROXY, Json, Tool
+from toolcrib.core.trigger import BUILT_IN_TRIGGERS
 from toolcrib.review.change import Finding, Kind, fixed_changes, grants, listed
 from toolcrib.review.rules import approval_changes
 
@@ -49,6 +50,7 @@ def agent_changes(
     if new is None:
         yield ("breaking", "agent removed"), lost
         return
+    yield from ((finding, ()) for finding in grants("trigger", _heard(old, before), _heard(new, after)))
     if lost:
         yield ("breaking", f"may no longer call {listed(lost)}"), lost
     if old is None:
@@ -64,6 +66,13 @@ def agent_changes(
     yield from (
         (finding, everything) for finding in _limit_changes(old or replace(new, **_NOTHING_GRANTED), new)
     )
+
+
+def _heard(agent: Agent | None, catalog: Catalog) -> list[str]:
+    if not (agent and agent.triggers):
+        return []
+    slugs = [*BUILT_IN_TRIGGERS, *(trigger.slug for _, trigger in catalog.triggers_of(agent.owner))]
+    return list(filter(agent.hears, slugs))
 
 
 def _rule_changes(old: Agent, new: Agent, was: Tool, now: Tool) -> Iterator[Finding]:

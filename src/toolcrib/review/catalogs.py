@@ -18,6 +18,7 @@ from toolcrib.review.agents import agent_changes, settings_changes
 from toolcrib.review.change import KINDS, Change
 from toolcrib.review.rules import approval_changes, privacy_changes
 from toolcrib.review.tools import new_tool_changes, tool_changes, toolkit_changes
+from toolcrib.review.triggers import trigger_changes
 
 _Key = tuple[str | None, str, str | None]  # a tool's owner, its slug, and the one agent that it is for
 
@@ -96,6 +97,7 @@ def review(before: Catalog, after: Catalog) -> list[Change]:
         slugs = {tool.slug for tool in before.toolkits[id].tools}
         agents = {name for tool in before.toolkits[id].tools for name in users.get(_key(tool), ())}
         changes.append(Change.of(f"toolkit {id}", ("breaking", "toolkit removed"), slugs, agents))
+    changes += trigger_changes(before, after)
     for id in sorted(before.agents.keys() | after.agents.keys()):
         concerning = agent_changes(before.agents.get(id), after.agents.get(id), before, after)
         changes += [Change.of(f"agent {id}", finding, tools, [id]) for finding, tools in concerning]

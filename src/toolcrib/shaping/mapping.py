@@ -65,12 +65,24 @@ class Mapping:
             raise _needs_json(reply)
         return self.apply(reply, [part for part in named if _is_not_json(part)])
 
-    def apply(self, value: Any, not_json: Sequence[Any] = (), *, is_strict: bool = False) -> Any:
-        """JMESPath gives null for `<` between values that have no order. If it `is_strict`, that is an error."""
+    def apply(
+        self,
+        value: Any,
+        not_json: Sequence[Any] = (),
+        *,
+        is_strict: bool = False,
+        variables: Json | None = None,
+    ) -> Any:
+        """JMESPath gives null for `<` between values that have no order. If it `is_strict`, that is an error.
+
+        `variables` are names that mean the same at any depth, also inside a filter.
+        """
         try:
-            if is_strict and self._is_simple:  # a rule's condition, which every call of its tool pays for
+            if (
+                is_strict and self._is_simple and not variables
+            ):  # a rule's condition, which every call of its tool pays for
                 return _STRICT.visit(self._plan.parsed, value)
-            interpreter = _Metered(not_json, is_strict)
+            interpreter = _Metered(not_json, is_strict, variables or {})
             result = _evaluate(self._plan, value, interpreter)
             return interpreter.allowance.made(result) if isinstance(self._plan, dict) else result
         except RunawayError as error:
@@ -135,14 +147,17 @@ _STRICT = _Interpreter(is_strict=True)
 
 
 class _Metered(_Interpreter):
-    def __init__(self, not_json: Sequence[Any], is_strict: bool) -> None:
+    def __init__(self, not_json: Sequence[Any], is_strict: bool, variables: Json) -> None:
         super().__init__(is_strict)
+        self._variables = variables
         self._not_json = not_json
         self.allowance = Allowance()
 
     def visit(self, node: Any, *args: Any, **kwargs: Any) -> Any:
         kind = node["type"]
         if kind == "field":
+            if node["value"] in self._variables:
+                return self._variables[node["value"]]
             found = args[0].get(node["value"]) if isinstance(args[0], dict) else None
             if found is None and any(args[0] is reply for reply in self._not_json):
                 raise _needs_json(args[0])

@@ -9,7 +9,8 @@ from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, did_you_mean
 from toolcrib.core.fixed import fixed_arguments, wire_names
 from toolcrib.core.tool import Json, Tool
-from toolcrib.core.wildcards import is_wildcard
+from toolcrib.core.trigger import BUILT_IN_TRIGGERS
+from toolcrib.core.wildcards import is_wildcard, matches
 from toolcrib.workspace.as_typed import arguments_as_typed
 from toolcrib.workspace.declarations import Declarations, Declared
 from toolcrib.workspace.fixed_arguments import FixedArguments
@@ -50,6 +51,14 @@ def _check_entries(
             advice = did_you_mean(entry, [tool.slug for tool in available.values()])
             notes = found.warnings if agent.toolkit_versions else found.problems
             notes.append(declared.location.problem(f"{key}: {entry!r} matches no tool.{advice}", key, index))
+
+
+def _check_triggers(agent: Agent, declared: Declared, catalog: Catalog, found: Declarations) -> None:
+    known = [*BUILT_IN_TRIGGERS, *(trigger.slug for _, trigger in catalog.triggers_of(agent.owner))]
+    for index, entry in enumerate(agent.triggers):
+        if not (any(matches((entry,), slug) for slug in known) or found.excuses(entry)):
+            message = f"triggers: {entry!r} matches no trigger.{did_you_mean(entry, known)}"
+            found.problems.append(declared.location.problem(message, "triggers", index))
 
 
 def _check_guarded(agent: Agent, declared: Declared, available: dict[str, Tool], found: Declarations) -> None:
@@ -108,6 +117,7 @@ def check_agent(agent: Agent, declared: Declared, catalog: Catalog, found: Decla
     available = catalog.available_to(agent)
     _check_entries(agent, "tools", declared, available, found)
     _check_guarded(agent, declared, available, found)
+    _check_triggers(agent, declared, catalog, found)
     toolkits = {toolkit.slug for toolkit in catalog.toolkits_of(agent.owner)}
     for key, names in (("proxy", agent.proxy), ("toolkit_versions", agent.toolkit_versions)):
         for name in names.keys() - toolkits - found.broken:

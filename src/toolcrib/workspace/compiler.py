@@ -37,6 +37,7 @@ from toolcrib.workspace.rules import unbinding_rules, unknown_variables
 from toolcrib.workspace.settings_file import read_settings, settings_location
 from toolcrib.workspace.source_checks import SourceChecks
 from toolcrib.workspace.toolkits import finish_toolkit, merge_declarations, start_toolkit, with_failure_keys
+from toolcrib.workspace.triggers import winning_triggers, with_triggers, without_toolkit
 from toolcrib.workspace.version_hash import version_hash
 
 ADVISED_WRITTEN_TOOLS = 80
@@ -81,11 +82,9 @@ def _by_toolkit(
     return members
 
 
-def _archived(
-    slug: str, members: list[tuple[Declared, Tool]], found: Declarations, reader: FileReader
-) -> str | None:
+def _archived(slug: str, members: list[Declared], found: Declarations, reader: FileReader) -> str | None:
     """The documents that declare a toolkit of the files, in one blob. Its Python and description are kept anyway."""
-    declaring = [each for each in found.toolkits if each.slug == slug] + [declared for declared, _ in members]
+    declaring = [each for each in found.toolkits if each.slug == slug] + members
     texts = {
         each.location.file: each.location.text
         for each in declaring
@@ -121,8 +120,11 @@ def compile_declarations(
     ]
     declared_as = {declared.slug: declared for declared in declarations}
 
-    toolkits = []
-    for slug in sorted(started.keys() | members.keys()):
+    toolkits, triggers = [], winning_triggers(found)
+    slugs = started.keys() | members.keys() | (triggers.keys() & {DEFAULT_TOOLKIT})
+    for slug in triggers.keys() - slugs:
+        without_toolkit(triggers[slug], list(started), found)
+    for slug in sorted(slugs):
         toolkit = finish_toolkit(started.get(slug) or _IMPLICIT[slug], members[slug], reader, found)
         found.problems += unknown_variables(toolkit, members[slug])
         if home := declared_as.get(slug):
@@ -130,7 +132,9 @@ def compile_declarations(
             found.problems += unbinding_rules(
                 toolkit.require_approval, [tool for _, tool in members[slug]], home, found
             )
-        toolkit = replace(toolkit, authored=_archived(slug, members[slug], found, reader))
+        toolkit = with_triggers(toolkit, triggers[slug], found)
+        declaring = [declared for declared, _ in members[slug]] + triggers[slug]
+        toolkit = replace(toolkit, authored=_archived(slug, declaring, found, reader))
         locked, digest = lock.get(slug, Locked()), version_hash(toolkit)
         new_lock[slug] = replace(new_lock.get(slug, locked), hash=digest)
         toolkits.append(with_version(toolkit, locked.version if locked.hash == digest else DRAFT))

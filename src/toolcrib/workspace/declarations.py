@@ -42,6 +42,7 @@ class Declared:
 class Declarations:
     toolkits: list[Declared] = field(default_factory=list)
     tools: list[Declared] = field(default_factory=list)
+    triggers: list[Declared] = field(default_factory=list)
     agents: list[Declared] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
@@ -72,10 +73,10 @@ class Declarations:
             self.broken.update(slug.lower() for slug in slugs)
 
 
-def check_slug(slug: str, location: FileLocation) -> None:
+def check_slug(slug: str, location: FileLocation, kind: str = "tool") -> None:
     if not SLUG.fullmatch(slug):
         rule = "up to 64 letters, digits, _ and -, starting with a letter or _"
-        raise location.error(f"{slug!r} cannot be a tool's slug. Use {rule}.")
+        raise location.error(f"{slug!r} cannot be a {kind}'s slug. Use {rule}.")
 
 
 def _anchored(keys: Json, file: str) -> Json:
@@ -104,7 +105,10 @@ def read_tool_file(
             "this is an API description. Start its name with _, or run `toolcrib import` on it."
         )
     names = [
-        name for key in ("toolkits", "tools") if isinstance(sections.get(key), dict) for name in sections[key]
+        name
+        for key in ("toolkits", "tools", "triggers")
+        if isinstance(sections.get(key), dict)
+        for name in sections[key]
     ]
     with found.collecting(*names):
         file = checked(ToolFile, document, location)
@@ -119,6 +123,10 @@ def read_tool_file(
             here, keys = location.within("tools", slug), tool.model_dump(exclude_unset=True)
             check_slug(slug, here)
             found.tools.append(Declared(slug, _anchored(keys, path), here, layer, agent))
+        for slug, trigger in file.triggers.items():
+            check_slug(slug, here := location.within("triggers", slug), "trigger")
+            keys = trigger.model_dump(exclude_unset=True, by_alias=True)
+            found.triggers.append(Declared(slug, keys, here, layer, agent))
 
 
 def declare_function(

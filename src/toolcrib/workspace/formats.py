@@ -22,6 +22,7 @@ from toolcrib.core.redaction import checked_path
 from toolcrib.core.tool import LONGEST_TIMEOUT, Json
 from toolcrib.sources.base import SOURCES
 from toolcrib.workspace.credential_keys import Expression, OAuthKeys, VariableValue
+from toolcrib.workspace.trigger_keys import TriggerKeys
 
 TOOLKIT_SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 AGENT_SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
@@ -218,6 +219,7 @@ class ToolFile(FileKeys):
     schema_: str | None = key("The JSON Schema of this file, for editors.", alias="$schema")
     toolkits: Annotated[dict[str, ToolkitKeys], BeforeValidator(as_map)] = key("Toolkits, by slug.", {})
     tools: Annotated[dict[str, ToolKeys], BeforeValidator(as_map)] = key("Tools, by slug.", {})
+    triggers: Annotated[dict[str, TriggerKeys], BeforeValidator(as_map)] = key("Triggers, by slug.", {})
 
 
 class EnvironmentKeys(FileKeys):
@@ -236,6 +238,7 @@ class AgentFile(FileKeys):
     instructions: Text | None = key("Guidance for the model. MCP clients and `chat` are given it.")
     tools: Texts = key("The allowlist: slugs, with the wildcards * and ?.", [])
     optional_tools: Texts = key("Further entries that need match no file, such as tools from `register`.", [])
+    triggers: Texts = key("The triggers that it may enable and wait for: slugs, with wildcards.", [])
     users: Texts = key("Who may sign in to it with an MCP client: user names, with wildcards.", [])
     enabled: bool = key("False: no tools at all.", True)
     read_only: bool = key("Offer only tools that change nothing.", False)

@@ -49,7 +49,7 @@ def _known_keys(model: Any, path: tuple[str | int, ...]) -> list[str]:
         return _known_keys(get_args(known[str(path[0])])[0], path[1:]) if path else list(known)
     steps = (step for step in path if isinstance(step, str))  # a number is a place in a list
     for step in steps:
-        annotation = model.model_fields[step].annotation
+        annotation = next(f.annotation for name, f in model.model_fields.items() if (f.alias or name) == step)
         if getattr(annotation, "__origin__", None) is dict:
             next(steps, None)
         model = nested_model(annotation)

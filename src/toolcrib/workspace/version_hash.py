@@ -1,6 +1,7 @@
 """The hash that decides what is a new version.
 
-It is the SHA-256 of compact JSON: the toolkit's name, description, base path, files and tools. A tool, and each
+It is the SHA-256 of compact JSON: the toolkit's name, description, base path, files and tools, and its
+triggers if it has any. A tool, and each
 part of one, is an object with the fields below in that order, then any later ones by name, and none that holds its
 default. So a field may be moved or added in the code, and no version changes. Never edit these lists.
 """
@@ -82,8 +83,7 @@ def version_hash(toolkit: Toolkit) -> str:
         _stated(_frozen_part(tool, base))
         for tool in sorted(toolkit.tools, key=lambda t: (t.slug, t.only_for or ""))
     ]
-    return content_hash(
-        msgspec.json.encode(
-            [toolkit.name, toolkit.description, toolkit.base_path, sorted(toolkit.files.items()), tools]
-        )
-    )
+    parts = [toolkit.name, toolkit.description, toolkit.base_path, sorted(toolkit.files.items()), tools]
+    if toolkit.triggers:  # in the form in which they are stored, with sorted keys
+        parts.append(msgspec.to_builtins(toolkit.triggers, order="sorted"))
+    return content_hash(msgspec.json.encode(parts))

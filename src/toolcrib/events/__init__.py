@@ -1,0 +1,1 @@
+"""One event, from its arrival to its delivery."""
