@@ -39,7 +39,7 @@ _REPLACED = (
     "log_payloads",
 )
 _FLAGS = ("important", "deprecated")
-_LISTS = ("tags", "scopes", "status_messages", "secrets")
+_LISTS = ("tags", "keywords", "scopes", "status_messages", "secrets")
 _MERGED = ("options", "fixed", "args_fixture", "mapping")
 _ANY_EFFECT = {"read_only": False, "destructive": True, "idempotent": False}  # until its source knows better
 _HINTS = ("read_only", "destructive", "idempotent")
