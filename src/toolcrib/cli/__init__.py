@@ -40,6 +40,7 @@ COMMANDS = {
     "logs": "logs:logs",
     "monitor": "logs:monitor",
     "approvals": "approvals:approvals",
+    "trigger": "triggers:trigger",
     "secret": "secrets:secret",
     "connect": "accounts:connect",
     "accounts": "accounts:accounts",
