@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from toolcrib.app.accounts import AccountCases
     from toolcrib.app.agents import AgentCases
     from toolcrib.app.approvals import ApprovalCases
+    from toolcrib.app.apps import AppCases
     from toolcrib.app.auth_configs import AuthConfigCases
     from toolcrib.app.consents import ConsentCases
     from toolcrib.app.door_state import DoorState
@@ -67,6 +68,7 @@ class App:
     accounts: "_Group[AccountCases]" = _Group("AccountCases")
     agents: "_Group[AgentCases]" = _Group("AgentCases")
     approvals: "_Group[ApprovalCases]" = _Group("ApprovalCases")
+    apps: "_Group[AppCases]" = _Group("AppCases")
     auth_configs: "_Group[AuthConfigCases]" = _Group("AuthConfigCases")
     consents: "_Group[ConsentCases]" = _Group("ConsentCases")
     door_state: "_Group[DoorState]" = _Group("DoorState")

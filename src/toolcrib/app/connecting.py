@@ -21,6 +21,7 @@ from toolcrib.core.toolkit import Toolkit
 from toolcrib.core.variables import VariableError
 from toolcrib.credentials.accounts import Accounts, check_connecting
 from toolcrib.credentials.applications import as_carried_today, open_settings
+from toolcrib.credentials.checking import check_credential
 from toolcrib.credentials.grants import Token
 from toolcrib.credentials.kind import CredentialKind
 from toolcrib.credentials.kinds.oauth import OAuthGrant
@@ -142,7 +143,7 @@ class ConnectingCases(UseCases):
         return self._parts.auth_configs.scheme_for(config_id, toolkit)
 
     def _given(self, toolkit: Toolkit, key: str | None, data: Json, values: Values) -> _Given:
-        """It may send the requests that find variables' values, so no transaction is open."""
+        """It may send the requests that check it and find variables' values, so no transaction is open."""
         for name in untyped(toolkit, values, by_oauth=False):
             raise VariableError(name, "has no value")
         resolver, token = self._parts.resolver, imported_token(data)
@@ -156,11 +157,14 @@ class ConnectingCases(UseCases):
                 _Given(value, values, note=_CANNOT_REFRESH if token else None),
                 value.credential(None),
             )
-        if not needs_lookup(toolkit, values):
+        if needs_lookup(toolkit, values):
+            given = given._replace(
+                values=resolver.blocking(lambda own: looked_up(own, toolkit, credential, values))
+            )
+        if not toolkit.connect_check or token:  # an imported token may have run out, and is renewed on use
             return given
-        return given._replace(
-            values=resolver.blocking(lambda own: looked_up(own, toolkit, credential, values))
-        )
+        check = partial(check_credential, toolkit=toolkit, credential=credential, values=given.values, is_key=True)
+        return given._replace(note=resolver.blocking(check))
 
     def _store(self, account: Secret, given: _Given) -> Secret:
         account = self._accounts.complete(account, given.value, given.values, given.note)

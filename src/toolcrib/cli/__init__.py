@@ -19,6 +19,8 @@ from toolcrib.core.release import RELEASE
 COMMANDS = {
     "demo": "demo:demo",
     "init": "importing:init",
+    "apps": "apps:apps",
+    "add": "apps:add",
     "import": "importing:import_",
     "list": "tools:list_",
     "show": "tools:show",

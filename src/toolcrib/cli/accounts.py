@@ -23,6 +23,10 @@ def _pairs(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...
     return {name.strip(): value for name, _, value in (pair.partition("=") for pair in pairs)}
 
 
+def variables_option(help: str) -> Callable[[F], F]:
+    return click.option("--var", "variables", multiple=True, callback=_pairs, metavar="NAME=VALUE", help=help)
+
+
 def browser_options(command: F) -> F:
     command = click.option("--no-browser", is_flag=True, help="Only print the sign-in link.")(command)
     return click.option("--port", type=click.IntRange(0, 65535), help="Of the OAuth callback (8976).")(
@@ -84,14 +88,7 @@ def _connected(account: Secret) -> Secret:
 @click.argument("name", metavar="TOOLKIT")
 @user_option
 @click.option("--alias", help="A name that tells this account from the user's others.")
-@click.option(
-    "--var",
-    "variables",
-    multiple=True,
-    callback=_pairs,
-    metavar="NAME=VALUE",
-    help="This account's value for one of the toolkit's variables.",
-)
+@variables_option("This account's value for one of the toolkit's variables.")
 @click.option("--key", "by_key", is_flag=True, help="Give a key or token, even if the toolkit has OAuth.")
 @click.option("--device", is_flag=True, help="Sign in by typing a code on another device.")
 @click.option("--redirect-uri", metavar="URL", help="The redirect address that the provider knows.")
@@ -110,6 +107,8 @@ def connect(
     no_browser: bool,
 ) -> None:
     """Connect an account to a toolkit, in the browser or with a key."""
+    from toolcrib.core.auth_schemes import key_help
+
     toolkit, principal = workspace.app.catalog.toolkit(name, user), as_owner("command", user)
     if device and by_key:
         raise click.UsageError("Give --device or --key, not both.")
@@ -128,6 +127,8 @@ def connect(
     elif by_oauth:
         account = sign_in(workspace, name, user, port, no_browser, redirect_uri, alias, values)
     else:
+        if sys.stdin.isatty() and key_help(toolkit):
+            say(key_help(toolkit), err=True)
         account = cases.connect(
             principal, name, key=read_hidden("Key or token"), alias=alias, variables=values
         ).account

@@ -63,7 +63,7 @@ def init(workspace: Workspace, example: bool) -> None:
     if example:
         say("Next: toolcrib test-tool --replay\nFor live calls, start the sample shop: toolcrib demo --shop")
     else:
-        say("Next: toolcrib import SPEC --name NAME, or write a tool in tools/")
+        say("Next: toolcrib add APP, toolcrib import SPEC --name NAME, or write a tool in tools/")
 
 
 def _advise_secret(report: "ImportReport") -> None:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from toolcrib.core.account_values import typed_variables
 from toolcrib.core.form_fields import FormField
 from toolcrib.core.http import CONTROL
-from toolcrib.core.toolkit import Toolkit
+from toolcrib.core.toolkit import OWN_SCHEME, Toolkit
 
 Suggestion = tuple[str, dict[str, str]]  # a type of secret, and the fields that the description gives
 
@@ -45,6 +45,8 @@ def _suggest(scheme: Mapping[str, Any], toolkit: Toolkit) -> Suggestion | None:
         and scheme.get("name")
     ):
         fields = {scheme["in"]: str(scheme["name"])}
+        if scheme.get("x-prefix"):
+            return "api-key", {**fields, "prefix": str(scheme["x-prefix"])}
         # The schemes have no place for a prefix, so descriptions give it in words.
         words = str(scheme.get("description", ""))
         if fields.get("header", "").lower() == "authorization":
@@ -77,8 +79,15 @@ def suggestions(toolkit: Toolkit) -> list[Suggestion]:
         place = next(iter(fields)) if kind == "api-key" else kind
         return _PREFERENCE.index(place), fields.get("header", "").lower() != "authorization"
 
-    found = (_suggest(scheme, toolkit) for scheme in toolkit.security_schemes.values())
-    return sorted(filter(None, found), key=rank)
+    schemes = dict(toolkit.security_schemes)
+    own = _suggest(schemes.pop(OWN_SCHEME, {}), toolkit)
+    described = sorted(filter(None, (_suggest(scheme, toolkit) for scheme in schemes.values())), key=rank)
+    return [own, *(each for each in described if each[0] == "oauth-app")] if own else described
+
+
+def key_help(toolkit: Toolkit) -> str:
+    """How to get a key, as the toolkit's author put it."""
+    return str(toolkit.security_schemes.get(OWN_SCHEME, {}).get("x-help", ""))
 
 
 def _command(toolkit: Toolkit, kind: str, fields: Iterable[tuple[str, str]]) -> str:
@@ -216,7 +225,13 @@ def connect_fields(toolkit: Toolkit, scheme: str) -> list[FormField]:
         for name, each in typed_variables(toolkit, by_oauth=scheme == "OAUTH2").items()
     ]
     own = [
-        FormField(label, control="secret" if is_hidden else "line", name=name, required=name != "password")
+        FormField(
+            label,
+            key_help(toolkit) * is_hidden,
+            control="secret" if is_hidden else "line",
+            name=name,
+            required=name != "password",
+        )
         for name, label, is_hidden in SCHEME_FIELDS[scheme]
     ]
     return variables + own

@@ -89,6 +89,7 @@ class Tool(Struct, frozen=True, kw_only=True, omit_defaults=True):
     idempotent: bool = False
 
     api: dict[str, Endpoint] = {}
+    sends: Json | None = None  # the query and the body, with placeholders for arguments
     paginate: Pagination | None = None
     fails_when: str | None = None  # JMESPath over a successful reply; its own, or else its toolkit's
     error_from: str | None = None

@@ -11,6 +11,7 @@ from toolcrib.core.trigger import Trigger
 from toolcrib.core.variables import Variable
 
 IMPORTED_DESCRIPTION = "_openapi.json"
+OWN_SCHEME = "toolcrib:api_key"  # among `security_schemes`, the one that the key `api_key` makes
 LOGO_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 
 
@@ -57,6 +58,7 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     variables: dict[str, Variable] = {}
     headers: dict[str, str] = {}  # `${NAME}` is filled in at call time
     security_schemes: dict[str, Json] = {}  # from the description, in OpenAPI 3 form
+    connect_check: Json = {}  # the harmless request that tries a new credential
     joint_schemes: tuple[str, ...] = ()  # those of `security_schemes` that a request needs together
 
     require_approval: ApprovalEntries = ()  # for every caller
@@ -78,6 +80,11 @@ class Toolkit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def no_auth(self) -> bool:
         return not (self.secret or self.per_user or self.uses_oauth)
+
+    @property
+    def takes_key(self) -> bool:
+        """Whether its file says where a key goes."""
+        return OWN_SCHEME in self.security_schemes
 
     @property
     def uses_oauth(self) -> bool:

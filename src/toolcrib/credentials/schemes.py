@@ -7,7 +7,7 @@ import msgspec
 
 from toolcrib.core.account_values import account_values, composio_fields
 from toolcrib.core.addresses import origin_of
-from toolcrib.core.auth_schemes import suggestions
+from toolcrib.core.auth_schemes import key_help, suggestions
 from toolcrib.core.errors import UsageError
 from toolcrib.core.http import CONTROL, is_free_header
 from toolcrib.core.masking import Masker
@@ -22,6 +22,8 @@ def key_for(toolkit: Toolkit, key: str) -> CredentialKind:
     offered, (user, is_pair, password) = suggestions(toolkit), str(key).partition(":")
     if is_pair and {kind for kind, _ in offered} == {"basic"}:
         return parse_value("basic", {"username": user, "password": password})
+    if toolkit.takes_key and offered[0][0] == "basic":
+        raise UsageError(f"{toolkit.name} takes a name and a key, joined by a colon. {key_help(toolkit)}".strip())
     fitting = (found for found in offered if found[0] in ("api-key", "bearer"))
     kind, fields = next(fitting, ("bearer", {}))
     if fields.get("prefix") and str(key).startswith(fields["prefix"]):

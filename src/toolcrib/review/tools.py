@@ -9,7 +9,7 @@ from toolcrib.core.account_values import account_variables
 from toolcrib.core.addresses import origins_of
 from toolcrib.core.http import CREDENTIAL_NAME
 from toolcrib.core.tool import BUILTIN_TOOLKIT, CODE_KEYS, Tool, servers_of
-from toolcrib.core.toolkit import Toolkit
+from toolcrib.core.toolkit import OWN_SCHEME, Toolkit
 from toolcrib.review.change import Finding, fixed_changes, grants, listed
 from toolcrib.review.schemas import schema_changes
 
@@ -72,6 +72,10 @@ def _credential_changes(old: Toolkit, new: Toolkit) -> Iterator[Finding]:
         yield "widens", f"OAuth options changed: {listed(changed)}"
     if asked := new.oauth_options and old.tools and [each for each in new.scopes if each not in old.scopes]:
         yield "widens", f"connecting now asks for the scopes {listed(asked)}"
+    if old.tools and old.connect_check != new.connect_check:
+        yield "safe", "the request that checks a new credential changed"
+    if old.tools and old.security_schemes.get(OWN_SCHEME) != new.security_schemes.get(OWN_SCHEME):
+        yield "safe", "`api_key` changed, for accounts that connect from now on"
     yield from _variable_changes(old, new)
     if old.per_user and not new.per_user:
         yield "widens", "no longer acts with each user's own account"
@@ -99,7 +103,7 @@ def _requests(tool: Tool, toolkit: Toolkit) -> object:
         name: replace(each, server=each.server.removeprefix(toolkit.base_url or ""))
         for name, each in tool.api.items()
     }
-    return api, tool.mcp, tool.spec
+    return api, tool.mcp, tool.spec, tool.sends
 
 
 def new_tool_changes(new: Tool) -> Iterator[Finding]:

@@ -7,17 +7,18 @@ from typing import Any
 
 import jmespath
 from jmespath.exceptions import JMESPathError, JMESPathTypeError
-from jmespath.functions import Functions
-from jmespath.visitor import TreeInterpreter
+from jmespath.visitor import Options, TreeInterpreter
 
 from toolcrib.core.errors import CallError, DefinitionError, did_you_mean
 from toolcrib.core.tool import Json
 from toolcrib.shaping.allowance import MAX_DEPTH, Allowance, RunawayError, require
+from toolcrib.shaping.functions import MoreFunctions
 from toolcrib.shaping.reply import is_file
 
 MAX_EXPRESSION = 10_000  # characters
 
-_FUNCTIONS: dict[str, Any] = Functions.FUNCTION_TABLE
+_FUNCTIONS: dict[str, Any] = MoreFunctions.FUNCTION_TABLE
+_OPTIONS = Options(custom_functions=MoreFunctions())
 _SIMPLE = (
     "field",
     "literal",
@@ -130,7 +131,7 @@ def _nodes(plan: Any) -> list[Any]:
 
 class _Interpreter(TreeInterpreter):
     def __init__(self, is_strict: bool) -> None:
-        super().__init__()
+        super().__init__(_OPTIONS)
         self._is_strict = is_strict
 
     def visit(self, node: Any, *args: Any, **kwargs: Any) -> Any:

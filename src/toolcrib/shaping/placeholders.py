@@ -1,4 +1,4 @@
-"""`{{ JMESPath }}` in the arguments of a trigger's calls."""
+"""`{{ JMESPath }}` in the arguments of a trigger's calls, and in what a tool `sends`."""
 
 import re
 from collections.abc import Iterator
@@ -46,3 +46,29 @@ def _filled(value: Any, variables: Json) -> Any:
         found = compiled(alone[1].strip()).apply(variables)
         return _ABSENT if found is None else found
     return _PLACEHOLDER.sub(lambda each: as_text(compiled(each[1].strip()).apply(variables)), value)
+
+
+def filled_sparsely(template: Any, variables: Json) -> Any:
+    """Like `filled`, but a text, list or map inside it is left out where all its placeholders are null."""
+    value = _sparse(template, variables, is_outermost=True)[0]
+    return None if value is _ABSENT else value
+
+
+def _sparse(value: Any, variables: Json, *, is_outermost: bool = False) -> tuple[Any, bool]:
+    """With whether any placeholder in it had a value."""
+    if isinstance(value, str):
+        found = [compiled(expression).apply(variables) for expression in placeholders(value)]
+        if all(each is None for each in found):
+            return _ABSENT if found else value, False
+        pieces = iter(found)
+        is_alone = _PLACEHOLDER.fullmatch(value)
+        return found[0] if is_alone else _PLACEHOLDER.sub(lambda _: as_text(next(pieces)), value), True
+    if not isinstance(value, dict | list):
+        return value, False
+    members = value.items() if isinstance(value, dict) else enumerate(value)
+    parts = {key: _sparse(member, variables) for key, member in members}
+    kept = {key: member for key, (member, _) in parts.items() if member is not _ABSENT}
+    has_value = any(is_filled for _, is_filled in parts.values())
+    if len(kept) < len(parts) and not (has_value or is_outermost):
+        return _ABSENT, False
+    return kept if isinstance(value, dict) else list(kept.values()), has_value

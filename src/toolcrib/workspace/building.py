@@ -22,6 +22,7 @@ from toolcrib.shaping.template import Template
 from toolcrib.sources.base import SOURCES
 from toolcrib.sources.http.handwritten import compile_api
 from toolcrib.sources.http.request_changes import REQUEST_KEYS, with_changes, written_line
+from toolcrib.sources.http.sends import check_sends
 from toolcrib.workspace.as_typed import arguments_as_typed
 from toolcrib.workspace.declarations import Declared
 from toolcrib.workspace.fixed_arguments import argument_schema
@@ -40,7 +41,7 @@ _REPLACED = (
 )
 _FLAGS = ("important", "deprecated")
 _LISTS = ("tags", "keywords", "scopes", "status_messages", "secrets")
-_MERGED = ("options", "fixed", "args_fixture", "mapping")
+_MERGED = ("options", "fixed", "args_fixture", "mapping", "sends")
 _ANY_EFFECT = {"read_only": False, "destructive": True, "idempotent": False}  # until its source knows better
 _HINTS = ("read_only", "destructive", "idempotent")
 
@@ -198,6 +199,9 @@ def _check(tool: Tool, declared: Declared) -> None:
             )
         if "parameters" in keys and (problem := schema_problem(tool.input_parameters)):
             raise DefinitionError(f"parameters: {problem}")
+    if tool.sends:
+        with blaming(declared, "sends"):
+            check_sends(tool)
     if tool.mapping:
         with blaming(declared, "mapping"):
             Mapping(tool.mapping)
@@ -238,6 +242,8 @@ def _changes(base: Tool, keys: Json) -> Json:
     if keys.get("api") or keys.get("function"):
         changes |= {"mcp": None, "kind": "", "spec": None}
     changes |= _own_source(keys)
+    if keys.get("function") or _own_source(keys):
+        changes = {"sends": None} | changes
     if (
         any(keys.get(key) for key in (*rivals, "postprocess"))
         or keys.get("toolkit", base.toolkit) != base.toolkit

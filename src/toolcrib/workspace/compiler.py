@@ -206,7 +206,7 @@ def compile_folder(
         broken = {problem.file for problem in found.problems}
         found.problems += [slip for slip in found.slips if slip.file in broken]
         raise DefinitionError(*sorted(set(found.problems), key=lambda p: (p.file, p.line or 0, p.message)))
-    by_hand = sum(1 for tool in found.tools if not tool.compiled and tool.layer != "builtin")
+    by_hand = sum(1 for tool in found.tools if not (tool.compiled or tool.is_app) and tool.layer != "builtin")
     if by_hand > ADVISED_WRITTEN_TOOLS:
         advice = "consider importing a description, or splitting the workspace."
         found.warnings.append(

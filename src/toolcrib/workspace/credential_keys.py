@@ -1,13 +1,14 @@
-"""A toolkit's `variables` and `oauth_options`: their keys, and what they mean for its URLs."""
+"""A toolkit's `variables`, `api_key`, `connect_check` and `oauth_options`: their keys, and what they mean for its URLs."""
 
 from typing import Annotated, Any, Literal, Self
 
 import msgspec
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Tag, create_model, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, JsonValue, Tag, create_model, model_validator
 
 from toolcrib.core.addresses import parse_domain
 from toolcrib.core.errors import DefinitionError
 from toolcrib.core.form_fields import FormField
+from toolcrib.core.http import is_free_header
 from toolcrib.core.keys import FileKeys, Text, Texts, as_list, as_map, checked_url, key
 from toolcrib.core.tool import Json
 from toolcrib.core.variables import Variable
@@ -79,6 +80,56 @@ def variables_in(keys: Json) -> dict[str, Variable]:
         name: msgspec.convert(each, Variable) if isinstance(each, dict) else Variable(value=each)
         for name, each in keys.get("variables", {}).items()
     }
+
+
+class ApiKeyKeys(FileKeys):
+    header: Text | None = key("The header that carries the key. By default it is sent as a bearer token.")
+    prefix: Text = key("With `header`: a word that goes before the key, such as `Bot`.", "")
+    query: Text | None = key("The query parameter that carries the key.")
+    basic: bool = key("The key is `name:secret`, and is sent as a basic login.", False)
+    help: Text = key("How to get a key. It is shown wherever someone is asked for one.", "")
+
+    @model_validator(mode="after")
+    def _has_one_place(self) -> Self:
+        if sum(map(bool, (self.header, self.query, self.basic))) > 1:
+            raise ValueError("give only one of `header`, `query` and `basic`")
+        if self.prefix and not self.header:
+            raise ValueError("`prefix` goes with `header`")
+        if self.header and not is_free_header(self.header):
+            raise ValueError(f"{self.header!r} cannot be the header for a key")
+        return self
+
+
+def key_scheme(keys: Json) -> Json:
+    """An `api_key` as the security scheme that a description would have for it."""
+    place = next((place for place in ("header", "query") if keys.get(place)), None)
+    scheme = {"type": "http", "scheme": "basic" if keys.get("basic") else "bearer"}
+    if place:
+        prefix = keys.get("prefix") or ""
+        scheme = {"type": "apiKey", "in": place, "name": keys[place], "x-prefix": prefix + " " * prefix.isalpha()}
+    return scheme | {"x-help": keys.get("help") or ""}
+
+
+def _own_request(line: str) -> str:
+    if not (line := _request_line(line)).partition(" ")[2].startswith("/"):
+        raise ValueError("expected a path under the base URL, such as `GET /me`")
+    return line
+
+
+class ConnectCheckKeys(FileKeys):
+    model_config = {"serialize_by_alias": True}
+
+    api: Annotated[str, AfterValidator(_own_request)] = key("A request that changes nothing, such as `GET /me`.", ...)
+    json_: JsonValue = key("Its body, for a POST.", alias="json")
+
+
+ConnectCheck = Annotated[
+    ConnectCheckKeys,
+    BeforeValidator(
+        lambda value: {"api": value} if isinstance(value, str) else value,
+        json_schema_input_type=str | ConnectCheckKeys,
+    ),
+]
 
 
 def _endpoint(url: str) -> str:

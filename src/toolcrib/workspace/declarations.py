@@ -37,6 +37,7 @@ class Declared:
     layer: Layer
     agent: str | None = None  # whose own it is, in layer 3
     compiled: Tool | None = None  # an imported tool needs no building
+    is_app: bool = False  # in the copy that `add` made, which lies under the files that people write
 
 
 @dataclass
@@ -113,21 +114,23 @@ def read_tool_file(
     ]
     with found.collecting(*names):
         file = checked(ToolFile, document, location)
+        is_app = file.app is not None
+        home = {"toolkit": next(iter(file.toolkits))} if is_app and file.toolkits else {}
         for slug, toolkit in file.toolkits.items():
             here, keys = location.within("toolkits", slug), toolkit.model_dump(exclude_unset=True)
             if not TOOLKIT_SLUG.fullmatch(slug):
                 raise here.error(
                     f"{slug!r} cannot be a toolkit's slug. Use a letter, then up to 39 letters, digits, _ and -."
                 )
-            found.toolkits.append(Declared(slug.lower(), _anchored(keys, path), here, layer, agent))
+            found.toolkits.append(Declared(slug.lower(), _anchored(keys, path), here, layer, agent, is_app=is_app))
         for slug, tool in file.tools.items():
             here, keys = location.within("tools", slug), tool.model_dump(exclude_unset=True)
             check_slug(slug, here)
-            found.tools.append(Declared(slug, _anchored(keys, path), here, layer, agent))
+            found.tools.append(Declared(slug, home | _anchored(keys, path), here, layer, agent, is_app=is_app))
         for slug, trigger in file.triggers.items():
             check_slug(slug, here := location.within("triggers", slug), "trigger")
             keys = trigger.model_dump(exclude_unset=True, by_alias=True)
-            found.triggers.append(Declared(slug, keys, here, layer, agent))
+            found.triggers.append(Declared(slug, home | keys, here, layer, agent, is_app=is_app))
 
 
 def declare_function(

@@ -21,7 +21,7 @@ from toolcrib.core.keys import FileKeys, Text, Texts, Url, as_list, as_map, key
 from toolcrib.core.redaction import checked_path
 from toolcrib.core.tool import LONGEST_TIMEOUT, Json
 from toolcrib.sources.base import SOURCES
-from toolcrib.workspace.credential_keys import Expression, OAuthKeys, VariableValue
+from toolcrib.workspace.credential_keys import ApiKeyKeys, ConnectCheck, Expression, OAuthKeys, VariableValue
 from toolcrib.workspace.trigger_keys import TriggerKeys
 
 TOOLKIT_SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
@@ -122,6 +122,22 @@ class PaginateKeys(FileKeys):
     next: str | None = key("JMESPath to the next cursor or link, or `header:Name` for one in a header.")
 
 
+class SendsKeys(FileKeys):
+    model_config = {"serialize_by_alias": True}
+
+    query: Values = key("Query parameters, by their names on the wire.", {})
+    json_: JsonValue = key("A JSON body.", alias="json")
+    form: Values | None = key("A form body. What is nested is written with brackets, as `a[b]=c`.")
+    text: str | None = key("A body of plain text.")
+
+
+class AddedAppKeys(FileKeys):
+    name: str = key("The app that this file is a copy of.", ...)
+    base_url: str | None = key("The `--base-url` that it was added with.")
+    variables: dict[str, Text] = key("The `--var` values that it was added with.", {})
+    oauth: bool = key("Whether it was added with `--oauth`.", False)
+
+
 class _CommonToolKeys(FileKeys):
     toolkit: str | None = key("The toolkit whose base URL, credential and version it shares.")
     extends: str | None = key("A tool to start from. Maps are merged key by key; all else is replaced.")
@@ -130,6 +146,7 @@ class _CommonToolKeys(FileKeys):
     parameters: JsonValue = key("A JSON Schema, short rows, or an OpenAPI parameter list.")
     request_body: JsonValue = key("An OpenAPI request body.")
     api: JsonValue = key("`GET /path`, a full URL, or a map of named requests that run side by side.")
+    sends: SendsKeys | None = key("The query and the body, where `{{ JMESPath }}` reads the arguments.")
     request_changes: Values | None = key("With `extends`: only what differs from the inherited request.")
     headers: Annotated[dict[str, Text | None], BeforeValidator(as_map), AfterValidator(_constants)] = key(
         "Constant headers of this tool's requests. Those of its toolkit and credential win.", {}
@@ -177,6 +194,10 @@ class _CommonToolkitKeys(FileKeys):
     origins: Annotated[list[Url], BeforeValidator(as_list)] = key("Further origins that it may reach.", [])
     allow_private: bool = key("Let `origins` be loopback or private addresses.", False)
     secret: str | None = key("The secret that its requests carry.")
+    api_key: Annotated[ApiKeyKeys, BeforeValidator(as_map)] | None = key(
+        "Where a key goes when someone connects with one, and how to get it."
+    )
+    connect_check: ConnectCheck | None = key("A harmless request that tries each new credential: `GET /me`.")
     per_user: bool = key("Use the caller's own connected account, and never another credential.", False)
     oauth: str | None = key("The secret that holds the OAuth application through which users connect.")
     oauth_options: OAuthKeys | None = key("How the provider does OAuth. What that secret sets itself wins.")
@@ -218,6 +239,7 @@ class ToolFile(FileKeys):
     """A Toolcrib tool file."""
 
     schema_: str | None = key("The JSON Schema of this file, for editors.", alias="$schema")
+    app: AddedAppKeys | None = key("Marks the copy that `toolcrib add` made. Other files may change its keys.")
     toolkits: Annotated[dict[str, ToolkitKeys], BeforeValidator(as_map)] = key("Toolkits, by slug.", {})
     tools: Annotated[dict[str, ToolKeys], BeforeValidator(as_map)] = key("Tools, by slug.", {})
     triggers: Annotated[dict[str, TriggerKeys], BeforeValidator(as_map)] = key("Triggers, by slug.", {})

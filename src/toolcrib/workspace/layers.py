@@ -15,16 +15,17 @@ _RANK = {"builtin": 0, "shared": 1, "workspace": 2, "agent": 3, "portal": 4}
 
 
 def in_layer_order(declarations: list[Declared]) -> list[Declared]:
-    """Lowest first. A layer's imported tools lie just under those written in it by hand."""
-    return sorted(declarations, key=lambda d: (_RANK[d.layer], d.compiled is None, d.location.file))
+    """Lowest first. A layer's imported tools and apps lie just under those written in it by hand."""
+    return sorted(declarations, key=lambda d: (_RANK[d.layer], d.compiled is None, not d.is_app, d.location.file))
 
 
 def warn_of_twins(stack: list[Declared], kind: str, found: Declarations) -> None:
     for lower, upper in zip(stack, stack[1:], strict=False):  # noqa: RUF007
-        if (lower.layer, lower.agent, lower.compiled is None) == (
+        if (lower.layer, lower.agent, lower.compiled is None, lower.is_app) == (
             upper.layer,
             upper.agent,
             upper.compiled is None,
+            upper.is_app,
         ):
             message = f"the {kind} {upper.slug} is also declared in {lower.location.file}; this one wins."
             found.warnings.append(upper.location.problem(message))

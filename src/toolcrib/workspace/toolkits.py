@@ -10,14 +10,14 @@ from toolcrib.core.addresses import origins_of
 from toolcrib.core.errors import DefinitionError, did_you_mean
 from toolcrib.core.patches import merged
 from toolcrib.core.tool import BUILTIN_TOOLKIT, CODE_KEYS, Json, Tool, servers_of
-from toolcrib.core.toolkit import LOGO_ENDINGS, Toolkit
+from toolcrib.core.toolkit import LOGO_ENDINGS, OWN_SCHEME, Toolkit
 from toolcrib.openapi.bare_values import UNQUOTED_REF
 from toolcrib.openapi.names import slug_prefix
 from toolcrib.shaping.failures import FAILURE_KEYS
 from toolcrib.sources.base import SOURCES, Described, source_in
 from toolcrib.sources.http.request_changes import written_line
 from toolcrib.usercode.effects import may_write
-from toolcrib.workspace.credential_keys import variables_in
+from toolcrib.workspace.credential_keys import key_scheme, variables_in
 from toolcrib.workspace.declarations import Declarations, Declared, function_fault
 from toolcrib.workspace.environments import with_variables
 from toolcrib.workspace.files import FileReader
@@ -67,6 +67,11 @@ def configured(described: Toolkit, keys: Json, further_origins: tuple[str, ...] 
         oauth_options={
             name: each for name, each in (keys.get("oauth_options") or {}).items() if each is not None
         },
+        security_schemes=described.security_schemes
+        | ({} if keys.get("api_key") is None else {OWN_SCHEME: key_scheme(keys["api_key"])}),
+        connect_check=keys["connect_check"] | {key: keys[key] for key in FAILURE_KEYS if keys.get(key)}
+        if keys.get("connect_check")
+        else {},
         certificate=keys.get("certificate"),
         extra_secrets=tuple(keys.get("extra_secrets", ())),
         variables=variables_in(keys),

@@ -1,9 +1,12 @@
 """Sends one request of a tool, and reads its reply as the tool's author meant it."""
 
+import re
+
 from toolcrib.capacity.memory import free_later
 from toolcrib.capacity.threads import SMALL_BYTES, heavy
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import Reply, Request
+from toolcrib.core.remedies import CredentialError, connecting
 from toolcrib.core.tool import Tool
 from toolcrib.shaping.exchanges import upstream_failure
 from toolcrib.shaping.reply import read_with_gap
@@ -12,6 +15,8 @@ from toolcrib.sources.base import Output
 from toolcrib.sources.execution import Execution
 
 STILL_OPEN = "The stream was still open when the call had to end, so it has only what came until then."
+_NAMES_SCOPE = re.compile(rb"(?i)(?:missing|insufficient)_scope")
+_MAY_MEAN_SCOPE = re.compile(rb"(?i)scope|not accessible by|ErrorAccessDenied|INVALID_PERMISSIONS")
 
 
 async def ask(execution: Execution, request: Request) -> Output:
@@ -26,7 +31,22 @@ async def ask(execution: Execution, request: Request) -> Output:
         return output
     output = await heavy(_read, tool, reply) if tool.fails_when or tool.error_from else _read(tool, reply)
     execution.small_value = output.value
+    if output.failure and tool.scopes and _lacks_scope(reply):
+        output.failure = _with_scopes(execution, output.failure)
     return output
+
+
+def _lacks_scope(reply: Reply) -> bool:
+    said = reply.headers.get("www-authenticate", "").encode() + reply.body[:4096]
+    return bool(_NAMES_SCOPE.search(said) or (reply.status == 403 and _MAY_MEAN_SCOPE.search(said)))
+
+
+def _with_scopes(execution: Execution, failure: CallError) -> CallError:
+    principal, toolkit = execution.call.principal, execution.toolkit
+    user_id = principal.user_id if toolkit.per_user else None
+    fault = f"{str(failure).rstrip('.')}. This tool needs the scope {' and '.join(execution.tool.scopes)}."
+    remedy = connecting("again", toolkit.slug, user_id, " --key" * (not toolkit.uses_oauth))
+    return CallError(CredentialError(fault, remedy).at(principal), failure.code, failure.data)
 
 
 def _read(tool: Tool, reply: Reply) -> Output:

@@ -12,11 +12,11 @@ from toolcrib.core.endpoint import Endpoint
 from toolcrib.core.fixed import wire_names
 from toolcrib.core.http import Request
 from toolcrib.core.tool import Json, Pagination, Tool
-from toolcrib.openapi.request import build_request
 from toolcrib.shaping.page_facts import Path, at
 from toolcrib.sources.base import Output
 from toolcrib.sources.execution import Execution
 from toolcrib.sources.http.asking import ask
+from toolcrib.sources.http.sends import request_for
 from toolcrib.sources.paging import joined_pages, with_value
 
 
@@ -53,13 +53,13 @@ async def read_pages(
         if rule.by == "link":
             return replace(first, url=quote(urljoin(request.url, str(position)), safe=punctuation))
         if path:
-            return build_request(endpoint, with_value(arguments, path, position))
+            return request_for(execution.tool, endpoint, with_value(arguments, path, position))
         return _with_query_value(first, param, position)
 
     async def ask_at(position: Any) -> Output:
         nonlocal request
         return await ask(
-            execution, request := await heavy_if(execution.has_large_arguments, following, position)
+            execution, request := await heavy_if(execution.has_large_arguments or execution.tool.sends, following, position)
         )
 
     return await joined_pages(execution, rule, await ask(execution, first), start, ask_at)

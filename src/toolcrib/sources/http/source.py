@@ -41,15 +41,15 @@ class HttpSource(Source):
         return replace(found, toolkit=replace(found.toolkit, openapi=path))
 
     def preview(self, execution: Execution, arguments: Json) -> list[Request]:
-        return [_request(execution.toolkit, endpoint, arguments) for endpoint in execution.tool.api.values()]
+        return [_request(execution, endpoint, arguments) for endpoint in execution.tool.api.values()]
 
     async def run(self, execution: Execution, arguments: Json) -> Output:
         api = execution.tool.api
         # All are built before any is sent, and each runs to its end: one cut short might have acted unseen.
-        if execution.has_large_arguments:
+        if execution.has_large_arguments or execution.tool.sends:
             built = await heavy(self.preview, execution, arguments)
         elif endpoint := api.get(ONLY_REQUEST):
-            built = [_request(execution.toolkit, endpoint, arguments)]
+            built = [_request(execution, endpoint, arguments)]
         else:
             built = self.preview(execution, arguments)
         if endpoint := api.get(ONLY_REQUEST):
@@ -63,7 +63,8 @@ class HttpSource(Source):
         return _together(outputs)
 
 
-def _request(toolkit: Toolkit, endpoint: Endpoint, arguments: Json) -> Request:
+def _request(execution: Execution, endpoint: Endpoint, arguments: Json) -> Request:
+    toolkit = execution.toolkit
     if not endpoint.server:
         advice = (
             "Give it a base URL under its Settings."
@@ -73,7 +74,11 @@ def _request(toolkit: Toolkit, endpoint: Endpoint, arguments: Json) -> Request:
         raise CallError(
             f"The toolkit {toolkit.slug} has no server to send this to. {advice}", "address_refused"
         )
-    return build_request(endpoint, arguments)
+    if not execution.tool.sends:
+        return build_request(endpoint, arguments)
+    from toolcrib.sources.http.sends import request_for
+
+    return request_for(execution.tool, endpoint, arguments)
 
 
 def _ask(execution: Execution, endpoint: Endpoint, arguments: Json, request: Request) -> Awaitable[Output]:

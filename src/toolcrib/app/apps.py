@@ -1,0 +1,152 @@
+"""Ready apps: listing them, and adding one to the workspace's files, to memory or to the portal."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from toolcrib.app.components import Components
+from toolcrib.app.live_catalog import LiveCatalog
+from toolcrib.core.apps import AppChoices, AppInfo
+from toolcrib.core.catalog import Catalog
+from toolcrib.core.errors import DefinitionError, Problem, UsageError
+from toolcrib.core.principal import Principal
+from toolcrib.core.toolkit import Toolkit, scoped
+from toolcrib.policy.identity import need_owner
+from toolcrib.workspace.apps import ReadyApp, all_apps, find_app
+from toolcrib.workspace.folder import Folder
+
+if TYPE_CHECKING:
+    from toolcrib.publishing.adding import Added
+
+
+class AppCases:
+    """It is no `UseCases`, since listing apps needs no store. Its methods block."""
+
+    def __init__(self, parts: Components, live: LiveCatalog) -> None:
+        self._parts, self._live = parts, live
+
+    def search(self, words: str = "") -> list[AppInfo]:
+        """Those whose name or description holds every word or, if none does, whose tools do."""
+        apps, wanted = [app.info for app in all_apps().values()], words.lower().split()
+
+        def holds(*texts: str) -> bool:
+            return all(word in " ".join(texts).lower() for word in wanted)
+
+        named = [app for app in apps if holds(app.name, app.title, app.description, app.category)]
+        return named or [app for app in apps if holds(app.title, *app.tools, *app.descriptions.values())]
+
+    def get(self, name: str) -> AppInfo:
+        return find_app(name).info
+
+    def add(
+        self, principal: Principal, name: str, slug: str | None, choices: AppChoices, *, publish: bool = True
+    ) -> "Added":
+        """To the workspace's files or, with no workspace, to memory. If it fails, no file has changed."""
+        from toolcrib.publishing.adding import APP_FILE, Added, copy_of, files_for, refuse_taken
+        from toolcrib.review.catalogs import review
+
+        need_owner(principal, "add an app to files")
+        app = find_app(name)
+        slug, before = (slug or app.name).lower(), self._live.get()
+        folder = Folder(self._live.workspace()) if self._live.root else None
+        path = f"tools/{slug}/{APP_FILE}"
+        copy = copy_of(app, slug, choices, folder.read(path) if folder and folder.exists(path) else None)
+        if not copy.is_again:
+            refuse_taken(app, slug, before)
+            if folder and self._parts.store_exists and self._parts.published.store.generation():
+                published = self._parts.published.catalog(to_run=False)
+                refuse_taken(app, slug, Catalog(each for each in published.toolkits_of(None) if each.in_portal))
+        files, warnings = files_for(app, slug, copy, folder)
+        if folder:
+            warnings += self._write(principal, folder, files, publish)
+        else:
+            self._hold(slug, files)
+        after = self._live.get()
+        changes = review(before, after) if copy.is_again else None
+        return Added(app.info, after.toolkit(slug), app.renamed(app.info.first_call, slug), changes, warnings)
+
+    def _write(
+        self, principal: Principal, folder: Folder, files: Mapping[str, bytes], publish: bool
+    ) -> list[Problem]:
+        from toolcrib.app.workspace import WorkspaceCases
+
+        earlier = {path: folder.read(path) for path in files if folder.exists(path)}
+        workspace = WorkspaceCases(self._parts, self._live)
+        try:
+            for path, content in files.items():
+                folder.write(path, content)
+            report = workspace.sync(principal, relist=False) if publish else workspace.plan(relist=False)
+        except BaseException:
+            for path in files:
+                if path in earlier:
+                    folder.write(path, earlier[path])
+                else:
+                    folder.locate(path).unlink(missing_ok=True)
+            with suppress(OSError):  # it still holds files
+                folder.locate(next(iter(files))).parent.rmdir()
+            raise
+        self._live.refresh()
+        return report.warnings
+
+    def _hold(self, slug: str, files: Mapping[str, bytes]) -> None:
+        from toolcrib.workspace.compiler import compile_declarations
+        from toolcrib.workspace.declarations import read_layers
+        from toolcrib.workspace.files import FileReader
+
+        found = read_layers(reader := FileReader.in_memory(dict(files)))
+        compiled = compile_declarations(found, reader, {}, self._live.get().settings)
+        if found.problems:
+            raise DefinitionError(*found.problems)
+        self._live.add(compiled.catalog.toolkits[slug], compiled.blobs)
+
+    def add_to_portal(
+        self,
+        principal: Principal,
+        name: str,
+        slug: str | None,
+        choices: AppChoices,
+        *,
+        owner: str | None = None,
+        confirmed: str | None = None,
+        reviews_new: bool = False,
+    ) -> "Added":
+        """It becomes a document like any other, under the same rules. `confirmed` is asked of an app that is there."""
+        from msgspec.structs import replace
+
+        from toolcrib.app.toolkits import ToolkitCases, ToolkitEdit
+        from toolcrib.publishing.adding import ORIGINAL, Added, copy_of, document_for, taken
+        from toolcrib.review.catalogs import review
+
+        app, toolkits = find_app(name), ToolkitCases(self._parts, self._live)
+        slug, before = (slug or app.name).lower(), self._live.get()
+        _refuse_helpers(app)
+        stored = toolkits.document(principal, "toolkit", id := scoped(owner, slug))
+        if id in before.toolkits and not (stored and ORIGINAL in stored.draft.attachments):
+            raise taken(slug)
+        digest = stored and stored.draft.attachments.get(ORIGINAL)
+        earlier = toolkits.attachment(digest) if digest else None
+        copy = copy_of(app, slug, replace(choices, per_user=True) if owner else choices, earlier)
+        document = document_for(slug, copy, earlier, stored.draft.file if stored else None)
+        edit = ToolkitEdit(
+            document["toolkits"][slug],
+            document["tools"],
+            {ORIGINAL: copy.text.encode()},
+            personal_secret=True if owner else None,
+            confirmed=confirmed if copy.is_again or reviews_new else None,
+            triggers=document.get("triggers", {}),
+        )
+        revision = stored.revision if stored else 0
+        saved = toolkits.save(principal, slug, edit, owner=owner, revision=revision, action="toolkit.add")
+        toolkit: Toolkit = self._live.get().toolkits[id]
+        changes = None
+        if copy.is_again and id in before.toolkits:
+            changes = review(*(Catalog([each]) for each in (before.toolkits[id], toolkit)))
+        return Added(app.info, toolkit, app.renamed(app.info.first_call, slug), changes, saved.warnings)
+
+
+def _refuse_helpers(app: ReadyApp) -> None:
+    if app.helpers:
+        raise UsageError(
+            f"{app.info.title} brings files such as Python, which only a workspace may hold. "
+            f"Add it there: toolcrib add {app.name}"
+        )
