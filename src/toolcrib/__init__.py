@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from toolcrib.core.errors import ToolcribError as ToolcribError
     from toolcrib.core.errors import UsageError as UsageError
     from toolcrib.core.errors import VersionRequiredError as VersionRequiredError
+    from toolcrib.core.events import Event as Event
     from toolcrib.core.tool import Tool as Tool
     from toolcrib.core.toolkit import Toolkit as Toolkit
     from toolcrib.crib.asynchronous import AsyncToolcrib as AsyncToolcrib
@@ -38,6 +39,7 @@ _HOMES = {
     "Content": "core.call",
     "Context": "core.context",
     "DefinitionError": "core.errors",
+    "Event": "core.events",
     "ForbiddenError": "core.errors",
     "NotFoundError": "core.errors",
     "Result": "core.call",

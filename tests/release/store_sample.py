@@ -34,7 +34,7 @@ CODE = """
         return {{name: ctx.secrets[name][::-1] for name in ("key", "token")}}
 """
 FILES = {
-    "toolcrib.yaml": "log_retention_days: 36500\napproval_minutes: 50000000\n"
+    "toolcrib.yaml": "log_retention_days: 36500\nevent_retention_days: 36500\napproval_minutes: 50000000\n"
     "environments: {staging: {toolkits: {personal: {headers: {X-Stage: trial}}}}}\n",
     "tools/personal.yaml": f"""
         toolkits:
@@ -42,6 +42,7 @@ FILES = {
         tools:
           whoami: {{toolkit: personal, api: GET /me}}
     """,
+    "tools/triggers.yaml": "triggers: {pinged: {webhook: {verify: bearer}}}\n",
     "tools/notes.yaml": "toolkits: {notes: {mcp: {command: [no-such-program]}}}\n",
     "tools/_notes.mcp.json": {
         "name": "Notes",
@@ -66,6 +67,8 @@ def fill(workspace):
         crib.set_secret("app", "sample", "oauth-app", authorize_url=f"{NOWHERE}/authorize", **client)
         crib.set_secret("login", {"password": PASSWORD}, "login", url=f"{NOWHERE}/login")
         crib.connect_account("personal", "user-1", "token-of-user-1")
+        facts["hook"] = {"path": crib.enable_trigger("pinged", secret=SECRETS["token"]).path}
+        facts["subscription"] = crib.add_subscription(f"{NOWHERE}/events", "account.*", allow_private=True).id
         facts["secret_count"] = crib.rotate_key()
         crib.execute("edition")
         facts["approval"] = crib.execute("cancelOrder", {"id": 8}, agent="support").data["approval_id"]

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from toolcrib.app.consents import ConsentCases
     from toolcrib.app.door_state import DoorState
     from toolcrib.app.evals import EvalCases
+    from toolcrib.app.events import EventCases
     from toolcrib.app.imports import ImportCases
     from toolcrib.app.keys import KeyCases
     from toolcrib.app.members import MemberCases
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from toolcrib.app.secrets import SecretCases
     from toolcrib.app.sign_in import SignInCases
     from toolcrib.app.storage import StorageCases
+    from toolcrib.app.subscriptions import SubscriptionCases
     from toolcrib.app.toolkits import ToolkitCases
     from toolcrib.app.triggers import TriggerCases
     from toolcrib.app.workspace import WorkspaceCases
@@ -71,6 +73,7 @@ class App:
     consents: "_Group[ConsentCases]" = _Group("ConsentCases")
     door_state: "_Group[DoorState]" = _Group("DoorState")
     evals: "_Group[EvalCases]" = _Group("EvalCases")
+    events: "_Group[EventCases]" = _Group("EventCases")
     imports: "_Group[ImportCases]" = _Group("ImportCases")
     keys: "_Group[KeyCases]" = _Group("KeyCases")
     members: "_Group[MemberCases]" = _Group("MemberCases")
@@ -79,6 +82,7 @@ class App:
     secrets: "_Group[SecretCases]" = _Group("SecretCases")
     sign_in: "_Group[SignInCases]" = _Group("SignInCases")
     storage: "_Group[StorageCases]" = _Group("StorageCases")
+    subscriptions: "_Group[SubscriptionCases]" = _Group("SubscriptionCases")
     toolkits: "_Group[ToolkitCases]" = _Group("ToolkitCases")
     triggers: "_Group[TriggerCases]" = _Group("TriggerCases")
     workspace: "_Group[WorkspaceCases]" = _Group("WorkspaceCases")
@@ -96,7 +100,10 @@ class App:
             (environment or os.environ.get("TOOLCRIB_ENVIRONMENT", "").strip() or None) if root else None
         )
         self._parts: Components = Components(
-            self.root or store_of, self.environment, lambda: self._live.get()
+            self.root or store_of,
+            self.environment,
+            lambda: self._live.get(),
+            lambda *asked: self.events.for_model(*asked),
         )
         self._live = LiveCatalog(self.root, self._parts, published=published)
         self.http = self._parts.http
@@ -158,4 +165,6 @@ class App:
         return await self._parts.pipeline.connection(principal, toolkit)
 
     async def close(self) -> None:
+        if "events" in vars(self):
+            await self.events.stop_polling()
         await self._parts.close()

@@ -19,6 +19,7 @@ def audited(draft: Draft | None, owner: str | None) -> Json | None:
     files = {name: digest[:12] for name, digest in draft.attachments.items()}
     return toolkit_keys(draft) | {
         "tools": draft.file.get("tools"),
+        "triggers": draft.file.get("triggers"),
         "files": files,
         "private_origins": list(draft.private_origins) or None,
     }

@@ -10,6 +10,8 @@ from toolcrib.capacity.shares import Places
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.log_records import CallRecord
 from toolcrib.core.principal import Principal
+from toolcrib.core.settings import Settings
+from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.net.client import HttpClient
 from toolcrib.pipeline.directory import Directory
@@ -19,9 +21,11 @@ if TYPE_CHECKING:
     from toolcrib.credentials.auth_configs import AuthConfigs
     from toolcrib.credentials.resolver import CredentialResolver
     from toolcrib.credentials.vault import Vault
+    from toolcrib.events.context import Context
     from toolcrib.people.principals import Principals
     from toolcrib.pipeline.pipeline import Pipeline
     from toolcrib.publishing.published import Published
+    from toolcrib.sources.execution import Execution
     from toolcrib.store.database import Database
     from toolcrib.store.expiring import ExpiringValues
     from toolcrib.store.log import CallLog
@@ -48,7 +52,14 @@ async def _no_link(principal: Principal, toolkit: Toolkit) -> str | None:
 
 
 class Components:
-    def __init__(self, root: Path | None, environment: str | None, catalog: Callable[[], Catalog]) -> None:
+    def __init__(
+        self,
+        root: Path | None,
+        environment: str | None,
+        catalog: Callable[[], Catalog],
+        wait_for_event: Callable[["Execution", Json], Awaitable[Json]],
+    ) -> None:
+        self._wait_for_event = wait_for_event
         self.root = root  # None: everything is in memory
         self.environment = environment
         self.catalog = catalog
@@ -84,9 +95,7 @@ class Components:
         from toolcrib.store.log import CallLog
 
         def retention_days() -> float | None:
-            """Files that were never synced, or a catalog that is out of date, must not delete from a shared log."""
-            settings = self.published.settings() if self.root else self.catalog().settings
-            return settings.log_retention_days if settings else None
+            return settings.log_retention_days if (settings := self._published_settings()) else None
 
         return CallLog(self.database, retention_days)
 
@@ -160,7 +169,30 @@ class Components:
             paused_runs=PausedRuns(self.expiring, self.vault.sign),
             recorder=Recorder(self.log, self.observers, is_on_disk=self.root is not None),
             connect_link=self.connect_link,
+            wait_for_event=self._wait_for_event,
         )
+
+    @once
+    def events(self) -> "Context":
+        from toolcrib.events.context import Context
+
+        def retention_days() -> float | None:
+            return settings.event_retention_days if (settings := self._published_settings()) else None
+
+        return Context(
+            database=self.database,
+            vault=self.vault,
+            resolver=self.resolver,
+            principals=self.principals,
+            http=self.http,
+            catalog=self.catalog,
+            execute=self.pipeline.execute,
+            retention_days=retention_days,
+        )
+
+    def _published_settings(self) -> Settings | None:
+        """Files that were never synced, or a catalog that is out of date, must not delete from a shared store."""
+        return self.published.settings() if self.root else self.catalog().settings
 
     async def close(self) -> None:
         if self.has("pipeline"):
@@ -168,6 +200,8 @@ class Components:
         if self.has("resolver"):
             await self.resolver.close()
         await self.http.close()
+        if self.has("events"):
+            self.events.close()
         if self.has("log"):
             self.log.close()
         if self.has("database"):

@@ -1,5 +1,6 @@
 """What every publication does: whatever was granted to an agent or toolkit that is gone goes with it."""
 
+import time
 from collections.abc import Iterable, Mapping
 from typing import Generic, TypeVar
 
@@ -10,16 +11,20 @@ from toolcrib.core.agent import Agent
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.drafts import Document, DocumentKind
 from toolcrib.core.errors import NotFoundError, Problem
+from toolcrib.core.events import EnabledTrigger
 from toolcrib.core.principal import Principal
 from toolcrib.core.records import TOOLKIT_DELETED
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.people.keys import Keys
 from toolcrib.pipeline.kept import KeptResults
 from toolcrib.policy.authoring import check_author
+from toolcrib.policy.events import definition_of
 from toolcrib.publishing.portal import PortalCatalog, Publication
 from toolcrib.review.catalogs import review
 from toolcrib.review.pending import need_confirmation
 from toolcrib.store.approvals import Approvals
+from toolcrib.store.enabled_triggers import EnabledTriggers
+from toolcrib.store.events import Events
 from toolcrib.store.paused_runs import forget_runs
 from toolcrib.store.rates import forget_agent
 
@@ -111,11 +116,35 @@ class Publishing(UseCases):
             agents = (agents | Approvals(database).live_agents()) - after.agents.keys()
             toolkits |= self._parts.resolver.accounts.toolkit_ids() - after.toolkits.keys()
             toolkits -= {document.id for document in self._portal.documents.all("toolkit")}
-        notes = [self._end_agent(principal, id) for id in sorted(agents)]
+        notes = self._follow_triggers(principal, before, after, is_sync=is_sync)
+        notes += [self._end_agent(principal, id) for id in sorted(agents)]
         notes += [self._end_toolkit(principal, id) for id in sorted(toolkits)]
         return [Problem(note) for note in notes if note]
 
+    def _follow_triggers(
+        self, principal: Principal, before: Catalog, after: Catalog, *, is_sync: bool
+    ) -> list[str | None]:
+        store, ended = EnabledTriggers(self._database), []
+        for one in store.find(enabled=True):
+            was, now = definition_of(one, before), definition_of(one, after)
+            if (was or is_sync) and not now:
+                self._end_trigger(principal, one, "Its trigger was removed or renamed.")
+                ended.append(one.trigger)
+            elif is_sync and one.agent and one.agent not in after.agents:
+                self._end_trigger(principal, one, "The agent that enabled it was deleted.")
+            elif now and now[1].poll and not (was and was[1].poll == now[1].poll):
+                store.change(one.id, next_poll_at=time.time())
+        advice = "If a service still has its webhook, remove that there."
+        return [f"The trigger {slug} is gone, so it is disabled. {advice}" for slug in sorted(set(ended))]
+
+    def _end_trigger(self, principal: Principal, one: EnabledTrigger, why: str) -> None:
+        EnabledTriggers(self._database).switch_off(one.id, error=why)
+        self._audit_trigger(principal, "trigger.disable", one, enabled=False, why=why)
+
     def _end_agent(self, principal: Principal, id: str) -> str | None:
+        for one in EnabledTriggers(self._database).find(agent=id, enabled=True):
+            self._end_trigger(principal, one, "The agent that enabled it was deleted.")
+        Events(self._database).forget(agent=id)
         Approvals(self._database).expire(agent=id)
         forget_agent(self._database, id)
         KeptResults(self._parts.expiring).forget_agent(id)
@@ -136,6 +165,9 @@ class Publishing(UseCases):
         """Accounts are only disabled unless someone asked for more, since a file can go missing by accident."""
         accounts, configs = self._parts.resolver.accounts, self._parts.auth_configs
         self._parts.published.store.retire(id)
+        for one in EnabledTriggers(self._database).find(toolkit=id, enabled=True):
+            self._end_trigger(principal, one, "Its toolkit was deleted.")
+        Events(self._database).forget(toolkit=id)
         Approvals(self._database).expire(toolkit=id)
         for name in (name for name in self._parts.expiring.ids(SET_ASIDE) if name.startswith(f"{id} ")):
             self._parts.expiring.delete(SET_ASIDE, name)

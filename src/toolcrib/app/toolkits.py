@@ -67,6 +67,7 @@ class ToolkitEdit:
     also: Callable[[], object] | None = None  # a further use case, for the same transaction
     confirmed: str | None = None  # unless it is None, the change waits until its review is confirmed
     notes: list[str] = field(default_factory=list)  # for that review
+    triggers: Json | None = None  # None keeps those that it has
 
     def describe_by(self, stored: Document | None, files: Mapping[str, bytes]) -> None:
         """An API description, with the files that it refers to, in place of any earlier one."""
@@ -92,7 +93,8 @@ class _Checked(NamedTuple):
 
 def _drafted(slug: str, stored: Document | None, edit: ToolkitEdit) -> tuple[Draft, dict[str, bytes]]:
     """With the content of each new attachment, by its hash."""
-    file = tool_file(slug, {"toolkits": {slug: edit.keys}, "tools": edit.tools})
+    triggers = stored.draft.file.get("triggers") if stored and edit.triggers is None else edit.triggers
+    file = tool_file(slug, {"toolkits": {slug: edit.keys}, "tools": edit.tools, "triggers": triggers})
     draft, given = stored.draft if stored else Draft(file=file), edit.attachments
     hashes = {name: content_hash(content) for name, content in given.items() if content is not None}
     draft = replace(
@@ -196,7 +198,7 @@ class ToolkitCases(Publishing):
         """The toolkit is checked with no tools, since those may depend on what its server is about to say."""
         about_tools = ("include", "exclude", "require_approval", source.kept_file and source.toolkit_key)
         keys = {key: value for key, value in edit.keys.items() if key not in about_tools}
-        bare = ToolkitEdit(keys, {}, personal_secret=edit.personal_secret)
+        bare = ToolkitEdit(keys, {}, triggers={}, personal_secret=edit.personal_secret)
         toolkit = self._checked(principal, slug, owner, stored, *_drafted(slug, stored, bare), bare).toolkit
         toolkit = replace(toolkit, kind=source_name(source))
         lister, user_id = self._lister(principal, toolkit)
@@ -218,7 +220,7 @@ class ToolkitCases(Publishing):
             slug: {key: value for key, value in keys.items() if key not in own} if slug in slugs else keys
             for slug, keys in document.draft.file["tools"].items()
         }
-        draft = replace(document.draft, file=document.draft.file | {"tools": tools})
+        draft = replace(document.draft, file=document.draft.file | {"tools": tools, "triggers": {}})
         compiled = compile_toolkit(document.slug, draft, self._live.get(), self.attachment)
         return {tool.slug: tool for tool in compiled.toolkit.tools if tool.slug in slugs}
 

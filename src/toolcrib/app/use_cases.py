@@ -7,6 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from toolcrib.app.components import Components
 from toolcrib.app.live_catalog import LiveCatalog
+from toolcrib.core.events import EnabledTrigger
 from toolcrib.core.field_changes import field_changes
 from toolcrib.core.principal import Principal
 from toolcrib.core.records import AuthConfig, Key, Secret
@@ -71,6 +72,13 @@ class UseCases:
         if config := now or was:
             before, after = config_summary(was), config_summary(now)
             self._audit(by, action, config.id, detail, name=config.name, before=before, after=after)
+
+    def _audit_trigger(
+        self, by: Principal, action: str, one: EnabledTrigger, *, enabled: bool | None, why: str | None = None
+    ) -> None:
+        name = f"{'a personal trigger' if '/' in one.toolkit else one.trigger} for {one.user_id or 'the organization'}"
+        after = None if enabled is None else {"enabled": enabled}
+        self._audit(by, action, one.id, why, name=name, before={"enabled": one.enabled}, after=after)
 
     def _revoke_keys(self, principal: Principal, keys: Iterable[Key], why: str | None = None) -> list[Key]:
         """Gives those that were still good."""

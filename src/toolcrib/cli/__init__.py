@@ -41,6 +41,8 @@ COMMANDS = {
     "monitor": "logs:monitor",
     "approvals": "approvals:approvals",
     "trigger": "triggers:trigger",
+    "events": "events:events",
+    "subscription": "events:subscription",
     "secret": "secrets:secret",
     "connect": "accounts:connect",
     "accounts": "accounts:accounts",

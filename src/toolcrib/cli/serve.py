@@ -19,7 +19,7 @@ def _option(name: str, *names: str, **keys: Any) -> Callable[[Callable[..., None
     return click.option(f"--{name}", *names, envvar=variable, show_envvar=True, show_default=True, **keys)
 
 
-def _public_url(given: str | None) -> str | None:
+def checked_public_url(given: str | None) -> str | None:
     from toolcrib.core.addresses import origin_of
 
     if not given:
@@ -73,7 +73,7 @@ def serve(workspace: "Workspace", /, public_url: str | None, **given: Any) -> No
     from toolcrib.server import portal, running
     from toolcrib.server.options import Options
 
-    options = Options(public_url=_public_url(public_url), **given)
+    options = Options(public_url=checked_public_url(public_url), **given)
     running.check_tls(options)
     with running.listen(options) as listener:
         app = App(workspace.root, published=True, environment=workspace.environment)
@@ -81,6 +81,7 @@ def serve(workspace: "Workspace", /, public_url: str | None, **given: Any) -> No
         app.storage.check_key()
         url = running.local_url(options, listener)
         base_url = options.public_url or url
+        app.triggers.note_server_url(base_url)
         lines = [f"Toolcrib is serving {len(app.catalog.view())} tools at {url}"]
         lines += [f"  In the environment {app.environment}"] * bool(app.environment)
         lines += [f"  Portal  {base_url}/", f"  REST    {base_url}/api/v3.1", f"  MCP     {base_url}/mcp"]

@@ -90,14 +90,6 @@ class Catalog:
     def triggers_of(self, user_id: str | None) -> list[tuple[Toolkit, Trigger]]:
         return [(toolkit, trigger) for toolkit in self.toolkits_of(user_id) for trigger in toolkit.triggers]
 
-    def trigger(self, slug: str, user_id: str | None = None) -> tuple[Toolkit, Trigger]:
-        """The organization's trigger of that slug, or else the user's own."""
-        known = self.triggers_of(user_id)
-        if found := [pair for pair in known if pair[1].slug.lower() == slug.lower()]:
-            return min(found, key=lambda pair: (pair[0].owner is not None, pair[0].in_portal))
-        advice = did_you_mean(slug, [trigger.slug for _, trigger in known])
-        raise NotFoundError(f"There is no trigger {slug[:80]!r}.{advice}")
-
     def toolkit_of(self, tool: Tool) -> Toolkit:
         return self.toolkits[scoped(tool.owner, tool.toolkit)]
 

@@ -11,6 +11,7 @@ META_TOOLKIT = "toolcrib"
 MOST_AT_ONCE = 50
 SUMMARY_CHARACTERS = 300
 CODE_CHARACTERS = 50_000
+WAIT_SECONDS = 25  # MCP clients commonly give up on a call after 30 or 60
 
 _TEXT = {"type": "string"}
 
@@ -107,6 +108,27 @@ RUN_CODE = replace(
     ),
     destructive=True,
 )
+WAIT_FOR_EVENT = _meta(
+    "wait_for_event",
+    "Wait until something happens, and get its events. A trigger that you name is enabled if it is not yet. "
+    "To miss nothing between two calls, pass the last result's `after`.",
+    {
+        "type": "object",
+        "properties": {
+            "trigger": {**_TEXT, "maxLength": 64, "description": "Its slug. By default any that is enabled."},
+            "arguments": {"type": "object", "additionalProperties": True, "description": "The trigger's."},
+            "after": {**_TEXT, "description": "An event's id. By default only what happens from now on."},
+            "timeout": {
+                "type": "number",
+                "minimum": 0,
+                "maximum": 300,
+                "default": WAIT_SECONDS,
+                "description": "Seconds.",
+            },
+        },
+    },
+    read_only=False,
+)
 DISCOVERY = (SEARCH_TOOLS, GET_TOOL_SCHEMAS, CALL_TOOLS, CONNECT_ACCOUNT)
 
 # The same tools under the names that Composio's SDKs look for.
@@ -120,7 +142,9 @@ COMPOSIO = (
     replace(CALL_TOOLS, slug="COMPOSIO_MULTI_EXECUTE_TOOL"),
     replace(CONNECT_ACCOUNT, slug="COMPOSIO_MANAGE_CONNECTIONS"),
 )
-META_TOOLS = {tool.slug.lower(): tool for tool in (READ_RESULT, RUN_CODE, *DISCOVERY, *COMPOSIO)}
+META_TOOLS = {
+    tool.slug.lower(): tool for tool in (READ_RESULT, RUN_CODE, WAIT_FOR_EVENT, *DISCOVERY, *COMPOSIO)
+}
 
 
 def without_extras(value: Any, schema: Json) -> Any:

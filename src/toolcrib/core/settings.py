@@ -45,6 +45,10 @@ class Settings:
     approval_webhook: str | None = _setting(
         None, "A URL that is told of each waiting call and each decision. It may be `${NAME}`."
     )
+    event_retention_days: float = _setting(7.0, "Days that an event is kept, once this is synced.", gt=0)
+    webhooks_per_minute: int = _setting(
+        12_000, "The most requests that a server's worker takes for one enabled trigger. More get 429.", gt=0
+    )
     search_model: str | None = _setting(
         None, "An embedding model for search: a Hugging Face name, or a folder."
     )

@@ -15,11 +15,13 @@ from toolcrib.core.inputs import SECRET_NAME, check_user, parse_expiry
 from toolcrib.core.records import PENDING, PENDING_SECONDS, WARN_SECONDS, Secret
 from toolcrib.core.settings import Settings
 from toolcrib.credentials.backends import Backends, Reference
+from toolcrib.credentials.expiry import expiry_event
 from toolcrib.credentials.kind import KINDS, CredentialKind
 from toolcrib.credentials.kinds.oauth import OAuthGrant
 from toolcrib.credentials.vault import Vault, secret_binding
 from toolcrib.net.client import HttpClient
 from toolcrib.store.database import Database
+from toolcrib.store.events import Events
 from toolcrib.store.tables import secrets, tokens
 
 
@@ -181,9 +183,13 @@ class Secrets:
     def change(self, secret: Secret, **fields: Any) -> Secret:
         this = secrets.c.id == secret.id
         with self.database.transaction() as connection:
+            expires = fields.get("status") == "EXPIRED" and self.count(this, secrets.c.status == "ACTIVE")
             if not connection.execute(
                 update(secrets).where(this).values({"updated_at": time.time()} | _as_row(fields))
             ).rowcount:
                 raise NotFoundError(f"The {secret.title} has been deleted.")
             self.database.note_change()
-            return self.find(this)[0]
+            changed = self.find(this)[0]
+            if expires and (changed.owner or changed.toolkit):
+                Events(self.database).add([expiry_event(changed)])
+            return changed

@@ -18,6 +18,7 @@ from sqlalchemy import Connection, delete, select, update
 from toolcrib.core.errors import StoreError, UsageError
 from toolcrib.credentials.key_file import KEY_VARIABLE, KeySource, new_key
 from toolcrib.store.database import Database
+from toolcrib.store.event_tables import enabled_triggers, subscriptions
 from toolcrib.store.tables import secrets, state, tokens
 
 if TYPE_CHECKING:
@@ -37,6 +38,11 @@ def secret_binding(owner: str | None, name: str) -> Binding:
 
 def token_binding(secret_id: str) -> Binding:
     return ("token", secret_id)
+
+
+def signing_binding(id: str) -> Binding:
+    """Of what an enabled trigger verifies with, or a subscription signs with."""
+    return ("signing secret", id)
 
 
 def _derive(key: str, purpose: bytes) -> bytes:
@@ -125,6 +131,8 @@ class Vault:
             self._database.lock(connection, "vault")
             connection.execute(delete(state).where(state.c.name.in_([_KEY_ID, _SIGNING_KEY])))
             connection.execute(delete(tokens))
+            for table in (enabled_triggers, subscriptions):
+                connection.execute(update(table).values(sealed=None))
             self._signing_key = None
             return connection.execute(delete(secrets)).rowcount
 
@@ -151,6 +159,13 @@ class Vault:
             connection.execute(
                 update(tokens).where(tokens.c.secret_id == row.secret_id).values(sealed=sealed)
             )
+        for table in (enabled_triggers, subscriptions):
+            for id, old in connection.execute(
+                select(table.c.id, table.c.sealed).where(table.c.sealed.is_not(None))
+            ).all():
+                connection.execute(
+                    update(table).filter_by(id=id).values(sealed=again(old, signing_binding(id)))
+                )
         if (signing_key := _get(connection, _SIGNING_KEY)) is not None:
             self._put(connection, _SIGNING_KEY, again(signing_key, (_SIGNING_KEY,)))
         self._put(connection, _KEY_ID, key_id)

@@ -32,6 +32,7 @@ from toolcrib.core.toolkit import Toolkit
 from toolcrib.crib.batch import Asked, in_order
 from toolcrib.crib.extras import Extras
 from toolcrib.crib.files import Files, Folder
+from toolcrib.crib.hearing import TriggerMethods
 from toolcrib.crib.modifiers import Modifier, Names
 from toolcrib.crib.sessions import Session
 
@@ -58,7 +59,7 @@ def _reported(report: "ImportReport") -> Toolkit:
     return report.toolkit
 
 
-class AsyncToolcrib:
+class AsyncToolcrib(TriggerMethods):
     """Tools in memory, those of the workspace in a folder, or those of the server at `url`.
 
     A path given for a file argument is sent only from `upload_dirs`. With `download_dir`, files in results are

@@ -6,9 +6,10 @@ The loop is not the caller's, so these methods also work where a loop is running
 import asyncio
 import threading
 import weakref
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable, Iterator
+from contextlib import suppress
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from toolcrib.core.errors import UsageError
 from toolcrib.core.scope import Scope
@@ -16,6 +17,9 @@ from toolcrib.crib.asynchronous import AsyncToolcrib, Versions
 from toolcrib.crib.files import Folder
 from toolcrib.crib.modifiers import Modifier, Names
 from toolcrib.crib.sessions import Session
+
+if TYPE_CHECKING:
+    from toolcrib.core.events import Event
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -130,6 +134,33 @@ class Toolcrib:
         return Session(self, user_id, agent, Scope.of(toolkits, tool_slugs, tags, code_mode))
 
     evaluate = _waiting(AsyncToolcrib.evaluate)
+
+    def events(
+        self,
+        after: str | None = None,
+        follow: bool = True,
+        *,
+        trigger: str | None = None,
+        user_id: str | None = None,
+        agent: str | None = None,
+        failed: bool = False,
+    ) -> Iterator["Event"]:
+        coming = self.asynchronous.events(
+            after, follow, trigger=trigger, user_id=user_id, agent=agent, failed=failed
+        )
+
+        async def following() -> "Event | None":
+            return await anext(coming, None)
+
+        try:
+            while event := self.thread.wait(following()):
+                yield event
+        finally:
+            with suppress(UsageError, RuntimeError):  # this Toolcrib is closed, or Ctrl-C is ending the wait
+                self.thread.wait(coming.aclose())
+
+    events.__doc__ = AsyncToolcrib.events.__doc__
+
     import_openapi = _waiting(AsyncToolcrib.import_openapi)
     import_graphql = _waiting(AsyncToolcrib.import_graphql)
     import_sql = _waiting(AsyncToolcrib.import_sql)
@@ -158,3 +189,13 @@ class Toolcrib:
     reload = _waiting(AsyncToolcrib.reload)
     logs = _waiting(AsyncToolcrib.logs)
     audit = _waiting(AsyncToolcrib.audit)
+    enable_trigger = _waiting(AsyncToolcrib.enable_trigger)
+    disable_trigger = _waiting(AsyncToolcrib.disable_trigger)
+    list_triggers = _waiting(AsyncToolcrib.list_triggers)
+    test_trigger = _waiting(AsyncToolcrib.test_trigger)
+    rerun_events = _waiting(AsyncToolcrib.rerun_events)
+    add_subscription = _waiting(AsyncToolcrib.add_subscription)
+    list_subscriptions = _waiting(AsyncToolcrib.list_subscriptions)
+    delete_subscription = _waiting(AsyncToolcrib.delete_subscription)
+    list_deliveries = _waiting(AsyncToolcrib.list_deliveries)
+    resend_events = _waiting(AsyncToolcrib.resend_events)

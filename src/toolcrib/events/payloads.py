@@ -59,7 +59,7 @@ def pick(key: str, expression: str | Json, value: Any, context: Json, *, is_stri
     try:
         return mapping.apply(value, variables=context, is_strict=is_strict)
     except CallError as error:
-        raise CallError(f"`{key}`{str(error).removeprefix('The mapping')}") from None
+        raise CallError(f"`{key}`{str(error).removeprefix('The mapping')}".replace("\0", "")) from None
 
 
 def items_of(trigger: Trigger, body: Any, context: Json) -> list[Any]:

@@ -4,7 +4,7 @@ import asyncio
 import random
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -59,6 +59,7 @@ class HttpClient:
         max_bytes: int | None = None,
         listener: Listener | None = None,
         sign: Sign | None = None,
+        redirects: Container[int] = REDIRECTS,
     ) -> Reply:
         """The reply, whatever its status, after redirects and retries. `deadline` is on `time.monotonic()`.
 
@@ -95,7 +96,7 @@ class HttpClient:
                         sign,
                         certificate,
                     )
-                    if reply.status not in REDIRECTS:
+                    if reply.status not in redirects:
                         break
                     answered = True
                     following = follow(request, origin, reply, masker)

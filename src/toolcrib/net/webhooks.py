@@ -1,20 +1,53 @@
-"""Messages to a URL that the owner named, signed as Standard Webhooks."""
+"""Messages to a URL that someone subscribed, signed as Standard Webhooks."""
 
-from base64 import b64encode
-from datetime import UTC, datetime
+import hmac
+import time
+from base64 import b64decode, b64encode
 
+from toolcrib.core.addresses import AddressRule, origin_of
 from toolcrib.core.http import Request
+from toolcrib.core.masking import Masker
 from toolcrib.core.media import JSON
+from toolcrib.net.client import HttpClient
+
+_PREFIX = "whsec_"
+_MOST_REPLY_BYTES = 1024 * 1024
 
 
 def webhook_secret(key: bytes) -> str:
-    return f"whsec_{b64encode(key).decode()}"
+    return f"{_PREFIX}{b64encode(key).decode()}"
 
 
-def webhook_request(url: str, id: str, body: bytes, secret: str | None) -> Request:
-    from standardwebhooks import Webhook
+def _headers(id: str, body: bytes, secret: str | None, for_composio: bool) -> dict[str, str]:
+    now = str(int(time.time()))
+    headers = {"Content-Type": JSON, "webhook-id": id, "webhook-timestamp": now}
+    if not secret:
+        return headers
+    # The standard's key is what the secret encodes, and Composio's is its text. A receiver accepts any that fits.
+    keys = [b64decode(secret.removeprefix(_PREFIX)), *[secret.encode()] * for_composio]
+    digests = (hmac.digest(key, f"{id}.{now}.".encode() + body, "sha256") for key in keys)
+    return headers | {"webhook-signature": " ".join(f"v1,{b64encode(each).decode()}" for each in digests)}
 
-    now = datetime.now(UTC)
-    headers = {"Content-Type": JSON, "webhook-id": id, "webhook-timestamp": str(int(now.timestamp()))}
-    signed = {"webhook-signature": Webhook(secret).sign(id, now, body.decode())} if secret else {}
-    return Request("POST", url, headers | signed, body)
+
+async def send_webhook(
+    http: HttpClient,
+    url: str,
+    id: str,
+    body: bytes,
+    secret: str | None,
+    *,
+    seconds: float,
+    allow_private: bool,
+    for_composio: bool = False,
+) -> int:
+    """The reply's status. A redirect is followed only if it keeps the message whole and at its origin."""
+    origins = (origin_of(url),)
+    reply = await http.send(
+        Request("POST", url, _headers(id, body, secret, for_composio), body),
+        AddressRule(origins, origins if allow_private else ()),
+        deadline=time.monotonic() + seconds,
+        masker=Masker([url]),
+        max_bytes=_MOST_REPLY_BYTES,
+        redirects=(307, 308),
+    )
+    return reply.status

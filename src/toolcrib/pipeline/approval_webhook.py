@@ -7,38 +7,33 @@ import time
 
 import msgspec
 
-from toolcrib.core.addresses import AddressRule, origin_of
 from toolcrib.core.errors import CallError, StoreError
-from toolcrib.core.masking import Masker
 from toolcrib.core.records import Approval
 from toolcrib.credentials.vault import Vault
 from toolcrib.net.client import HttpClient
-from toolcrib.net.webhooks import webhook_request, webhook_secret
-from toolcrib.policy.approvals import private_to
+from toolcrib.net.webhooks import send_webhook, webhook_secret
+from toolcrib.policy.approvals import approval_event, private_to
 from toolcrib.store.approvals import Approvals
 
 logger = logging.getLogger("toolcrib")
 
 WEBHOOK_SECONDS = 3.0
-_PAYLOADS = ("arguments", "requests")  # those are for whoever may approve
 
 
 def _body(approval: Approval) -> bytes:
-    event, text = {
-        "pending": ("waiting", f"waits for approval: toolcrib approvals approve {approval.id}"),
-        "approved": ("approved", f"was approved by {approval.decided_by}."),
-        "denied": ("denied", f"was denied by {approval.decided_by}. {approval.reason or ''}".strip()),
+    event = approval_event(approval)
+    text = {
+        "pending": f"waits for approval: toolcrib approvals approve {approval.id}",
+        "approved": f"was approved by {approval.decided_by}.",
+        "denied": f"was denied by {approval.decided_by}. {approval.reason or ''}".strip(),
     }[approval.status]
+    whose = approval.user_id or approval.agent
     return msgspec.json.encode(
         {
-            "event": f"approval.{event}",
+            "event": event.trigger,
             "text": f"A call of {approval.tool} {text}",
-            "for": approval.user_id or approval.agent,
-            "approval": {
-                name: value
-                for name, value in msgspec.structs.asdict(approval).items()
-                if name not in _PAYLOADS
-            },
+            "for": whose,
+            "approval": event.data,
         }
     )
 
@@ -63,14 +58,11 @@ class ApprovalWebhook:
             secret = None
             logger.warning("The message to the approval_webhook is not signed. %s", error)
         try:
-            reply = await http.send(
-                webhook_request(url, id, _body(approval), secret),
-                AddressRule((origin_of(url),), (origin_of(url),)),
-                deadline=time.monotonic() + WEBHOOK_SECONDS,
-                masker=Masker([url]),
+            status = await send_webhook(
+                http, url, id, _body(approval), secret, seconds=WEBHOOK_SECONDS, allow_private=True
             )
-            if not reply.ok:
-                logger.warning("The approval_webhook answered %s.", reply.status)
+            if not 200 <= status < 300:
+                logger.warning("The approval_webhook answered %s.", status)
         except ValueError:
             logger.warning("The approval_webhook is not a URL, or names a variable that is not set.")
         except CallError as error:

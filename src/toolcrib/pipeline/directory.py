@@ -26,6 +26,7 @@ from toolcrib.core.short_names import short_name
 from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.policy.calls import has_code_mode, tools_of
+from toolcrib.policy.events import waiting_tool
 from toolcrib.policy.identity import agent_of
 
 if TYPE_CHECKING:
@@ -51,9 +52,16 @@ class Directory:
         self._published, self._embeddings, self._root = published, embeddings, root
 
     async def select(self, catalog: Catalog, selection: Selection) -> list[Tool]:
-        principal = selection.principal
-        if (agent := agent_of(principal, catalog)) and not agent.enabled:
+        if (agent := agent_of(selection.principal, catalog)) and not agent.enabled:
             return []
+        tools = await self._select(catalog, selection, agent)
+        is_listening = selection.for_model and agent and agent.triggers
+        if is_listening and agent and (waiting := waiting_tool(selection.principal, agent, catalog)):
+            return [*tools, waiting] if tools else [waiting, READ_RESULT]
+        return tools
+
+    async def _select(self, catalog: Catalog, selection: Selection, agent: Agent | None) -> list[Tool]:
+        principal = selection.principal
         if selection.for_model:
             is_discovering = principal.discovery or bool(agent and agent.discovery)
             if has_code_mode(principal, agent):

@@ -125,6 +125,7 @@ class Pipeline:
     paused_runs: PausedRuns
     recorder: Recorder
     connect_link: Callable[[Principal, Toolkit], Awaitable[str | None]]
+    wait_for_event: Callable[[Execution, Json], Awaitable[Json]]
     _sources: dict[str, Source] = field(default_factory=dict)
 
     def execute(self, call: Call) -> Awaitable[Result]:

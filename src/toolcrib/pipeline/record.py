@@ -113,7 +113,7 @@ def row_of(
         key_id=principal.key_id,
         account_id=execution.account_id if execution else None,
         via=principal.via,
-        parent=call.parent.log_id if call.parent else None,
+        parent=(call.parent.log_id or None) if call.parent else None,
         successful=result.successful,
         code=AGENT_DISABLED if is_switched_off else result.code,
         error=error,

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from toolcrib.core.approval_rules import ApprovalRule
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import ForbiddenError
+from toolcrib.core.events import Event
 from toolcrib.core.principal import Principal
 from toolcrib.core.records import Approval, Signature
 from toolcrib.core.wildcards import matches
@@ -41,6 +42,23 @@ def need_approver(principal: Principal) -> None:
 
 def private_to(approval: Approval) -> str | None:
     return owner_of(approval.toolkit) or (None if approval.by_toolkit else owner_of(approval.agent))
+
+
+def approval_event(approval: Approval) -> Event:
+    """Without the call's arguments and requests, which are for whoever may approve."""
+    return Event(
+        trigger=f"approval.{'waiting' if approval.status == 'pending' else approval.status}",
+        user_id=approval.user_id,
+        toolkit=approval.toolkit,
+        account_id=approval.account_id,
+        agent=approval.agent,
+        private_to=private_to(approval),
+        data={
+            name: value
+            for name, value in to_builtins(approval).items()
+            if name not in ("arguments", "requests")
+        },
+    )
 
 
 def sees_approval(principal: Principal, approval: Approval) -> bool:

@@ -88,6 +88,11 @@ def toolkit_guard(
         "runs Python code": published and published.runs_code(),
         "carries a secret of the organization": any(map(keys.get, _SECRET_KEYS))
         and not draft.personal_secret,
+        "verifies webhooks with a secret of the organization": not draft.personal_secret
+        and any(
+            (each.get("webhook") or {}).get("secret") for each in draft.file.get("triggers", {}).values()
+        ),
+        "has triggers that others may have enabled": is_shared and draft.file.get("triggers"),
         "signs in to its server for the organization": is_shared and (keys.get("mcp") or {}).get("oauth"),
         "says where its OAuth tokens come from": is_shared and keys.get("oauth_options"),
         "acts with each person's own account": is_shared and keys.get("per_user"),

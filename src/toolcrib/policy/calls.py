@@ -9,7 +9,7 @@ from toolcrib.core.call import Call
 from toolcrib.core.catalog import Catalog, ToolsBySlug
 from toolcrib.core.errors import CallError
 from toolcrib.core.http import SAFE_METHODS, Request
-from toolcrib.core.meta import META_TOOLS, READ_RESULT, RUN_CODE
+from toolcrib.core.meta import META_TOOLS, READ_RESULT, RUN_CODE, WAIT_FOR_EVENT
 from toolcrib.core.principal import Principal
 from toolcrib.core.tool import Tool
 from toolcrib.core.toolkit import Toolkit, scoped
@@ -90,6 +90,9 @@ def meta_tool(call: Call, agent: Agent | None, catalog: Catalog) -> Tool | None:
     is_coding = has_code_mode(principal, agent)
     if tool is RUN_CODE and not is_coding and (agent or principal.scope):
         return None
+    if tool is WAIT_FOR_EVENT:
+        is_granted = agent is None or agent.triggers
+        return tool if is_granted and tool.slug not in tools_of(principal, agent, catalog) else None
     is_discovering = tool is not RUN_CODE and (principal.discovery or (agent and agent.discovery))
     is_shown = not call.parent and (is_coding or is_discovering)
     return tool if is_shown or tool.slug.lower() not in tools_of(principal, agent, catalog) else None

@@ -44,7 +44,11 @@ def tool_file(slug: str, file: Any) -> Json:
         raise DefinitionError(f"slug: {slug[:80]!r} cannot name a toolkit. {rule}")
     written = checked(ToolFile, file, FileLocation("")).model_dump(exclude_unset=True)
     toolkits, tools = written.get("toolkits", {}), written.get("tools", {})
-    homes = {name.lower() for name in [*toolkits, *(keys.get("toolkit") or slug for keys in tools.values())]}
+    triggers = checked(ToolFile, {"triggers": file.get("triggers")}, FileLocation("")).model_dump(
+        exclude_unset=True, by_alias=True
+    )["triggers"]
+    members = (*tools.values(), *triggers.values())
+    homes = {name.lower() for name in [*toolkits, *(keys.get("toolkit") or slug for keys in members)]}
     if homes - {slug} or len(toolkits) > 1:
         raise DefinitionError(f"This document may hold only the toolkit {slug} and its tools.")
     if len({name.lower() for name in tools}) < len(tools):
@@ -52,7 +56,9 @@ def tool_file(slug: str, file: Any) -> Json:
     return {
         "toolkits": {slug: next(iter(toolkits.values()), {})},
         "tools": {name: {"toolkit": slug} | keys | {"toolkit": slug} for name, keys in tools.items()},
-    }
+    } | (
+        {"triggers": {name: keys | {"toolkit": slug} for name, keys in triggers.items()}} if triggers else {}
+    )
 
 
 def refuse_stale(kind: DocumentKind, slug: str, stored: Document | None, revision: int | None) -> int:
@@ -71,6 +77,12 @@ def refuse_stale(kind: DocumentKind, slug: str, stored: Document | None, revisio
 def refuse_clashes(toolkit: Toolkit, catalog: Catalog) -> None:
     """Portal tools never override."""
     slugs = {tool.slug.lower() for tool in toolkit.tools}
+    triggers = {trigger.slug.lower() for trigger in toolkit.triggers}
+    for home, trigger in catalog.triggers_of(toolkit.owner):
+        if home.id != toolkit.id and trigger.slug.lower() in triggers:
+            raise ConflictError(
+                f"The toolkit {home.slug} has a trigger {trigger.slug} already. Rename yours."
+            )
     for other in catalog.toolkits_of(toolkit.owner):
         if other.id == toolkit.id and other.in_portal:
             continue

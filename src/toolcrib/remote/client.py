@@ -69,7 +69,7 @@ class Client:
                 "Pass api_key=, or set TOOLCRIB_API_KEY. Make one with `toolcrib key create NAME`."
             )
         self._timeout = aiohttp.ClientTimeout(total=timeout, sock_connect=10)
-        self._retries = retries
+        self.timeout, self._retries = timeout, retries
         self._sessions: dict[asyncio.AbstractEventLoop, aiohttp.ClientSession] = {}
 
     def _session(self) -> aiohttp.ClientSession:

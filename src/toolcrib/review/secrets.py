@@ -7,6 +7,10 @@ from toolcrib.review.change import Change
 def secret_removal(catalog: Catalog, name: str, owner: str | None) -> list[Change]:
     changes = []
     for toolkit in catalog.toolkits.values():
+        for trigger in toolkit.triggers if toolkit.secret_owner == owner else ():
+            if trigger.webhook and trigger.webhook.secret == name:
+                lost = f"loses the secret {name}, so its webhooks will be refused"
+                changes.append(Change.of(f"trigger {trigger.slug}", ("breaking", lost)))
         is_carried = toolkit.secret_owner == owner and name in toolkit.secret_names
         slugs = {tool.slug for tool in toolkit.tools if is_carried or (not owner and name in tool.secrets)}
         if slugs or is_carried:

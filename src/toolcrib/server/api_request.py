@@ -26,6 +26,11 @@ class ApiRequest:
     def base_url(self) -> str:
         return self._options.base_url(HTTPConnection(self._scope))
 
+    @property
+    def public_url(self) -> str | None:
+        """For a link that a service will call. A caller's Host header must not choose that."""
+        return self._options.public_url
+
     def acting_as(self, user_id: str | None = None, agent: str | None = None, **session: Any) -> Principal:
         """`session` may be a `scope`, `discovery` and `via`."""
         principal = acting_as(self.principal, self.app.catalog, user_id, agent)

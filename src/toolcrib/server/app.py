@@ -14,6 +14,7 @@ from toolcrib.server import connect, portal, transfers
 from toolcrib.server.errors import HANDLERS
 from toolcrib.server.gate import Door, Gate
 from toolcrib.server.health import Health
+from toolcrib.server.hooks import HookDoor
 from toolcrib.server.load import Load
 from toolcrib.server.mcp.http import McpDoor
 from toolcrib.server.metrics import Metrics
@@ -35,14 +36,21 @@ def create_app(app: App, options: Options | None = None) -> FastAPI:
     metrics.in_flight = app.serve(partial(connect.link_for_model, app, options), metrics.observe)
     mcp = McpDoor(app, health.closing)
     doors: dict[str, Door] = {"api": RestDoor(), "mcp": mcp, "metrics": metrics}
-    gate = partial(Gate, app=app, options=options, doors=doors, load=load)
+    gate = partial(
+        Gate, hooks=HookDoor(app, options, metrics), app=app, options=options, doors=doors, load=load
+    )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         asyncio.get_running_loop().set_default_executor(FairPool(THREADS, 2 * THREADS_PER_CALLER, "toolcrib"))
         await app.prepare()
         try:
-            async with health.watching(), mcp.running(), rechecking(app):
+            async with (
+                health.watching(),
+                mcp.running(),
+                rechecking(app),
+                app.events.serving(health.closing, metrics.observe_trigger),
+            ):
                 yield
         finally:
             await app.close()

@@ -68,12 +68,12 @@ class _Answer:
 
 
 class Gate:
-    """`doors` are the keyed parts, by their path's first segment. `pages` guard themselves."""
+    """`doors` are the keyed parts, by their path's first segment. `pages` and `hooks` guard themselves."""
 
     def __init__(
-        self, pages: ASGIApp, app: App, options: Options, doors: dict[str, Door], load: Load
+        self, pages: ASGIApp, app: App, options: Options, doors: dict[str, Door], load: Load, hooks: ASGIApp
     ) -> None:
-        self._pages = pages
+        self._pages, self._hooks = pages, hooks
         self._app = app
         self._options = options
         self._doors = doors
@@ -123,6 +123,9 @@ class Gate:
         self._hosts.check_host(host)
         if "\0" in path or b"%00" in scope["query_string"]:
             raise Refusal(400, "invalid_request", "The address holds a NUL character.")
+        if part == "hooks":
+            await self._hooks(scope, receive, send)
+            return
         door = self._doors.get(part)
         if (door or part == "connect") and (origin := headers.get(b"origin")) is not None:
             self._hosts.check_origin(origin, host)

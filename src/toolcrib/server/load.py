@@ -35,7 +35,7 @@ class Place:
     def become_stream(self) -> None:
         """A stream only waits for news, so it leaves its place to a request that has work to do."""
         if not self._load.streams.enter(self._caller, self._load.most):
-            message = "The server has too many MCP streams open. Calls work without one. Try again later."
+            message = "The server has too many streams open. MCP calls work without one. Try again later."
             raise unavailable("too_many_streams", message)
         self.leave()
         self._among = self._load.streams

@@ -4,11 +4,13 @@ import asyncio
 import logging
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from prometheus_client import (
     CONTENT_TYPE_LATEST,
     CollectorRegistry,
+    Counter,
     Histogram,
     ProcessCollector,
     generate_latest,
@@ -21,12 +23,27 @@ from starlette.types import Receive, Scope, Send
 
 from toolcrib.app.app import App
 from toolcrib.capacity.shares import Places
+from toolcrib.core.errors import StoreError
 from toolcrib.core.log_records import CallRecord
 from toolcrib.policy.identity import need_backend
 from toolcrib.server.api_request import ApiRequest
 
 BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 _LOGGED = ("id", "tool", "toolkit", "agent", "user_id", "key_id", "via", "code", "status", "duration_ms")
+_COUNTED = {
+    "webhook": ("webhooks", "Requests at the paths of triggers, by outcome."),
+    "poll": ("polls", "Polls, by outcome."),
+    "delivery": ("delivery_attempts", "Attempts to send an event to a subscriber, by outcome."),
+}
+_LAGS = {"poll": "How late each poll began.", "delivery": "From storing an event to its delivery."}
+_OF_THE_STORE = {
+    "deliveries_pending": "Deliveries that are still being tried.",
+    "deliveries_failed": "Deliveries that were given up, and can be sent again.",
+    "delivery_backlog_seconds": "The age of the oldest pending delivery.",
+    "events_failed": "Payloads on which `when` or `mapping` failed.",
+    "polls_failing": "Enabled polls whose last run failed.",
+    "poll_overdue_seconds": "How long the latest poll has been due.",
+}
 
 logger = logging.getLogger("toolcrib.calls")
 
@@ -43,6 +60,17 @@ class Metrics(Collector):
             buckets=BUCKETS,
             registry=None if has_workers else self._registry,
         )
+        registry = None if has_workers else self._registry
+        self._outcomes = {
+            what: Counter(f"toolcrib_{name}", text, ("outcome",), registry=registry)
+            for what, (name, text) in _COUNTED.items()
+        }
+        self._lags = {
+            what: Histogram(
+                f"toolcrib_{what}_lag_seconds", text, buckets=(*BUCKETS, 300, 3600), registry=registry
+            )
+            for what, text in _LAGS.items()
+        }
         self._series: dict[tuple[str | None, ...], Any] = {}
         if has_workers:
             MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
@@ -63,6 +91,13 @@ class Metrics(Collector):
             fields = {name: getattr(call, name) for name in _LOGGED}
             logger.info("%r %s in %.0f ms", call.tool, call.code or "ok", call.duration_ms, extra=fields)
 
+    def observe_trigger(self, what: str, outcome: str, lag: float | None) -> None:
+        if (series := self._series.get((what, outcome))) is None:
+            series = self._series[what, outcome] = self._outcomes[what].labels(outcome)
+        series.inc()
+        if lag is not None:
+            self._lags[what].observe(lag)
+
     def describe(self) -> list[Metric]:
         return []
 
@@ -79,6 +114,9 @@ class Metrics(Collector):
         for toolkit, places in dict(self.in_flight).items():
             in_flight.add_metric([toolkit], places.taken)
         yield in_flight
+        with suppress(StoreError):  # the other figures matter most while the store is away
+            for name, value in self._app.events.health().items():
+                yield GaugeMetricFamily(f"toolcrib_{name}", _OF_THE_STORE[name], value)
 
     async def __call__(
         self, api: ApiRequest, headers: object, body: bytes, scope: Scope, receive: Receive, send: Send

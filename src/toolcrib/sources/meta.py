@@ -175,6 +175,7 @@ _CODE: dict[str | None, Callable[[Execution, Json], Awaitable[Json | Output]]] =
     "call_tools": _call_tools,
     "connect_account": _connect_account,
     "read_result": _read_result,
+    "wait_for_event": lambda execution, asked: execution.host.wait_for_event(execution, asked),
 }
 
 

@@ -15,7 +15,9 @@ from sqlalchemy import ColumnElement, Connection, case, delete, func, select, tu
 from toolcrib.core.clock import latest_end
 from toolcrib.core.errors import CallError, ConflictError, NotFoundError
 from toolcrib.core.records import Approval, Signature
+from toolcrib.policy.approvals import approval_event
 from toolcrib.store.database import Database
+from toolcrib.store.events import Events, NewEvent
 from toolcrib.store.tables import approvals, calls, state
 
 KEPT_SECONDS = 30 * 86400  # after it has expired
@@ -91,6 +93,11 @@ class Approvals:
         connection.execute(update(approvals).where(approvals.c.id == approval.id).values(**values))
         return self.get(approval.id)
 
+    def _announced(self, approval: Approval) -> Approval:
+        """In the transaction that made it so."""
+        Events(self._database).add([NewEvent.of(approval_event(approval))])
+        return approval
+
     def find(
         self,
         status: str | None = None,
@@ -141,13 +148,12 @@ class Approvals:
         if is_last:
             by = ", ".join(dict.fromkeys(each.by for each in signed.signatures))
             signed = replace(signed, status="approved", decided_by=by, decided_at=time.time())
-        return self._save(connection, signed)
+        saved = self._save(connection, signed)
+        return self._announced(saved) if is_last else saved
 
     def deny(self, connection: Connection, approval: Approval, by: str, reason: str | None) -> Approval:
-        return self._save(
-            connection,
-            replace(approval, status="denied", decided_by=by, decided_at=time.time(), reason=reason),
-        )
+        denied = replace(approval, status="denied", decided_by=by, decided_at=time.time(), reason=reason)
+        return self._announced(self._save(connection, denied))
 
     def live_agents(self) -> set[str]:
         with self._database.read() as connection:
@@ -187,8 +193,9 @@ class Approvals:
                     ), False
                 if found.status == "approved":
                     today = replace(today, status="pending", decided_by=None, decided_at=None, signatures=())
-                return found if today == found else self._save(connection, today), found.status == "approved"
-            return self._add(connection, fingerprint, asked, seconds), True
+                    return self._announced(self._save(connection, today)), True
+                return found if today == found else self._save(connection, today), False
+            return self._announced(self._add(connection, fingerprint, asked, seconds)), True
 
     def _add(self, connection: Connection, fingerprint: str, asked: Approval, seconds: float) -> Approval:
         now, id = time.time(), f"apr_{token_hex(8)}"

@@ -9,13 +9,16 @@ from sqlalchemy import Connection, Table, func, select
 
 from toolcrib.core.errors import ConflictError, StoreError, UsageError
 from toolcrib.store.database import Database
+from toolcrib.store.event_tables import events, poll_memories
 from toolcrib.store.tables import blobs, metadata, tickets, versions
 
 _SQLITE_MARK = b"SQLite format 3\0"
 
 
 def _rows_at_once(table: Table) -> int:
-    return 4 if table in (blobs, versions, tickets) else 1000  # one of these may be a large file
+    if table in (blobs, versions, tickets):  # one of these may be a large file
+        return 4
+    return 50 if table in (events, poll_memories) else 1000
 
 
 def _copy_table(table: Table, reading: Connection, writing: Connection) -> int:

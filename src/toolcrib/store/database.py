@@ -14,7 +14,7 @@ from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc
 from sqlalchemy.pool import StaticPool
 
 from toolcrib.core.errors import ConflictError, StoreError
-from toolcrib.store import portal_tables, server_tables  # noqa: F401  (they add their tables to `metadata`)
+from toolcrib.store import event_tables, portal_tables, server_tables  # noqa: F401  (they add their tables to `metadata`)
 from toolcrib.store.pending import PendingWrites
 from toolcrib.store.tables import REVISION, metadata
 

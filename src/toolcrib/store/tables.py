@@ -16,7 +16,7 @@ from sqlalchemy import (
     true,
 )
 
-REVISION = "0007"  # the newest migration
+REVISION = "0008"  # the newest migration
 
 metadata = MetaData()
 
@@ -179,6 +179,7 @@ secrets = Table(
     Index("secrets_by_name", "owner", "name", unique=True),
     Index("secrets_by_toolkit", "toolkit", "owner"),
     Index("secrets_by_time", "created_at"),
+    Index("secrets_by_expiry", "expires_at"),
 )
 
 tokens = Table(

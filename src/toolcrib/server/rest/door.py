@@ -28,6 +28,7 @@ from toolcrib.server.rest.route import DECODED, TURNS
 ROUTERS = (
     *("proxy", "execute", "tools", "toolkits", "auth_configs", "accounts", "files", "agents"),
     *("publishing", "secrets", "keys", "records", "approvals", "inputs", "sessions"),
+    *("triggers", "events", "subscriptions"),
 )
 VERSIONS = ("v3.1", "v3")
 
@@ -35,7 +36,7 @@ VERSIONS = ("v3.1", "v3")
 NO_TELEMETRY = TelemetryConfig(tracing=False, metrics=False, logs=False, auto_configure=False)
 
 _EXECUTE = "/tools/execute/"
-_PAYLOADS = ("arguments", "body", "openapi", "referenced", "toolkit", "tools")
+_PAYLOADS = ("arguments", "body", "openapi", "referenced", "toolkit", "tools", "payload")
 _JSON = (b"content-type", b"application/json")
 
 

@@ -32,6 +32,9 @@ class ToolkitChange(Strict):
     tools: Json | None = Field(
         None, description="Tools as in a tool file. They replace those written before."
     )
+    triggers: Json | None = Field(
+        None, description="Triggers as in a tool file. They replace those written before."
+    )
     openapi: Json | None = Field(
         None, description="An OpenAPI or Swagger description: one tool an operation."
     )
@@ -78,7 +81,9 @@ def save_toolkit(api: Api, slug: str, asked: ToolkitChange, dry_run: DryRun = Fa
     stored = toolkits.document(api.principal, "toolkit", slug)
     keys = (toolkit_keys(stored.draft) if stored else {}) | asked.toolkit
     tools = asked.tools if asked.tools is not None else stored.draft.file.get("tools", {}) if stored else {}
-    edit = ToolkitEdit({key: value for key, value in keys.items() if value is not None}, tools)
+    edit = ToolkitEdit(
+        {key: value for key, value in keys.items() if value is not None}, tools, triggers=asked.triggers
+    )
     if asked.openapi is not None:
         edit.describe_by(
             stored,

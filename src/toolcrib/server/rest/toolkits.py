@@ -84,6 +84,7 @@ def shown_toolkit(api: ApiRequest, toolkit: Toolkit, count: int) -> ToolkitShown
     meta = Meta(
         description=toolkit.description,
         tools_count=count,
+        triggers_count=len(toolkit.triggers),
         version=toolkit.version,
         available_versions=[version.version for version in versions if not version.withdrawn],
         created_at=iso(versions[-1].created_at if versions else 0),

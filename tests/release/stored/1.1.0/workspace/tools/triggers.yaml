@@ -1,0 +1,1 @@
+triggers: {pinged: {webhook: {verify: bearer}}}
