@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 WORKER_BYTES = 192_000_000
 CALLER_BYTES = 96_000_000
-CALLER_PEAK_BYTES = 256_000_000  # with its request that is past the budget, unless that alone takes more
+CALLER_PEAK_BYTES = 128_000_000  # with its request that is past the budget, unless that alone takes more
 CALLER_SPOOLED_BYTES = 1_000_000_000  # past this, its new calls are refused before they are sent
 COPIES = 3  # of a body, at the most: as it came, as text, and as it is sent on
 SPOOL_BYTES = 131072  # a larger body goes to the disk

@@ -25,6 +25,9 @@ MAX_MEMORY = 270_000_000  # or eight times its size, where a setting lets it be 
 
 SERVING = Event()  # set once this process is a server
 
+_SHARING_BYTES = 4_000_000  # in a larger document, equal short texts are kept once
+_SHARED_CHARACTERS = 100
+_MOST_SHARED = 20_000
 _MAX_OPEN = 256
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _NOT_MARKS = _NOT_BRACKETS.replace(b",", b"")
@@ -102,6 +105,7 @@ def decode_in_pieces(data: bytes, decode: Callable[[bytes], Any]) -> Any:
     """
     root, start, opened = None, 0, b""
     growing: list[Any] = []
+    texts: dict[str, str] = {}
     for end, still_open in list(_cuts(data)):  # all first, so that what is too dense is never built
         head = b"".join(map(_OPENERS.__getitem__, opened)) + b"0," if opened else b""
         tail = b"".join(map(_CLOSERS.__getitem__, reversed(still_open)))
@@ -112,9 +116,25 @@ def decode_in_pieces(data: bytes, decode: Callable[[bytes], Any]) -> Any:
             let_go(growing)
             cause = getattr(error, "msg", None) or str(error).partition(" (byte")[0]
             raise ValueError(f"{cause}, between bytes {start:,} and {end:,}") from None
+        if len(data) > _SHARING_BYTES:
+            _share_texts(piece, texts)
         root = root if opened else piece
         growing, start, opened = _merged(growing, piece, len(still_open)), end + 1, still_open
     return root
+
+
+def _share_texts(piece: Any, texts: dict[str, str]) -> None:
+    """A long list repeats its states, names and URLs, and each copy would take 50 bytes more than its letters."""
+    if len(texts) > _MOST_SHARED:
+        texts.clear()
+    containers = [piece] if type(piece) in (dict, list) else []
+    for container in containers:
+        for key, value in container.items() if type(container) is dict else enumerate(container):
+            if (kind := type(value)) is str:
+                if len(value) <= _SHARED_CHARACTERS:
+                    container[key] = texts.setdefault(value, value)
+            elif kind is dict or kind is list:
+                containers.append(value)
 
 
 def _merged(growing: list[Any], piece: Any, still_open: int) -> list[Any]:
