@@ -5,6 +5,7 @@ import json
 import os
 import statistics
 import time
+from unittest.mock import patch
 
 from harness import HERE, Figure, github
 
@@ -15,9 +16,17 @@ DATA = HERE.parents[1] / "shared" / "search"
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
+def with_model():
+    return patch.dict(os.environ, TOOLCRIB_SEARCH_MODEL=MODEL, HF_HUB_DISABLE_TELEMETRY="1")
+
+
 def read(kind):
     files = [DATA / f"{name}.{kind}.jsonl" for name in ("toole", "bfcl", "tmdb")]
     return [json.loads(line) for file in files for line in file.read_text("utf-8").splitlines()]
+
+
+def public_queries():
+    return sorted(read("queries"), key=lambda q: hashlib.sha256(f"pool{q['query']}".encode()).digest())
 
 
 def filled(crib, definitions):
@@ -59,19 +68,16 @@ def query_milliseconds(definitions, queries):
 
 def measure():
     definitions = read("tools")
-    queries = sorted(read("queries"), key=lambda q: hashlib.sha256(f"pool{q['query']}".encode()).digest())[
-        :1000
-    ]
-    yield Figure("recall@5, default", recall(definitions, queries), "%", at_least=62)
+    queries = public_queries()[:1000]
+    yield Figure("recall@5, default", recall(definitions, queries), "%", at_least=64.3)
     median, slow = query_milliseconds(definitions, queries)
-    yield Figure("a query over 10,000 tools, median", median, "ms", at_most=10)
-    yield Figure("a query over 10,000 tools, 95th percentile", slow, "ms")
+    yield Figure("a query over 10,000 tools, median", median, "ms")
+    yield Figure("a query over 10,000 tools, 95th percentile", slow, "ms", at_most=10)
     with Toolcrib() as crib:
         count = len(crib.import_openapi(github(), "github").tools)
         size = len(json.dumps(OpenAIChat(crib, discovery=True).tools()))
     yield Figure(f"definitions for GitHub's {count} tools, discovery", size, "bytes", at_most=4000)
-    os.environ |= {"TOOLCRIB_SEARCH_MODEL": MODEL, "HF_HUB_DISABLE_TELEMETRY": "1"}
-    try:
-        yield Figure("recall@5, with embeddings", recall(definitions, queries), "%", at_least=71)
-    finally:
-        del os.environ["TOOLCRIB_SEARCH_MODEL"]
+    with with_model():
+        yield Figure("recall@5, with embeddings", recall(definitions, queries), "%", at_least=74.4)
+        _, slow = query_milliseconds(definitions, queries[:200])
+        yield Figure("a query with embeddings, 95th percentile", slow, "ms", at_most=150)

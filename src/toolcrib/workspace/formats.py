@@ -22,6 +22,7 @@ from toolcrib.core.redaction import checked_path
 from toolcrib.core.tool import LONGEST_TIMEOUT, Json
 from toolcrib.sources.base import SOURCES
 from toolcrib.workspace.credential_keys import Expression, OAuthKeys, VariableValue
+from toolcrib.workspace.trigger_keys import TriggerKeys
 
 TOOLKIT_SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 AGENT_SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
@@ -152,6 +153,7 @@ class _CommonToolKeys(FileKeys):
     log_payloads: bool | None = key("False: the log keeps that it ran, and no arguments, reply or result.")
     secrets: Texts = key("The secrets that the tool's code may read from `ctx.secrets`.", [])
     tags: Texts = key("Labels to filter by.", [])
+    keywords: Texts = key("Further words and phrases by which search finds it.", [])
     scopes: Texts = key("The OAuth scopes that it needs.", [])
     important: bool = key("Marks one of a toolkit's main tools.", False)
     deprecated: bool = key("Marks a tool that is on its way out.", False)
@@ -218,6 +220,7 @@ class ToolFile(FileKeys):
     schema_: str | None = key("The JSON Schema of this file, for editors.", alias="$schema")
     toolkits: Annotated[dict[str, ToolkitKeys], BeforeValidator(as_map)] = key("Toolkits, by slug.", {})
     tools: Annotated[dict[str, ToolKeys], BeforeValidator(as_map)] = key("Tools, by slug.", {})
+    triggers: Annotated[dict[str, TriggerKeys], BeforeValidator(as_map)] = key("Triggers, by slug.", {})
 
 
 class EnvironmentKeys(FileKeys):
@@ -236,6 +239,7 @@ class AgentFile(FileKeys):
     instructions: Text | None = key("Guidance for the model. MCP clients and `chat` are given it.")
     tools: Texts = key("The allowlist: slugs, with the wildcards * and ?.", [])
     optional_tools: Texts = key("Further entries that need match no file, such as tools from `register`.", [])
+    triggers: Texts = key("The triggers that it may enable and wait for: slugs, with wildcards.", [])
     users: Texts = key("Who may sign in to it with an MCP client: user names, with wildcards.", [])
     enabled: bool = key("False: no tools at all.", True)
     read_only: bool = key("Offer only tools that change nothing.", False)
@@ -252,6 +256,9 @@ class AgentFile(FileKeys):
     )
     discovery: bool = key("Show a model a few meta tools, which find and call the rest.", False)
     code_mode: bool = key("Let a model write Python that calls its tools, with `run_code`.", False)
+    max_name_length: int | None = key(
+        "MCP clients get a shorter name for each tool whose slug is longer.", ge=20, le=64
+    )
     max_output_bytes: int | None = key("The most that the model reads of one result.", ge=1024)
     toolkit_versions: dict[str, str] = key("The version to use of each toolkit named.", {})
     proxy: dict[str, Annotated[list[Method], BeforeValidator(as_list)]] = key(
