@@ -3,7 +3,7 @@ WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY src src
 RUN python -m venv /opt/toolcrib \
-    && /opt/toolcrib/bin/pip install --no-cache-dir -c constraints.txt ".[aws,code,postgres,tracing]"
+    && /opt/toolcrib/bin/pip install --no-cache-dir -c constraints.txt ".[aws,code,mysql,postgres,tracing]"
 
 FROM python:3.11-slim
 COPY --from=build /opt/toolcrib /opt/toolcrib

@@ -9,6 +9,7 @@ services:
       PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
       TOOLCRIB_SECRET_KEY: ${TOOLCRIB_SECRET_KEY:?set it in .env}
       TOOLCRIB_PUBLIC_URL: ${TOOLCRIB_PUBLIC_URL:-http://localhost:8765}
+      TOOLCRIB_ALLOWED_HOST: toolcrib  # the name by which the other containers call it
       TOOLCRIB_WORKERS: ${TOOLCRIB_WORKERS:-2}
     ports: ["127.0.0.1:8765:8765"]
     stop_grace_period: 70s  # longer than --drain-seconds

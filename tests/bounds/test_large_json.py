@@ -52,6 +52,12 @@ def test_pieces_encode_as_the_whole_does(monkeypatch):
         assert encode_json(value, encode_sorted) == msgspec.json.encode(value, order="sorted")
 
 
+def test_a_large_list_keeps_each_repeated_text_once():
+    rows = decode_in_pieces(data := generated.numbered(generated.ROW, 4_500_000), msgspec.json.decode)
+    assert rows == msgspec.json.decode(data)
+    assert len({id(row["owner"]["login"]) for row in rows}) < 10
+
+
 def test_no_library_call_is_given_more_than_a_piece():
     data, sizes = b'{"a":{"b":%b}}' % generated.numbered(generated.ROW, 3_000_000), []
     value = decode_in_pieces(data, lambda piece: sizes.append(len(piece)) or msgspec.json.decode(piece))

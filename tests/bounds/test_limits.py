@@ -2,13 +2,16 @@
 
 import json
 import time
+from functools import partial
 
 import pytest
 
 from support import generated
+from support.portal import Person, first_admin, unique, welcome_link
 from support.server import running_server
 from support.upstream import Answer, serve
 from support.workspace import Workspace
+from support.workspace import description as api_description
 from toolcrib.capacity.matching import match_apart
 from toolcrib.capacity.memory import HOLD, Budget, Hold
 from toolcrib.capacity.shares import Places
@@ -17,10 +20,19 @@ from toolcrib.core.errors import CallError, DefinitionError, StoreError
 from toolcrib.core.large_json import Footprint
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.core.validation import Validator
+from toolcrib.openapi.description import load_description
+from toolcrib.openapi.importer import import_tools
 from toolcrib.pipeline.limits import Limits
 from toolcrib.search.fulltext import FullText
 from toolcrib.shaping.mapping import Mapping
 from toolcrib.shaping.template import Template
+from toolcrib.sources.graphql.chosen import chosen_selection
+from toolcrib.sources.graphql.schema import read_schema
+from toolcrib.sources.sql.binding import bound, templates_of
+from toolcrib.sources.sql.calls import MAX_RESULT_BYTES
+from toolcrib.sources.sql.keys import DEFAULT_ROWS
+from toolcrib.sources.sql.rows import Limits as SqlLimits
+from toolcrib.sources.sql.rows import Rows
 from toolcrib.store.pending import PendingWrites
 
 KB, MB = 1024, 1024 * 1024
@@ -38,7 +50,7 @@ def served(tmp_path_factory):
             write=keys | {"api": "POST /it", "parameters": {"type": "object", "properties": {"a": {}}}},
         ).agent(tools=["read", "write"], discovery=True)
         with running_server(workspace.root) as server:
-            yield server.url, server.rest(agent="support"), upstream
+            yield server.url, server.rest(agent="support"), upstream, server.rest(), first_admin(server)
 
 
 def padded(start, end, size):
@@ -92,6 +104,44 @@ def batch(served, count):
     )
 
 
+def batch_total(served, size):
+    """The parts are whole for a program, until they pass the limit together."""
+    served[2].on(
+        "GET /it", Answer(padded(b'{"a":"', b'"}', size // 4), headers={"Content-Type": "application/json"})
+    )
+    answer = served[3].post(
+        "/tools/execute/call_tools", json={"arguments": {"tools": [{"tool_slug": "read"}] * 4}}
+    )
+    return all("_kept" not in each["response"]["data"] for each in answer.json()["data"]["results"])
+
+
+def portal_field(served, size):
+    return served[4].post("/new/toolkit", name="", filler="x" * (size - len("filler"))).status == 422
+
+
+def portal_upload(served, size):
+    """A body that is read to its end is then refused for its missing CSRF token."""
+    start = b'--b\r\nContent-Disposition: form-data; name="files"; filename="a"\r\n\r\n'
+    body, headers = padded(start, b"\r\n--b--\r\n", size), {"content-type": "multipart/form-data; boundary=b"}
+    return served[4].http.post("/new/toolkit", content=body, headers=headers).status_code == 403
+
+
+def logo(served, size):
+    page = served[4].open(f"{served[4].toolkit()}/settings")
+    return page.submit(files={"logo": ("logo.png", padded(b"\x89PNG\r\n\x1a\n", b"", size))}).status == 200
+
+
+def password(served, characters):
+    link = welcome_link(served[4].open("/members").submit(name=unique("member"), role="member").ok().text)
+    return (
+        Person(served[4].server)
+        .open(link)
+        .submit(password=("long pass " * 101)[: characters - 1] + "!")
+        .status
+        == 200
+    )
+
+
 @pytest.mark.parametrize(
     ("passes", "usual", "below", "above"),
     [
@@ -103,6 +153,11 @@ def batch(served, count):
         (reply, 100 * KB, 32 * MB, 32 * MB + 1),
         (output, 4 * KB, 64 * KB, 64 * KB + 1),
         (batch, 3, 50, 51),
+        (batch_total, 100 * KB, 32 * MB, 32 * MB + 4),
+        (portal_field, KB, 10 * MB, 10 * MB + 1),
+        (portal_upload, MB, 100 * MB, 100 * MB + 1),
+        (logo, 10 * KB, MB, MB + 1),
+        (password, 16, 1000, 1001),
     ],
 )
 def test_a_limit_of_the_server(served, passes, usual, below, above):
@@ -210,6 +265,50 @@ def unstored(size):
     PendingWrites().write(write, "A result", size).result(10)
 
 
+def description_files(count):
+    schemas = {f"s{n}": {"$ref": f"{n}.json"} for n in range(count - 1)}
+    document = json.dumps(api_description(None, a="GET /a") | {"components": {"schemas": schemas}}).encode()
+    load_description("/api/a.json", lambda path: document if path == "/api/a.json" else b"{}")
+
+
+def referenced(size, place):
+    """A schema of that size, which is reached through another."""
+    words = [f"{n:07}" for n in range(size // 10)]
+    schemas = {
+        "Near": {
+            "type": "object",
+            "properties": {"far": {"$ref": "#/components/schemas/Far"}},
+        },
+        "Far": {"type": "object", "properties": {"deepest": {"enum": words}}},
+    }
+    content = {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Near"}}}}
+    keys = {"requestBody": content} if place == "input" else {"responses": {"200": content}}
+    document = api_description(None, a=("POST /a", keys)) | {"components": {"schemas": schemas}}
+    [tool] = import_tools(load_description("/a.json", lambda _: json.dumps(document).encode()), "a").tools
+    if "deepest" not in json.dumps(getattr(tool, f"{place}_parameters")):
+        raise CallError("left open")
+
+
+def graphql_schema(size):
+    read_schema.__wrapped__(padded(b"type Query { a: ID } #", b"", size), "a")
+
+
+def chosen_depth(levels):
+    schema = read_schema(b"type Query { a: A } type A { a: A  id: ID }", "a")
+    chosen_selection(
+        schema, "query", "a", "a { " * (levels - 1) + "id" + " }" * (levels - 1), is_confined=False
+    )
+
+
+def sql_list(items):
+    bound(templates_of("SELECT 1 IN :a", "sqlite")[0], {"a": [1] * items}, "sqlite")
+
+
+def sql_rows(count, size=1):
+    if Rows([["x" * size]] * count, lambda: ["a"], SqlLimits(DEFAULT_ROWS, MAX_RESULT_BYTES)).cut:
+        raise CallError("cut")
+
+
 @pytest.mark.parametrize(
     ("work", "usual", "below", "above"),
     [
@@ -232,6 +331,13 @@ def unstored(size):
         (in_flight, 100, 4096, 4097),
         (waiting_replies, MB, 10**9, 10**9 + 1),
         (unstored, MB, 64_000_000, 64_000_001),
+        (description_files, 20, 5000, 5002),
+        (partial(referenced, place="input"), 5000, 199_000, 201_000),
+        (partial(referenced, place="output"), 2000, 23_000, 25_000),
+        (graphql_schema, 100_000, 20_000_000, 20_000_001),
+        (sql_list, 20, 10_000, 10_001),
+        (sql_rows, 50, 1000, 1001),
+        (partial(sql_rows, 100), 100, 79_990, 80_000),
     ],
 )
 def test_a_limit_of_one_step(work, usual, below, above):
@@ -239,6 +345,12 @@ def test_a_limit_of_one_step(work, usual, below, above):
     work(below)
     with pytest.raises((CallError, DefinitionError, StoreError, ValueError)):
         work(above)
+
+
+def test_the_depth_of_chosen_fields():
+    chosen_depth(6)
+    with pytest.raises(ValueError, match="6 levels"):
+        chosen_depth(7)
 
 
 def checking():

@@ -121,6 +121,12 @@ def test_arguments_are_bound(sales, db):
     assert ids(crib.execute("among", {"names": ["c2"] * 10_000})) == [3]
 
 
+def test_sql_that_was_copied_from_a_page(sales):
+    assert rows(sales({"one": {"sql": "SELECT\xa0'a\xa0b'\xa0AS\xa0it"}}).execute("one")) == [
+        {"it": "a\xa0b"}
+    ]
+
+
 def test_a_write_is_one_transaction_and_needs_to_say_so(sales, db, workspace):
     write = {"read_only": False, "parameters": [{"name": "id", "type": "integer"}]}
     crib = sales(

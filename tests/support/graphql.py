@@ -1,12 +1,12 @@
 """A scripted GraphQL API, which graphql-core executes, and a real PostGraphile."""
 
-import socket
 from contextlib import contextmanager
+from functools import partial
 
 from graphql import build_schema, graphql_sync
 
 from support.node import NODE_FOLDER, node_with
-from support.programs import free_port, running
+from support.programs import free_port, is_listening, running
 
 TRACKER = """
 scalar JSON
@@ -97,9 +97,5 @@ def postgraphile(folder, database_url):
         "/graphql",
     ]
 
-    def is_ready():
-        with socket.create_connection(("127.0.0.1", port)):
-            return True
-
-    with running(folder, [*words, "--disable-graphiql", "--disable-query-log"], is_ready):
+    with running(folder, [*words, "--disable-graphiql", "--disable-query-log"], partial(is_listening, port)):
         yield f"http://127.0.0.1:{port}/graphql"

@@ -1,13 +1,17 @@
-"""Real Vault, MinIO and nginx servers on loopback, none of which calls home."""
+"""Real Vault, MinIO, nginx and PgBouncer servers on loopback, none of which calls home."""
 
 import os
+import shutil
 import socket
 import subprocess
+import tempfile
 from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
 
 import httpx2
 
-from support.outside import program
+from support.outside import missing, program
 from support.server import eventually
 
 VAULT_ROOT_TOKEN = "hidden-root-token"
@@ -17,6 +21,11 @@ MINIO_KEYS = {"AWS_ACCESS_KEY_ID": "hiddenkeyid", "AWS_SECRET_ACCESS_KEY": "hidd
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listening:
         return listening.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.create_connection(("127.0.0.1", port)):
+        return True
 
 
 @contextmanager
@@ -80,9 +89,8 @@ def minio(folder):
 
 
 @contextmanager
-def nginx_demanding_certificates(folder, own, authority, upstream_url):
-    """Yields its URL. It passes the client's name on in the header X-Client."""
-    port = free_port()
+def nginx(folder, port, certificate, directives):
+    """Yields its URL. It serves HTTPS, with these directives in its one `server` block."""
     temporary = " ".join(
         f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
@@ -90,12 +98,38 @@ def nginx_demanding_certificates(folder, own, authority, upstream_url):
         f"""user root; daemon off; master_process off; pid {folder}/pid; events {{}}
         http {{ access_log off; {temporary}
           server {{
-            listen 127.0.0.1:{port} ssl; ssl_certificate {own}; ssl_certificate_key {own};
-            ssl_client_certificate {authority}; ssl_verify_client on; ssl_verify_depth 2;
-            location / {{ proxy_pass {upstream_url}; proxy_set_header X-Client $ssl_client_s_dn; }}
+            listen 127.0.0.1:{port} ssl; ssl_certificate {certificate}; ssl_certificate_key {certificate};
+            {directives}
           }}
         }}"""
     )
     words = [program("nginx"), "-p", str(folder), "-e", "stderr", "-c", str(folder / "nginx.conf")]
-    with running(folder, words, lambda: socket.create_connection(("127.0.0.1", port)).close() is None):
+    with running(folder, words, partial(is_listening, port)):
         yield f"https://127.0.0.1:{port}"
+
+
+def nginx_demanding_certificates(folder, own, authority, upstream_url):
+    """It passes the client's name on in the header X-Client."""
+    directives = f"""ssl_client_certificate {authority}; ssl_verify_client on; ssl_verify_depth 2;
+        location / {{ proxy_pass {upstream_url}; proxy_set_header X-Client $ssl_client_s_dn; }}"""
+    return nginx(folder, free_port(), own, directives)
+
+
+@contextmanager
+def pgbouncer(postgres):
+    """Yields its port. It is in transaction mode, with few connections, and keeps no prepared statement."""
+    port, path = free_port(), f"{os.environ['PATH']}:/usr/sbin"
+    with tempfile.TemporaryDirectory() as home:
+        (folder := Path(home)).chmod(0o755)
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port} user=toolcrib\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+            "pool_mode = transaction\ndefault_pool_size = 4\nserver_round_robin = 1\n"
+            "server_reset_query = DISCARD ALL\nserver_reset_query_always = 1\n"
+        )
+        words = [
+            shutil.which("pgbouncer", path=path) or missing("pgbouncer is not installed"),
+            "pgbouncer.ini",
+        ]
+        with running(folder, words + ["-u", "nobody"] * (os.geteuid() == 0), partial(is_listening, port)):
+            yield port

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from toolcrib.app.approvals import ApprovalCases
     from toolcrib.app.auth_configs import AuthConfigCases
     from toolcrib.app.consents import ConsentCases
+    from toolcrib.app.doctor import DoctorCases
     from toolcrib.app.door_state import DoorState
     from toolcrib.app.evals import EvalCases
     from toolcrib.app.imports import ImportCases
@@ -69,6 +70,7 @@ class App:
     approvals: "_Group[ApprovalCases]" = _Group("ApprovalCases")
     auth_configs: "_Group[AuthConfigCases]" = _Group("AuthConfigCases")
     consents: "_Group[ConsentCases]" = _Group("ConsentCases")
+    doctor: "_Group[DoctorCases]" = _Group("DoctorCases")
     door_state: "_Group[DoorState]" = _Group("DoorState")
     evals: "_Group[EvalCases]" = _Group("EvalCases")
     imports: "_Group[ImportCases]" = _Group("ImportCases")

@@ -46,6 +46,7 @@ COMMANDS = {
     "accounts": "accounts:accounts",
     "member": "members:member",
     "audit": "audit:audit",
+    "doctor": "doctor:doctor",
     "store": "store:store",
 }
 

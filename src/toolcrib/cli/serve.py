@@ -19,7 +19,7 @@ def _option(name: str, *names: str, **keys: Any) -> Callable[[Callable[..., None
     return click.option(f"--{name}", *names, envvar=variable, show_envvar=True, show_default=True, **keys)
 
 
-def _public_url(given: str | None) -> str | None:
+def checked_public_url(given: str | None) -> str | None:
     from toolcrib.core.addresses import origin_of
 
     if not given:
@@ -55,7 +55,9 @@ _FILE = click.Path(exists=True, dir_okay=False)
 @_option("host", default="127.0.0.1", help="The address to listen on.")
 @_option("port", type=click.IntRange(0, 65535), default=8765, help="0 takes any free one.")
 @_option("workers", type=click.IntRange(1, 256), default=1, help="Processes. Each uses one core.")
-@_option("public-url", help="The URL that clients use, where a proxy stands in front.")
+@_option(
+    "public-url", help="The URL that clients use, if a proxy is in front. It may have a path, such as /tools."
+)
 @_option("allowed-host", "allowed_hosts", multiple=True, help="A further name to answer to.")
 @_option(
     "trusted-proxy", "trusted_proxies", multiple=True, help="An address whose X-Forwarded-* is believed."
@@ -73,7 +75,7 @@ def serve(workspace: "Workspace", /, public_url: str | None, **given: Any) -> No
     from toolcrib.server import portal, running
     from toolcrib.server.options import Options
 
-    options = Options(public_url=_public_url(public_url), **given)
+    options = Options(public_url=checked_public_url(public_url), **given)
     running.check_tls(options)
     with running.listen(options) as listener:
         app = App(workspace.root, published=True, environment=workspace.environment)

@@ -147,6 +147,12 @@ class Tool(Struct, frozen=True, kw_only=True, omit_defaults=True):
         }
 
     @property
+    def accepted_parameters(self) -> Json:
+        """Its schema, with the arguments that a model is not shown."""
+        schema, unlisted = self.input_parameters, {name: dict[str, Any]() for name in self.unlisted}
+        return schema | {"properties": schema.get("properties", {}) | unlisted} if unlisted else schema
+
+    @property
     def output_parameters(self) -> Json:
         """The JSON Schema of a successful result's `data`."""
         if self.output_schema is not None:

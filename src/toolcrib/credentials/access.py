@@ -14,7 +14,7 @@ from toolcrib.core.addresses import AddressRule, origin_of, split_origin
 from toolcrib.core.call import Call
 from toolcrib.core.errors import CallError
 from toolcrib.core.header_references import REFERENCE, outside_reference
-from toolcrib.core.http import Listener, Reply, Request, merge_headers
+from toolcrib.core.http import ClientCertificate, Listener, Reply, Request, merge_headers
 from toolcrib.core.masking import Masker
 from toolcrib.core.remedies import replacing
 from toolcrib.core.toolkit import Toolkit
@@ -88,6 +88,10 @@ class Access:
     @property
     def account_id(self) -> str | None:
         return self._credential.account_id
+
+    @property
+    def certificate(self) -> ClientCertificate | None:
+        return self._credential.certificate
 
     @property
     def pairs(self) -> dict[str, str]:

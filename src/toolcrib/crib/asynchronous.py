@@ -20,6 +20,7 @@ from toolcrib.core.call import (
     ProxyResult,
     Result,
 )
+from toolcrib.core.checkup import Finding
 from toolcrib.core.errors import UsageError
 from toolcrib.core.evals import EvalReport
 from toolcrib.core.pins import as_pins
@@ -520,6 +521,10 @@ class AsyncToolcrib:
     async def review(self, base: str | None = None) -> list["Change"]:
         """How the files differ from what is published, or from the files at the git commit `base`."""
         return await self._records.review(base)
+
+    async def doctor(self, public_url: str | None = None) -> list[Finding]:
+        """Check the store, the key, the public URL, each toolkit, and what expires soon. It runs no tool."""
+        return await self._records.doctor(public_url)
 
     async def reload(self) -> bool:
         """Pick up changes to the workspace's files. Says whether there were any. With a server, forget its schemas."""

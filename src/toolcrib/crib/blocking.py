@@ -131,6 +131,7 @@ class Toolcrib:
 
     evaluate = _waiting(AsyncToolcrib.evaluate)
     import_openapi = _waiting(AsyncToolcrib.import_openapi)
+    doctor = _waiting(AsyncToolcrib.doctor)
     import_graphql = _waiting(AsyncToolcrib.import_graphql)
     import_sql = _waiting(AsyncToolcrib.import_sql)
     import_mcp = _waiting(AsyncToolcrib.import_mcp)

@@ -6,6 +6,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from toolcrib.app.app import App
+from toolcrib.core.checkup import Finding
 from toolcrib.core.log_records import AuditFilter, AuditRecord, CallFilter, CallRecord
 from toolcrib.core.principal import as_owner
 from toolcrib.core.records import Approval, Secret
@@ -33,6 +34,9 @@ class LocalRecords:
 
     def import_source(self, kind: str, named: str, name: str, given: Json) -> Awaitable["ImportReport"]:
         return self._app.imports.source(_OWNER, kind, named, name, given)
+
+    async def doctor(self, public_url: str | None) -> list[Finding]:
+        return await self._app.doctor.check(_OWNER, public_url and public_url.rstrip("/"))
 
     async def sync(self, check: bool) -> "SyncReport":
         return await to_thread(lambda: self._app.workspace.sync(_OWNER, check=check))

@@ -59,6 +59,7 @@ class HttpClient:
         max_bytes: int | None = None,
         listener: Listener | None = None,
         sign: Sign | None = None,
+        follows_redirects: bool = True,
     ) -> Reply:
         """The reply, whatever its status, after redirects and retries. `deadline` is on `time.monotonic()`.
 
@@ -95,7 +96,7 @@ class HttpClient:
                         sign,
                         certificate,
                     )
-                    if reply.status not in REDIRECTS:
+                    if reply.status not in REDIRECTS or not follows_redirects:
                         break
                     answered = True
                     following = follow(request, origin, reply, masker)

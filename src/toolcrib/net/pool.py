@@ -1,8 +1,4 @@
-"""One exchange over aiohttp's connector, with the address checked at the socket.
-
-Not over its `ClientSession`, which costs as much again. All that it adds (redirects, cookies, quoting, sending
-a request again) is unsafe here or done elsewhere.
-"""
+"""One exchange over aiohttp's connector, with the address checked at the socket."""
 
 import asyncio
 import os
@@ -13,19 +9,17 @@ from typing import Any
 
 import aiohttp
 from aiohttp.abc import ResolveResult
-from aiohttp.connector import Connection
-from aiohttp.http import HttpProcessingError
-from yarl import URL
 
 from toolcrib.core.addresses import AddressKind, address_kind, host_of, may_connect
 from toolcrib.core.http import ClientCertificate, Listener, Reply, Request
 from toolcrib.core.release import RELEASE
+from toolcrib.net import aiohttp_parts
+from toolcrib.net.aiohttp_parts import Connection, Destination, HttpProcessingError
 from toolcrib.net.faults import Fault, refusal
 from toolcrib.net.spooled import Spooled
 from toolcrib.net.tls import tls_context
-from toolcrib.net.wire import head_of, header_lines, read_body, read_head
+from toolcrib.net.wire import head_of, header_lines, joined_headers, read_body
 
-MAX_HEADER_BYTES = 65536
 CONNECT_SECONDS = 10
 # A write that meets a connection just closed by the server cannot be sent again. Common servers keep
 # an idle connection for two seconds or more, so writes use none that has idled for over one.
@@ -56,19 +50,12 @@ class _Route:
     def __init__(self, origin: str, context: ssl.SSLContext | None, proxy: str | None) -> None:
         # Through a proxy, plain http names the whole address, and https goes through a tunnel.
         self.prefix = origin if proxy and origin.startswith("http:") else ""
-        self.request = aiohttp.ClientRequest(
-            "GET",
-            URL(origin, encoded=True),
-            headers={"User-Agent": f"toolcrib/{RELEASE}"},
-            proxy=URL(proxy) if proxy else None,
-            loop=asyncio.get_running_loop(),
-            ssl=context or True,  # connections are pooled by it too
-        )
+        self.destination = Destination(origin, {"User-Agent": f"toolcrib/{RELEASE}"}, context, proxy)
 
     @cached_property
     def headers(self) -> dict[str, str]:
-        """Read after connecting, which adds the proxy's credential where the proxy reads the request."""
-        return header_lines(self.request.headers)
+        """First read after connecting, which may add one."""
+        return header_lines(self.destination.headers)
 
     def head(self, request: Request, target: str) -> bytes:
         path = target.partition("#")[0]
@@ -114,7 +101,7 @@ class Pool:
         context = tls_context(self._ca_bundle, certificate) if certificate else None
         try:
             route = self._route(origin, context)
-            return route, await self._connector.connect(route.request, [], _PATIENCE)
+            return route, await route.destination.connect(self._connector, _PATIENCE)
         except aiohttp.ClientConnectorError as error:
             if isinstance(error.os_error, _Refused):
                 raise refusal(origin, error.os_error.kind) from None
@@ -140,25 +127,17 @@ class Pool:
     ) -> Reply:
         opened = self._opened
         route, connection = await self._connect(origin, certificate)
-        protocol, transport, has_replied = connection.protocol, connection.transport, False
+        has_replied = False
         try:
-            if protocol is None or transport is None or transport.is_closing():
-                raise Fault("closed the connection at once", sent=False)
             head = route.head(request, target)
-            protocol.set_response_params(
-                skip_payload=request.method == "HEAD",
-                read_until_eof=True,
-                max_line_size=MAX_HEADER_BYTES,
-                max_field_size=MAX_HEADER_BYTES,
-            )
-            transport.write(head + request.body if request.body else head)
-            status, headers, content = await read_head(protocol)
-            has_replied = True
+            whole = head + request.body if request.body else head
+            if not aiohttp_parts.send(connection, whole, is_head=request.method == "HEAD"):
+                raise Fault("closed the connection at once", sent=False)
+            status, lines, content = await aiohttp_parts.receive(connection)
+            has_replied, headers = True, joined_headers(lines)
             body = await read_body(status, headers, content, origin, limit, listener)
         except BaseException as error:
-            if protocol is not None:
-                protocol.abort()
-            connection.close()
+            aiohttp_parts.abort(connection)
             if not isinstance(error, aiohttp.ClientError | HttpProcessingError | OSError):
                 raise
             if has_replied:
@@ -166,10 +145,7 @@ class Pool:
             if isinstance(error, HttpProcessingError):
                 raise Fault("sent a reply that is not valid HTTP", passing=False) from None
             raise Fault("closed the connection without a reply", stale=opened == self._opened) from None
-        if request.body and protocol.is_connected() and transport.get_write_buffer_size():
-            protocol.force_close()  # it answered before it had the whole request
-            protocol.abort()
-        connection.release()
+        aiohttp_parts.release(connection)
         if isinstance(body, bytes):
             return Reply(status, headers, body, origin + target)
         return Spooled(status, headers, b"", origin + target, spool=body)

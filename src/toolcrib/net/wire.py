@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 
 from aiohttp import StreamReader
-from aiohttp.client_proto import ResponseHandler
 
 from toolcrib.capacity.memory import Spool, spool_for
 from toolcrib.core.errors import CallError
@@ -42,18 +41,15 @@ def head_of(request: Request, target: str, defaults: dict[str, str]) -> bytes:
     return "\r\n".join([f"{request.method} {target} HTTP/1.1", *lines.values(), "\r\n"]).encode()
 
 
-async def read_head(protocol: ResponseHandler) -> tuple[int, dict[str, str], StreamReader]:
-    """The status, the headers by their names in lower case, and the body to come."""
-    message, content = await protocol.read()
-    while message.code < 200 and message.code != 101:
-        message, content = await protocol.read()
+def joined_headers(lines: Mapping[str, str]) -> dict[str, str]:
+    """By their names in lower case."""
     headers: dict[str, str] = {}
-    for name, value in message.headers.items():
+    for name, value in lines.items():
         name = name.lower()
         if not value.isascii():
             value = value.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
         headers[name] = f"{headers[name]}, {value}" if name in headers else value
-    return message.code, headers, content
+    return headers
 
 
 async def read_body(

@@ -65,10 +65,7 @@ class Known:
 
     @cached_property
     def validator(self) -> Validator:
-        schema, unlisted = self.tool.input_parameters, dict.fromkeys(self.tool.unlisted, True)
-        return Validator(
-            schema | {"properties": schema.get("properties", {}) | unlisted} if unlisted else schema
-        )
+        return Validator(self.tool.accepted_parameters)
 
 
 class Definitions:

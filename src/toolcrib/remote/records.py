@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from toolcrib.core.checkup import Finding
 from toolcrib.core.errors import ConflictError, Problem, UsageError
 from toolcrib.core.log_records import AuditRecord, CallRecord
 from toolcrib.core.principal import as_owner
@@ -114,6 +115,11 @@ class RemoteRecords:
             ),
         )
         return ImportReport(toolkit, [], [], [Problem(warning) for warning in saved["warnings"]])
+
+    async def doctor(self, public_url: str | None) -> list[Finding]:
+        if public_url:
+            raise UsageError("A server checks its own public URL, so leave public_url out.")
+        return msgspec.convert((await self._client.ask("GET", "/doctor"))["items"], list[Finding])
 
     async def sync(self, check: bool) -> SyncReport:
         self._forget()

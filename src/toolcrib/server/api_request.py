@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends
 from msgspec.structs import replace
+from starlette.datastructures import Headers
 from starlette.requests import HTTPConnection
 from starlette.types import Scope
 
@@ -25,6 +26,14 @@ class ApiRequest:
     @property
     def base_url(self) -> str:
         return self._options.base_url(HTTPConnection(self._scope))
+
+    @property
+    def public_url(self) -> str | None:
+        return self._options.public_url
+
+    @property
+    def user_agent(self) -> str:
+        return Headers(scope=self._scope).get("user-agent", "")
 
     def acting_as(self, user_id: str | None = None, agent: str | None = None, **session: Any) -> Principal:
         """`session` may be a `scope`, `discovery` and `via`."""

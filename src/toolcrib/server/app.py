@@ -18,6 +18,7 @@ from toolcrib.server.load import Load
 from toolcrib.server.mcp.http import McpDoor
 from toolcrib.server.metrics import Metrics
 from toolcrib.server.options import MAX_UPLOAD_BYTES, THREADS_PER_CALLER, Options
+from toolcrib.server.prefix import UnderPrefix
 from toolcrib.server.rest.door import NO_TELEMETRY, RestDoor
 from toolcrib.server.signin.rechecking import rechecking
 from toolcrib.server.tracing import export_spans
@@ -29,7 +30,7 @@ THREADS = 40
 def create_app(app: App, options: Options | None = None) -> FastAPI:
     """It owns `app` from here on, and closes it at the end."""
     options = options or Options()
-    end_spans = export_spans()
+    end_spans, prefix = export_spans(), options.prefix
     load = Load(options.max_requests)
     health, metrics = Health(app, load), Metrics(app)
     metrics.in_flight = app.serve(partial(connect.link_for_model, app, options), metrics.observe)
@@ -51,7 +52,9 @@ def create_app(app: App, options: Options | None = None) -> FastAPI:
     class Gated(FastAPI):
         def build_middleware_stack(self) -> ASGIApp:
             """The gate comes first, so that a call passes none of the framework's middleware."""
-            return gate(super().build_middleware_stack())
+            gated = gate(super().build_middleware_stack())
+            own_parts = {*doors, *(getattr(route, "path", "/").split("/")[1] for route in self.routes)}
+            return UnderPrefix(gated, prefix, own_parts) if prefix else gated
 
     server = Gated(
         lifespan=lifespan,

@@ -23,7 +23,7 @@ class Hosts:
     def __init__(self, options: Options) -> None:
         public = urlsplit(options.public_url or "")
         names = ("localhost", options.host, public.hostname or "localhost", *options.allowed_hosts)
-        self._names = {name.lower() for name in names}
+        self._names = {re.sub(r"^([^:]*):\d+$", r"\1", name.lower()) for name in names}  # any port will do
         self._public_origin = f"{public.scheme}://{public.netloc}".lower()
         self.check_host = lru_cache(maxsize=64)(self._check_host)
 

@@ -1,5 +1,7 @@
 """How a server is set up, as opposed to what it serves."""
 
+from urllib.parse import quote, urlsplit
+
 from msgspec import Struct
 from starlette.requests import HTTPConnection
 
@@ -26,6 +28,11 @@ class Options(Struct, frozen=True, kw_only=True):
     drain_seconds: int = 60  # how long SIGTERM waits for them
     json_logs: bool = False
     log_calls: bool = False
+
+    @property
+    def prefix(self) -> str:
+        """The path that it is served under, such as /tools."""
+        return quote(urlsplit(self.public_url or "").path, safe="/%")
 
     def base_url(self, request: HTTPConnection) -> str:
         """For links that we hand out. The Host header has been checked by now."""

@@ -1,5 +1,6 @@
 """Opening the store, bringing it up to date, and transactions that mean the same on both databases."""
 
+import re
 import sqlite3
 import threading
 import time
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, inspect, make_url, text
 from sqlalchemy.pool import StaticPool
@@ -44,7 +46,7 @@ class Database:
         parsed = _parse(url or "sqlite://")
         self.is_sqlite = parsed.get_backend_name() == "sqlite"
         self.in_memory = self.is_sqlite and parsed.database in (None, "", ":memory:")
-        self.name = (parsed.database or "in memory") if self.is_sqlite else str(parsed.set(query={}))
+        self.name = (parsed.database or "in memory") if self.is_sqlite else _shown(parsed)
         # In memory there is one connection, and threads take turns at it.
         self._turn: AbstractContextManager[Any] = threading.RLock() if self.in_memory else nullcontext()
         self._open = threading.local()
@@ -148,28 +150,64 @@ class Database:
                     f"The store ({self.name}) is at revision {found}, written by a newer Toolcrib; this one "
                     f"knows up to {REVISION}. Upgrade it: pip install --upgrade toolcrib"
                 )
-            config.attributes["connection"] = connection
+            if found is None and (
+                taken := sorted(set(inspect(connection).get_table_names()) & {*metadata.tables})
+            ):
+                raise StoreError(
+                    f"The database {self.name} has another program's table {taken[0]}, and Toolcrib needs that name. "
+                    "Give Toolcrib a database of its own, or on PostgreSQL a schema: ?options=-csearch_path=toolcrib"
+                )
+            config.attributes |= {"connection": connection, "version_table": _version_table(connection)}
             command.upgrade(config, "head")
 
 
 _ALEMBIC = threading.Lock()  # it keeps the running migration in module globals
 
 
+def _version_table(connection: Connection) -> str:
+    """Alembic's usual one, unless another program in this database had it first."""
+    names = set(inspect(connection).get_table_names())
+    is_taken = "alembic_version" in names and not {"catalogs", "blobs", "tickets"} <= names
+    return "toolcrib_version" if is_taken or "toolcrib_version" in names else "alembic_version"
+
+
 def _revision(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
+    if not inspect(connection).has_table(table := _version_table(connection)):
         return None
-    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    return connection.exec_driver_sql(f"SELECT version_num FROM {table}").scalar()
+
+
+def _shown(url: URL) -> str:
+    """With no password, in the URL or among its options."""
+    return unquote(
+        str(url.set(query={key: url.query[key] for key in ("host", "port", "options") if key in url.query}))
+    )
 
 
 def _cause(error: Exception) -> str:
     return str(getattr(error, "orig", None) or error).strip().partition("\n")[0].rstrip(".")
 
 
+def _with_hosts(url: str) -> URL:
+    """libpq takes several hosts as `a:5432,b:5433`, and SQLAlchemy only as options."""
+    found = re.match(r"(\w[\w+]*://(?:[^/]*@)?)([^/?@]*,[^/?@]*)(.*)", url)
+    if not found:
+        return make_url(url)
+    places = [urlsplit(f"//{place}") for place in found[2].split(",")]
+    parsed = make_url(f"{found[1]}first{found[3]}")._replace(host=None)
+    hosts = {
+        "host": ",".join(place.hostname or "" for place in places),
+        "port": ",".join(str(place.port or 5432) for place in places),
+        "target_session_attrs": "read-write",  # or it might settle on a standby
+    }
+    return parsed.set(query={**hosts, **parsed.query})
+
+
 def _parse(url: str) -> URL:
     if url.startswith("sqlite:///"):  # a path, in which ? and % mean nothing
         return URL.create("sqlite", database=url.removeprefix("sqlite:///"))
     try:
-        parsed = make_url(url.strip())
+        parsed = _with_hosts(url.strip())
     except (exc.ArgumentError, ValueError):
         parsed = None
     if parsed is None or parsed.get_backend_name() not in ("sqlite", "postgres", "postgresql"):
@@ -217,6 +255,8 @@ def _postgres_engine(url: URL) -> Engine:
     try:
         return create_engine(
             url.set(drivername="postgresql+psycopg", query={**defaults, **url.query}),
+            # PgBouncer may give each transaction another connection, which lacks what was prepared on the last.
+            connect_args={"prepare_threshold": None},
             pool_pre_ping=True,
             pool_timeout=BUSY_SECONDS,
             hide_parameters=True,

@@ -23,6 +23,7 @@ from toolcrib.policy.identity import of_person
 from toolcrib.server.options import Options
 from toolcrib.server.portal.forms import Form
 from toolcrib.server.portal.rendering import templates
+from toolcrib.server.prefix import with_prefixed_links
 
 T = TypeVar("T")
 
@@ -66,10 +67,13 @@ class PageRequest:
         self.sent: FormData | None = None
         self.question: Question | None = None
         self.base_url = site.options.base_url(raw)
+        self.public_url = site.options.public_url
         self._loop = asyncio.get_running_loop()
         self._is_secure = self.base_url.startswith("https:")
         # With this prefix, a browser lets no sibling domain set the cookie.
         self._cookie_name = f"__Host-{COOKIE}" if self._is_secure else COOKIE
+        self._prefix = site.options.prefix
+        self._cookie_name += self._prefix.replace("/", "-")  # two servers may share a host
         self.cookie = raw.cookies.get(self._cookie_name) or token_urlsafe(32)
 
     def confirmation(self, title: str, button: str, back: str | None) -> str:
@@ -168,7 +172,9 @@ class PageRequest:
         text = (
             templates().get_template(template).render(request=self, me=self.person, notice=notice, **values)
         )
-        response = HTMLResponse(text, form.status if form and form.errors else status)
+        response = HTMLResponse(
+            with_prefixed_links(text, self._prefix), form.status if form and form.errors else status
+        )
         response.headers["content-security-policy"] = POLICY if leaves else f"{POLICY}; form-action 'self'"
         if notice:
             response.delete_cookie(NOTICE_COOKIE)

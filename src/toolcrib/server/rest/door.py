@@ -27,7 +27,7 @@ from toolcrib.server.rest.route import DECODED, TURNS
 # A fixed path comes before a pattern that would match it too.
 ROUTERS = (
     *("proxy", "execute", "tools", "toolkits", "auth_configs", "accounts", "files", "agents"),
-    *("publishing", "secrets", "keys", "records", "approvals", "inputs", "sessions"),
+    *("publishing", "secrets", "keys", "records", "approvals", "inputs", "sessions", "doctor"),
 )
 VERSIONS = ("v3.1", "v3")
 
@@ -35,7 +35,7 @@ VERSIONS = ("v3.1", "v3")
 NO_TELEMETRY = TelemetryConfig(tracing=False, metrics=False, logs=False, auto_configure=False)
 
 _EXECUTE = "/tools/execute/"
-_PAYLOADS = ("arguments", "body", "openapi", "referenced", "toolkit", "tools")
+_PAYLOADS = ("arguments", "body", "openapi", "referenced", "schema_file", "toolkit", "tools")
 _JSON = (b"content-type", b"application/json")
 
 

@@ -102,7 +102,10 @@ def shown_tool(api: ApiRequest, tool: Tool, agent: Agent | None = None) -> ToolS
         slug=tool.slug,
         name=name,
         description=tool.description,
-        input_parameters=tool.input_parameters,
+        # That SDK checks a call against this schema itself, and knows no `unlisted_arguments`.
+        input_parameters=tool.accepted_parameters
+        if tool.unlisted and api.user_agent == "toolcrib/1.0.0"
+        else tool.input_parameters,
         output_parameters=_reply_schema(tool),
         toolkit=ToolkitName(slug=toolkit.slug, name=toolkit.name or toolkit.slug),
         version=tool.version,

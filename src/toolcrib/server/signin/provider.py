@@ -68,8 +68,10 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
             url = urlsplit(resource)
         except ValueError:
             return ""
-        is_ours = f"{url.scheme}://{url.netloc}".lower() == self._base_url.lower()
-        return self._base_url + unquote(url.path).rstrip("/") if is_ours else ""
+        base, path = urlsplit(self._base_url), unquote(url.path).rstrip("/")
+        is_ours = (url.scheme, url.netloc.lower()) == (base.scheme, base.netloc.lower())
+        is_ours = is_ours and path.startswith(prefix := unquote(base.path))
+        return self._base_url + path.removeprefix(prefix) if is_ours else ""
 
     async def authorize(self, client: OAuthClientInformationFull, params: AuthorizationParams) -> str:
         resource, prefix = self._canonical(params.resource or ""), f"{self._base_url}/mcp/"

@@ -57,3 +57,12 @@ def statements_of(sql: str, dialect: Dialect) -> list[list[Token]]:
         elif token.kind != "comment":
             statements[-1].append(token)
     return [tokens for tokens in statements if tokens]
+
+
+def with_plain_spaces(sql: str, dialect: Dialect) -> str:
+    """SQL that is copied from a web page has non-breaking spaces, which a database takes for letters."""
+    plain = list(sql.replace("\xa0", " "))
+    for token in tokens_of(sql.replace("\xa0", " "), dialect) if "\xa0" in sql else ():
+        if token.kind in ("text", "name"):
+            plain[token.start : token.end] = sql[token.start : token.end]
+    return "".join(plain)

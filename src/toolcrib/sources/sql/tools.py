@@ -11,7 +11,7 @@ from toolcrib.openapi.names import assign_slugs
 from toolcrib.sources.base import Described, Written
 from toolcrib.sources.sql.address import TITLES, Address, parse_address
 from toolcrib.sources.sql.reading import why_it_writes
-from toolcrib.sources.sql.tokens import Token, statements_of
+from toolcrib.sources.sql.tokens import Token, statements_of, with_plain_spaces
 
 MAX_QUERY_CHARACTERS = 20_000
 
@@ -98,7 +98,8 @@ def compiled(written: Written) -> Tool:
     sql, writes = spec["sql"], spec.get("writes", False) if says_read_only is None else not says_read_only
     if sql.lower().endswith(".sql") and not any(map(str.isspace, sql)):
         sql = written.read(sql, "")[1].strip()
-    if not (statements := statements_of(sql, parse_address(toolkit.settings["url"])[0].dialect)):
+    dialect = parse_address(toolkit.settings["url"])[0].dialect
+    if not (statements := statements_of(sql := with_plain_spaces(sql, dialect), dialect)):
         raise DefinitionError("sql: it holds no statement")
     _check_parameters(tool, sql, [token for tokens in statements for token in tokens])
     for first, *_ in statements:
