@@ -55,7 +55,9 @@ _FILE = click.Path(exists=True, dir_okay=False)
 @_option("host", default="127.0.0.1", help="The address to listen on.")
 @_option("port", type=click.IntRange(0, 65535), default=8765, help="0 takes any free one.")
 @_option("workers", type=click.IntRange(1, 256), default=1, help="Processes. Each uses one core.")
-@_option("public-url", help="The URL that clients use, where a proxy stands in front.")
+@_option(
+    "public-url", help="The URL that clients use, if a proxy is in front. It may have a path, such as /tools."
+)
 @_option("allowed-host", "allowed_hosts", multiple=True, help="A further name to answer to.")
 @_option(
     "trusted-proxy", "trusted_proxies", multiple=True, help="An address whose X-Forwarded-* is believed."

@@ -162,6 +162,7 @@ class Toolcrib:
     events.__doc__ = AsyncToolcrib.events.__doc__
 
     import_openapi = _waiting(AsyncToolcrib.import_openapi)
+    doctor = _waiting(AsyncToolcrib.doctor)
     import_graphql = _waiting(AsyncToolcrib.import_graphql)
     import_sql = _waiting(AsyncToolcrib.import_sql)
     import_mcp = _waiting(AsyncToolcrib.import_mcp)

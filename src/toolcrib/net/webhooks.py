@@ -40,7 +40,7 @@ async def send_webhook(
     allow_private: bool,
     for_composio: bool = False,
 ) -> int:
-    """The reply's status. A redirect is followed only if it keeps the message whole and at its origin."""
+    """The reply's status. A redirect is not followed, since most would turn the message into a GET."""
     origins = (origin_of(url),)
     reply = await http.send(
         Request("POST", url, _headers(id, body, secret, for_composio), body),
@@ -48,6 +48,6 @@ async def send_webhook(
         deadline=time.monotonic() + seconds,
         masker=Masker([url]),
         max_bytes=_MOST_REPLY_BYTES,
-        redirects=(307, 308),
+        follows_redirects=False,
     )
     return reply.status

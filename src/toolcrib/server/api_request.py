@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends
 from msgspec.structs import replace
+from starlette.datastructures import Headers
 from starlette.requests import HTTPConnection
 from starlette.types import Scope
 
@@ -28,8 +29,11 @@ class ApiRequest:
 
     @property
     def public_url(self) -> str | None:
-        """For a link that a service will call. A caller's Host header must not choose that."""
         return self._options.public_url
+
+    @property
+    def user_agent(self) -> str:
+        return Headers(scope=self._scope).get("user-agent", "")
 
     def acting_as(self, user_id: str | None = None, agent: str | None = None, **session: Any) -> Principal:
         """`session` may be a `scope`, `discovery` and `via`."""
