@@ -181,7 +181,9 @@ def test_approvals_are_events(remote, user):
         ).data
 
     after = wait()["after"]
-    waiting = remote.execute("refund", {"card": "4242"}, agent="watcher", user_id=user, dangerously_skip_version_check=True)
+    waiting = remote.execute(
+        "refund", {"card": "4242"}, agent="watcher", user_id=user, dangerously_skip_version_check=True
+    )
     remote.decide_approval(waiting.data["approval_id"], approve=False, by="ada", reason="Too much.")
     events = wait(after=after)["events"]
     assert [event["trigger"] for event in events] == ["approval.waiting", "approval.denied"]

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from toolcrib.core.errors import UsageError
-from toolcrib.core.trigger import Trigger
 from toolcrib.app.use_cases import UseCases
+from toolcrib.core.errors import UsageError
 from toolcrib.core.events import EnabledTrigger
 from toolcrib.core.principal import Principal
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.core.trigger import Trigger
 from toolcrib.events.context import Context
 from toolcrib.people.members import Members
 from toolcrib.policy.events import triggers_of, users_heard

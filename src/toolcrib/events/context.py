@@ -11,10 +11,9 @@ from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import UsageError
 from toolcrib.core.events import EnabledTrigger
 from toolcrib.core.records import Person, Secret
+from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.core.trigger import HookCall, Poll, Webhook
-from toolcrib.core.tool import Json
-from toolcrib.shaping.placeholders import filled
 from toolcrib.credentials.resolver import CredentialResolver
 from toolcrib.credentials.secrets import named
 from toolcrib.credentials.vault import Vault, signing_binding
@@ -22,6 +21,7 @@ from toolcrib.net.client import HttpClient
 from toolcrib.people.members import Members
 from toolcrib.people.principals import Principals
 from toolcrib.policy.events import caller_of, why_paused
+from toolcrib.shaping.placeholders import filled
 from toolcrib.store.database import Database
 from toolcrib.store.deliveries import Deliveries
 from toolcrib.store.enabled_triggers import EnabledTriggers
@@ -82,7 +82,9 @@ class Context:
 
         return why
 
-    def call_for(self, one: EnabledTrigger, call: HookCall | Poll, variables: Json, parent: Parent | None = None) -> Call:
+    def call_for(
+        self, one: EnabledTrigger, call: HookCall | Poll, variables: Json, parent: Parent | None = None
+    ) -> Call:
         arguments = filled(call.arguments, {"args": one.arguments, "user_id": one.user_id} | variables)
         tool = self.catalog().tool(call.tool, one.user_id)
         wanted = tool.input_parameters.get("properties", {}) if tool else {}
@@ -90,9 +92,17 @@ class Context:
         arguments |= {
             name: str(value)
             for name, value in arguments.items()
-            if type(value) is int and isinstance(wanted.get(name), dict) and wanted[name].get("type") == "string"
+            if type(value) is int
+            and isinstance(wanted.get(name), dict)
+            and wanted[name].get("type") == "string"
         }
-        return Call(principal=caller_of(one), slug=call.tool, arguments=arguments, connected_account_id=one.account_id, parent=parent)
+        return Call(
+            principal=caller_of(one),
+            slug=call.tool,
+            arguments=arguments,
+            connected_account_id=one.account_id,
+            parent=parent,
+        )
 
     def seal(self, id: str, secret: str) -> bytes:
         return self.vault.seal(secret.encode(), signing_binding(id))

@@ -10,7 +10,6 @@ import msgspec
 from msgspec import Struct
 
 from toolcrib.capacity.threads import heavy_if, is_large
-from toolcrib.core.call import Call
 from toolcrib.core.errors import CallError
 from toolcrib.core.events import EnabledTrigger
 from toolcrib.core.masking import MASK
@@ -20,8 +19,7 @@ from toolcrib.core.trigger import Poll, Trigger
 from toolcrib.events.context import Context
 from toolcrib.events.making import Maker, digest_of, redacted
 from toolcrib.events.payloads import context_of, items_of, pick
-from toolcrib.policy.events import caller_of
-from toolcrib.shaping.placeholders import filled, variables_used
+from toolcrib.shaping.placeholders import variables_used
 from toolcrib.store.events import NewEvent
 
 OVERLAP_SECONDS = 60  # for a service whose clock differs, or whose list lags

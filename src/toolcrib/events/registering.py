@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from toolcrib.core.call import Call, Parent
+from toolcrib.core.call import Parent
 from toolcrib.core.errors import CallError
 from toolcrib.core.events import HOOKS_PATH, EnabledTrigger
 from toolcrib.core.masking import MASK
@@ -11,8 +11,6 @@ from toolcrib.core.tool import Json
 from toolcrib.core.trigger import HookCall
 from toolcrib.events.context import Context
 from toolcrib.events.payloads import pick
-from toolcrib.policy.events import caller_of
-from toolcrib.shaping.placeholders import filled
 
 SECONDS = 60
 
