@@ -45,9 +45,9 @@ class Hearing(UseCases):
             for toolkit, trigger in triggers_of(principal, catalog)
         }
 
-    def _with_pins(self, principal: Principal, toolkit: Toolkit, trigger: Trigger, arguments: Any) -> Any:
+    def _with_pins(self, principal: Principal, toolkit: Toolkit, trigger: Trigger, arguments: Any) -> Json:
         if not (pinned := (self._pins(principal) or {}).get((toolkit.id, trigger.slug.lower()))):
-            return arguments
+            return arguments or {}
         for name, value in pinned.items():
             if value is None or (arguments or {}).get(name, value) != value:
                 end = "and has no value for it" if value is None else "so leave it out"

@@ -30,7 +30,7 @@ class Subscribing(Strict):
     allow_private: bool = Field(False, description="Let the URL be a private address. For an admin.")
 
 
-class Change(Strict):
+class SubscriptionChange(Strict):
     url: Url | None = None
     allow_private: bool | None = None
     enabled: bool | None = Field(None, description="While it is paused, its deliveries wait.")
@@ -75,7 +75,7 @@ def add_subscription(api: Api, asked: Subscribing) -> Json:
 
 
 @router.patch("/subscriptions/{id}")
-def change_subscription(api: Api, id: str, asked: Change) -> Json:
+def change_subscription(api: Api, id: str, asked: SubscriptionChange) -> Json:
     return _shown(api.app.subscriptions.change(api.principal, id, **asked.model_dump()))
 
 

@@ -43,11 +43,11 @@ class Enabling(Strict):
     toolkit_versions: Any = Field(None, description="Not used: a trigger always follows today's version.")
 
 
-class Switch(Strict):
+class TriggerSwitch(Strict):
     status: Literal["enable", "disable"]
 
 
-class Trial(Strict):
+class TriggerTrial(Strict):
     payload: Any = Field(
         None, description="A webhook's body or a polled tool's result. By default the sample."
     )
@@ -118,7 +118,7 @@ def get_trigger_type(api: Api, slug: str) -> TriggerType:
 
 
 @router.post("/triggers_types/{slug}/test")
-def test_trigger(api: Api, slug: str, asked: Trial) -> Json:
+def test_trigger(api: Api, slug: str, asked: TriggerTrial) -> Json:
     """What a payload would become: `{events, skipped, errors}`. Nothing is stored or sent."""
     return api.app.triggers.test(
         api.acting_as(asked.user_id), slug, asked.payload, asked.arguments, asked.headers
@@ -182,7 +182,7 @@ def get_enabled_trigger(api: Api, id: str) -> Json:
 
 
 @router.patch(_MANAGE)
-async def switch_trigger(api: Api, id: str, asked: Switch) -> Json:
+async def switch_trigger(api: Api, id: str, asked: TriggerSwitch) -> Json:
     """Its hook at the service is registered or removed too."""
     triggers = api.app.triggers
     if asked.status == "enable":
