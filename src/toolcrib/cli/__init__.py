@@ -43,11 +43,14 @@ COMMANDS = {
     "monitor": "logs:monitor",
     "approvals": "approvals:approvals",
     "trigger": "triggers:trigger",
+    "events": "events:events",
+    "subscription": "events:subscription",
     "secret": "secrets:secret",
     "connect": "accounts:connect",
     "accounts": "accounts:accounts",
     "member": "members:member",
     "audit": "audit:audit",
+    "doctor": "doctor:doctor",
     "store": "store:store",
 }
 

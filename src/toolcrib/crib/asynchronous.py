@@ -20,6 +20,7 @@ from toolcrib.core.call import (
     ProxyResult,
     Result,
 )
+from toolcrib.core.checkup import Finding
 from toolcrib.core.errors import UsageError
 from toolcrib.core.evals import EvalReport
 from toolcrib.core.pins import as_pins
@@ -32,6 +33,7 @@ from toolcrib.core.toolkit import Toolkit
 from toolcrib.crib.batch import Asked, in_order
 from toolcrib.crib.extras import Extras
 from toolcrib.crib.files import Files, Folder
+from toolcrib.crib.hearing import TriggerMethods
 from toolcrib.crib.modifiers import Modifier, Names
 from toolcrib.crib.sessions import Session
 
@@ -58,7 +60,7 @@ def _reported(report: "ImportReport") -> Toolkit:
     return report.toolkit
 
 
-class AsyncToolcrib:
+class AsyncToolcrib(TriggerMethods):
     """Tools in memory, those of the workspace in a folder, or those of the server at `url`.
 
     A path given for a file argument is sent only from `upload_dirs`. With `download_dir`, files in results are
@@ -520,6 +522,10 @@ class AsyncToolcrib:
     async def review(self, base: str | None = None) -> list["Change"]:
         """How the files differ from what is published, or from the files at the git commit `base`."""
         return await self._records.review(base)
+
+    async def doctor(self, public_url: str | None = None) -> list[Finding]:
+        """Check the store, the key, the public URL, each toolkit, and what expires soon. It runs no tool."""
+        return await self._records.doctor(public_url)
 
     async def reload(self) -> bool:
         """Pick up changes to the workspace's files. Says whether there were any. With a server, forget its schemas."""

@@ -14,10 +14,12 @@ from toolcrib.server import connect, portal, transfers
 from toolcrib.server.errors import HANDLERS
 from toolcrib.server.gate import Door, Gate
 from toolcrib.server.health import Health
+from toolcrib.server.hooks import HookDoor
 from toolcrib.server.load import Load
 from toolcrib.server.mcp.http import McpDoor
 from toolcrib.server.metrics import Metrics
 from toolcrib.server.options import MAX_UPLOAD_BYTES, THREADS_PER_CALLER, Options
+from toolcrib.server.prefix import UnderPrefix
 from toolcrib.server.rest.door import NO_TELEMETRY, RestDoor
 from toolcrib.server.signin.rechecking import rechecking
 from toolcrib.server.tracing import export_spans
@@ -29,20 +31,27 @@ THREADS = 40
 def create_app(app: App, options: Options | None = None) -> FastAPI:
     """It owns `app` from here on, and closes it at the end."""
     options = options or Options()
-    end_spans = export_spans()
+    end_spans, prefix = export_spans(), options.prefix
     load = Load(options.max_requests)
     health, metrics = Health(app, load), Metrics(app)
     metrics.in_flight = app.serve(partial(connect.link_for_model, app, options), metrics.observe)
     mcp = McpDoor(app, health.closing)
     doors: dict[str, Door] = {"api": RestDoor(), "mcp": mcp, "metrics": metrics}
-    gate = partial(Gate, app=app, options=options, doors=doors, load=load)
+    gate = partial(
+        Gate, hooks=HookDoor(app, options, metrics), app=app, options=options, doors=doors, load=load
+    )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         asyncio.get_running_loop().set_default_executor(FairPool(THREADS, 2 * THREADS_PER_CALLER, "toolcrib"))
         await app.prepare()
         try:
-            async with health.watching(), mcp.running(), rechecking(app):
+            async with (
+                health.watching(),
+                mcp.running(),
+                rechecking(app),
+                app.events.serving(health.closing, metrics.observe_trigger),
+            ):
                 yield
         finally:
             await app.close()
@@ -51,7 +60,9 @@ def create_app(app: App, options: Options | None = None) -> FastAPI:
     class Gated(FastAPI):
         def build_middleware_stack(self) -> ASGIApp:
             """The gate comes first, so that a call passes none of the framework's middleware."""
-            return gate(super().build_middleware_stack())
+            gated = gate(super().build_middleware_stack())
+            own_parts = {*doors, *(getattr(route, "path", "/").split("/")[1] for route in self.routes)}
+            return UnderPrefix(gated, prefix, own_parts) if prefix else gated
 
     server = Gated(
         lifespan=lifespan,
