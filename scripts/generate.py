@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from surface import commands, surface
+from toolcrib.workspace.apps import OURS, all_apps
 from toolcrib.workspace.scaffold import file_schema
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -54,6 +55,24 @@ def page(title, *parts):
     return "\n\n".join((f"# {title}", MARK, *parts)) + "\n"
 
 
+def app_list():
+    apps = [app.info for app in all_apps().values() if app.folder.parent == OURS]
+
+    def row(app):
+        ways = " or ".join(["key"] * bool(app.key_help) + ["OAuth"] * bool(app.oauth_help))
+        counts = str(len(app.tools)), str(len(app.triggers))
+        return f"`{app.name}`", app.description, *counts, ways, app.checked_against
+
+    return page(
+        "The list of apps",
+        "[Ready apps](apps.md) explains how to add one. `toolcrib apps NAME` lists an app's tools and triggers.",
+        "The tests call no live service. They check each tool against what the last column names.",
+        table(
+            ("App", "What it covers", "Tools", "Triggers", "Connects with", "Checked against"), map(row, apps)
+        ),
+    )
+
+
 def generated():
     schemas = {kind: file_schema(kind) for kind in ("tool", "agent", "evals", "settings")}
     inner = schemas["tool"]["$defs"]
@@ -64,7 +83,10 @@ def generated():
         "A toolkit's `mcp`": inner["McpKeys"],
         "An account's variable, in a toolkit's `variables`": inner["VariableKeys"],
         "A toolkit's `oauth_options`": inner["OAuthKeys"],
+        "A toolkit's `api_key`": inner["ApiKeyKeys"],
+        "A toolkit's `connect_check`": inner["ConnectCheckKeys"],
         "A tool": inner["ToolKeys"],
+        "What a tool `sends`": inner["SendsKeys"],
         "A tool's `paginate`": inner["PaginateKeys"],
         "A trigger": inner["TriggerKeys"],
         "A trigger's `webhook`": inner["WebhookKeys"],
@@ -82,6 +104,7 @@ def generated():
             "Exit status: 0 done, 1 the call or check failed, 2 wrong use.",
             *(command_section(*pair) for pair in commands()),
         ),
+        "docs/app-list.md": app_list(),
         "docs/settings.md": page(
             "Settings and file keys",
             *(f"## {title}\n\n{keys_table(schema)}" for title, schema in sections.items()),

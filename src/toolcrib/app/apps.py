@@ -1,6 +1,6 @@
 """Ready apps: listing them, and adding one to the workspace's files, to memory or to the portal."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -8,6 +8,7 @@ from toolcrib.app.components import Components
 from toolcrib.app.live_catalog import LiveCatalog
 from toolcrib.core.apps import AppChoices, AppInfo
 from toolcrib.core.catalog import Catalog
+from toolcrib.core.drafts import toolkit_keys
 from toolcrib.core.errors import DefinitionError, Problem, UsageError
 from toolcrib.core.principal import Principal
 from toolcrib.core.toolkit import Toolkit, scoped
@@ -55,7 +56,9 @@ class AppCases:
             refuse_taken(app, slug, before)
             if folder and self._parts.store_exists and self._parts.published.store.generation():
                 published = self._parts.published.catalog(to_run=False)
-                refuse_taken(app, slug, Catalog(each for each in published.toolkits_of(None) if each.in_portal))
+                refuse_taken(
+                    app, slug, Catalog(each for each in published.toolkits_of(None) if each.in_portal)
+                )
         files, warnings = files_for(app, slug, copy, folder)
         if folder:
             warnings += self._write(principal, folder, files, publish)
@@ -99,6 +102,19 @@ class AppCases:
             raise DefinitionError(*found.problems)
         self._live.add(compiled.catalog.toolkits[slug], compiled.blobs)
 
+    def added_as(self, principal: Principal, name: str, owner: str | None) -> AppChoices | None:
+        """What was chosen when the portal added the app under its own name."""
+        from toolcrib.app.toolkits import ToolkitCases
+        from toolcrib.publishing.adding import ORIGINAL, record_in
+
+        toolkits = ToolkitCases(self._parts, self._live)
+        stored = toolkits.document(principal, "toolkit", scoped(owner, name))
+        if not (stored and (digest := stored.draft.attachments.get(ORIGINAL))):
+            return None
+        record = record_in(toolkits.attachment(digest), ORIGINAL)
+        chosen = {key: record[key] for key in ("base_url", "variables", "oauth") if key in record}
+        return AppChoices(**chosen, per_user=toolkit_keys(stored.draft).get("per_user"))
+
     def add_to_portal(
         self,
         principal: Principal,
@@ -109,6 +125,7 @@ class AppCases:
         owner: str | None = None,
         confirmed: str | None = None,
         reviews_new: bool = False,
+        also: Callable[[], object] | None = None,
     ) -> "Added":
         """It becomes a document like any other, under the same rules. `confirmed` is asked of an app that is there."""
         from msgspec.structs import replace
@@ -131,6 +148,7 @@ class AppCases:
             document["toolkits"][slug],
             document["tools"],
             {ORIGINAL: copy.text.encode()},
+            also=also,
             personal_secret=True if owner else None,
             confirmed=confirmed if copy.is_again or reviews_new else None,
             triggers=document.get("triggers", {}),

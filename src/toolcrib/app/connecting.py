@@ -163,7 +163,9 @@ class ConnectingCases(UseCases):
             )
         if not toolkit.connect_check or token:  # an imported token may have run out, and is renewed on use
             return given
-        check = partial(check_credential, toolkit=toolkit, credential=credential, values=given.values, is_key=True)
+        check = partial(
+            check_credential, toolkit=toolkit, credential=credential, values=given.values, is_key=True
+        )
         return given._replace(note=resolver.blocking(check))
 
     def _store(self, account: Secret, given: _Given) -> Secret:

@@ -53,7 +53,16 @@ from toolcrib.workspace.folder import content_hash
 # A version freezes the rest. These, and a server's origin, stay as they are when an earlier one is brought back.
 _TODAYS_KEYS = (
     *("origins", "variables", "allow_private", "secret", "per_user", "oauth", "headers"),
-    *("oauth_options", "certificate", "extra_secrets", "require_approval", "redact", "log_payloads"),
+    *(
+        "api_key",
+        "connect_check",
+        "oauth_options",
+        "certificate",
+        "extra_secrets",
+        "require_approval",
+        "redact",
+        "log_payloads",
+    ),
 )
 
 

@@ -18,7 +18,10 @@ def _describe(app: AppInfo) -> None:
     say(f"{app.title}: {app.description}")
     for heading, slugs in (("Tool", app.tools), ("Trigger", app.triggers)):
         if slugs:
-            say("\n" + table((heading, "Description"), [(s, one_line(app.descriptions[s], 70)) for s in slugs]))
+            say(
+                "\n"
+                + table((heading, "Description"), [(s, one_line(app.descriptions[s], 70)) for s in slugs])
+            )
     notes = {
         "With a key": app.key_help,
         "With --oauth": app.oauth_help,
@@ -74,7 +77,9 @@ def _next_steps(added: "Added") -> None:
 @click.option("--base-url", metavar="URL", help="The address of a self-hosted edition.")
 @variables_option("A value that all accounts share, for one of the app's variables.")
 @click.option("--per-user/--shared", default=None, help="Each user connects an account, or all share one.")
-@click.option("--oauth/--no-oauth", default=None, help="Connect by signing in, through an OAuth app of yours.")
+@click.option(
+    "--oauth/--no-oauth", default=None, help="Connect by signing in, through an OAuth app of yours."
+)
 @click.option("--no-sync", is_flag=True, help="Write the files and publish nothing.")
 @json_option
 @click.pass_obj
@@ -115,7 +120,9 @@ def add(
         _next_steps(added)
 
 
-def serve_from_memory(workspace: Workspace, names: tuple[str, ...], choices: AppChoices, user: str | None) -> None:
+def serve_from_memory(
+    workspace: Workspace, names: tuple[str, ...], choices: AppChoices, user: str | None
+) -> None:
     """For `mcp --app`. Each key comes from the environment, and is kept only in memory."""
     from toolcrib.app.app import App
     from toolcrib.core.principal import as_owner

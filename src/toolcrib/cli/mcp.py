@@ -47,7 +47,9 @@ def mcp(
 
     base_url = keys.pop("base_url") if apps else None
     if apps and (source or agent):
-        raise click.UsageError("--app serves no workspace and no description, so leave out --agent and --openapi.")
+        raise click.UsageError(
+            "--app serves no workspace and no description, so leave out --agent and --openapi."
+        )
     if (variables or base_url) and len(apps) != 1:
         raise click.UsageError("--var and --base-url go with one --app.")
     if any(keys.values()) and not source:

@@ -47,10 +47,14 @@ async def check_credential(
         own = replace(credential, variables=values).beside(await resolver.further(toolkit, call))
         access = Access(resolver, toolkit, call, own)
         deadline = time.monotonic() + CHECK_SECONDS
-        reply = await access.send(request, deadline=deadline, repeatable=False, max_bytes=1 << 20, renews=False)
+        reply = await access.send(
+            request, deadline=deadline, repeatable=False, max_bytes=1 << 20, renews=False
+        )
     except CallError as error:
         return f"The credential is stored, but could not be checked. {error}"
     reply, failure = masked_reply(reply, access.masker), None
+    if reply.status == check.get("status"):
+        return None
     if not reply.ok:
         failure = upstream_failure(reply, error_from=check.get("error_from"))
         if reply.status not in _REFUSALS:

@@ -28,6 +28,7 @@ from toolcrib.core.records import PENDING, PENDING_SECONDS, Secret
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.core.variables import VariableError
 from toolcrib.credentials.applications import Application, application, as_carried_today, own_fields
+from toolcrib.credentials.checking import check_credential
 from toolcrib.credentials.grants import GrantError, Token, lifetime_of
 from toolcrib.credentials.kinds.oauth import OAuthGrant
 from toolcrib.credentials.lookups import looked_up, values_in_grant
@@ -249,13 +250,15 @@ class OAuth:
             credential = carried.credential(token)
             values = values_in_grant(toolkit, reply.fields, callback, credential) | flow.values
             values = await looked_up(self._resolver, toolkit, credential, values)
+            unchecked = await check_credential(self._resolver, toolkit, credential, values, is_key=False)
         except (GrantError, UsageError, CallError) as error:
             reason = f"It failed because {error}." if isinstance(error, GrantError) else str(error)
             if flow.account.status not in PENDING:  # it stays as it was
                 return replace(flow.account, status="FAILED", status_reason=reason)
             return await asyncio.to_thread(self._accounts.fail, flow.account.id, reason)
         # The code is spent, so the token cannot be asked for again.
-        activate = partial(self._activate, flow, token, values, _note(reply, token, flow, used), on_connected)
+        note = _note(reply, token, flow, used) or unchecked
+        activate = partial(self._activate, flow, token, values, note, on_connected)
         storing = await asyncio.to_thread(
             self._secrets.database.pending.write, activate, "A new account's token"
         )

@@ -223,7 +223,9 @@ class CredentialResolver:
         if account := _best(self.secrets.find(whose, secrets.c.toolkit == toolkit.id)):
             return account
         if toolkit.uses_oauth or toolkit.takes_key:
-            remedy = connecting("one", toolkit.slug, toolkit.secret_owner, " --key" * (not toolkit.uses_oauth))
+            remedy = connecting(
+                "one", toolkit.slug, toolkit.secret_owner, " --key" * (not toolkit.uses_oauth)
+            )
             raise CredentialError(f"No account is connected to {toolkit.slug}.", remedy, "not_connected")
         raise _unset(toolkit, str(toolkit.secret), set_command(toolkit))
 

@@ -23,7 +23,9 @@ def key_for(toolkit: Toolkit, key: str) -> CredentialKind:
     if is_pair and {kind for kind, _ in offered} == {"basic"}:
         return parse_value("basic", {"username": user, "password": password})
     if toolkit.takes_key and offered[0][0] == "basic":
-        raise UsageError(f"{toolkit.name} takes a name and a key, joined by a colon. {key_help(toolkit)}".strip())
+        raise UsageError(
+            f"{toolkit.name} takes a name and a key, joined by a colon. {key_help(toolkit)}".strip()
+        )
     fitting = (found for found in offered if found[0] in ("api-key", "bearer"))
     kind, fields = next(fitting, ("bearer", {}))
     if fields.get("prefix") and str(key).startswith(fields["prefix"]):

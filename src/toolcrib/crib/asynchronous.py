@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from toolcrib.app.app import App
+from toolcrib.core.apps import AppChoices, AppInfo
 from toolcrib.core.call import (
     BroughtCredential,
     Call,
@@ -136,6 +137,26 @@ class AsyncToolcrib(TriggerMethods):
             "secret": secret,
         }
         return _reported(await self._records.import_openapi(os.fspath(path_or_url), name, keys))
+
+    async def list_apps(self, words: str = "") -> list[AppInfo]:
+        """The ready apps, or those that match these words."""
+        return await self._records.list_apps(words)
+
+    async def add_app(
+        self,
+        app: str,
+        name: str | None = None,
+        *,
+        base_url: str | None = None,
+        variables: Mapping[str, str] | None = None,
+        per_user: bool | None = None,
+        oauth: bool | None = None,
+    ) -> Toolkit:
+        """Add a ready app, such as "github". In a workspace it is written to tools/<name>/ and published."""
+        choices = AppChoices(
+            base_url=base_url, variables=dict(variables or {}), per_user=per_user, oauth=oauth
+        )
+        return await self._records.add_app(app, name, choices)
 
     async def import_graphql(
         self,
@@ -461,13 +482,16 @@ class AsyncToolcrib(TriggerMethods):
     async def connect_account(
         self,
         toolkit: str,
-        user_id: str,
+        user_id: str | None,
         key: str,
         *,
         alias: str | None = None,
         variables: Mapping[str, str] | None = None,
     ) -> "Secret":
-        """Store a user's own key or token for a toolkit, with their values for its variables."""
+        """Store a user's own key or token for a toolkit, with their values for its variables.
+
+        With None for the user, the account is the organization's.
+        """
         return await self._records.connect_account(toolkit, user_id, key, alias, dict(variables or {}))
 
     async def authorize_account(

@@ -163,6 +163,8 @@ class Toolcrib:
 
     import_openapi = _waiting(AsyncToolcrib.import_openapi)
     doctor = _waiting(AsyncToolcrib.doctor)
+    list_apps = _waiting(AsyncToolcrib.list_apps)
+    add_app = _waiting(AsyncToolcrib.add_app)
     import_graphql = _waiting(AsyncToolcrib.import_graphql)
     import_sql = _waiting(AsyncToolcrib.import_sql)
     import_mcp = _waiting(AsyncToolcrib.import_mcp)

@@ -1,16 +1,19 @@
 """Administration in this process, as the workspace's owner. `remote.records` has the same methods."""
 
+import logging
 from asyncio import to_thread
 from collections.abc import Awaitable, Callable
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from toolcrib.app.app import App
+from toolcrib.core.apps import AppChoices, AppInfo
 from toolcrib.core.checkup import Finding
 from toolcrib.core.log_records import AuditFilter, AuditRecord, CallFilter, CallRecord
 from toolcrib.core.principal import as_owner
 from toolcrib.core.records import Approval, Secret
 from toolcrib.core.tool import Json
+from toolcrib.core.toolkit import Toolkit
 from toolcrib.review.change import Change
 
 if TYPE_CHECKING:
@@ -37,6 +40,15 @@ class LocalRecords:
 
     async def doctor(self, public_url: str | None) -> list[Finding]:
         return await self._app.doctor.check(_OWNER, public_url and public_url.rstrip("/"))
+
+    async def list_apps(self, words: str) -> list[AppInfo]:
+        return await to_thread(lambda: self._app.apps.search(words))
+
+    async def add_app(self, app: str, name: str | None, choices: AppChoices) -> Toolkit:
+        added = await to_thread(lambda: self._app.apps.add(_OWNER, app, name, choices))
+        for warning in added.warnings:
+            logging.getLogger("toolcrib").warning("%s", warning)
+        return added.toolkit
 
     async def sync(self, check: bool) -> "SyncReport":
         return await to_thread(lambda: self._app.workspace.sync(_OWNER, check=check))
@@ -97,7 +109,7 @@ class LocalRecords:
         )
 
     async def connect_account(
-        self, toolkit: str, user_id: str, key: str, alias: str | None, variables: Json
+        self, toolkit: str, user_id: str | None, key: str, alias: str | None, variables: Json
     ) -> Secret:
         return await to_thread(
             lambda: (

@@ -50,17 +50,24 @@ class Copy(NamedTuple):
 
 
 def taken(slug: str) -> ConflictError:
-    return ConflictError(f"The name {slug} is taken, and nothing was changed. Choose another: --name {slug}2")
+    return ConflictError(
+        f"The name {slug} is taken, and nothing was changed. Choose another name, such as {slug}2."
+    )
+
+
+def record_in(content: bytes, file: str) -> Json:
+    """Which app a file is a copy of, and how it was added. Empty for any other file."""
+    document = parse_document(content, file)
+    record = document.get("app") if isinstance(document, dict) else None
+    return record if isinstance(record, dict) else {}
 
 
 def copy_of(app: ReadyApp, slug: str, choices: AppChoices, earlier: bytes | None) -> Copy:
     """`earlier` is the copy that is there, whose choices still hold."""
     base_url = checked_keys(slug, {"base_url": choices.base_url}).get("base_url")
-    document = parse_document(earlier, f"tools/{slug}/{APP_FILE}") if earlier is not None else None
-    was = document.get("app") if isinstance(document, dict) else None
-    if earlier is not None and not (isinstance(was, dict) and was.get("name") == app.name):
+    was = {} if earlier is None else record_in(earlier, f"tools/{slug}/{APP_FILE}")
+    if earlier is not None and was.get("name") != app.name:
         raise taken(slug)
-    was = was or {}
     own: Json = {} if was else {"secret": slug}
     oauth = bool(was.get("oauth") or app.needs_oauth) if choices.oauth is None else choices.oauth
     if oauth != bool(was.get("oauth")):
@@ -93,12 +100,16 @@ def _is_edited(content: bytes) -> bool:
     return not stated or stated[1] != _checksum(stated[2])
 
 
-def files_for(app: ReadyApp, slug: str, copy: Copy, folder: Folder | None) -> tuple[dict[str, bytes], list[Problem]]:
+def files_for(
+    app: ReadyApp, slug: str, copy: Copy, folder: Folder | None
+) -> tuple[dict[str, bytes], list[Problem]]:
     """What to write, by path, and any warning."""
     home, warnings = f"tools/{slug}", []
     copied, own = f"{home}/{APP_FILE}", f"{home}/{'own' if slug == 'app' else slug}.yaml"
     head = _HEAD.format(own=own.rpartition("/")[2], checksum=_checksum(copy.text))
-    files = {copied: (head + copy.text).encode()} | {f"{home}/{name}": text for name, text in app.helpers.items()}
+    files = {copied: (head + copy.text).encode()} | {
+        f"{home}/{name}": text for name, text in app.helpers.items()
+    }
     if folder and not copy.is_again and any(path.lower().startswith(f"{home}/") for path in folder.paths):
         raise taken(slug)
     for path in [path for path in files if folder and folder.exists(path)]:
@@ -116,12 +127,16 @@ def files_for(app: ReadyApp, slug: str, copy: Copy, folder: Folder | None) -> tu
         try:
             files[own] = with_keys(folder.read(own), own, ("toolkits", slug), copy.own_keys)
         except (StopIteration, IndexError, AttributeError):
-            raise ConflictError(f"{own} no longer has the toolkit {slug}. Give it `secret: {slug}` there.") from None
+            raise ConflictError(
+                f"{own} no longer has the toolkit {slug}. Give it `secret: {slug}` there."
+            ) from None
     return files, warnings
 
 
 def _as_document(slug: str, text: bytes) -> Json:
-    return tool_file(slug, {part: each for part, each in parse_document(text, ORIGINAL).items() if part != "app"})
+    return tool_file(
+        slug, {part: each for part, each in parse_document(text, ORIGINAL).items() if part != "app"}
+    )
 
 
 def document_for(slug: str, copy: Copy, earlier: bytes | None, edited: Json | None) -> Json:

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from toolcrib.core.apps import AppChoices, AppInfo
 from toolcrib.core.checkup import Finding
 from toolcrib.core.errors import ConflictError, Problem, UsageError
 from toolcrib.core.log_records import AuditRecord, CallRecord
@@ -99,6 +100,20 @@ class RemoteRecords:
     async def _save(self, name: str, asked: Json) -> ImportReport:
         self._forget()
         saved = await self._client.ask("PUT", f"/toolkits/{segment(name)}", asked)
+        return await self._report(saved, asked["toolkit"].get("secret"))
+
+    async def list_apps(self, words: str) -> list[AppInfo]:
+        listed = await self._client.ask("GET", f"/apps?search={segment(words)}" if words else "/apps")
+        return msgspec.convert(listed["items"], list[AppInfo])
+
+    async def add_app(self, app: str, name: str | None, choices: AppChoices) -> Toolkit:
+        self._forget()
+        saved = await self._client.ask(
+            "POST", f"/apps/{segment(app)}", msgspec.to_builtins(choices) | {"name": name}
+        )
+        return (await self._report(saved, saved["toolkit"]["slug"])).toolkit
+
+    async def _report(self, saved: Json, secret: str | None) -> ImportReport:
         shown = saved["toolkit"]
         toolkit = Toolkit(
             slug=shown["slug"],
@@ -106,7 +121,7 @@ class RemoteRecords:
             description=shown["meta"]["description"],
             version=shown["meta"]["version"],
             base_url=shown["base_url"] or None,
-            secret=asked["toolkit"].get("secret"),
+            secret=secret,
             in_portal=True,
             tools=tuple(
                 await Definitions(self._client).list(
@@ -147,7 +162,7 @@ class RemoteRecords:
         raise UsageError("A server's encryption key is changed where it is kept: toolcrib secret rotate-key")
 
     async def connect_account(
-        self, toolkit: str, user_id: str, key: str, alias: str | None, variables: Json
+        self, toolkit: str, user_id: str | None, key: str, alias: str | None, variables: Json
     ) -> Secret:
         state = {"authScheme": "API_KEY", "val": {"api_key": key}}
         asked = {

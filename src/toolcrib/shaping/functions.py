@@ -17,7 +17,9 @@ _STRING: Any = {"types": ["string"]}
 _OBJECT: Any = {"types": ["object", "null"]}
 _ARRAY: Any = {"types": ["array", "null"]}
 _ANY: Any = {"types": []}
-_UNSEEN = re.compile(r"<(style|script|head)\b(?:[^<]++|<(?!/\1))*+(?:</\1[^<>]*+>)?|<!--(?:[^-]++|-(?!->))*+(?:-->)?", re.I)
+_UNSEEN = re.compile(
+    r"<(style|script|head)\b(?:[^<]++|<(?!/\1))*+(?:</\1[^<>]*+>)?|<!--(?:[^-]++|-(?!->))*+(?:-->)?", re.I
+)
 _LINK = re.compile(r"""<a\s[^<>]{0,500}?href=["'](https?://[^"'<>]{1,500})["'][^<>]*+>([^<]*+)""", re.I)
 _BREAK = re.compile(r"<(?:br|/p|/div|/tr|/li|/h[1-6])\b[^<>]*+>", re.I)
 _MAIL_HEADERS = ("from", "to", "cc", "bcc", "reply_to", "subject", "in_reply_to", "references")
@@ -52,7 +54,9 @@ def _part_text(part: Json) -> str | None:
     match part:
         case {"body": {"data": str(data)}} if not part.get("filename"):
             headers = (each for each in part.get("headers") or () if isinstance(each, dict))
-            label = next((h.get("value") for h in headers if str(h.get("name")).lower() == "content-type"), "")
+            label = next(
+                (h.get("value") for h in headers if str(h.get("name")).lower() == "content-type"), ""
+            )
             return _decoded(data) or _decoded(data, charset_of(str(label)) or "latin-1")
     return None
 
@@ -83,6 +87,11 @@ class MoreFunctions(Functions):
         if text is None:
             return None
         return "'" + re.sub(r"['\\]", r"\\\g<0>", text).replace("\n", "\\n").replace("\r", "\\r") + "'"
+
+    @signature(_TEXT, _STRING)
+    def _func_escape(self, text: str | None, characters: str) -> str | None:
+        """With a backslash before each of these characters, and before each quote and backslash."""
+        return text and text.translate({ord(each): f"\\{each}" for each in f"{characters}'\\"})
 
     @signature(_TEXT)
     def _func_html_text(self, page: str | None) -> str | None:

@@ -129,9 +129,13 @@ class ReadyApp:
         if choices.base_url:
             toolkit = _moved(toolkit, choices.base_url, with_provider=is_self_hosted)
         toolkit = _with_values(toolkit, choices.variables)
-        record = {"name": self.name, "base_url": choices.base_url, "variables": choices.variables}
+        record: Json = {"name": self.name, "base_url": choices.base_url, "variables": choices.variables}
         record = {name: value for name, value in (record | {"oauth": choices.oauth}).items() if value}
-        text = (self.folder / TOOLS).read_text("utf-8") if definitions == self.definitions else as_yaml(definitions)
+        text = (
+            (self.folder / TOOLS).read_text("utf-8")
+            if definitions == self.definitions
+            else as_yaml(definitions)
+        )
         return as_yaml({"app": record, "toolkits": {slug: toolkit}}) + self.renamed(text, slug)
 
 
@@ -166,17 +170,22 @@ def _moved(toolkit: Json, base_url: str, *, with_provider: bool) -> Json:
 def _with_values(toolkit: Json, given: dict[str, str]) -> Json:
     urls = [url if head_of(url) else f"https://{url}" for url in _urls(toolkit)]
     values = checked_values(given, variables_in(toolkit), urls)
-    return toolkit | {"variables": toolkit["variables"] | values} if values else toolkit
+    return {**toolkit, "variables": toolkit["variables"] | values} if values else toolkit
 
 
 @cache
 def _ours() -> dict[str, ReadyApp]:
-    return {path.parent.name: ReadyApp(path.parent.name, path.parent) for path in sorted(OURS.glob(f"*/{MANIFEST}"))}
+    return {
+        path.parent.name: ReadyApp(path.parent.name, path.parent)
+        for path in sorted(OURS.glob(f"*/{MANIFEST}"))
+    }
 
 
 def all_apps() -> dict[str, ReadyApp]:
     """No package can replace one of ours."""
-    others = {name: ReadyApp(name, Path(next(iter(module.__path__)))) for name, module in _PACKAGES.all.items()}
+    others = {
+        name: ReadyApp(name, Path(next(iter(module.__path__)))) for name, module in _PACKAGES.all.items()
+    }
     return dict(sorted((others | _ours()).items()))
 
 

@@ -1,9 +1,17 @@
-"""A toolkit's `variables`, `api_key`, `connect_check` and `oauth_options`: their keys, and what they mean for its URLs."""
+"""A toolkit's `variables`, `api_key`, `connect_check` and `oauth_options`: their keys, and what they mean."""
 
 from typing import Annotated, Any, Literal, Self
 
 import msgspec
-from pydantic import AfterValidator, BeforeValidator, Discriminator, JsonValue, Tag, create_model, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Discriminator,
+    JsonValue,
+    Tag,
+    create_model,
+    model_validator,
+)
 
 from toolcrib.core.addresses import parse_domain
 from toolcrib.core.errors import DefinitionError
@@ -106,7 +114,12 @@ def key_scheme(keys: Json) -> Json:
     scheme = {"type": "http", "scheme": "basic" if keys.get("basic") else "bearer"}
     if place:
         prefix = keys.get("prefix") or ""
-        scheme = {"type": "apiKey", "in": place, "name": keys[place], "x-prefix": prefix + " " * prefix.isalpha()}
+        scheme = {
+            "type": "apiKey",
+            "in": place,
+            "name": keys[place],
+            "x-prefix": prefix + " " * prefix.isalpha(),
+        }
     return scheme | {"x-help": keys.get("help") or ""}
 
 
@@ -119,8 +132,13 @@ def _own_request(line: str) -> str:
 class ConnectCheckKeys(FileKeys):
     model_config = {"serialize_by_alias": True}
 
-    api: Annotated[str, AfterValidator(_own_request)] = key("A request that changes nothing, such as `GET /me`.", ...)
+    api: Annotated[str, AfterValidator(_own_request)] = key(
+        "A request that changes nothing, such as `GET /me`.", ...
+    )
     json_: JsonValue = key("Its body, for a POST.", alias="json")
+    status: int | None = key(
+        "An error status that means that the credential is good, such as 404.", ge=400, le=499
+    )
 
 
 ConnectCheck = Annotated[

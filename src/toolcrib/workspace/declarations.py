@@ -122,11 +122,15 @@ def read_tool_file(
                 raise here.error(
                     f"{slug!r} cannot be a toolkit's slug. Use a letter, then up to 39 letters, digits, _ and -."
                 )
-            found.toolkits.append(Declared(slug.lower(), _anchored(keys, path), here, layer, agent, is_app=is_app))
+            found.toolkits.append(
+                Declared(slug.lower(), _anchored(keys, path), here, layer, agent, is_app=is_app)
+            )
         for slug, tool in file.tools.items():
             here, keys = location.within("tools", slug), tool.model_dump(exclude_unset=True)
             check_slug(slug, here)
-            found.tools.append(Declared(slug, home | _anchored(keys, path), here, layer, agent, is_app=is_app))
+            found.tools.append(
+                Declared(slug, home | _anchored(keys, path), here, layer, agent, is_app=is_app)
+            )
         for slug, trigger in file.triggers.items():
             check_slug(slug, here := location.within("triggers", slug), "trigger")
             keys = trigger.model_dump(exclude_unset=True, by_alias=True)

@@ -239,7 +239,9 @@ class ToolFile(FileKeys):
     """A Toolcrib tool file."""
 
     schema_: str | None = key("The JSON Schema of this file, for editors.", alias="$schema")
-    app: AddedAppKeys | None = key("Marks the copy that `toolcrib add` made. Other files may change its keys.")
+    app: AddedAppKeys | None = key(
+        "Marks the copy that `toolcrib add` made. Other files may change its keys."
+    )
     toolkits: Annotated[dict[str, ToolkitKeys], BeforeValidator(as_map)] = key("Toolkits, by slug.", {})
     tools: Annotated[dict[str, ToolKeys], BeforeValidator(as_map)] = key("Tools, by slug.", {})
     triggers: Annotated[dict[str, TriggerKeys], BeforeValidator(as_map)] = key("Triggers, by slug.", {})

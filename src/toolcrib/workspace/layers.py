@@ -16,7 +16,9 @@ _RANK = {"builtin": 0, "shared": 1, "workspace": 2, "agent": 3, "portal": 4}
 
 def in_layer_order(declarations: list[Declared]) -> list[Declared]:
     """Lowest first. A layer's imported tools and apps lie just under those written in it by hand."""
-    return sorted(declarations, key=lambda d: (_RANK[d.layer], d.compiled is None, not d.is_app, d.location.file))
+    return sorted(
+        declarations, key=lambda d: (_RANK[d.layer], d.compiled is None, not d.is_app, d.location.file)
+    )
 
 
 def warn_of_twins(stack: list[Declared], kind: str, found: Declarations) -> None:

@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from toolcrib.app.toolkits import ToolkitEdit
+from toolcrib.core.apps import AppChoices
 from toolcrib.core.drafts import toolkit_keys
 from toolcrib.core.errors import CallError, UsageError
 from toolcrib.core.media import ZIP
@@ -43,6 +44,14 @@ class ToolkitChange(Strict):
         None,
         description="With the key `graphql`: the schema, as SDL or introspection JSON. By default the API is asked.",
     )
+
+
+class AppAddition(Strict):
+    name: str | None = Field(None, description="The toolkit's slug. By default the app's name.")
+    base_url: str | None = Field(None, description="The address of a self-hosted edition.")
+    variables: dict[str, str] = Field({}, description="Values that all accounts share.")
+    per_user: bool | None = Field(None, description="Each user connects an account of their own.")
+    oauth: bool | None = Field(None, description="Connect through the OAuth app in the secret `<name>-app`.")
 
 
 class ToolkitSaved(BaseModel):
@@ -120,6 +129,23 @@ def delete_toolkit(api: Api, slug: str, dry_run: DryRun = False) -> Done | Revie
     """Its versions go with it. Its connected accounts stay, disabled."""
     api.app.toolkits.delete(api.principal, slug.lower(), confirmed=_confirmed(dry_run))
     return Done()
+
+
+@router.get("/apps")
+def list_apps(api: Api, search: Annotated[str, Query(max_length=200)] = "") -> Json:
+    """The ready apps, each with the slugs of its tools and triggers."""
+    return {"items": msgspec.to_builtins(api.app.apps.search(search))}
+
+
+@router.post("/apps/{app}")
+def add_app(api: Api, app: str, asked: AppAddition, dry_run: DryRun = False) -> ToolkitSaved | Review:
+    """Add a ready app as a toolkit. Adding it again updates it, and keeps what has been edited since."""
+    choices = AppChoices(**asked.model_dump(exclude={"name"}))
+    added = api.app.apps.add_to_portal(
+        api.principal, app, asked.name, choices, confirmed=_confirmed(dry_run), reviews_new=True
+    )
+    shown = shown_toolkit(api, added.toolkit, len(added.toolkit.tools))
+    return ToolkitSaved(toolkit=shown, warnings=list(map(str, added.warnings)))
 
 
 @router.get("/toolkits/{slug}/export", response_class=Response, responses={200: {"content": {ZIP: {}}}})

@@ -38,10 +38,12 @@ def _connect(request: PageRequest, toolkit: Toolkit) -> Response:
     """For the person, or for the organization where the toolkit has one account for all."""
     principal, back = request.principal, "/accounts"
     if not toolkit.per_user:
-        if toolkit.owner or not (toolkit.uses_oauth or account_variables(toolkit)):
+        if toolkit.owner or not (toolkit.uses_oauth or toolkit.takes_key or account_variables(toolkit)):
             raise NotFoundError(f"{toolkit.name} does not act with each person's own account.")
         need_admin(principal, "connect an account for the organization")
         principal, back = for_organization(principal), f"{url_of(toolkit)}/authentication"
+    if app := request.query("app"):  # from the gallery, whose next step is a first call
+        back = f"/apps/{request.app.apps.get(app).name}/{url_of(toolkit).rpartition('/')[2]}"
     scheme = schemes_of(toolkit)[0]
     known = next((each.variables for each in request.app.accounts.own(principal, toolkit.id)), {})
     fields, form = connect_fields(toolkit, scheme), request.form({f"var.{n}": v for n, v in known.items()})

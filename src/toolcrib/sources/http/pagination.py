@@ -59,7 +59,10 @@ async def read_pages(
     async def ask_at(position: Any) -> Output:
         nonlocal request
         return await ask(
-            execution, request := await heavy_if(execution.has_large_arguments or execution.tool.sends, following, position)
+            execution,
+            request := await heavy_if(
+                execution.has_large_arguments or execution.tool.sends, following, position
+            ),
         )
 
     return await joined_pages(execution, rule, await ask(execution, first), start, ask_at)

@@ -63,11 +63,17 @@ def request_for(tool: Tool, endpoint: Endpoint, arguments: Json) -> Request:
     except CallError as error:
         cause = str(error).removeprefix("The mapping failed: ")
         raise CallError(f"The request could not be built: {cause}", "invalid_arguments") from None
-    parameters = [each for each in endpoint.parameters if each.location == "path" or each.argument not in used]
+    parameters = [
+        each for each in endpoint.parameters if each.location == "path" or each.argument not in used
+    ]
     in_path = {each.argument for each in parameters}
-    values = {name: value for name, value in (arguments | given).items() if name in in_path or name not in used}
+    values = {
+        name: value for name, value in (arguments | given).items() if name in in_path or name not in used
+    }
     for name, value in built.get("query", {}).items():
-        parameters.append(Parameter(f" query {name}", name, "query", "deepObject" if _is_nested(value) else "form"))
+        parameters.append(
+            Parameter(f" query {name}", name, "query", "deepObject" if _is_nested(value) else "form")
+        )
         values[f" query {name}"] = value
     body = endpoint.body
     if kind := next((kind for kind in _BODIES if kind in sends), None):

@@ -171,7 +171,9 @@ def authentication(request: PageRequest, kit: str) -> Response:
         with form.attempt(_FIELDS):
             return _save(opened, form, defaults, part, offered)
     values: Json = {"offered": offered, "attached": attached, "secret_name": name, "kinds": kind_forms()}
-    if not (toolkit.per_user or toolkit.owner) and (toolkit.uses_oauth or account_variables(toolkit)):
+    if not (toolkit.per_user or toolkit.owner) and (
+        toolkit.uses_oauth or toolkit.takes_key or account_variables(toolkit)
+    ):
         values["shared"] = request.app.accounts.own(for_organization(request.principal), toolkit.id)
     values["failure"] = connect_failure(request)
     return request.page("authentication.html", opened=opened, form=form, **values)

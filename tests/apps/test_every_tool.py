@@ -1,0 +1,171 @@
+"""Each tool of each app, with all its arguments, against what its vendor published."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+from urllib.parse import unquote
+
+import graphql
+import pytest
+
+from support.apps import sdk_calls
+from support.apps.published import DESCRIPTIONS, github_example, names_read, npm, vendor_packages
+from support.apps.rig import APPS, body_of, every_argument, fields_of
+from support.outside import program, shared
+from support.server import environment
+
+# What the SDK sends and we do not, or the reverse, although the service takes both.
+SDK_HABITS = {
+    "airtable": {"returnFieldsByFieldId", "include"},  # its default, and a request for more than we show
+    "jira": {"includeActive", "includeInactive", "update"},  # defaults
+    "outlook": {"@odata.type"},
+}
+# Where a description is older than the vendor's SDK, which then has the last word.
+OUTDATED = {}
+# The files in which an SDK names the fields of replies. The other SDKs hand replies on as they come.
+MODELS = {
+    "hubspot": ["hubspot/crm/objects/models/*", "hubspot/crm/associations/v4/models/*", "hubspot/crm/[op]*s/models/*"],
+    "outlook": [
+        f"msgraph/generated/models/{name}.py"
+        for name in "message event user person mail_folder recipient email_address item_body location attendee entity "
+        "response_status date_time_time_zone online_meeting_info base_collection_pagination_count_response "
+        "message_collection_response".split()
+    ],
+    "twilio": [
+        *(f"twilio/rest/api/v2010/account/{name}" for name in ("*/__init__.py", "*/local.py", "balance.py")),
+        "twilio/base/page.py",
+    ],
+    "zendesk": ["zenpy/lib/api_objects/*.py", "zenpy/lib/generator.py", "zenpy/lib/response.py"],
+}
+
+
+def against_description(rig, toolkit, tools):
+    description = DESCRIPTIONS[toolkit]()
+    assert toolkit in ("slack", "jira_dc") or not description.request_faults(rig.connect(toolkit))
+    for tool in tools:
+        seen = rig.call(tool.slug, every_argument(tool))[1]
+        faults = description.missing_fields(seen, tool.mapping)
+        if toolkit != "slack":  # its requests are compared with the SDK's, which is years newer
+            faults += description.request_faults(seen)
+            faults += description.request_faults(rig.call(tool.slug, tool.args_fixture)[1])
+        if allowed := description.operation(seen).get("scopes"):
+            faults += [f"the scope {scope} does not allow it" for scope in tool.scopes if scope not in allowed]
+        yield tool.slug, sorted(set(faults) ^ OUTDATED.get(tool.slug, set()))
+
+
+def _comparable(seen, toolkit):
+    def plain(value):
+        if isinstance(value, dict):
+            members = ((key, plain(each)) for key, each in value.items() if key not in SDK_HABITS.get(toolkit, ()))
+            return {key: each for key, each in members if each not in (None, {})}
+        if isinstance(value, list):
+            return [plain(each) for each in value]
+        return {"True": "true", "False": "false"}.get(value, value)
+
+    query, body = plain(fields_of(seen.raw_query)), plain(body_of(seen)) or {}
+    if toolkit == "slack":  # it takes any method, and its arguments in the query or the body
+        return seen.path, {key: {"1": "true", "True": "true"}.get(str(v), str(v)) for key, v in (query | body).items()}
+    if toolkit == "gitlab" and seen.method == "PUT":  # likewise
+        query, body = {}, {key: str(value).lower() for key, value in (query | body).items()}
+    query = {key: ",".join(value) if isinstance(value, list) else value for key, value in query.items()}
+    return seen.method, unquote(seen.path).rstrip("/"), query, body
+
+
+def against_sdk(rig, toolkit, tools):
+    calls = {tool.slug: every_argument(tool) for tool in tools}
+    ours = {slug: _comparable(rig.call(slug, arguments)[1], toolkit) for slug, arguments in calls.items()}
+    rig.reply, rig.upstream.seen[:] = {}, []
+    asked = json.dumps({"app": toolkit, "url": rig.upstream.url, "calls": calls})
+    command = [program("vendor-python"), "-P", sdk_calls.__file__]
+    done = subprocess.run(command, input=asked, capture_output=True, text=True, env=environment())
+    assert done.returncode == 0, done.stderr
+    theirs, errors = {}, json.loads(done.stdout)
+    for seen in rig.upstream.seen:
+        if seen.path.startswith("/next/"):
+            sent = theirs[seen.path.removeprefix("/next/")] = []
+        else:
+            sent.append(_comparable(seen, toolkit))
+    for slug, request in ours.items():
+        yield slug, [] if request in theirs[slug] else [f"ours {request}, theirs {theirs[slug] or errors.get(slug)}"]
+
+
+def against_models(rig, toolkit, tools):
+    if toolkit == "notion":
+        files = npm("@notionhq/client/build/src").rglob("*.d.ts")
+    else:
+        files = (path for pattern in MODELS[toolkit] for path in vendor_packages().glob(pattern) if path.is_file())
+    words = {word for path in files for word in re.findall(r"[\w@]+(?:\.nextLink)?", path.read_text())}
+    for tool in tools:
+        yield tool.slug, [f"no field {name}" for name in sorted(names_read(tool.mapping) - words)]
+
+
+def against_graphql(rig, toolkit, tools):
+    schema = graphql.build_schema(shared("vendors/linear/schema.graphql").read_text(), assume_valid=True)
+    assert not graphql.validate(schema, graphql.parse(rig.connect(toolkit).json["query"]))
+    for tool in tools:
+        sent = rig.call(tool.slug, every_argument(tool))[1].json
+        document = graphql.parse(sent["query"])
+        rules = [*graphql.specified_rules, graphql.NoDeprecatedCustomRule]
+        faults = [error.message for error in graphql.validate(schema, document, rules)]
+        variables = graphql.get_variable_values(schema, document.definitions[0].variable_definitions or (), sent["variables"])
+        faults += [error.message for error in variables] if isinstance(variables, list) else []
+        yield tool.slug, faults + sorted(names_read(tool.mapping) - set(re.findall(r"\w+", sent["query"])))
+
+
+def against_a_real_server(rig, toolkit, tools):
+    """test_gitea.py makes the calls, and fails unless each of these is among them."""
+    text = Path(__file__).with_name("test_gitea.py").read_text()
+    for tool in tools:
+        yield tool.slug, [] if f'"{tool.slug.removeprefix("GITEA_")}"' in text else ["it is not called"]
+
+
+JUDGES = {
+    **dict.fromkeys(DESCRIPTIONS, (against_description,)),
+    **dict.fromkeys(("gitlab", "jira", "asana", "airtable", "salesforce"), (against_sdk,)),
+    **dict.fromkeys(MODELS, (against_sdk, against_models)),
+    "slack": (against_description, against_sdk),
+    "notion": (against_description, against_models),
+    "linear": (against_graphql,),
+    "gitea": (against_a_real_server,),
+}
+
+
+@pytest.mark.parametrize("toolkit", APPS)
+def test_every_tool_agrees_with_what_its_vendor_published(rig, toolkit):
+    tools, faults = rig.crib.list_tools(toolkits=[toolkit]), []
+    assert 10 <= len(tools) == len(APPS[toolkit].info.tools) <= 25
+    for judge in JUDGES[toolkit]:
+        verdicts = dict(judge(rig, toolkit, tools))
+        assert verdicts.keys() == {tool.slug for tool in tools}
+        faults += [f"{slug}: {fault}" for slug, found in verdicts.items() for fault in found]
+    assert not faults, "\n".join(faults)
+
+
+def test_the_judge_finds_a_wrong_request_and_a_wrong_mapping(rig):
+    description = DESCRIPTIONS["discord"]()
+    seen = rig.call("DISCORD_SEND_MESSAGE", {"channel_id": "1", "content": "Hi"})[1]
+    assert description.missing_fields(seen, {"who": "author.nmae", "id": "mentions[].di"}) == ["no field nmae", "no field di"]
+    seen.body, seen.raw_query = b'{"contnet": "Hi", "tts": 1}', "wait=1"
+    assert len(description.request_faults(seen)) == 3
+
+
+@pytest.mark.parametrize("toolkit", APPS)
+def test_hints_and_descriptions_fit_each_tool(rig, toolkit):
+    for tool in rig.crib.list_tools(toolkits=[toolkit]):
+        verb = tool.slug.removeprefix(f"{toolkit.upper()}_").partition("_")[0]
+        reads = verb in ("GET", "LIST", "SEARCH", "READ", "QUERY", "FIND", "DESCRIBE", "DOWNLOAD")
+        assert tool.read_only == reads, tool.slug
+        assert tool.destructive or verb not in ("DELETE", "TRASH", "UPDATE", "MERGE", "CLEAR", "CANCEL"), tool.slug
+        assert all(each.get("description") for each in tool.input_parameters.get("properties", {}).values()), tool.slug
+        assert not tool.code and tool.args_fixture is not None
+
+
+def test_results_are_five_times_smaller_than_githubs_examples(rig):
+    description, sizes = DESCRIPTIONS["github"](), []
+    for tool in rig.crib.list_tools(toolkits=["github"]):
+        if example := github_example(description, rig.call(tool.slug, tool.args_fixture)[1]):
+            result = rig.call(tool.slug, tool.args_fixture, example)[0]
+            assert result.successful, result.error
+            sizes.append((len(json.dumps(example)), len(json.dumps(result.data))))
+    assert len(sizes) > 20 and sum(whole for whole, _ in sizes) > 5 * sum(part for _, part in sizes)
