@@ -1,6 +1,9 @@
 """The upstream API, and bare aiohttp as the floor."""
 
 import asyncio
+import sqlite3
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 from aiohttp import ClientSession, web
 from measuring import ORDER, allow_many_sockets, cpu_per_call, main
@@ -41,6 +44,33 @@ async def relay(url):
                 return web.json_response({"data": await reply.json()})
 
         await listen(web.post("/{path:.*}", execute))
+
+
+async def inbox(store):
+    """The least that a server can do for a webhook: it commits each body, with no signature and no second table."""
+    is_sqlite, own = not store.startswith("postgres"), threading.local()
+
+    def connect():
+        if not is_sqlite:
+            import psycopg
+
+            return psycopg.connect(store, autocommit=True)
+        connection = sqlite3.connect(store, isolation_level=None, timeout=30)
+        connection.execute("PRAGMA synchronous = FULL")
+        return connection
+
+    def commit(body):
+        if not hasattr(own, "connection"):
+            own.connection = connect()
+        own.connection.execute(f"INSERT INTO inbox VALUES ({'?' if is_sqlite else '%s'})", [body])
+
+    async def receive(request):
+        await asyncio.get_running_loop().run_in_executor(threads, commit, await request.text())
+        return web.Response()
+
+    connect().execute("CREATE TABLE inbox (body TEXT)")
+    threads = ThreadPoolExecutor(1 if is_sqlite else 8)
+    await listen(web.post("/{path:.*}", receive))
 
 
 async def call(_description, url, method):

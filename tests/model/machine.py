@@ -5,7 +5,7 @@ from collections import Counter
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
-from model.moves import agents, approvals, code, credentials, editions, people, syncing, toolkits
+from model.moves import agents, approvals, code, credentials, editions, people, syncing, toolkits, triggers
 from model.probes.calling import check_call, random_call
 from model.probes.reading import READS
 
@@ -21,7 +21,7 @@ def restart(run):
 
 # Each with its weight.
 MOVES = {restart: 0.3}
-for kind in (toolkits, editions, agents, people, credentials, approvals, code, syncing):
+for kind in (toolkits, editions, agents, people, credentials, approvals, code, syncing, triggers):
     MOVES |= kind.MOVES
 OPENING = (
     people.set_up,

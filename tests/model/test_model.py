@@ -31,6 +31,7 @@ MUST_HAPPEN = (
     *("approval: by a toolkit", "approval: used, by a named approver", "hook: refused"),
     *("bound: a user", "bound: no user", "log row: its note is hidden"),
     *("credential: an account's own variable", "credential: kept elsewhere", "change: renew_account"),
+    *("webhook: stored", "webhook: a repeat", "webhook: refused", "events: some are withheld"),
     *("code: paused", "code: resumed to its end"),
     *("change: import_edition", "change: go_back", "change: review_deletion"),
     *("pinned tool: renamed or deleted, ran", "pinned tool: renamed or deleted, approval_required"),

@@ -40,6 +40,19 @@ def description(text):
     return json.dumps({"openapi": "3.0.3", "info": {"title": text}, "paths": paths})
 
 
+def with_events(admin, upstream, text):
+    upstream.on("POST /events", Answer(status=500))
+    admin.open("/subscriptions").submit(url=f"{upstream.url}/events", allow_private="on").ok()
+    keys = {"slug": "pinged", "description": text, "webhook": "verify: none", "parameters": "[{name: a}]"}
+    trigger = admin.open("/toolkits/shop/new-trigger").submit(keys, sample=json.dumps({"a": text})).ok()
+    enabled = trigger.submit({"arg.a": text}, do="enable").ok()
+    admin.http.post(re.search(r"/hooks/[\w-]+", enabled.text)[0], json={"said": text}).raise_for_status()
+    found = admin.open("/events").html + admin.open("/subscriptions").html
+    paths = [re.search(pattern, found)[0] for pattern in (r"/events/evt_\w+", r"/subscriptions/sub_\w+")]
+    paths += [f"/toolkits/shop/{part}" for part in ("triggers", "new-trigger", "triggers/pinged/definition")]
+    return [*paths, trigger.path, "/triggers", "/events", "/subscriptions"]
+
+
 def fill(server, upstream, text):
     """A site with something on every page, and the paths of those pages."""
     admin = first_admin(server)
@@ -84,6 +97,7 @@ def fill(server, upstream, text):
     paths += ["/toolkits/notes", "/toolkits/notes/tools/findNote/definition", "/toolkits/notes/connect"]
     paths += [f"/agents/{name}{part}" for name in ("buyer", "scribe") for part in ("", "/tools")]
     paths.append("/agents/buyer/evals")
+    paths += with_events(admin, upstream, text)
     paths += [f"/new/{thing}" for thing in ("toolkit", "agent", "secret")] + ["/secrets/shop"]
     listings = "toolkits agents secrets activity approvals accounts clients password members audit"
     return admin, paths + [f"/{name}" for name in listings.split()]

@@ -27,7 +27,11 @@ def refusal_code(message):
 
 
 def shown_arguments(schemas):
-    return {slug: sorted(schema.get("properties", {})) for slug, schema in schemas if slug != "read_result"}
+    return {
+        slug: sorted(schema.get("properties", {}))
+        for slug, schema in schemas
+        if slug not in ("read_result", "wait_for_event")
+    }
 
 
 def has_payload(row):

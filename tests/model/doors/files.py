@@ -52,6 +52,9 @@ class Files:
         self._write("_checks.py", HOOK)
         self._write("toolcrib.yaml", "hooks: {before_call: _checks.py:before}" if is_on else "{}")
 
+    def save_trigger(self, slug):
+        self._write("tools/trigger.json", json.dumps({"triggers": {slug: {"webhook": {"verify": "none"}}}}))
+
     def _lock(self):
         return json.loads((self._root / "toolcrib.lock").read_text())
 

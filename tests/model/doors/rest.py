@@ -41,6 +41,19 @@ class Rest:
             return refusal_answer(reply)
         return Answer(reply.json.get("code") or "ran", reply.text, reply.json["log_id"])
 
+    def enable_trigger(self, slug, user):
+        made = self._do("POST", f"/trigger_instances/{slug}/upsert", given(user_id=user))
+        return made["trigger_id"], made["path"]
+
+    def disable_trigger(self, one):
+        self._do("PATCH", f"/trigger_instances/manage/{one.id}", {"status": "disable"})
+
+    def delete_trigger(self, one):
+        self._do("DELETE", f"/trigger_instances/manage/{one.id}")
+
+    def events(self):
+        return self._list("/events", limit=1000)
+
     def sync(self):
         self._do("POST", "/sync", {})
 

@@ -86,6 +86,7 @@ class AgentDefinition:
     self_approval: bool = False
     rate_limit: str | None = None
     toolkit_versions: dict = field(default_factory=dict)
+    triggers: tuple = ()
 
 
 @dataclass(eq=False)
@@ -248,6 +249,16 @@ class LoggedCall:
     has_payloads: bool
 
 
+@dataclass(eq=False)
+class EnabledTrigger:
+    slug: str
+    user: str | None
+    enabled: bool = True
+    id: str = field(default="", repr=False)
+    path: str = field(default="", repr=False)
+    deliveries: list = field(default_factory=list, repr=False)  # the ids of those that it has stored
+
+
 @dataclass
 class State:
     toolkits: dict = field(default_factory=dict)  # by (owner, name)
@@ -260,6 +271,9 @@ class State:
     runs: list = field(default_factory=list)
     log: list = field(default_factory=list)
     has_hook: bool = False
+    trigger: str | None = None  # the slug that the one trigger in the files has today
+    enabled_triggers: list = field(default_factory=list)
+    events: list = field(default_factory=list)  # each as its trigger, its user and its delivery's id
     removed_toolkits: list = field(default_factory=list)
     audit: list = field(default_factory=list)  # the (action, actor) of rows that are due
 

@@ -20,7 +20,7 @@ from toolcrib.server.portal.routing import PAGES, Page, endpoint
 THREADS = 32  # its own, so that slow pages hold up no call
 # Importing one registers its pages. Where two paths could match, the earlier wins.
 _MODULES = {
-    "portal.pages": "sign_in members toolkits importing tools trying transforming versions "
+    "portal.pages": "sign_in members toolkits importing tools trying transforming versions triggers events "
     "secrets authentication accounts agents agent_access evals activity audit approvals doctor",
     "signin": "company consent choosing connecting",
     "portal": "pages.source",

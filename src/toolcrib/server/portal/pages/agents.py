@@ -30,7 +30,16 @@ _SWITCHES = ("read_only", "discovery", "code_mode", "self_approval")
 _MAPS = ("fixed", "bound", "toolkit_versions")
 _FIELDS = {
     key: key
-    for key in (*_TEXTS, *_MAPS, "tools", "users", "max_output_bytes", "max_name_length", "allowed_domains")
+    for key in (
+        *_TEXTS,
+        *_MAPS,
+        "tools",
+        "triggers",
+        "users",
+        "max_output_bytes",
+        "max_name_length",
+        "allowed_domains",
+    )
 } | rule_form.FIELDS
 _PHRASES = {" already": "name", "agent's id": "name", "which carries": "tools"}
 
@@ -108,7 +117,10 @@ def _fields_of(file: Json) -> Json:
     return file | {
         "tools": listed,
         **{key: as_yaml(file[key]) if file.get(key) else "" for key in _MAPS},
-        **{key: ", ".join(map(str, written_entries(file.get(key)))) for key in ("users", "allowed_domains")},
+        **{
+            key: ", ".join(map(str, written_entries(file.get(key))))
+            for key in ("users", "allowed_domains", "triggers")
+        },
         **rule_form.approval_fields([entry for entry in approving if isinstance(entry, dict)]),
         "approve": [entry for entry in listed if entry in patterns],
         "approve_also": ", ".join(str(entry) for entry in patterns if entry not in listed),
@@ -130,11 +142,13 @@ def _keys_in(request: PageRequest, form: Form) -> Json:
         **{key: form.document(key) for key in _MAPS},
         "enabled": None if form["enabled"] else False,
     }
-    return keys | ({"allowed_domains": form.words("allowed_domains")} if request.me.is_admin else {})
+    return keys | (
+        {key: form.words(key) for key in ("allowed_domains", "triggers")} if request.me.is_admin else {}
+    )
 
 
 def _edited(request: PageRequest, stored: Json, shown: Form, form: Form, is_personal: bool) -> Json:
-    if form["enabled"] and not (form.all("tools") or stored.get("optional_tools")):
+    if form["enabled"] and not (form.all("tools") or stored.get("optional_tools") or form["triggers"]):
         raise FieldError("tools", "Choose at least one tool.")
     file = dict(stored)
     apply_edits(file, _keys_in(request, shown), _keys_in(request, form))
