@@ -78,10 +78,10 @@ def delivery(store, env):
     yield Figure(f"{store}, sending to delivery, 99th percentile", found[-4] * 1000, "ms")
 
 
-def polling_file(url, every):
-    poll = f"{{tool: listed, every: {every}, arguments: {{n: '{{{{ args.n }}}}'}}}}"
+def polling_file(url, every, items="result"):
+    poll = f"{{tool: listed, every: {every}, items: '{items}', arguments: {{n: '{{{{ args.n }}}}'}}}}"
     return f"""
-tools: {{listed: {{api: "GET {url}/lists/{{n}}"}}}}
+tools: {{listed: {{api: "GET {url}/orders/{{n}}"}}}}
 triggers:
   polled: {{parameters: [{{name: n}}], poll: {poll}}}
   hooked: {{parameters: [{{name: n}}], webhook: {{verify: github}}}}
@@ -103,7 +103,7 @@ async def poll_times(folder, env):
         (own := times[request.match_info["n"]]).append(time.time())
         return web.json_response([{"id": id} for id in range(len(own), len(own) + 20)])
 
-    (application := web.Application()).router.add_get("/lists/{n}", listed)
+    (application := web.Application()).router.add_get("/orders/{n}", listed)
     await (runner := web.AppRunner(application, access_log=None)).setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
     write_files(
@@ -143,7 +143,7 @@ def cpu_seconds(pid):
 
 def idle():
     with upstream() as url, shop_server(url) as (plain, plain_key), shop_server(url) as (loaded, loaded_key):
-        write_files(loaded.root, {"tools/polled.yaml": polling_file(url, "1d").replace("lists", "orders")})
+        write_files(loaded.root, {"tools/polled.yaml": polling_file(url, "1d", "[@]")})
         loaded.command("sync")
         loaded.command("subscription", "add", url, "--allow-private")
         for slug in ("polled", "hooked"):

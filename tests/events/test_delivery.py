@@ -8,7 +8,8 @@ from itertools import islice
 
 import pytest
 
-from support.hooks import Subscriber
+from support.hooks import Subscriber, github_headers
+from support.node import NODE_FOLDER, node_with
 from support.server import TOOLCRIB, environment, eventually
 from support.upstream import Answer
 from toolcrib import ForbiddenError, NotFoundError, Toolcrib, UsageError
@@ -140,8 +141,6 @@ def test_the_command_follows(server, hook, user):
 def test_composios_sdk(server, service, http, user):
     from composio import Composio
 
-    from support.hooks import github_headers
-
     composio = Composio(api_key=server.key(admin=True), base_url=server.url, allow_tracking=False)
     triggers = composio.triggers
     assert [each.slug for each in triggers.list(toolkit_slugs=["own"]).items] == ["ownHook"]
@@ -172,6 +171,27 @@ def test_composios_sdk(server, service, http, user):
     assert triggers.list_active(trigger_ids=[made.trigger_id]).items[0].disabled_at is None
     assert triggers.delete(made.trigger_id).trigger_id == made.trigger_id
     assert triggers.list_active(trigger_ids=[made.trigger_id], show_disabled=True).items == []
+
+
+def test_composios_typescript_sdk(server, remote, service, hook, user):
+    subscriber = Subscriber(service, f"/{user}").subscribe(remote, user_id=user)
+    hook.send({"n": 1})
+    (seen,) = eventually(lambda: subscriber.tried)
+    delivery = {name: seen.headers[f"webhook-{name}"] for name in ("id", "timestamp", "signature")}
+    delivery |= {"payload": seen.body.decode(), "secret": subscriber.secret}
+    words = [
+        node_with("@composio/core"),
+        NODE_FOLDER / "composio_triggers.mjs",
+        server.url,
+        server.key(),
+        user,
+    ]
+    printed = subprocess.run(
+        [*words, json.dumps(delivery)], env=environment(), capture_output=True, text=True
+    )
+    assert printed.returncode == 0, printed.stderr
+    expected = {"types": ["ownHook"], "active": [1, 0, 1, 0], "payload": {"n": 1}}
+    assert json.loads(printed.stdout.splitlines()[-1]) == expected
 
 
 def test_approvals_are_events(remote, user):

@@ -67,6 +67,17 @@ def test_a_failing_poll_backs_off_shows_it_and_loses_nothing(poll, server, remot
     assert remote.list_triggers(user)[0].status == "ok"
 
 
+def test_a_burst_too_large_for_one_poll_is_finished_by_the_next(shop, upstream, monkeypatch):
+    monkeypatch.setattr("toolcrib.events.making.MOST_BYTES_AT_ONCE", 30)
+    ids, poll = [0], {"tool": "orders", "every": 1, "newest_first": True, "arguments": {"at": "{{ offset }}"}}
+    upstream.on("GET /orders", lambda seen: [{"id": id} for id in ids[int(seen.query["at"]) :][:2]])
+    shop.tools(orders={"toolkit": "shop", "api": "GET /orders", "parameters": [{"name": "at"}]})
+    crib = shop.write({"tools/t.json": {"triggers": {"placed": {"toolkit": "shop", "poll": poll}}}}).crib()
+    crib.enable_trigger("placed")
+    ids[:0] = range(6, 0, -1)
+    assert [event.data["id"] for event in islice(crib.events(), 6)] == [3, 4, 5, 6, 1, 2]
+
+
 def test_items_without_an_id_are_named(poll):
     assert "nothing at `id: id`" in poll("placed", [{"key": 1}]).error
 

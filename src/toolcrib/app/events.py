@@ -14,7 +14,7 @@ from toolcrib.app.components import shared_store_url
 from toolcrib.app.hearing import Hearing
 from toolcrib.app.triggers import TriggerCases
 from toolcrib.core.errors import CallError, ForbiddenError, NotFoundError, UsageError, did_you_mean
-from toolcrib.core.events import NOW, Event, event_id, position_of
+from toolcrib.core.events import EVENT_ID, NOW, Event, event_id, position_of
 from toolcrib.core.meta import WAIT_SECONDS
 from toolcrib.core.principal import Principal
 from toolcrib.core.tool import Json
@@ -158,9 +158,11 @@ class EventCases(Hearing):
         return seen[:limit]
 
     def get(self, principal: Principal, id: str) -> Event:
-        event = self._context.events.get(position_of(id))
+        event = self._context.events.get(position_of(id)) if EVENT_ID.fullmatch(id) else None
         if not (event and event.id == id and self._seeing(principal)(event)):
-            raise NotFoundError(f"There is no event {id}. It may be older than `event_retention_days`.")
+            raise NotFoundError(
+                f"There is no event {id[:80]!r}. It may be older than `event_retention_days`."
+            )
         return event
 
     async def wait(

@@ -12,6 +12,7 @@ from toolcrib.core.wildcards import matches
 HOOKS_PATH = "/hooks/"
 MAX_WEBHOOK_BYTES = 5 * 1024 * 1024
 MAX_EVENT_BYTES = 256 * 1024
+EVENT_ID = re.compile(r"evt_[0-9a-f]{24}")
 NOW = "now"  # in place of an id: only what happens from here on
 
 DeliveryStatus = Literal["pending", "delivered", "failed"]
@@ -23,7 +24,7 @@ def event_id(position: int, salt: str = "0" * 12) -> str:
 
 
 def position_of(id: str) -> int:
-    if not re.fullmatch(r"evt_[0-9a-f]{24}", id):
+    if not EVENT_ID.fullmatch(id):
         raise UsageError(f"{id[:80]!r} is not an event's id. One looks like {event_id(1)}.")
     return int(id[4:16], 16)
 

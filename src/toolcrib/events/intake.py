@@ -1,6 +1,7 @@
 """A webhook, from its path to the commit after which the sender may be answered."""
 
 import asyncio
+import re
 import time
 from collections import deque
 from contextlib import suppress
@@ -29,6 +30,7 @@ MOST_WAITING = 2000  # requests in one worker whose events are not yet stored
 REFUSALS_PER_MINUTE = 600
 NOTE_EVERY_SECONDS = 10
 LONGEST_CHALLENGE = 2048
+_PATH = re.compile(rf"{HOOKS_PATH}[\w-]{{43}}", re.ASCII)
 _BATCH_BYTES = 4 * 1024 * 1024
 _MOST_BUCKETS = 50_000
 
@@ -166,7 +168,7 @@ class Intake:
         self._writer: asyncio.Task[None] | None = None
 
     async def hook_at(self, path: str) -> Hook | None:
-        return await self._hooks.get(path, lambda: self._look_up(path)) if len(path) < 100 else None
+        return await self._hooks.get(path, lambda: self._look_up(path)) if _PATH.fullmatch(path) else None
 
     def _look_up(self, path: str) -> Hook | None:
         context = self._context

@@ -32,6 +32,7 @@ class _Memory(Struct):
     question: bytes  # an edit of what is asked makes all that was seen meaningless
     cursor: Any = None
     seen: dict[bytes, bytes] = {}  # the hash of each id, with that of `changed`
+    is_behind: bool = False  # the last poll left new items for this one, past some that it has seen
 
 
 class Polled(Struct, frozen=True):
@@ -103,7 +104,7 @@ class _Reading:
         else:
             has_more = bool(self._used & {"page", "offset"}) and len(self._seen) > known
         self._page, self._offset = self._page + 1, self._offset + len(items)
-        if poll.newest_first and not has_news and items:
+        if poll.newest_first and items and not (has_news or self._old.is_behind):
             return False
         is_cut = has_more and (self._page > poll.max_pages or len(self._seen) >= MOST_ITEMS)
         reaches_known = poll.newest_first and (
@@ -118,7 +119,7 @@ class _Reading:
         old = self._old
         gone = [key for key in old.seen if key not in self._seen]
         kept = {key: old.seen[key] for key in islice(gone, max(0, len(gone) - REMEMBERED), None)}
-        memory = _Memory(old.question, self._cursor, kept | self._seen)
+        memory = _Memory(old.question, self._cursor, kept | self._seen, self._maker.is_full)
         made = self._maker.made[::-1] if self._poll.newest_first else self._maker.made
         is_same = memory == old and not self._is_first
         return Polled(made, self._began, None if is_same else msgspec.msgpack.encode(memory), self._warning)

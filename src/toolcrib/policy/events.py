@@ -152,6 +152,7 @@ def sees_event(principal: Principal, event: Event) -> bool:
 def sees_subscription(principal: Principal, subscription: Subscription) -> bool:
     users = users_heard(principal)
     is_theirs = subscription.is_users and subscription.user_id == principal.personal_owner
+    is_theirs |= subscription.made_by == f"key:{principal.key_id}"
     # Its URL often holds a token, and an admin's may reach a private address.
     is_open = principal.admin or not (subscription.allow_private or subscription.hears_approvals)
     return is_theirs or (is_open and not principal.is_user) or (principal.admin and users is None)

@@ -130,6 +130,8 @@ class Events:
             .order_by(events.c.position.desc() if newest_first else events.c.position)
             .limit(limit)
         )
+        if wanted.failed or limit > 101:  # PostgreSQL's driver would otherwise fetch them all at once
+            query = query.execution_options(yield_per=4 if wanted.failed else 100)
         found, size = [], 0
         with self._database.read() as connection, connection.execute(query) as rows:
             for row in rows:

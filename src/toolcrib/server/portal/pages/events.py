@@ -76,6 +76,7 @@ def subscriptions(request: PageRequest) -> Response:
 
 def _act(request: PageRequest, id: str) -> Response:
     cases, me, form = request.app.subscriptions, request.principal, request.form()
+    cases.get(me, id)
     match form["do"]:
         case "resend":
             notice = f"{counted(cases.resend(me, id, form['event'] or None), 'event')} will be sent again."

@@ -155,6 +155,7 @@ def enabled_triggers(request: PageRequest) -> Response:
 @action("/triggers/{id}")
 def switch_trigger(request: PageRequest, id: str) -> Response:
     triggers, wish = request.app.triggers, request.form()["do"]
+    triggers.get(request.principal, id)
     if wish == "enable":
         try:
             return _enabled_page(
