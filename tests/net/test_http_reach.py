@@ -74,7 +74,7 @@ async def test_a_name_is_judged_at_the_socket_and_pools_do_not_mix(upstream, nam
 
 async def test_a_name_that_resolves_differently_the_second_time(upstream, names, monkeypatch):
     # The first answer stands in for a public address, and the second is one that is not.
-    monkeypatch.setattr("toolcrib.net.pool.may_connect", lambda host, private: host == "127.0.0.1")
+    monkeypatch.setattr("toolcrib.net.dialing.may_connect", lambda host, private: host == "127.0.0.1")
     names["api.test"] = ["127.0.0.1", "127.0.0.2"]
     url = upstream.url.replace("127.0.0.1", "api.test")
     async with client() as send:
@@ -92,7 +92,7 @@ async def test_behind_a_proxy_a_name_is_still_judged(upstream, other, names):
 
 
 async def test_cookies_do_not_pass_from_one_call_to_the_next(upstream, names):
-    names["api.test"] = ["127.0.0.1"]  # aiohttp's jar would ignore an IP address
+    names["api.test"] = ["127.0.0.1"]  # a cookie jar might ignore an IP address
     upstream.on("GET /", Answer(headers={"Set-Cookie": "session=first-user"}))
     async with client() as send:
         for _ in range(2):
@@ -143,7 +143,7 @@ async def test_a_redirect_cannot_lead_to_a_private_address_or_another_scheme(ups
 
 
 async def test_a_download_may_leave_a_toolkit_but_not_allowed_domains(upstream, other, names, monkeypatch):
-    monkeypatch.setattr("toolcrib.net.pool.may_connect", lambda host, private: host == "127.0.0.1")
+    monkeypatch.setattr("toolcrib.net.dialing.may_connect", lambda host, private: host == "127.0.0.1")
     names["files.test"] = ["127.0.0.1"]  # stands in for a public host
     assert address_kind("files.test") is None
     upstream.on("GET /", redirect(other.url.replace("127.0.0.1", "files.test")))

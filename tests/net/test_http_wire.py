@@ -2,11 +2,16 @@
 
 import asyncio
 import gzip
+import random
+import ssl
+import zlib
 from contextlib import suppress
+from itertools import pairwise
 
 import pytest
 
 from support.sockets import OK, client, raw_server
+from support.tls import write_certificate
 from toolcrib.core.errors import CallError
 
 pytestmark = pytest.mark.anyio
@@ -43,6 +48,88 @@ async def test_a_connection_serves_the_next_request(method, reply, body):
     async with raw_server(behave) as (url, _), client() as send:
         assert [(await send(method, url)).body for _ in range(2)] == [body, body]
     assert turns == [0, 1]
+
+
+async def test_any_framing_and_compression_in_any_pieces_gives_the_same_body():
+    chance, pending = random.Random(23), []
+    encodings = {
+        "identity": lambda body: body,
+        "gzip": gzip.compress,
+        "GZIP": lambda body: gzip.compress(body[:9]) + gzip.compress(body[9:]) + bytes(3),
+        "deflate": zlib.compress,
+        "Deflate": lambda body: zlib.compress(body, wbits=-15),
+    }
+
+    def cut(data):
+        places = sorted(chance.sample(range(1, len(data)), min(6, len(data) - 1))) if data else []
+        return [data[start:end] for start, end in pairwise([0, *places, len(data)]) if data]
+
+    async def behave(writer, _):
+        reply, closes = pending.pop()
+        for piece in cut(reply):
+            writer.write(piece)
+            await asyncio.sleep(0)
+        if closes:
+            writer.close()
+
+    async with raw_server(behave) as (url, _), client(retries=0) as send:
+        for _ in range(300):
+            body = chance.randbytes(chance.choice((0, 1, 50))) * chance.choice((1, 1, 20_000))
+            encoding, line = chance.choice(list(encodings)), chance.choice(("\r\n", "\n"))
+            sent = encodings[encoding](body)
+            chunks = b"".join(b"%x;a=b\r\n%b\r\n" % (len(piece), piece) for piece in cut(sent))
+            framing, framed = chance.choice(
+                [
+                    (f"content-length: {len(sent)}", sent),
+                    ("Transfer-Encoding: chunked", chunks + b"0\r\nA: trailer\r\n\r\n"),
+                    ("Connection: close", sent),
+                ]
+            )
+            head = line.join(
+                ["HTTP/1.1 200 OK", "A: é ", "a:2", f"Content-Encoding: {encoding}", framing, "", ""]
+            )
+            pending.append((head.encode() + framed, "close" in framing))
+            reply = await send("GET", url)
+            assert (reply.body, reply.headers["a"]) == (body, "é, 2")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        b"HTTP/1.1 200 OK\r\nA: " + b"x" * 300_000,
+        b"HTTP/1.1 200 OK\r\n" + b"A: 1\r\n" * 600 + b"Content-Length: 0\r\n\r\n",
+        b"HTTP/1.1 100 Continue\r\n\r\n" * 12_000,
+        b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nA: " + b"x" * 600_000,
+        b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\nContent-Length: 3\r\n\r\nok!",
+        b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 15\r\n\r\n" + ZIPPED[:15],
+        b"HTTP/1.1 200 OK\r\nContent-Encoding: br\r\nContent-Length: 2\r\n\r\nok",
+    ],
+    ids=["long header", "many headers", "only interim", "long trailer", "two lengths", "cut gzip", "brotli"],
+)
+async def test_a_reply_that_is_endless_or_unclear_fails_at_once(reply):
+    async with raw_server(saying(reply)) as (url, _), client(retries=0) as send:
+        with pytest.raises(CallError) as failed:
+            await send("GET", url)
+    assert failed.value.code == "unreachable"
+
+
+@pytest.mark.parametrize("is_proxy_secure", [False, True])
+async def test_https_goes_through_a_proxys_tunnel(tmp_path, is_proxy_secure):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate := write_certificate(tmp_path / "own.pem"))
+
+    async def tunnel(writer, nth):
+        """It answers for the API itself, on the same connection."""
+        writer.write(OK if nth else b"HTTP/1.1 200 Connection established\r\n\r\n")
+        if not nth:
+            await writer.start_tls(context)
+
+    async with raw_server(tunnel, context if is_proxy_secure else None) as (proxy, heads):
+        settings = {"outbound_proxy": proxy.replace("//", "//me:pass@"), "ca_bundle": str(certificate)}
+        async with client(**settings) as send:
+            assert [(await send("GET", "https://127.0.0.1:9/a")).body for _ in range(2)] == [b"ok"] * 2
+    assert [head.split()[:2] for head in heads] == [["CONNECT", "127.0.0.1:9"], ["GET", "/a"], ["GET", "/a"]]
+    assert ["Proxy-Authorization" in head for head in heads] == [True, False, False]
 
 
 async def test_a_reply_may_end_with_its_connection():

@@ -182,7 +182,7 @@ class HttpClient:
         key = (loop, private, repeatable, proxy, settings.ca_bundle)
         pool = self._pools.get(key)
         if pool is None:
-            from toolcrib.net.pool import Pool  # listing tools never pays for aiohttp
+            from toolcrib.net.pool import Pool  # listing tools needs none of it
 
             pool = self._pools[key] = Pool(proxy, self.ca_bundle, private=private, repeatable=repeatable)
         return pool

@@ -3,6 +3,7 @@
 from toolcrib.core.addresses import AddressKind
 from toolcrib.core.errors import CallError
 
+BROKEN = "sent a reply that broke off or cannot be decoded"
 MAY_HAVE_ACTED = " The request may have taken effect, so it was not sent again: check before you repeat it."
 
 
