@@ -84,12 +84,14 @@ def reply_text(reply: Reply) -> str:
 
 def masked_reply(reply: Reply, masker: Masker) -> Reply:
     """Data stays data. Where masking its text would not give the masked value, that is written anew as JSON."""
-    masked = replace(
-        reply,
-        headers=masker.data(reply.headers, is_small=True),
-        body=masker.bytes(reply.body),
-        url=masker.text(reply.url),
+    headers, body, url = (
+        masker.data(reply.headers, is_small=True),
+        masker.bytes(reply.body),
+        masker.text(reply.url),
     )
+    if body is reply.body and headers is reply.headers and url is reply.url:  # as on most calls
+        return reply
+    masked = replace(reply, headers=headers, body=body, url=url)
     if masked.body == reply.body or is_file((values := [read_reply(reply)])[0]):
         return masked
     # Compared as JSON, so that a large reply is not held twice as objects.

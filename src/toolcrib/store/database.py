@@ -5,9 +5,9 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -73,9 +73,12 @@ class Database:
         except exc.IntegrityError as error:
             raise ConflictError(f"The store refused a record that clashes: {_cause(error)}.") from error
         except (exc.DBAPIError, exc.TimeoutError) as error:
-            cause = _cause(error)
-            remedy = next((remedy for sign, remedy in _REMEDIES.items() if sign in cause.lower()), "")
-            raise StoreError(f"The store ({self.name}) cannot be used: {cause}. {remedy}".strip()) from error
+            raise self._unusable(error) from error
+
+    def _unusable(self, error: Exception) -> StoreError:
+        cause = _cause(error)
+        remedy = next((remedy for sign, remedy in _REMEDIES.items() if sign in cause.lower()), "")
+        return StoreError(f"The store ({self.name}) cannot be used: {cause}. {remedy}".strip())
 
     @contextmanager
     def transaction(self, *, fsync: bool = True) -> Iterator[Connection]:
@@ -88,9 +91,7 @@ class Database:
             return
         with self.read() as connection:
             if self.is_sqlite:
-                if connection.info.get("fsync") != fsync:
-                    connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if fsync else 'NORMAL'}")
-                    connection.info["fsync"] = fsync
+                _set_fsync(connection.info, connection.exec_driver_sql, fsync)
                 # Taking the write lock first means waiting for it, where a later upgrade would fail.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             self._open.connection, self._open.is_change = connection, False
@@ -100,6 +101,21 @@ class Database:
                 self.changes += self._open.is_change
             finally:
                 self._open.connection = None
+
+    def write(self, statements: Sequence[tuple[str, tuple[Any, ...]]], *, fsync: bool) -> None:
+        """The driver's own SQL, all or nothing."""
+        if statements[1:] or self.in_memory or not self.is_sqlite or getattr(self._open, "connection", None):
+            with self.transaction(fsync=fsync) as connection:
+                for statement in statements:
+                    connection.exec_driver_sql(*statement)
+            return
+        # A write waits for this. One statement is a transaction by itself, and SQLAlchemy would double its cost.
+        try:
+            with closing(self.engine.raw_connection()) as raw:
+                _set_fsync(raw.info, raw.execute, fsync)
+                raw.execute(*statements[0])
+        except (sqlite3.Error, exc.DBAPIError) as error:
+            raise self._unusable(error) from error
 
     def note_change(self) -> None:
         """Has this process forget its recent reads, once the open transaction commits."""
@@ -162,6 +178,13 @@ class Database:
 
 
 _ALEMBIC = threading.Lock()  # it keeps the running migration in module globals
+
+
+def _set_fsync(known: dict[Any, Any], execute: Callable[[str], object], fsync: bool) -> None:
+    """`known` is what the pool remembers of the connection."""
+    if known.get("fsync") != fsync:
+        execute(f"PRAGMA synchronous = {'FULL' if fsync else 'NORMAL'}")
+        known["fsync"] = fsync
 
 
 def _version_table(connection: Connection) -> str:

@@ -9,7 +9,8 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress, groupby
+from queue import Empty, SimpleQueue
 from random import random
 from typing import Any
 
@@ -52,13 +53,14 @@ def _storable(record: CallRecord) -> CallRecord:
     return CallRecord(**fields)
 
 
-def _settle(waiter: asyncio.Future[None], error: StoreError | None) -> None:
-    if waiter.done():
-        return
-    if error is None:
-        waiter.set_result(None)
-    else:
-        waiter.set_exception(StoreError(str(error)))
+def _settle(waiters: list[asyncio.Future[None]], error: StoreError | None) -> None:
+    for waiter in waiters:
+        if waiter.done():
+            continue
+        if error is None:
+            waiter.set_result(None)
+        else:
+            waiter.set_exception(StoreError(str(error)))
 
 
 class LogWriter:
@@ -73,8 +75,8 @@ class LogWriter:
         self._waiters: deque[asyncio.Future[None]] = deque()
         self._writing = threading.Lock()
         self._starting = threading.Lock()
-        self._wanted = threading.Event()  # something is queued
-        self._urgent = threading.Event()  # and someone waits for it
+        self._wakings: SimpleQueue[bool] = SimpleQueue()  # True where someone waits for the write
+        self._is_awake = self._is_hurried = False  # so that a waking is sent once for a batch
         self._thread: threading.Thread | None = None
         self._closed = False
         self.fault: str | None = None  # why rows cannot be written, for as long as they cannot
@@ -92,8 +94,8 @@ class LogWriter:
         if self._queued_bytes > MAX_QUEUED_BYTES:  # that the call was made matters more than what it carried
             record = replace(record, arguments=None, request=None, reply=None, result=None)
         self._queue.append(record)
-        if not self._wanted.is_set():
-            self._wake()
+        if not self._is_awake:
+            self._wake(False)
 
     async def add_durably(self, record: CallRecord) -> None:
         """Return once the row is on the disk. Calls that wait together share one commit."""
@@ -103,8 +105,9 @@ class LogWriter:
         waiter = asyncio.get_running_loop().create_future()
         self._queue.append(record)
         self._waiters.append(waiter)
-        self._urgent.set()
-        self._wake()
+        if not self._is_hurried:
+            self._is_hurried = True
+            self._wake(True)
         await waiter
 
     def flush(self) -> None:
@@ -122,9 +125,9 @@ class LogWriter:
                 self._queue.extendleft(reversed(records))
                 self._owes_a_write |= bool(waiters)
                 failure = StoreError(str(error))
-            for waiter in waiters:
-                with suppress(RuntimeError):  # its loop has ended
-                    waiter.get_loop().call_soon_threadsafe(_settle, waiter, failure)
+            for loop, own in groupby(waiters, asyncio.Future.get_loop):
+                with suppress(RuntimeError):  # it has ended
+                    loop.call_soon_threadsafe(_settle, list(own), failure)
             if failure:
                 raise failure
 
@@ -144,8 +147,7 @@ class LogWriter:
     def close(self) -> None:
         self._closed = True
         atexit.unregister(self.close)
-        self._urgent.set()
-        self._wanted.set()
+        self._wakings.put(True)
         if self._thread is not None:
             self._thread.join()
         if self._owes_a_write:
@@ -156,8 +158,9 @@ class LogWriter:
         except StoreError as error:
             logger.error("%d calls were not recorded. %s", len(self._queue), error)
 
-    def _wake(self) -> None:
-        self._wanted.set()
+    def _wake(self, is_urgent: bool) -> None:
+        self._is_awake = True
+        self._wakings.put(is_urgent)
         if self._thread is None:
             with self._starting:
                 if self._thread is None:
@@ -167,10 +170,9 @@ class LogWriter:
 
     def _run(self) -> None:
         while not self._closed:
-            self._wanted.wait(max(0.0, self._prune_at - time.monotonic()))
-            self._urgent.wait(BATCH_SECONDS)
-            self._wanted.clear()
-            self._urgent.clear()
+            if self.fault or not self._waking(self._prune_at - time.monotonic()):
+                self._waking(BATCH_SECONDS)
+            self._is_awake = self._is_hurried = False
             try:
                 self.flush()
                 if time.monotonic() >= self._prune_at:
@@ -180,7 +182,12 @@ class LogWriter:
                 if not self.fault:
                     logger.warning("The log cannot be written and will keep trying. %s", error)
                 self.fault = str(error)
-                self._wanted.set()
+
+    def _waking(self, seconds: float) -> bool:
+        try:
+            return self._wakings.get(timeout=max(seconds, 0))
+        except Empty:
+            return False
 
     def _write(self, records: list[CallRecord], fsync: bool) -> None:
         try:
@@ -192,21 +199,16 @@ class LogWriter:
             self._insert_all(storable, fsync)
 
     def _insert_all(self, records: list[CallRecord], fsync: bool) -> None:
-        columns = dict(
-            zip(CallRecord.__struct_fields__, zip(*map(astuple, records), strict=True), strict=True)
-        )
-        columns["lot"] = tuple([random() for _ in records])
-        # SQLite's driver takes three times as long over a None or a bool as over a string.
-        columns = {name: column for name, column in columns.items() if column.count(None) < len(records)}
-        if self._database.is_sqlite:
-            columns["successful"] = tuple(map(int, columns["successful"]))
-        values = tuple(chain.from_iterable(zip(*columns.values(), strict=True)))
-        placeholder = "?" if self._database.is_sqlite else "%s"
-        done = 0
-        with self._database.transaction(fsync=fsync) as connection:
-            for rows in _STATEMENT_ROWS:
-                step = rows * len(columns)
-                while len(values) - done >= step:
-                    statement = _insert(tuple(columns), rows, placeholder)
-                    connection.exec_driver_sql(statement, values[done : done + step])
-                    done += step
+        # SQLite's driver takes three times as long over a None as over a string, so empty columns are left out.
+        whole = list(zip(*map(astuple, records), strict=True))
+        is_used = [column.count(None) < len(records) for column in whole]
+        names = (*compress(CallRecord.__struct_fields__, is_used), "lot")
+        lots = [random() for _ in records]
+        values = tuple(chain.from_iterable(zip(*compress(whole, is_used), lots, strict=True)))
+        placeholder, statements, done = "?" if self._database.is_sqlite else "%s", [], 0
+        for rows in _STATEMENT_ROWS:
+            step = rows * len(names)
+            while len(values) - done >= step:
+                statements.append((_insert(names, rows, placeholder), values[done : done + step]))
+                done += step
+        self._database.write(statements, fsync=fsync)
