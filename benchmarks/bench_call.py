@@ -5,7 +5,7 @@ from harness import SHOP, Figure, cpu_per_call, upstream
 
 def measure():
     with upstream() as url:
-        for method, target in (("GET", 5), ("POST", None)):
+        for method, target in (("GET", 6), ("POST", 3.5)):
             asked = ("call", SHOP, url, method)
             others = {"aiohttp's session": (1000, "aiohttp", *asked), "fastmcp": (200, "fastmcp", *asked)}
             ours = {

@@ -46,17 +46,18 @@ def shop_server(upstream_url, files=None):
         yield server, server.key(agent="clerk", user_id="ann")
 
 
-def over_rest(url, key=""):
-    return f"{url}/api/v3.1/tools/execute/{SLUG}", {"x-api-key": key}, {"arguments": CALLS["GET"]}
+def over_rest(url, key="", method="GET"):
+    slug = SLUG if method == "GET" else "SHOP_CREATE_ORDER"
+    return f"{url}/api/v3.1/tools/execute/{slug}", {"x-api-key": key}, {"arguments": CALLS[method]}
 
 
-def over_mcp(url, revision, slug=SLUG, key=""):
+def over_mcp(url, revision, slug=SLUG, key="", method="GET"):
     headers = {
         "x-api-key": key,
         "accept": "application/json, text/event-stream",
         "mcp-protocol-version": revision,
     }
-    params = {"name": slug, "arguments": CALLS["GET"]}
+    params = {"name": slug, "arguments": CALLS[method]}
     if revision >= "2026":
         headers |= {"mcp-method": "tools/call", "mcp-name": slug}
         params["_meta"] = {

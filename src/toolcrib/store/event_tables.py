@@ -79,7 +79,7 @@ events = Table(
     Index("events_by_time", "at"),
 )
 FAILED = events.c.error.is_not(None)
-Index("events_failed", events.c.position, sqlite_where=FAILED, postgresql_where=FAILED)
+Index("events_failed", events.c.position, sqlite_where=FAILED)
 
 subscriptions = Table(
     "subscriptions",

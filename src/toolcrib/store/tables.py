@@ -136,22 +136,21 @@ _FILTERS = [*calls.c["at", "tool"], *_OTHERS]
 Index("calls_by_time", *_FILTERS, *calls.c["lot", "duration_ms"])
 Index("calls_by_tool", *calls.c["tool", "at"], *_OTHERS, *calls.c["lot", "duration_ms", "output_bytes"])
 # A query gets one of these small indexes only if it holds the same condition, with no parameter in it.
+# The migrations give PostgreSQL the same conditions. Naming that database here would load its dialect for everyone.
 SAMPLED_SHARE = 0.125
 SAMPLED, INNER = calls.c.lot < literal_column(str(SAMPLED_SHARE)), calls.c.parent.is_not(None)
 TROUBLED = ~calls.c.successful | calls.c.failed_inside.is_not(None)
-Index("calls_failed", *_FILTERS, sqlite_where=TROUBLED, postgresql_where=TROUBLED)
+Index("calls_failed", *_FILTERS, sqlite_where=TROUBLED)
 Index(
     "calls_inner",
     *calls.c["parent", "at", "tool", "agent", "user_id"],
     sqlite_where=INNER,
-    postgresql_where=INNER,
 )
 Index(
     "calls_sampled",
     *_FILTERS,
     *calls.c["lot", "duration_ms", "output_bytes"],
     sqlite_where=SAMPLED,
-    postgresql_where=SAMPLED,
 )
 
 # A row with an owner is that user's. One with a toolkit too is a connected account, named by its id.
