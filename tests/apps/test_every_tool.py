@@ -133,7 +133,7 @@ JUDGES = {
 
 @pytest.mark.parametrize("toolkit", APPS)
 def test_every_tool_agrees_with_what_its_vendor_published(rig, toolkit):
-    tools, faults = rig.crib.list_tools(toolkits=[toolkit]), []
+    tools, faults = rig.tools(toolkit), []
     assert 10 <= len(tools) == len(APPS[toolkit].info.tools) <= 25
     for judge in JUDGES[toolkit]:
         verdicts = dict(judge(rig, toolkit, tools))
@@ -152,7 +152,7 @@ def test_the_judge_finds_a_wrong_request_and_a_wrong_mapping(rig):
 
 @pytest.mark.parametrize("toolkit", APPS)
 def test_hints_and_descriptions_fit_each_tool(rig, toolkit):
-    for tool in rig.crib.list_tools(toolkits=[toolkit]):
+    for tool in rig.tools(toolkit):
         verb = tool.slug.removeprefix(f"{toolkit.upper()}_").partition("_")[0]
         reads = verb in ("GET", "LIST", "SEARCH", "READ", "QUERY", "FIND", "DESCRIBE", "DOWNLOAD")
         assert tool.read_only == reads, tool.slug
@@ -163,7 +163,7 @@ def test_hints_and_descriptions_fit_each_tool(rig, toolkit):
 
 def test_results_are_five_times_smaller_than_githubs_examples(rig):
     description, sizes = DESCRIPTIONS["github"](), []
-    for tool in rig.crib.list_tools(toolkits=["github"]):
+    for tool in rig.tools("github"):
         if example := github_example(description, rig.call(tool.slug, tool.args_fixture)[1]):
             result = rig.call(tool.slug, tool.args_fixture, example)[0]
             assert result.successful, result.error

@@ -84,6 +84,9 @@ class Rig:
         (seen,) = self.upstream.seen
         return seen
 
+    def tools(self, toolkit):
+        return self.crib.list_tools(toolkit=toolkit)
+
     def call(self, slug, arguments, reply=None):
         """The result, and the one request that the tool sent."""
         self.connect(self.crib.get_tool(slug).toolkit)
