@@ -104,7 +104,7 @@ def generated():
             "Exit status: 0 done, 1 the call or check failed, 2 wrong use.",
             *(command_section(*pair) for pair in commands()),
         ),
-        "docs/app-list.md": app_list(),
+        "docs/app-catalog.md": app_list(),
         "docs/settings.md": page(
             "Settings and file keys",
             *(f"## {title}\n\n{keys_table(schema)}" for title, schema in sections.items()),

@@ -98,6 +98,7 @@ def fill(server, upstream, text):
     paths += [f"/agents/{name}{part}" for name in ("buyer", "scribe") for part in ("", "/tools")]
     paths.append("/agents/buyer/evals")
     paths += with_events(admin, upstream, text)
+    paths += ["/apps", "/apps/jira", admin.open("/apps/discord").submit().ok().path]
     paths += [f"/new/{thing}" for thing in ("toolkit", "agent", "secret")] + ["/secrets/shop"]
     listings = "toolkits agents secrets activity approvals accounts clients password members audit"
     return admin, paths + [f"/{name}" for name in listings.split()]

@@ -159,12 +159,14 @@ def _moved(toolkit: Json, base_url: str, *, with_provider: bool) -> Json:
         if name.endswith("_url") and (with_provider or _head(url) == old)
     }
     moved = {"base_url": origin + path if base_url == origin else base_url}
-    toolkit = merged(toolkit, moved | ({"oauth_options": options} if options else {}))
+    toolkit = dict(merged(toolkit, moved | ({"oauth_options": options} if options else {})))
     if "origins" in toolkit and with_provider:
         del toolkit["origins"]
     used = VARIABLE.findall(str([_urls(toolkit), toolkit.get("headers")]))
     kept = {name: each for name, each in toolkit.pop("variables", {}).items() if name in used}
-    return toolkit | ({"variables": kept} if kept else {})
+    if kept:
+        toolkit["variables"] = kept
+    return toolkit
 
 
 def _with_values(toolkit: Json, given: dict[str, str]) -> Json:

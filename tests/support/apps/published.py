@@ -47,7 +47,11 @@ def _nested(form):
 
 
 def _parts(mapping):
-    return [part for each in mapping.values() for part in _parts(each)] if isinstance(mapping, dict) else [mapping]
+    return (
+        [part for each in mapping.values() for part in _parts(each)]
+        if isinstance(mapping, dict)
+        else [mapping]
+    )
 
 
 def names_read(mapping):
@@ -108,12 +112,20 @@ class Description:
                 yield from self._unknown(self.items(schemas), item, where)
         for name, member in value.items() if isinstance(value, dict) else ():
             found = self.member(schemas, name)
-            yield from [f"unknown {where}{name}"] if found is None else self._unknown(found, member, f"{where}{name}.")
+            yield from (
+                [f"unknown {where}{name}"]
+                if found is None
+                else self._unknown(found, member, f"{where}{name}.")
+            )
 
     def request_faults(self, seen):
         operation, query, body = self.operation(seen), fields_of(seen.raw_query), body_of(seen)
         known = {each["name"]: each for each in operation["parameters"] if each["in"] == "query"}
-        faults = [f"{name} is required" for name, each in known.items() if each.get("required") and name not in query]
+        faults = [
+            f"{name} is required"
+            for name, each in known.items()
+            if each.get("required") and name not in query
+        ]
         for name, value in query.items():
             if name not in known:
                 faults.append(f"unknown ?{name}")
@@ -121,7 +133,9 @@ class Description:
             schema = known[name].get("schema") or {"type": known[name]["type"]}
             faults += min((self._faults(schema, each) for each in (value, _typed(value), [value])), key=len)
         content = self.resolved(operation.get("requestBody", {})).get("content", {})
-        content = content or {"application/json": each for each in operation["parameters"] if each["in"] == "body"}
+        for each in operation["parameters"]:
+            if each["in"] == "body":
+                content = {"application/json": each}
         if body is None:
             return faults + ["a body is required"] * bool(operation.get("requestBody", {}).get("required"))
         if (kind := seen.headers["content-type"].partition(";")[0]) not in content:
@@ -130,7 +144,11 @@ class Description:
         return faults + self._faults(schema, body) + list(self._unknown([schema], body, ""))
 
     def replies(self, seen):
-        answers = [self.resolved(each) for code, each in self.operation(seen)["responses"].items() if str(code)[0] == "2"]
+        answers = [
+            self.resolved(each)
+            for code, each in self.operation(seen)["responses"].items()
+            if str(code)[0] == "2"
+        ]
         return [each.get("content", {}).get("application/json", each) for each in answers]
 
     def missing_fields(self, seen, mapping):
@@ -155,43 +173,67 @@ class Description:
             given = [each for part in parts for each in follow(part, schemas)] if kind != "expref" else []
             if kind == "function_expression":
                 return [{"items": each} for each in given] if node["value"] == "mail_parts" else []
-            return schemas if kind in ("identity", "current") else given if kind in ("flatten", "or_expression") else []
+            return (
+                schemas
+                if kind in ("identity", "current")
+                else given
+                if kind in ("flatten", "or_expression")
+                else []
+            )
 
         for part in _parts(mapping) if mapping else ():
-            follow(jmespath.compile(part).parsed, [each["schema"] for each in self.replies(seen) if "schema" in each])
+            follow(
+                jmespath.compile(part).parsed,
+                [each["schema"] for each in self.replies(seen) if "schema" in each],
+            )
         return lacking
+
+
+def _discovered_parameter(name, keys):
+    schema = {key: keys[key] for key in ("type", "enum") if key in keys}
+    schema = {"type": "array"} if keys.get("repeated") else schema
+    return {"name": name, "in": keys["location"], "required": keys.get("required"), "schema": schema}
 
 
 def _from_discovery(name):
     text = (vendor_packages() / f"googleapiclient/discovery_cache/documents/{name}.json").read_text()
     text = re.sub(r'"\$ref": "', r"\g<0>#/definitions/", text).replace('"type": "any"', '"title": "any"')
     document, paths = json.loads(text), {}
+    common = document["parameters"] | {"uploadType": {"location": "query", "type": "string"}}
     resources = [document]
     for resource in resources:
         resources += resource.get("resources", {}).values()
         for method in resource.get("methods", {}).values():
-            parameters = [
-                {"name": key, "in": each["location"], "required": each.get("required")}
-                | {"schema": {"type": "array"} if each.get("repeated") else {k: each[k] for k in ("type", "enum") if k in each}}
-                for key, each in (document["parameters"] | {"uploadType": {"location": "query"}} | method.get("parameters", {})).items()
-            ]  # fmt: skip
-            operation = {"parameters": [each | {"type": "string"} for each in parameters], "scopes": method.get("scopes")}
-            operation["responses"] = {"200": {"schema": method.get("response", {})}}
-            contents = {f"/{document['servicePath']}{method['path']}": {"application/json": {"schema": method.get("request", False)}}}
+            parameters = (common | method.get("parameters", {})).items()
+            operation = {
+                "parameters": [_discovered_parameter(*pair) for pair in parameters],
+                "scopes": method.get("scopes"),
+                "responses": {"200": {"schema": method.get("response", {})}},
+            }
+            body = {"application/json": {"schema": method.get("request", False)}}
+            contents = {f"/{document['servicePath']}{method['path']}": body}
             if upload := method.get("mediaUpload"):
                 contents[upload["protocols"]["simple"]["path"]] = {"text/plain": {}}
             for path, content in contents.items():
-                paths.setdefault(path, {})[method["httpMethod"].lower()] = operation | {"requestBody": {"content": content}}
+                verbs = paths.setdefault(path, {})
+                verbs[method["httpMethod"].lower()] = operation | {"requestBody": {"content": content}}
     return Description({"paths": paths, "definitions": document["schemas"]})
 
 
 def _read(path, base=""):
     content = path.read_bytes()
-    return Description(json.loads(content) if path.suffix == ".json" else yaml.load(content, yaml.CSafeLoader), base)
+    return Description(
+        json.loads(content) if path.suffix == ".json" else yaml.load(content, yaml.CSafeLoader), base
+    )
 
 
 def _jira():
-    return _read(shared("specs/jira/swagger.yaml"), "/rest")
+    """This spec describes no request bodies. They are those of Jira Cloud, which the SDK checks."""
+    description = _read(shared("specs/jira/swagger.yaml"), "/rest")
+    for item in description.document["paths"].values():
+        for method in item.keys() & {"post", "put"}:
+            item[method]["requestBody"] = {"content": {"application/json": {}}}
+    return description
 
 
 DESCRIPTIONS = {

@@ -26,7 +26,9 @@ def write_apps(workspace, url=None, toolkits=APPS):
         moved = url and url + re.sub(r"^(https://)?[^/]+", "", app.info.base_url)
         text = app.tool_file(slug, AppChoices(base_url=None if slug == "jira" else moved))
         own = {"secret": slug} | ({"base_url": moved} if moved else {})
-        workspace.write({f"tools/{slug}/app.yaml": text.encode(), f"tools/{slug}/z.json": {"toolkits": {slug: own}}})
+        workspace.write(
+            {f"tools/{slug}/app.yaml": text.encode(), f"tools/{slug}/z.json": {"toolkits": {slug: own}}}
+        )
     return workspace
 
 
@@ -40,13 +42,17 @@ def _sample(toolkit, name, schema, number):
     if kind == "string" and toolkit == "discord":
         return str(1000 + number)
     text = next((text for pattern, text in _FORMS.items() if re.fullmatch(pattern, name)), f"{name}-{number}")
-    return {"integer": number + 2, "number": 1.5, "boolean": True, "object": {"property": "value"}}.get(kind, text)
+    return {"integer": number + 2, "number": 1.5, "boolean": True, "object": {"property": "value"}}.get(
+        kind, text
+    )
 
 
 def every_argument(tool):
     """Its fixture, with a value for each argument that this leaves out."""
     properties = enumerate(tool.input_parameters.get("properties", {}).items())
-    return {name: _sample(tool.toolkit, name, schema, n) for n, (name, schema) in properties} | tool.args_fixture
+    return {
+        name: _sample(tool.toolkit, name, schema, n) for n, (name, schema) in properties
+    } | tool.args_fixture
 
 
 def fields_of(encoded):
@@ -61,7 +67,13 @@ def body_of(seen):
     kind = seen.headers.get("content-type", "")
     if not seen.body:
         return None
-    return seen.json if "json" in kind else fields_of(seen.body.decode()) if "form" in kind else seen.body.decode()
+    return (
+        seen.json
+        if "json" in kind
+        else fields_of(seen.body.decode())
+        if "form" in kind
+        else seen.body.decode()
+    )
 
 
 class Rig:

@@ -15,7 +15,9 @@ from types import SimpleNamespace
 
 
 def pick(a, names="", **renamed):
-    return {name: getattr(a, name) for name in names.split()} | {wire: getattr(a, name) for wire, name in renamed.items()}
+    return {name: getattr(a, name) for name in names.split()} | {
+        wire: getattr(a, name) for wire, name in renamed.items()
+    }
 
 
 def gitlab(url):
@@ -29,28 +31,53 @@ def gitlab(url):
     return {
         "GET_CURRENT_USER": lambda a: gl.auth(),
         "SEARCH_USERS": lambda a: gl.users.list(search=a.query, **page(a)),
-        "LIST_PROJECTS": lambda a: gl.projects.list(membership=True, simple=True, order_by="last_activity_at", search=a.query, **page(a)),
-        "LIST_ISSUES": lambda a: project(a).issues.list(state=a.state, search=a.query, labels=[a.labels], assignee_username=a.assignee, **page(a)),
+        "LIST_PROJECTS": lambda a: gl.projects.list(
+            membership=True, simple=True, order_by="last_activity_at", search=a.query, **page(a)
+        ),
+        "LIST_ISSUES": lambda a: project(a).issues.list(
+            state=a.state, search=a.query, labels=[a.labels], assignee_username=a.assignee, **page(a)
+        ),
         "GET_ISSUE": lambda a: project(a).issues.get(a.iid),
         "CREATE_ISSUE": lambda a: project(a).issues.create(pick(a, "title description labels assignee_ids")),
-        "UPDATE_ISSUE": lambda a: project(a).issues.update(a.iid, pick(a, "title description state_event add_labels remove_labels assignee_ids")),
+        "UPDATE_ISSUE": lambda a: project(a).issues.update(
+            a.iid, pick(a, "title description state_event add_labels remove_labels assignee_ids")
+        ),
         "LIST_ISSUE_COMMENTS": lambda a: issue(a).notes.list(sort="asc", **page(a)),
         "ADD_ISSUE_COMMENT": lambda a: issue(a).notes.create({"body": a.body}),
-        "LIST_MERGE_REQUESTS": lambda a: project(a).mergerequests.list(state=a.state, search=a.query, **page(a)),
+        "LIST_MERGE_REQUESTS": lambda a: project(a).mergerequests.list(
+            state=a.state, search=a.query, **page(a)
+        ),
         "GET_MERGE_REQUEST": lambda a: project(a).mergerequests.get(a.iid),
         "GET_MERGE_REQUEST_DIFF": lambda a: request(a).changes(),
-        "CREATE_MERGE_REQUEST": lambda a: project(a).mergerequests.create(pick(a, "title source_branch target_branch description")),
+        "CREATE_MERGE_REQUEST": lambda a: project(a).mergerequests.create(
+            pick(a, "title source_branch target_branch description")
+        ),
         "ADD_MERGE_REQUEST_COMMENT": lambda a: request(a).notes.create({"body": a.body}),
         "APPROVE_MERGE_REQUEST": lambda a: request(a).approve(),
         "ACCEPT_MERGE_REQUEST": lambda a: request(a).merge(squash=a.squash),
         "GET_FILE": lambda a: project(a).files.get(a.path, ref=a.ref),
-        "WRITE_FILE": lambda a: project(a).commits.create(pick(a, "branch", commit_message="message") | {"actions": [pick(a, "action content", file_path="path")]}),
-        "LIST_COMMITS": lambda a: project(a).commits.list(query_parameters=pick(a, "path since", ref_name="ref") | page(a)),
+        "WRITE_FILE": lambda a: project(a).commits.create(
+            pick(a, "branch", commit_message="message")
+            | {"actions": [pick(a, "action content", file_path="path")]}
+        ),
+        "LIST_COMMITS": lambda a: project(a).commits.list(
+            query_parameters=pick(a, "path since", ref_name="ref") | page(a)
+        ),
         "CREATE_BRANCH": lambda a: project(a).branches.create(pick(a, "branch ref")),
         "LIST_PIPELINES": lambda a: project(a).pipelines.list(ref=a.ref, status=a.status, **page(a)),
-        "LIST_PIPELINE_JOBS": lambda a: project(a).pipelines.get(a.pipeline_id, lazy=True).jobs.list(**page(a)),
+        "LIST_PIPELINE_JOBS": lambda a: (
+            project(a).pipelines.get(a.pipeline_id, lazy=True).jobs.list(**page(a))
+        ),
         "GET_JOB_LOG": lambda a: project(a).jobs.get(a.job_id, lazy=True).trace(),
-        "CREATE_WEBHOOK": lambda a: project(a).hooks.create(pick(a, "url", token="secret") | {"issues_events": True, "push_events": False, "merge_requests_events": False, "pipeline_events": False}),
+        "CREATE_WEBHOOK": lambda a: project(a).hooks.create(
+            pick(a, "url", token="secret")
+            | {
+                "issues_events": True,
+                "push_events": False,
+                "merge_requests_events": False,
+                "pipeline_events": False,
+            }
+        ),
         "DELETE_WEBHOOK": lambda a: project(a).hooks.delete(a.hook_id),
     }
 
@@ -63,14 +90,30 @@ def jira(url):
     j.deploymentType, j._version, j._fields_cache_value = "Cloud", (1001, 0, 0), {"summary": "summary"}
     j._get_user_id = lambda user: user  # it would search for the user first
     listed = "summary,status,issuetype,priority,assignee,updated"
-    fields = lambda a: a.fields | pick(a, "summary description labels", duedate="due_date") | {"priority": {"name": a.priority}}
+    fields = lambda a: (
+        a.fields
+        | pick(a, "summary description labels", duedate="due_date")
+        | {"priority": {"name": a.priority}}
+    )
     issue = lambda a: Issue(j._options, j._session, {"self": j._get_url(f"issue/{a.key}"), "fields": {}})
-    j.issue_link_types = lambda: [SimpleNamespace(name="Relates")]
+    j.issue_link_types = list
     return {
         "GET_CURRENT_USER": lambda a: j.myself(),
-        "SEARCH_ISSUES": lambda a: j.enhanced_search_issues(a.jql, a.cursor, a.limit, listed, json_result=True),
-        "GET_ISSUE": lambda a: j.issue(a.key, fields=f"{listed},description,reporter,labels,duedate,parent,subtasks"),
-        "CREATE_ISSUE": lambda a: j.create_issue(fields(a) | {"project": {"key": a.project}, "issuetype": {"name": a.issue_type}, "parent": {"key": a.parent}}, prefetch=False),
+        "SEARCH_ISSUES": lambda a: j.enhanced_search_issues(
+            a.jql, a.cursor, a.limit, listed, json_result=True
+        ),
+        "GET_ISSUE": lambda a: j.issue(
+            a.key, fields=f"{listed},description,reporter,labels,duedate,parent,subtasks"
+        ),
+        "CREATE_ISSUE": lambda a: j.create_issue(
+            fields(a)
+            | {
+                "project": {"key": a.project},
+                "issuetype": {"name": a.issue_type},
+                "parent": {"key": a.parent},
+            },
+            prefetch=False,
+        ),
         "UPDATE_ISSUE": lambda a: issue(a).update(fields(a)),
         "LIST_TRANSITIONS": lambda a: j.transitions(a.key),
         "TRANSITION_ISSUE": lambda a: j.transition_issue(a.key, a.transition_id),
@@ -78,11 +121,11 @@ def jira(url):
         "LIST_COMMENTS": lambda a: j.comments(a.key, start_at=a.offset, max_results=a.limit),
         "ADD_COMMENT": lambda a: j.add_comment(a.key, a.body),
         "LOG_WORK": lambda a: j.add_worklog(a.key, timeSpent=a.time_spent, comment=a.comment),
-        "LINK_ISSUES": lambda a: j.create_issue_link("Relates", a.key, a.other_key),
+        "LINK_ISSUES": lambda a: j.create_issue_link(a.link_type, a.key, a.other_key),
         "LIST_PROJECTS": lambda a: j.projects(),
         "GET_PROJECT": lambda a: j.project(a.project),
         "LIST_FIELDS": lambda a: j.fields(),
-        "SEARCH_USERS": lambda a: j.search_users(query=a.query),
+        "SEARCH_USERS": lambda a: j.search_users(query=a.query, maxResults=a.limit),
     }
 
 
@@ -100,32 +143,52 @@ def asana(url):
         return method(*given, *[options] * ("opts" in inspect.signature(method).parameters))
 
     page = lambda a: pick(a, "limit", offset="cursor")
-    listed = lambda a: page(a) | {"opt_fields": "name,completed,due_on,assignee.name,modified_at,permalink_url"}
+    listed = lambda a: (
+        page(a) | {"opt_fields": "name,completed,due_on,assignee.name,modified_at,permalink_url"}
+    )
     task = lambda a, **more: {"data": pick(a, "name notes assignee due_on") | more}
     return {
         "GET_CURRENT_USER": lambda a: call("Users", "get_user", "me"),
-        "SEARCH": lambda a: call("Typeahead", "typeahead_for_workspace", a.workspace_id, a.kind, query=a.query, count=a.limit),
-        "LIST_PROJECTS": lambda a: call("Projects", "get_projects", workspace=a.workspace_id, archived=False, **page(a)),
-        "CREATE_PROJECT": lambda a: call("Projects", "create_project", {"data": pick(a, "name notes", workspace="workspace_id", team="team_id")}),
+        "SEARCH": lambda a: call(
+            "Typeahead", "typeahead_for_workspace", a.workspace_id, a.kind, query=a.query, count=a.limit
+        ),
+        "LIST_PROJECTS": lambda a: call(
+            "Projects", "get_projects", workspace=a.workspace_id, archived=False, **page(a)
+        ),
+        "CREATE_PROJECT": lambda a: call(
+            "Projects",
+            "create_project",
+            {"data": pick(a, "name notes", workspace="workspace_id", team="team_id")},
+        ),
         "LIST_SECTIONS": lambda a: call("Sections", "get_sections_for_project", a.project_id),
-        "LIST_TASKS": lambda a: call("Tasks", "get_tasks_for_project", a.project_id, completed_since=a.completed_since, **listed(a)),
-        "LIST_ASSIGNED_TASKS": lambda a: call("Tasks", "get_tasks", **pick(a, "assignee completed_since", workspace="workspace_id"), **listed(a)),
+        "LIST_TASKS": lambda a: call(
+            "Tasks", "get_tasks_for_project", a.project_id, completed_since=a.completed_since, **listed(a)
+        ),
+        "LIST_ASSIGNED_TASKS": lambda a: call(
+            "Tasks", "get_tasks", **pick(a, "assignee completed_since", workspace="workspace_id"), **listed(a)
+        ),
         "GET_TASK": lambda a: call("Tasks", "get_task", a.task_id),
-        "CREATE_TASK": lambda a: call("Tasks", "create_task", task(a, projects=[a.project_id], workspace=a.workspace_id)),
+        "CREATE_TASK": lambda a: call(
+            "Tasks", "create_task", task(a, projects=[a.project_id], workspace=a.workspace_id)
+        ),
         "UPDATE_TASK": lambda a: call("Tasks", "update_task", task(a, completed=a.completed), a.task_id),
         "DELETE_TASK": lambda a: call("Tasks", "delete_task", a.task_id),
         "LIST_SUBTASKS": lambda a: call("Tasks", "get_subtasks_for_task", a.task_id, **listed(a)),
         "CREATE_SUBTASK": lambda a: call("Tasks", "create_subtask_for_task", task(a), a.task_id),
-        "MOVE_TASK": lambda a: asana.SectionsApi(client).add_task_for_section(a.section_id, {"body": {"data": {"task": a.task_id}}}),
+        "MOVE_TASK": lambda a: asana.SectionsApi(client).add_task_for_section(
+            a.section_id, {"body": {"data": {"task": a.task_id}}}
+        ),
         "LIST_COMMENTS": lambda a: call("Stories", "get_stories_for_task", a.task_id, **page(a)),
-        "ADD_COMMENT": lambda a: call("Stories", "create_story_for_task", {"data": {"text": a.text}}, a.task_id),
+        "ADD_COMMENT": lambda a: call(
+            "Stories", "create_story_for_task", {"data": {"text": a.text}}, a.task_id
+        ),
     }
 
 
 def slack(url):
     from slack_sdk import WebClient
 
-    def call(name, **given):
+    def call(name, /, **given):
         """The SDK sends any keyword, so each is looked up in its signature."""
         method = getattr(WebClient("key", base_url=f"{url}/api/"), name)
         assert given.keys() <= inspect.signature(method).parameters.keys(), given
@@ -144,7 +207,12 @@ def slack(url):
         "GET_THREAD": same("conversations_replies"),
         "SEARCH_MESSAGES": lambda a: call("search_messages", **pick(a, "query page", count="limit")),
         "ADD_REACTION": lambda a: call("reactions_add", channel=a.channel, timestamp=a.ts, name=a.emoji),
-        "LIST_CHANNELS": same("conversations_list", types=["public_channel", "private_channel"], exclude_archived=True, limit=200),
+        "LIST_CHANNELS": same(
+            "conversations_list",
+            types=["public_channel", "private_channel"],
+            exclude_archived=True,
+            limit=200,
+        ),
         "CREATE_CHANNEL": same("conversations_create"),
         "INVITE_TO_CHANNEL": same("conversations_invite"),
         "SET_CHANNEL_TOPIC": same("conversations_setTopic"),
@@ -169,7 +237,11 @@ def twilio(url):
 
     return {
         "SEND_SMS": lambda a: c.messages.create(**ends(a), body=a.body, media_url=[a.media_url]),
-        "SEND_WHATSAPP_MESSAGE": lambda a: c.messages.create(**{end: f"whatsapp:{number}" for end, number in ends(a).items()}, body=a.body, media_url=[a.media_url]),
+        "SEND_WHATSAPP_MESSAGE": lambda a: c.messages.create(
+            **{end: f"whatsapp:{number}" for end, number in ends(a).items()},
+            body=a.body,
+            media_url=[a.media_url],
+        ),
         "LIST_MESSAGES": lambda a: c.messages.page(**ends(a), **page(a)),
         "GET_MESSAGE": lambda a: c.messages(a.message_id).fetch(),
         "DELETE_MESSAGE": lambda a: c.messages(a.message_id).delete(),
@@ -178,9 +250,13 @@ def twilio(url):
         "GET_CALL": lambda a: c.calls(a.call_id).fetch(),
         "END_CALL": lambda a: c.calls(a.call_id).update(status="completed"),
         "LIST_PHONE_NUMBERS": lambda a: c.incoming_phone_numbers.page(**page(a)),
-        "SEARCH_AVAILABLE_NUMBERS": lambda a: c.available_phone_numbers(a.country).local.page(area_code=a.area_code, page_size=a.limit),
+        "SEARCH_AVAILABLE_NUMBERS": lambda a: c.available_phone_numbers(a.country).local.page(
+            area_code=a.area_code, page_size=a.limit
+        ),
         "GET_BALANCE": lambda a: c.balance.fetch(),
-        "GET_USAGE": lambda a: c.usage.records.page(a.category, date.fromisoformat(a.start_date), date.fromisoformat(a.end_date)),
+        "GET_USAGE": lambda a: c.usage.records.page(
+            a.category, date.fromisoformat(a.start_date), date.fromisoformat(a.end_date)
+        ),
     }
 
 
@@ -209,7 +285,11 @@ def outlook(url):
 
     def post(builder, **fields):
         package, _, module = type(builder).__module__.removeprefix("msgraph.generated.").rpartition(".")
-        return run(builder.post(made(f"{package}.{module.replace('request_builder', 'post_request_body')}", **fields)))
+        return run(
+            builder.post(
+                made(f"{package}.{module.replace('request_builder', 'post_request_body')}", **fields)
+            )
+        )
 
     def people(addresses, kind="recipient", **more):
         return [model(kind, email_address=model("email_address", address=each), **more) for each in addresses]
@@ -220,18 +300,39 @@ def outlook(url):
         return model("message", subject=a.subject, body=body, **recipients)
 
     def event(a):
-        times = {end: model("date_time_time_zone", date_time=getattr(a, end), time_zone=a.time_zone) for end in ("start", "end")}
+        times = {
+            end: model("date_time_time_zone", date_time=getattr(a, end), time_zone=a.time_zone)
+            for end in ("start", "end")
+        }
         body = model("item_body", content_type=model("body_type", value="text"), content=a.description)
         guests = people(a.attendees, "attendee", type=model("attendee_type", value="required"))
         place = model("location", display_name=a.location)
-        return model("event", subject=a.title, body=body, attendees=guests, location=place, is_online_meeting=a.online, **times)
+        return model(
+            "event",
+            subject=a.title,
+            body=body,
+            attendees=guests,
+            location=place,
+            is_online_meeting=a.online,
+            **times,
+        )
 
-    mail, meeting = lambda a: me.messages.by_message_id(a.message_id), lambda a: me.events.by_event_id(a.event_id)
+    mail, meeting = (
+        lambda a: me.messages.by_message_id(a.message_id),
+        lambda a: me.events.by_event_id(a.event_id),
+    )
     listed = ["subject", "from", "receivedDateTime", "isRead", "bodyPreview", "hasAttachments"]
     unread = "receivedDateTime ge 1900-01-01T00:00:00Z and isRead eq false"
     return {
         "GET_PROFILE": lambda a: run(me.get()),
-        "LIST_EMAILS": lambda a: get(me.mail_folders.by_mail_folder_id(a.folder).messages, select=listed, orderby=["receivedDateTime desc"], filter=unread, top=a.limit, skip=a.offset),
+        "LIST_EMAILS": lambda a: get(
+            me.mail_folders.by_mail_folder_id(a.folder).messages,
+            select=listed,
+            orderby=["receivedDateTime desc"],
+            filter=unread,
+            top=a.limit,
+            skip=a.offset,
+        ),
         "SEARCH_EMAILS": lambda a: get(me.messages, select=listed, search=f'"{a.query}"', top=a.limit),
         "GET_EMAIL": lambda a: get(mail(a)),
         "SEND_EMAIL": lambda a: post(me.send_mail, message=message(a)),
@@ -241,7 +342,15 @@ def outlook(url):
         "MOVE_EMAIL": lambda a: post(mail(a).move, destination_id=a.destination),
         "MARK_EMAIL": lambda a: run(mail(a).patch(model("message", is_read=a.is_read))),
         "LIST_FOLDERS": lambda a: get(me.mail_folders, top=100),
-        "LIST_EVENTS": lambda a: get(me.calendar_view, select=["subject", "start", "end", "location", "organizer"], orderby=["start/dateTime"], start_date_time=a.after, end_date_time=a.before, top=a.limit, skip=a.offset),
+        "LIST_EVENTS": lambda a: get(
+            me.calendar_view,
+            select=["subject", "start", "end", "location", "organizer"],
+            orderby=["start/dateTime"],
+            start_date_time=a.after,
+            end_date_time=a.before,
+            top=a.limit,
+            skip=a.offset,
+        ),
         "GET_EVENT": lambda a: get(meeting(a)),
         "CREATE_EVENT": lambda a: run(me.events.post(event(a))),
         "UPDATE_EVENT": lambda a: run(meeting(a).patch(event(a))),
@@ -257,15 +366,32 @@ def airtable(url):
     api = Api("key", endpoint_url=url, retry_strategy=None)
     table = lambda a: api.table(a.base_id, getattr(a, "table", None) or a.table_id)
     return {
-        "LIST_BASES": lambda a: next(api.iterate_requests("GET", api.urls.bases, params={"offset": a.cursor})),
+        "LIST_BASES": lambda a: next(
+            api.iterate_requests("GET", api.urls.bases, params={"offset": a.cursor})
+        ),
         "LIST_TABLES": lambda a: api.base(a.base_id).schema(),
-        "LIST_RECORDS": lambda a: next(table(a).iterate(formula=a.formula, view=a.view, fields=a.columns, sort=[a.sort_by], page_size=a.limit, offset=a.cursor)),
+        "LIST_RECORDS": lambda a: next(
+            table(a).iterate(
+                formula=a.formula,
+                view=a.view,
+                fields=a.columns,
+                sort=[a.sort_by],
+                page_size=a.limit,
+                offset=a.cursor,
+            )
+        ),
         "GET_RECORD": lambda a: table(a).get(a.record_id),
         "CREATE_RECORD": lambda a: table(a).create(a.values, typecast=a.typecast),
         "UPDATE_RECORD": lambda a: table(a).update(a.record_id, a.values, typecast=a.typecast),
-        "UPSERT_RECORDS": lambda a: table(a).batch_upsert([{"fields": each} for each in a.records], a.match_on, typecast=a.typecast),
+        "UPSERT_RECORDS": lambda a: table(a).batch_upsert(
+            [{"fields": each} for each in a.records], a.match_on, typecast=a.typecast
+        ),
         "DELETE_RECORD": lambda a: table(a).delete(a.record_id),
-        "LIST_COMMENTS": lambda a: next(api.iterate_requests("GET", table(a).urls.record_comments(a.record_id), params={"offset": a.cursor})),
+        "LIST_COMMENTS": lambda a: next(
+            api.iterate_requests(
+                "GET", table(a).urls.record_comments(a.record_id), params={"offset": a.cursor}
+            )
+        ),
         "ADD_COMMENT": lambda a: table(a).add_comment(a.record_id, a.text),
         "CREATE_TABLE": lambda a: api.base(a.base_id).create_table(a.name, a.fields),
         "CREATE_FIELD": lambda a: table(a).create_field(a.name, a.field_type, options=a.options),
@@ -279,24 +405,54 @@ def hubspot(url):
     crm = HubSpot(access_token="key", host=url).crm
     basic, links = crm.objects.basic_api, crm.associations.v4.basic_api
     kinds = {
-        ("CONTACT", "contacts"): ("email firstname lastname phone company jobtitle lifecyclestage", {"email": "email", "firstname": "first_name", "lastname": "last_name", "phone": "phone"}),
-        ("COMPANY", "companies"): ("name domain industry city country", {"name": "name", "domain": "domain", "phone": "phone"}),
-        ("DEAL", "deals"): ("dealname amount dealstage pipeline closedate", {"dealname": "name", "dealstage": "stage", "amount": "amount", "pipeline": "pipeline", "closedate": "close_date"}),
+        ("CONTACT", "contacts"): (
+            "email firstname lastname phone company jobtitle lifecyclestage",
+            {"email": "email", "firstname": "first_name", "lastname": "last_name", "phone": "phone"},
+        ),
+        ("COMPANY", "companies"): (
+            "name domain industry city country",
+            {"name": "name", "domain": "domain", "phone": "phone"},
+        ),
+        ("DEAL", "deals"): (
+            "dealname amount dealstage pipeline closedate",
+            {
+                "dealname": "name",
+                "dealstage": "stage",
+                "amount": "amount",
+                "pipeline": "pipeline",
+                "closedate": "close_date",
+            },
+        ),
     }
 
     def of_kind(one, kind, shown, names):
         values = lambda a: a.values | pick(a, **names, hubspot_owner_id="owner_id")
         order = [{"propertyName": "createdate", "direction": "DESCENDING"}]
-        search = lambda a: o.PublicObjectSearchRequest(query=a.query, limit=a.limit, after=a.cursor, sorts=order, properties=[*shown.split(), "hubspot_owner_id"], filter_groups=[o.FilterGroup(a.filters)])
+        search = lambda a: o.PublicObjectSearchRequest(
+            query=a.query,
+            limit=a.limit,
+            after=a.cursor,
+            sorts=order,
+            properties=[*shown.split(), "hubspot_owner_id"],
+            filter_groups=[o.FilterGroup(a.filters)],
+        )
         return {
             f"SEARCH_{kind.upper()}": lambda a: crm.objects.search_api.do_search(kind, search(a)),
-            f"CREATE_{one}": lambda a: basic.create(kind, o.SimplePublicObjectInputForCreate(properties=values(a))),
-            f"UPDATE_{one}": lambda a: basic.update(kind, a.id, o.SimplePublicObjectInput(properties=values(a))),
+            f"CREATE_{one}": lambda a: basic.create(
+                kind, o.SimplePublicObjectInputForCreate(properties=values(a))
+            ),
+            f"UPDATE_{one}": lambda a: basic.update(
+                kind, a.id, o.SimplePublicObjectInput(properties=values(a))
+            ),
         }
 
     def note(a):
-        link = o.PublicAssociationsForObject(to=o.PublicObjectId(a.id), types=[o.AssociationSpec("HUBSPOT_DEFINED", 202)])
-        return o.SimplePublicObjectInputForCreate(associations=[link], properties={"hs_note_body": a.text, "hs_timestamp": a.time})
+        link = o.PublicAssociationsForObject(
+            to=o.PublicObjectId(a.id), types=[o.AssociationSpec("HUBSPOT_DEFINED", 202)]
+        )
+        return o.SimplePublicObjectInputForCreate(
+            associations=[link], properties={"hs_note_body": a.text, "hs_timestamp": a.time}
+        )
 
     return {slug: call for key, each in kinds.items() for slug, call in of_kind(*key, *each).items()} | {
         "GET_RECORD": lambda a: basic.get_by_id(a.kind, a.id, properties=a.names),
@@ -321,8 +477,14 @@ def salesforce(url):
     sf = Salesforce(instance=url.removeprefix("http://"), session_id="key", version="62.0", session=Plain())
     create = lambda kind, **names: lambda a: getattr(sf, kind).create(a.values | pick(a, **names))
     person = {"LastName": "last_name", "FirstName": "first_name", "Email": "email", "Phone": "phone"}
-    found = "Account(Id, Name), Contact(Id, Name, Email), Lead(Id, Name, Email), Opportunity(Id, Name), Case(Id, Subject)"
-    deals = "SELECT Id, Name, StageName, Amount, CloseDate, Account.Name FROM Opportunity WHERE IsClosed = false AND AccountId = {} ORDER BY CloseDate LIMIT {}"
+    found = (
+        "Account(Id, Name), Contact(Id, Name, Email), Lead(Id, Name, Email), "
+        "Opportunity(Id, Name), Case(Id, Subject)"
+    )
+    deals = (
+        "SELECT Id, Name, StageName, Amount, CloseDate, Account.Name FROM Opportunity "
+        "WHERE IsClosed = false AND AccountId = {} ORDER BY CloseDate LIMIT {}"
+    )
     return {
         "QUERY": lambda a: sf.query(a.soql),
         "QUERY_NEXT_PAGE": lambda a: sf.query_more(a.cursor),
@@ -334,9 +496,30 @@ def salesforce(url):
         "DELETE_RECORD": lambda a: getattr(sf, a.object).delete(a.id),
         "CREATE_LEAD": create("Lead", **person, Company="company"),
         "CREATE_CONTACT": create("Contact", **person, AccountId="account_id"),
-        "CREATE_OPPORTUNITY": create("Opportunity", Name="name", StageName="stage", CloseDate="close_date", Amount="amount", AccountId="account_id"),
-        "CREATE_CASE": create("Case", Subject="subject", Description="description", Priority="priority", ContactId="contact_id", AccountId="account_id"),
-        "CREATE_TASK": create("Task", Subject="subject", Description="description", ActivityDate="due_date", WhoId="person_id", WhatId="related_id"),
+        "CREATE_OPPORTUNITY": create(
+            "Opportunity",
+            Name="name",
+            StageName="stage",
+            CloseDate="close_date",
+            Amount="amount",
+            AccountId="account_id",
+        ),
+        "CREATE_CASE": create(
+            "Case",
+            Subject="subject",
+            Description="description",
+            Priority="priority",
+            ContactId="contact_id",
+            AccountId="account_id",
+        ),
+        "CREATE_TASK": create(
+            "Task",
+            Subject="subject",
+            Description="description",
+            ActivityDate="due_date",
+            WhoId="person_id",
+            WhatId="related_id",
+        ),
         "LIST_OBJECTS": lambda a: sf.describe(),
         "DESCRIBE_OBJECT": lambda a: getattr(sf, a.object).describe(),
     }
@@ -356,8 +539,16 @@ def zendesk(url):
         "GET_CURRENT_USER": lambda a: z.users.me(),
         "SEARCH_TICKETS": lambda a: z.search(a.query, type="ticket", sort_by="created_at", sort_order="desc"),
         "GET_TICKET": lambda a: z.tickets(id=a.ticket_id),
-        "LIST_COMMENTS": lambda a: z.tickets._query_zendesk(z.tickets.endpoint.comments, "comment", id=a.ticket_id, **page(a)),
-        "CREATE_TICKET": lambda a: z.tickets.create(Ticket(**pick(a, "subject priority assignee_id group_id tags"), comment=Comment(body=a.body), requester=User(email=a.requester_email, name=a.requester_name))),
+        "LIST_COMMENTS": lambda a: z.tickets._query_zendesk(
+            z.tickets.endpoint.comments, "comment", id=a.ticket_id, **page(a)
+        ),
+        "CREATE_TICKET": lambda a: z.tickets.create(
+            Ticket(
+                **pick(a, "subject priority assignee_id group_id tags"),
+                comment=Comment(body=a.body),
+                requester=User(email=a.requester_email, name=a.requester_name),
+            )
+        ),
         "REPLY_TO_TICKET": lambda a: update(a, status=a.status, comment=Comment(body=a.body, public=True)),
         "ADD_INTERNAL_NOTE": lambda a: update(a, comment=Comment(body=a.body, public=False)),
         "UPDATE_TICKET": lambda a: update(a, **pick(a, "status priority assignee_id group_id subject")),
@@ -365,14 +556,16 @@ def zendesk(url):
         "SEARCH_USERS": lambda a: z.users.search(query=a.query),
         "GET_USER": lambda a: z.users(id=a.user_id),
         "CREATE_USER": lambda a: z.users.create(User(name=a.name, email=a.email)),
-        "SEARCH_ORGANIZATIONS": lambda a: z.organizations.autocomplete(name=a.query),
+        "SEARCH_ORGANIZATIONS": lambda a: z.search(a.query, type="organization"),
         "LIST_GROUPS": lambda a: z.groups(**page(a)),
         "SEARCH_ARTICLES": lambda a: z.help_center.articles.search(query=a.query, per_page=5, page=a.page),
     }
 
 
 def only_loopback(event, arguments):
-    host = arguments[0] if event == "socket.getaddrinfo" else arguments[1][0] if event == "socket.connect" else None
+    if event not in ("socket.getaddrinfo", "socket.connect"):
+        return
+    host = arguments[1][0] if event == "socket.connect" else arguments[0]
     if host not in (None, "127.0.0.1", b"127.0.0.1"):
         raise PermissionError(f"the SDK wanted to reach {host}")
 
@@ -385,6 +578,6 @@ if __name__ == "__main__":
         urllib.request.urlopen(f"{asked['url']}/next/{slug}").close()
         try:
             calls[slug.removeprefix(f"{asked['app'].upper()}_")](SimpleNamespace(**arguments))
-        except Exception:  # most cannot read the recorder's empty reply, but by then they have sent the request
+        except Exception:  # most cannot read the empty reply, but by then they have sent the request
             errors[slug] = traceback.format_exc(-2)
     print(json.dumps(errors))

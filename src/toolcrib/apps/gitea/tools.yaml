@@ -308,12 +308,26 @@ tools:
     parameters:
       - {name: owner, required: true, description: The user or organization that owns the repository.}
       - {name: repo, required: true, description: "The repository's name, without its owner."}
-      - {name: path, required: true, description: The file's path in the repository.}
+      - {name: path, required: true, description: The path of a file or a folder.}
       - {name: ref, description: 'A branch, tag or commit. By default the main branch.'}
     mapping: "type(@) == 'array' && {entries: [].{path: path, type: type, size: size} } || {path: path, sha: sha, size:\
       \ size, content: from_base64(content)}"
     scopes: ['read:repository']
     args_fixture: {owner: acme, repo: site, path: README.md}
+
+  GITEA_LIST_FILES:
+    name: List files
+    description: List the paths of all the files in a repository.
+    keywords: [tree]
+    api: GET /repos/{owner}/{repo}/git/trees/{ref}?recursive=true&per_page=500
+    parameters:
+      - {name: owner, required: true, description: The user or organization that owns the repository.}
+      - {name: repo, required: true, description: "The repository's name, without its owner."}
+      - {name: ref, value: HEAD, description: 'A branch, tag or commit. By default the main branch.'}
+      - {name: page, type: integer, description: 'The page to return, from 1.'}
+    mapping: {paths: "tree[?type == 'blob'].path", has_more: truncated}
+    scopes: ['read:repository']
+    args_fixture: {owner: acme, repo: site}
 
   GITEA_CREATE_FILE:
     name: Create file

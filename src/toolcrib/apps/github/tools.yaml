@@ -327,7 +327,7 @@ tools:
     parameters:
       - {name: owner, required: true, description: The user or organization that owns the repository.}
       - {name: repo, required: true, description: "The repository's name, without its owner."}
-      - {name: path, required: true, description: The file's path in the repository.}
+      - {name: path, required: true, description: The path of a file or a folder.}
       - {name: ref, description: 'A branch, tag or commit. By default the main branch.'}
     mapping: "type(@) == 'array' && {entries: [].{path: path, type: type, size: size} } || {path: path, sha: sha, size:\
       \ size, content: from_base64(content)}"

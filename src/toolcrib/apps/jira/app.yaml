@@ -48,9 +48,10 @@ self_hosted:
         total: total
         next_cursor: null
     JIRA_SEARCH_USERS:
-      api: GET /user/search?username={query}
+      api: GET /user/search?username={query}&maxResults={limit}
       parameters:
         - {name: query, required: true, description: Part of a name or an email address.}
+        - {name: limit, type: integer, minimum: 1, maximum: 100, value: 20, description: How many to return.}
       mapping: {users: '[].{id: name, name: displayName, email: emailAddress, active: active}'}
     JIRA_ASSIGN_ISSUE: {sends: {json: {accountId: null, name: '{{ user_id }}'}}}
     JIRA_GET_CURRENT_USER: {mapping: {id: name}}

@@ -245,9 +245,10 @@ tools:
   JIRA_SEARCH_USERS:
     name: Search users
     description: Find people by name or email address, to get the id for assigning.
-    api: GET /user/search
+    api: GET /user/search?maxResults={limit}
     parameters:
       - {name: query, required: true, description: Part of a name or an email address.}
+      - {name: limit, type: integer, minimum: 1, maximum: 100, value: 20, description: How many to return.}
     mapping: {users: '[].{id: accountId, name: displayName, email: emailAddress, active: active}'}
     scopes: ['read:jira-user']
     args_fixture: {query: ann}

@@ -190,7 +190,9 @@ tools:
       next_cursor: next_cursor
     read_only: true
     important: true
-    args_fixture: {data_source_id: d9824bdc-8445-4327-be8b-5b47500af6ce}
+    args_fixture:
+      data_source_id: d9824bdc-8445-4327-be8b-5b47500af6ce
+      sorts: [{property: Due, direction: ascending}]
 
   NOTION_ADD_DATABASE_ROW:
     name: Add database row

@@ -189,10 +189,11 @@ tools:
     name: Search organizations
     description: Find organizations by name.
     keywords: [company]
-    api: GET /organizations/autocomplete.json?name={query}
+    api: GET /search.json?per_page=20
     parameters:
-      - {name: query, required: true, description: The start of the name.}
-    mapping: {organizations: 'organizations[].{id: id, name: name, domain_names: domain_names}'}
+      - {name: query, required: true, description: 'A word of the name, or its start followed by *.'}
+    sends: {query: {query: '{{ query }} type:organization'}}
+    mapping: {organizations: 'results[].{id: id, name: name, domain_names: domain_names}'}
     scopes: [read]
     args_fixture: {query: Acme}
 
