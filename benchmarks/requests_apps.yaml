@@ -182,7 +182,7 @@ set aside:
     list the open GitLab merge requests: LIST_MERGE_REQUESTS
     approve a merge request on GitLab: APPROVE_MERGE_REQUEST
     get a file from a GitLab project: GET_FILE
-    comment on a GitLab merge request: ADD_MERGE_REQUEST_COMMENT
+    comment on a GitLab merge request: ADD_COMMENT
     make a new branch in GitLab: CREATE_BRANCH
   gmail:
     search my Gmail: SEARCH_EMAILS

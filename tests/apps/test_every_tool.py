@@ -10,9 +10,18 @@ import graphql
 import pytest
 
 from support.apps import sdk_calls
-from support.apps.published import DESCRIPTIONS, github_example, names_read, npm, vendor_packages
+from support.apps.published import (
+    SPECS,
+    github_example,
+    linear_schema,
+    names_read,
+    npm,
+    spec_for,
+    spec_of,
+    vendor_packages,
+)
 from support.apps.rig import APPS, body_of, every_argument, fields_of
-from support.outside import program, shared
+from support.outside import program
 from support.server import environment
 
 # What the SDK sends and we do not, or the reverse, although the service takes both.
@@ -29,6 +38,7 @@ GAPS = {
     # The spec is older than the SDK, whose types have these. A test below looks them up there.
     "NOTION_CREATE_PAGE": {"unknown markdown"},
     "NOTION_ADD_DATABASE_ROW": {"unknown markdown", "unknown parent.data_source_id", "$.parent"},
+    "HUBSPOT_LIST_NOTES": {"no field hs_note_body"},  # the SDK's models name no single property
     # The spec omits the cursor, which the SDK reads to turn pages.
     "SLACK_GET_THREAD": {"no field response_metadata"},
     "SLACK_LIST_MESSAGES": {"no field response_metadata"},
@@ -39,7 +49,7 @@ GAPS = {
 _GRAPH_MODELS = (
     "message event user person mail_folder recipient email_address item_body location attendee entity attachment "
     "response_status date_time_time_zone online_meeting_info base_collection_pagination_count_response "
-    "message_collection_response file_attachment schedule_information schedule_item"
+    "message_collection_response file_attachment schedule_information schedule_item outlook_item free_busy_error"
 )
 _TWILIO_MODELS = "*/__init__.py */local.py balance.py usage/record/__init__.py"
 # The files in which an SDK names the fields of replies. The other SDKs hand replies on as they come.
@@ -52,21 +62,23 @@ MODELS = {
 }
 
 
-def against_description(rig, toolkit, tools):
-    description = DESCRIPTIONS[toolkit]()
-    assert toolkit in ("slack", "jira_dc") or not description.request_faults(rig.connect(toolkit))
+def against_spec(rig, toolkit, tools):
+    assert toolkit == "slack" or not spec_for(toolkit, rig.connect(toolkit)).request_faults(
+        rig.connect(toolkit)
+    )
     for tool in tools:
         seen = rig.call(tool.slug, every_argument(tool))[1]
+        spec = spec_for(toolkit, seen)
         if toolkit == "slack":  # its requests are compared with the SDK's, which is years newer
-            seen.method = next(iter(description.document["paths"][seen.path.removeprefix("/api")]))
-        faults = description.missing_fields(seen, tool.mapping)
+            seen.method = next(iter(spec.document["paths"][seen.path.removeprefix("/api")]))
+        faults = spec.missing_fields(seen, tool.mapping)
         if tool.slug == "SLACK_SEARCH_MESSAGES":  # the spec has an example of its reply, but no schema
-            faults = names_read(tool.mapping) - set(re.findall(r"\w+", str(description.replies(seen))))
+            faults = names_read(tool.mapping) - set(re.findall(r"\w+", str(spec.replies(seen))))
             faults = sorted(faults)
         if toolkit != "slack":
-            faults += description.request_faults(seen)
-            faults += description.request_faults(rig.call(tool.slug, tool.args_fixture)[1])
-        if allowed := description.operation(seen).get("scopes"):
+            faults += spec.request_faults(seen)
+            faults += spec.request_faults(rig.call(tool.slug, tool.args_fixture)[1])
+        if allowed := spec.operation(seen).get("scopes"):
             faults += [
                 f"the scope {scope} does not allow it" for scope in tool.scopes if scope not in allowed
             ]
@@ -134,7 +146,7 @@ def against_models(rig, toolkit, tools):
 
 
 def against_graphql(rig, toolkit, tools):
-    schema = graphql.build_schema(shared("vendors/linear/schema.graphql").read_text(), assume_valid=True)
+    schema = linear_schema()
     assert not graphql.validate(schema, graphql.parse(rig.connect(toolkit).json["query"]))
     for tool in tools:
         sent = rig.call(tool.slug, every_argument(tool))[1].json
@@ -156,11 +168,11 @@ def against_a_real_server(rig, toolkit, tools):
 
 
 JUDGES = {
-    **dict.fromkeys(DESCRIPTIONS, (against_description,)),
+    **dict.fromkeys(SPECS, (against_spec,)),
     **dict.fromkeys(("gitlab", "jira", "asana", "airtable", "salesforce"), (against_sdk,)),
     **dict.fromkeys(MODELS, (against_sdk, against_models)),
-    "slack": (against_description, against_sdk),
-    "notion": (against_description, against_models),
+    "slack": (against_spec, against_sdk),
+    "notion": (against_spec, against_models),
     "linear": (against_graphql,),
     "gitea": (against_a_real_server,),
 }
@@ -190,14 +202,14 @@ def test_notions_sdk_has_what_its_spec_lacks():
 
 
 def test_the_judge_finds_a_wrong_request_and_a_wrong_mapping(rig):
-    description = DESCRIPTIONS["discord"]()
+    spec = spec_of("discord")
     seen = rig.call("DISCORD_SEND_MESSAGE", {"channel_id": "1", "content": "Hi"})[1]
-    assert description.missing_fields(seen, {"who": "author.nmae", "id": "mentions[].di"}) == [
+    assert spec.missing_fields(seen, {"who": "author.nmae", "id": "mentions[].di"}) == [
         "no field nmae",
         "no field di",
     ]
     seen.body, seen.raw_query = b'{"contnet": "Hi", "tts": 1}', "wait=1"
-    assert len(description.request_faults(seen)) == 3
+    assert len(spec.request_faults(seen)) == 3
 
 
 @pytest.mark.parametrize("toolkit", APPS)
@@ -216,9 +228,9 @@ def test_hints_and_descriptions_fit_each_tool(rig, toolkit):
 
 
 def test_results_are_five_times_smaller_than_githubs_examples(rig):
-    description, sizes = DESCRIPTIONS["github"](), []
+    spec, sizes = spec_of("github"), []
     for tool in rig.tools("github"):
-        if example := github_example(description, rig.call(tool.slug, tool.args_fixture)[1]):
+        if example := github_example(spec, rig.call(tool.slug, tool.args_fixture)[1]):
             result = rig.call(tool.slug, tool.args_fixture, example)[0]
             assert result.successful, result.error
             sizes.append((len(json.dumps(example)), len(json.dumps(result.data))))

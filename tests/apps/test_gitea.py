@@ -118,6 +118,7 @@ def test_every_tool_and_trigger(workspace, gitea, api):
         assert events["GITEA_ISSUE_OPENED"]["title"] == "The logo is blurred"
         assert events["GITEA_COMMENT_ADDED"]["body"] == "I see it too."
         assert events["GITEA_PULL_REQUEST_OPENED"]["head"] == "fix/logo"
+        assert events["GITEA_PULL_REQUEST_MERGED"]["merged_by"] == gitea.user
         for one in enabled:
             assert not crib.disable_trigger(one.id).error
         hook = call("CREATE_WEBHOOK", url="http://127.0.0.1:9/in", secret="a-long-text", events=["release"])

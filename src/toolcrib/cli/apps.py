@@ -26,8 +26,8 @@ def _describe(app: AppInfo) -> None:
         "With a key": app.key_help,
         "With --oauth": app.oauth_help,
         "With --base-url": app.self_hosted_help,
-        "The rest of the API": app.full_description
-        and f"toolcrib import {app.full_description} --name {app.name}_api --secret {app.name}",
+        "The rest of the API": app.full_spec
+        and f"toolcrib import {app.full_spec} --name {app.name}_api --secret {app.name}",
     }
     for heading, text in notes.items():
         if text:

@@ -17,7 +17,7 @@ class AppInfo(Struct, frozen=True, kw_only=True):
     oauth_help: str  # empty where it has no OAuth
     self_hosted_help: str
     first_call: str
-    full_description: str
+    full_spec: str
     checked_against: str
 
 

@@ -45,7 +45,7 @@ class AppFile(FileKeys):
     first_call: Text = key("A read-only tool that needs no arguments, to try first.", "")
     oauth: Edition | None = key("How to register an OAuth app, and what changes with `--oauth`.")
     self_hosted: Edition | None = key("What changes when `--base-url` names a server of your own.")
-    full_description: Text = key("What `toolcrib import` takes in order to import the whole API.", "")
+    full_spec: Text = key("What `toolcrib import` takes in order to import the whole API.", "")
     checked_against: Text = key("What its tools were checked against.", "")
 
 
@@ -98,7 +98,7 @@ class ReadyApp:
             oauth_help=manifest.oauth.help if manifest.oauth else "",
             self_hosted_help=manifest.self_hosted.help if manifest.self_hosted else "",
             first_call=manifest.first_call,
-            full_description=manifest.full_description,
+            full_spec=manifest.full_spec,
             checked_against=manifest.checked_against,
         )
 
@@ -126,6 +126,7 @@ class ReadyApp:
                 toolkit = merged(toolkit, edition.toolkit)
                 changes = {part: getattr(edition, part) for part in definitions if getattr(edition, part)}
                 definitions = merged(definitions, changes)
+        further = toolkit.pop("origins", ()) if choices.base_url else ()
         if choices.base_url:
             toolkit = _moved(toolkit, choices.base_url, with_provider=is_self_hosted)
         toolkit = _with_values(toolkit, choices.variables)
@@ -136,6 +137,8 @@ class ReadyApp:
             if definitions == self.definitions
             else as_yaml(definitions)
         )
+        for origin in further:  # so that no request goes past the address that was given
+            text = text.replace(f" {origin}/", f" {head_of(choices.base_url or '')}/")
         return as_yaml({"app": record, "toolkits": {slug: toolkit}}) + self.renamed(text, slug)
 
 
@@ -160,8 +163,6 @@ def _moved(toolkit: Json, base_url: str, *, with_provider: bool) -> Json:
     }
     moved = {"base_url": origin + path if base_url == origin else base_url}
     toolkit = dict(merged(toolkit, moved | ({"oauth_options": options} if options else {})))
-    if "origins" in toolkit and with_provider:
-        del toolkit["origins"]
     used = VARIABLE.findall(str([_urls(toolkit), toolkit.get("headers")]))
     kept = {name: each for name, each in toolkit.pop("variables", {}).items() if name in used}
     if kept:

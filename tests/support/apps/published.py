@@ -1,4 +1,4 @@
-"""Vendors' descriptions, read without any of Toolcrib's code, as judges of requests and mappings."""
+"""Vendors' specs, read without any of Toolcrib's code, as judges of requests and mappings."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
+import graphql
 import jmespath
 import jsonschema
 import yaml
@@ -61,7 +62,7 @@ def names_read(mapping):
     return {node["value"] for node in nodes if node["type"] == "field"}
 
 
-class Description:
+class Spec:
     def __init__(self, document, base=""):
         self.document, self.base = document, base
 
@@ -95,7 +96,7 @@ class Description:
             for template, item in self.document["paths"].items()
             if method in item and re.fullmatch(re.sub(r"\\\{.*?\\\}", "[^/]+", re.escape(template)), path)
         ]
-        assert fitting, f"the description has no {seen.method} {unquote(path)}"
+        assert fitting, f"the spec has no {seen.method} {unquote(path)}"
         item = self.document["paths"][max(fitting)[1]]
         parameters = [*item.get("parameters", ()), *item[method].get("parameters", ())]
         return item[method] | {"parameters": list(map(self.resolved, parameters))}
@@ -106,7 +107,7 @@ class Description:
         return [f"{error.json_path}: {error.message[:150]}" for error in validator.iter_errors(value)]
 
     def _unknown(self, schemas, value, where):
-        """A description usually allows any further member, so a misspelt one would be valid."""
+        """A spec usually allows any further member, so a misspelt one would be valid."""
         if isinstance(value, list):
             for item in value:
                 yield from self._unknown(self.items(schemas), item, where)
@@ -152,6 +153,11 @@ class Description:
         return [each.get("content", {}).get("application/json", each) for each in answers]
 
     def missing_fields(self, seen, mapping):
+        return self.fields_lacking(
+            [each["schema"] for each in self.replies(seen) if "schema" in each], mapping
+        )
+
+    def fields_lacking(self, roots, mapping):
         lacking = []
 
         def follow(node, schemas):
@@ -182,10 +188,7 @@ class Description:
             )
 
         for part in _parts(mapping) if mapping else ():
-            follow(
-                jmespath.compile(part).parsed,
-                [each["schema"] for each in self.replies(seen) if "schema" in each],
-            )
+            follow(jmespath.compile(part).parsed, roots)
         return lacking
 
 
@@ -217,26 +220,24 @@ def _from_discovery(name):
             for path, content in contents.items():
                 verbs = paths.setdefault(path, {})
                 verbs[method["httpMethod"].lower()] = operation | {"requestBody": {"content": content}}
-    return Description({"paths": paths, "definitions": document["schemas"]})
+    return Spec({"paths": paths, "definitions": document["schemas"]})
 
 
 def _read(path, base=""):
     content = path.read_bytes()
-    return Description(
-        json.loads(content) if path.suffix == ".json" else yaml.load(content, yaml.CSafeLoader), base
-    )
+    return Spec(json.loads(content) if path.suffix == ".json" else yaml.load(content, yaml.CSafeLoader), base)
 
 
 def _jira():
     """This spec describes no request bodies. They are those of Jira Cloud, which the SDK checks."""
-    description = _read(shared("specs/jira/swagger.yaml"), "/rest")
-    for item in description.document["paths"].values():
+    spec = _read(shared("specs/jira/swagger.yaml"), "/rest")
+    for item in spec.document["paths"].values():
         for method in item.keys() & {"post", "put"}:
             item[method]["requestBody"] = {"content": {"application/json": {}}}
-    return description
+    return spec
 
 
-DESCRIPTIONS = {
+SPECS = {
     "github": lambda: _read(npm("@octokit/openapi/generated/api.github.com.json")),
     "notion": lambda: _read(npm("@notionhq/notion-mcp-server/scripts/notion-openapi.json")),
     "discord": lambda: _read(shared("specs/discord/openapi.json"), "/api/v10"),
@@ -250,7 +251,22 @@ DESCRIPTIONS = {
 }
 
 
-def github_example(description, seen):
+@cache
+def spec_of(toolkit):
+    return SPECS[toolkit]()
+
+
+@cache
+def linear_schema():
+    return graphql.build_schema(shared("vendors/linear/schema.graphql").read_text(), assume_valid=True)
+
+
+def spec_for(toolkit, seen):
+    """The Sheets app finds spreadsheets through Drive."""
+    return spec_of("google_drive" if seen.path.startswith("/drive/") else toolkit)
+
+
+def github_example(spec, seen):
     """GitHub's own example of the reply, or None."""
-    examples = next((each["examples"] for each in description.replies(seen) if "examples" in each), {})
-    return next((description.resolved(each)["value"] for each in examples.values()), None)
+    examples = next((each["examples"] for each in spec.replies(seen) if "examples" in each), {})
+    return next((spec.resolved(each)["value"] for each in examples.values()), None)

@@ -13,6 +13,7 @@ from toolcrib.workspace.apps import all_apps
 # By toolkit. Jira's two editions differ in several requests, so each is checked.
 APPS = all_apps() | {"jira_dc": all_apps()["jira"]}
 KEY = "name:hidden-key-0123"
+VARIABLES = {"twilio": {"account_sid": "AC01"}}
 _FORMS = {
     r"since|after|before|.*_time": "2026-01-31T00:00:00Z",
     r".*_date|due_on": "2026-01-31",
@@ -24,7 +25,10 @@ def write_apps(workspace, url=None, toolkits=APPS):
     for slug in toolkits:
         app = APPS[slug]
         moved = url and url + re.sub(r"^(https://)?[^/]+", "", app.info.base_url)
-        text = app.tool_file(slug, AppChoices(base_url=None if slug == "jira" else moved))
+        is_cloud = slug == "jira"  # any other address would choose Jira Data Center
+        text = app.tool_file(
+            slug, AppChoices(variables={"site": "acme"}) if is_cloud else AppChoices(base_url=moved)
+        )
         own = {"secret": slug} | ({"base_url": moved} if moved else {})
         workspace.write(
             {f"tools/{slug}/app.yaml": text.encode(), f"tools/{slug}/z.json": {"toolkits": {slug: own}}}
@@ -90,7 +94,7 @@ class Rig:
 
     def _connect(self, toolkit):
         """Gives the request that checked the key."""
-        values = {"twilio": {"account_sid": "AC01"}, "jira": {"site": "acme"}}.get(toolkit)
+        values = VARIABLES.get(toolkit)
         self.reply, self.upstream.seen[:] = {}, []
         assert not self.crib.connect_account(toolkit, None, KEY, variables=values).status_reason
         (seen,) = self.upstream.seen

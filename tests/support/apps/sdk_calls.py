@@ -25,7 +25,7 @@ def gitlab(url):
 
     gl = Gitlab(url, oauth_token="key")
     project = lambda a: gl.projects.get(a.project, lazy=True)
-    issue = lambda a: project(a).issues.get(a.iid, lazy=True)
+    notes = lambda a: getattr(project(a), a.kind.replace("_", "")).get(a.iid, lazy=True).notes
     request = lambda a: project(a).mergerequests.get(a.iid, lazy=True)
     page = lambda a: pick(a, "page", per_page="limit")
     return {
@@ -42,8 +42,8 @@ def gitlab(url):
         "UPDATE_ISSUE": lambda a: project(a).issues.update(
             a.iid, pick(a, "title description state_event add_labels remove_labels assignee_ids")
         ),
-        "LIST_ISSUE_COMMENTS": lambda a: issue(a).notes.list(sort="asc", **page(a)),
-        "ADD_ISSUE_COMMENT": lambda a: issue(a).notes.create({"body": a.body}),
+        "LIST_COMMENTS": lambda a: notes(a).list(sort="asc", **page(a)),
+        "ADD_COMMENT": lambda a: notes(a).create({"body": a.body}),
         "LIST_MERGE_REQUESTS": lambda a: project(a).mergerequests.list(
             state=a.state, search=a.query, **page(a)
         ),
@@ -52,7 +52,7 @@ def gitlab(url):
         "CREATE_MERGE_REQUEST": lambda a: project(a).mergerequests.create(
             pick(a, "title source_branch target_branch description")
         ),
-        "ADD_MERGE_REQUEST_COMMENT": lambda a: request(a).notes.create({"body": a.body}),
+        "LIST_FILES": lambda a: project(a).repository_tree(a.path, a.ref, page=a.page, per_page=100),
         "APPROVE_MERGE_REQUEST": lambda a: request(a).approve(),
         "ACCEPT_MERGE_REQUEST": lambda a: request(a).merge(squash=a.squash),
         "GET_FILE": lambda a: project(a).files.get(a.path, ref=a.ref),
@@ -75,6 +75,7 @@ def gitlab(url):
                 "issues_events": True,
                 "push_events": False,
                 "merge_requests_events": False,
+                "note_events": False,
                 "pipeline_events": False,
             }
         ),
@@ -103,7 +104,7 @@ def jira(url):
             a.jql, a.cursor, a.limit, listed, json_result=True
         ),
         "GET_ISSUE": lambda a: j.issue(
-            a.key, fields=f"{listed},description,reporter,labels,duedate,parent,subtasks"
+            a.key, fields=f"{listed},description,reporter,labels,duedate,parent,subtasks,issuelinks"
         ),
         "CREATE_ISSUE": lambda a: j.create_issue(
             fields(a)
@@ -216,6 +217,8 @@ def slack(url):
         "CREATE_CHANNEL": same("conversations_create"),
         "INVITE_TO_CHANNEL": same("conversations_invite"),
         "SET_CHANNEL_TOPIC": same("conversations_setTopic"),
+        "JOIN_CHANNEL": same("conversations_join"),
+        "OPEN_DIRECT_CHANNEL": same("conversations_open"),
         "LIST_USERS": same("users_list", limit=200),
         "FIND_USER_BY_EMAIL": same("users_lookupByEmail"),
         "GET_USER": same("users_info"),
@@ -292,6 +295,7 @@ def outlook(url):
         )
 
     def people(addresses, kind="recipient", **more):
+        addresses = [addresses] if isinstance(addresses, str) else addresses
         return [model(kind, email_address=model("email_address", address=each), **more) for each in addresses]
 
     def message(a):
@@ -299,11 +303,11 @@ def outlook(url):
         body = model("item_body", content_type=model("body_type", value="html"), content=a.body)
         return model("message", subject=a.subject, body=body, **recipients)
 
+    def moment(a, end):
+        return model("date_time_time_zone", date_time=getattr(a, end), time_zone=a.time_zone)
+
     def event(a):
-        times = {
-            end: model("date_time_time_zone", date_time=getattr(a, end), time_zone=a.time_zone)
-            for end in ("start", "end")
-        }
+        times = {end: moment(a, end) for end in ("start", "end")}
         body = model("item_body", content_type=model("body_type", value="text"), content=a.description)
         guests = people(a.attendees, "attendee", type=model("attendee_type", value="required"))
         place = model("location", display_name=a.location)
@@ -317,10 +321,8 @@ def outlook(url):
             **times,
         )
 
-    mail, meeting = (
-        lambda a: me.messages.by_message_id(a.message_id),
-        lambda a: me.events.by_event_id(a.event_id),
-    )
+    mail = lambda a: me.messages.by_message_id(a.message_id)
+    meeting = lambda a: me.events.by_event_id(a.event_id)
     listed = ["subject", "from", "receivedDateTime", "isRead", "bodyPreview", "hasAttachments"]
     unread = "receivedDateTime ge 1900-01-01T00:00:00Z and isRead eq false"
     return {
@@ -341,6 +343,22 @@ def outlook(url):
         "CREATE_DRAFT": lambda a: run(me.messages.post(message(a))),
         "MOVE_EMAIL": lambda a: post(mail(a).move, destination_id=a.destination),
         "MARK_EMAIL": lambda a: run(mail(a).patch(model("message", is_read=a.is_read))),
+        "LIST_ATTACHMENTS": lambda a: get(mail(a).attachments, select=["name", "contentType", "size"]),
+        "GET_ATTACHMENT": lambda a: get(mail(a).attachments.by_attachment_id(a.attachment_id)),
+        "SEND_DRAFT": lambda a: run(mail(a).send.post()),
+        "LIST_CHANGED_EVENTS": lambda a: get(
+            me.events,
+            select=["subject", "start", "end", "organizer", "isCancelled", "lastModifiedDateTime"],
+            orderby=["lastModifiedDateTime desc"],
+            top=a.limit,
+            skip=a.offset,
+        ),
+        "GET_BUSY_TIMES": lambda a: post(
+            me.calendar.get_schedule,
+            schedules=a.people,
+            start_time=moment(a, "start"),
+            end_time=moment(a, "end"),
+        ),
         "LIST_FOLDERS": lambda a: get(me.mail_folders, top=100),
         "LIST_EVENTS": lambda a: get(
             me.calendar_view,
@@ -454,10 +472,22 @@ def hubspot(url):
             associations=[link], properties={"hs_note_body": a.text, "hs_timestamp": a.time}
         )
 
+    def notes_of(a):
+        return o.PublicObjectSearchRequest(
+            filter_groups=[
+                o.FilterGroup([o.Filter(property_name="associations.contact", operator="EQ", value=a.id)])
+            ],
+            properties=["hs_note_body"],
+            sorts=[{"propertyName": "hs_timestamp", "direction": "DESCENDING"}],
+            limit=a.limit,
+            after=a.cursor,
+        )
+
     return {slug: call for key, each in kinds.items() for slug, call in of_kind(*key, *each).items()} | {
         "GET_RECORD": lambda a: basic.get_by_id(a.kind, a.id, properties=a.names),
         "ARCHIVE_RECORD": lambda a: basic.archive(a.kind, a.id),
         "ADD_NOTE": lambda a: basic.create("notes", note(a)),
+        "LIST_NOTES": lambda a: crm.objects.search_api.do_search("notes", notes_of(a)),
         "ASSOCIATE_RECORDS": lambda a: links.create_default(a.kind, a.id, a.to_kind, a.to_id),
         "LIST_ASSOCIATIONS": lambda a: links.get_page(a.kind, a.id, a.to_kind, after=a.cursor),
         "LIST_PIPELINES": lambda a: crm.pipelines.pipelines_api.get_all("deals"),

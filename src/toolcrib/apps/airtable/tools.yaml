@@ -31,8 +31,8 @@ tools:
     parameters:
       - {name: base_id, required: true, description: "The base's id, from listing bases."}
       - {name: table, required: true, description: The table's name or id.}
-      - {name: formula, description: "Only records for which this formula holds, such as AND({Status} = 'Open', {Total}\
-          \ > 100)."}
+      - {name: formula, description: "Only records for which this formula holds, such as AND({Status} = 'Open', {Total}
+          > 100)."}
       - {name: view, description: 'Only the records of this view, in its order.'}
       - {name: columns, type: array, items: {type: string}, description: The names of the fields to return. By default
           all.}

@@ -13,6 +13,7 @@ toolkit:
     client_auth: body
 first_call: ASANA_GET_CURRENT_USER
 oauth:
-  help: Create an app at https://app.asana.com/0/my-apps, and allow it the scopes of the tools.
-full_description: https://raw.githubusercontent.com/Asana/openapi/master/defs/asana_oas.yaml
+  help: Create an app at https://app.asana.com/0/my-apps, allow it the scopes of the tools, and under Manage distribution
+    make it available to your workspace. Asana may refuse to list sections for such an app. A personal access token can.
+full_spec: https://raw.githubusercontent.com/Asana/openapi/master/defs/asana_oas.yaml
 checked_against: The requests of the `asana` package

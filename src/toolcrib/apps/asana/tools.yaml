@@ -10,12 +10,12 @@ tools:
 
   ASANA_SEARCH:
     name: Search
-    description: Find a task, project, person or tag by name, to get its id.
+    description: Find a task, project, person, team or tag by name, to get its id.
     api: GET /workspaces/{workspace_id}/typeahead?resource_type={kind}&count={limit}
     parameters:
       - {name: workspace_id, required: true, description: "The workspace's id, which the current user has."}
       - {name: query, required: true, description: Part of its name.}
-      - {name: kind, type: string, enum: [task, project, user, tag], value: task, description: What to look for.}
+      - {name: kind, type: string, enum: [task, project, user, team, tag], value: task, description: What to look for.}
       - {name: limit, type: integer, minimum: 1, maximum: 100, value: 20, description: How many to return on a page.}
     mapping: {matches: 'data[].{id: gid, name: name}'}
     scopes: ['workspaces.typeahead:read']
@@ -39,7 +39,7 @@ tools:
     api: POST /projects
     parameters:
       - {name: workspace_id, required: true, description: "The workspace's id, which the current user has."}
-      - {name: team_id, description: The id of its team. An organization needs one.}
+      - {name: team_id, description: 'The id of its team, from searching. An organization needs one.'}
       - {name: name, required: true, description: The name.}
       - {name: notes, description: 'The description, as plain text.'}
     sends:

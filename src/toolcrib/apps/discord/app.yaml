@@ -12,5 +12,5 @@ toolkit:
       and copy the token. Then invite the bot to your server.
   connect_check: GET /users/@me
 first_call: DISCORD_LIST_SERVERS
-full_description: https://raw.githubusercontent.com/discord/discord-api-spec/main/specs/openapi.json
-checked_against: Discord's OpenAPI description
+full_spec: https://raw.githubusercontent.com/discord/discord-api-spec/main/specs/openapi.json
+checked_against: Discord's OpenAPI spec

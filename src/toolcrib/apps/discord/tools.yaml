@@ -63,7 +63,7 @@ tools:
       - {name: before, description: Only messages older than the one with this id.}
       - {name: after, description: Only messages newer than the one with this id.}
     mapping:
-      messages: '[].{id: id, author: author.username, author_id: author.id, content: content, timestamp: timestamp, attachments:
+      messages: '[].{id: id, author: author.username, author_id: author.id, is_bot: author.bot, content: content, timestamp: timestamp, attachments:
         attachments[].filename}'
     important: true
     args_fixture: {channel_id: '381887113391505410'}
@@ -116,6 +116,15 @@ tools:
       - {name: name, required: true, description: The name.}
     mapping: {id: id, name: name}
     args_fixture: {channel_id: '381887113391505410', message_id: '1180000000000000001', name: launch}
+
+  DISCORD_LIST_THREADS:
+    name: List threads
+    description: List a server's active threads and forum posts with their ids.
+    api: GET /guilds/{server_id}/threads/active
+    parameters:
+      - {name: server_id, required: true, description: "The server's id, from listing servers."}
+    mapping: {threads: 'threads[].{id: id, name: name, channel_id: parent_id, messages: message_count}'}
+    args_fixture: {server_id: '81384788765712384'}
 
   DISCORD_OPEN_DIRECT_CHANNEL:
     name: Open direct channel

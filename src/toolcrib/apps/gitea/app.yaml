@@ -17,5 +17,5 @@ oauth:
   help: Create an OAuth2 application in Gitea under Settings, Applications.
 self_hosted:
   help: Give your server, such as https://git.example.com.
-full_description: https://YOUR_SERVER/swagger.v1.json
+full_spec: https://YOUR_SERVER/swagger.v1.json
 checked_against: A real Gitea server, on loopback

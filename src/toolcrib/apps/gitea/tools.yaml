@@ -77,8 +77,7 @@ tools:
       - {name: repo, required: true, description: "The repository's name, without its owner."}
       - {name: title, required: true, description: The title.}
       - {name: body, description: 'The text, in Markdown.'}
-      - {name: assignees, type: array, items: {type: string}, description: The logins of the people to assign. They replace
-          the present ones.}
+      - {name: assignees, type: array, items: {type: string}, description: The logins of the people to assign.}
       - {name: label_ids, type: array, items: {type: integer}, description: 'The ids of labels, from listing them.'}
     sends: {json: {labels: '{{ label_ids }}'}}
     mapping: {number: number, title: title, state: state, url: html_url}
@@ -310,8 +309,9 @@ tools:
       - {name: repo, required: true, description: "The repository's name, without its owner."}
       - {name: path, required: true, description: The path of a file or a folder.}
       - {name: ref, description: 'A branch, tag or commit. By default the main branch.'}
-    mapping: "type(@) == 'array' && {entries: [].{path: path, type: type, size: size} } || {path: path, sha: sha, size:\
-      \ size, content: from_base64(content)}"
+    mapping: >-
+      type(@) == 'array' && {entries: [].{path: path, type: type, size: size} } || {path: path, sha: sha, size: size,
+      content: from_base64(content)}
     scopes: ['read:repository']
     args_fixture: {owner: acme, repo: site, path: README.md}
 
@@ -570,6 +570,46 @@ triggers:
         user: {login: ann}
         head: {ref: fix-logo}
         base: {ref: main}
+      repository: {full_name: acme/site}
+    args_fixture: {owner: acme, repo: site}
+
+  GITEA_PULL_REQUEST_MERGED:
+    name: Pull request merged
+    description: A pull request was merged.
+    parameters:
+      - {name: owner, required: true, description: The user or organization that owns the repository.}
+      - {name: repo, required: true, description: "The repository's name, without its owner."}
+    webhook:
+      verify: github
+      register:
+        tool: GITEA_CREATE_WEBHOOK
+        arguments:
+          owner: '{{ args.owner }}'
+          repo: '{{ args.repo }}'
+          url: '{{ url }}'
+          secret: '{{ secret }}'
+          events: [pull_request]
+      remove:
+        tool: GITEA_DELETE_WEBHOOK
+        arguments: {owner: '{{ args.owner }}', repo: '{{ args.repo }}', hook_id: '{{ hook_id }}'}
+    when: _headers."x-gitea-event" == 'pull_request' && action == 'closed' && pull_request.merged
+    mapping:
+      number: pull_request.number
+      title: pull_request.title
+      base: pull_request.base.ref
+      merged_by: sender.login
+      url: pull_request.html_url
+      repository: repository.full_name
+    sample_headers: {x-gitea-event: pull_request}
+    sample:
+      action: closed
+      pull_request:
+        number: 8
+        title: Sharpen the logo
+        merged: true
+        base: {ref: main}
+        html_url: https://example.com/acme/site/pull/8
+      sender: {login: ann}
       repository: {full_name: acme/site}
     args_fixture: {owner: acme, repo: site}
 

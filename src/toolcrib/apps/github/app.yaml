@@ -7,7 +7,7 @@ toolkit:
   error_from: "message && join(' ', [message, to_string(errors || '')])"
   api_key:
     help: Make a personal access token at https://github.com/settings/tokens. Give it the scope repo, or for a fine-grained
-      token, access to issues, pull requests, contents and actions.
+      token, access to issues, pull requests, contents and actions, and for triggers to webhooks.
   connect_check: GET /user
   oauth_options:
     authorize_url: https://github.com/login/oauth/authorize
@@ -19,5 +19,5 @@ oauth:
   help: Register an OAuth app at https://github.com/settings/developers.
 self_hosted:
   help: For GitHub Enterprise Server, give https://HOST/api/v3.
-full_description: https://raw.githubusercontent.com/github/rest-api-description/main/descriptions/api.github.com/api.github.com.json
-checked_against: "GitHub's OpenAPI description, in `@octokit/openapi`"
+full_spec: https://raw.githubusercontent.com/github/rest-api-description/main/descriptions/api.github.com/api.github.com.json
+checked_against: "GitHub's OpenAPI spec, in `@octokit/openapi`"

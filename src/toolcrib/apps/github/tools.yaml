@@ -5,7 +5,6 @@ tools:
     keywords: [who am I, my profile]
     api: GET /user
     mapping: {login: login, name: name, email: email, url: html_url}
-    scopes: [repo]
     args_fixture: {}
 
   GITHUB_LIST_REPOSITORIES:
@@ -110,9 +109,8 @@ tools:
       - {name: repo, required: true, description: "The repository's name, without its owner."}
       - {name: title, required: true, description: The title.}
       - {name: body, description: 'The text, in Markdown.'}
-      - {name: labels, type: array, items: {type: string}, description: Label names. They replace the present ones.}
-      - {name: assignees, type: array, items: {type: string}, description: The logins of the people to assign. They replace
-          the present ones.}
+      - {name: labels, type: array, items: {type: string}, description: Label names.}
+      - {name: assignees, type: array, items: {type: string}, description: The logins of the people to assign.}
     mapping: {number: number, title: title, state: state, url: html_url}
     important: true
     scopes: [repo]
@@ -329,10 +327,24 @@ tools:
       - {name: repo, required: true, description: "The repository's name, without its owner."}
       - {name: path, required: true, description: The path of a file or a folder.}
       - {name: ref, description: 'A branch, tag or commit. By default the main branch.'}
-    mapping: "type(@) == 'array' && {entries: [].{path: path, type: type, size: size} } || {path: path, sha: sha, size:\
-      \ size, content: from_base64(content)}"
+    mapping: >-
+      type(@) == 'array' && {entries: [].{path: path, type: type, size: size} } || {path: path, sha: sha, size: size,
+      content: from_base64(content)}
     scopes: [repo]
     args_fixture: {owner: acme, repo: site, path: README.md}
+
+  GITHUB_LIST_FILES:
+    name: List files
+    description: List the paths of all the files in a repository.
+    keywords: [tree]
+    api: GET /repos/{owner}/{repo}/git/trees/{ref}?recursive=true
+    parameters:
+      - {name: owner, required: true, description: The user or organization that owns the repository.}
+      - {name: repo, required: true, description: "The repository's name, without its owner."}
+      - {name: ref, value: HEAD, description: 'A branch, tag or commit. By default the main branch.'}
+    mapping: {paths: "tree[?type == 'blob'].path", truncated: truncated}
+    scopes: [repo]
+    args_fixture: {owner: acme, repo: site}
 
   GITHUB_WRITE_FILE:
     name: Write file
@@ -390,19 +402,6 @@ tools:
     scopes: [repo]
     args_fixture: {owner: acme, repo: site}
 
-  GITHUB_LIST_BRANCHES:
-    name: List branches
-    description: "List a repository's branches, each with its latest commit."
-    api: GET /repos/{owner}/{repo}/branches?per_page={limit}
-    parameters:
-      - {name: owner, required: true, description: The user or organization that owns the repository.}
-      - {name: repo, required: true, description: "The repository's name, without its owner."}
-      - {name: limit, type: integer, minimum: 1, maximum: 100, value: 20, description: How many to return on a page.}
-      - {name: page, type: integer, description: 'The page to return, from 1.'}
-    mapping: {branches: '[].{name: name, sha: commit.sha, protected: protected}'}
-    scopes: [repo]
-    args_fixture: {owner: acme, repo: site}
-
   GITHUB_CREATE_BRANCH:
     name: Create branch
     description: Create a branch at a commit.
@@ -411,7 +410,7 @@ tools:
       - {name: owner, required: true, description: The user or organization that owns the repository.}
       - {name: repo, required: true, description: "The repository's name, without its owner."}
       - {name: branch, required: true, description: The new branch's name.}
-      - {name: from_sha, required: true, description: The full sha of the commit to start from. Listing the branches gives
+      - {name: from_sha, required: true, description: The full sha of the commit to start from. Listing commits gives
           it.}
     sends: {json: {ref: 'refs/heads/{{ branch }}', sha: '{{ from_sha }}'}}
     mapping: {ref: ref, sha: object.sha}
@@ -594,6 +593,46 @@ triggers:
       repository: {full_name: acme/site}
     args_fixture: {owner: acme, repo: site}
 
+  GITHUB_PULL_REQUEST_MERGED:
+    name: Pull request merged
+    description: A pull request was merged.
+    parameters:
+      - {name: owner, required: true, description: The user or organization that owns the repository.}
+      - {name: repo, required: true, description: "The repository's name, without its owner."}
+    webhook:
+      verify: github
+      register:
+        tool: GITHUB_CREATE_WEBHOOK
+        arguments:
+          owner: '{{ args.owner }}'
+          repo: '{{ args.repo }}'
+          url: '{{ url }}'
+          secret: '{{ secret }}'
+          events: [pull_request]
+      remove:
+        tool: GITHUB_DELETE_WEBHOOK
+        arguments: {owner: '{{ args.owner }}', repo: '{{ args.repo }}', hook_id: '{{ hook_id }}'}
+    when: _headers."x-github-event" == 'pull_request' && action == 'closed' && pull_request.merged
+    mapping:
+      number: pull_request.number
+      title: pull_request.title
+      base: pull_request.base.ref
+      merged_by: sender.login
+      url: pull_request.html_url
+      repository: repository.full_name
+    sample_headers: {x-github-event: pull_request}
+    sample:
+      action: closed
+      pull_request:
+        number: 8
+        title: Sharpen the logo
+        merged: true
+        base: {ref: main}
+        html_url: https://example.com/acme/site/pull/8
+      sender: {login: ann}
+      repository: {full_name: acme/site}
+    args_fixture: {owner: acme, repo: site}
+
   GITHUB_COMMITS_PUSHED:
     name: Commits pushed
     description: Someone pushed commits to a branch.
@@ -625,5 +664,45 @@ triggers:
       sender: {login: ann}
       commits:
         - {id: '9fceb02', message: Sharpen the logo}
+      repository: {full_name: acme/site}
+    args_fixture: {owner: acme, repo: site}
+
+  GITHUB_WORKFLOW_FAILED:
+    name: Workflow failed
+    description: A run of GitHub Actions failed.
+    parameters:
+      - {name: owner, required: true, description: The user or organization that owns the repository.}
+      - {name: repo, required: true, description: "The repository's name, without its owner."}
+    webhook:
+      verify: github
+      register:
+        tool: GITHUB_CREATE_WEBHOOK
+        arguments:
+          owner: '{{ args.owner }}'
+          repo: '{{ args.repo }}'
+          url: '{{ url }}'
+          secret: '{{ secret }}'
+          events: [workflow_run]
+      remove:
+        tool: GITHUB_DELETE_WEBHOOK
+        arguments: {owner: '{{ args.owner }}', repo: '{{ args.repo }}', hook_id: '{{ hook_id }}'}
+    when: _headers."x-github-event" == 'workflow_run' && action == 'completed' && workflow_run.conclusion == 'failure'
+    mapping:
+      id: workflow_run.id
+      name: workflow_run.name
+      branch: workflow_run.head_branch
+      sha: workflow_run.head_sha
+      url: workflow_run.html_url
+      repository: repository.full_name
+    sample_headers: {x-github-event: workflow_run}
+    sample:
+      action: completed
+      workflow_run:
+        id: 41
+        name: Tests
+        conclusion: failure
+        head_branch: main
+        head_sha: '9fceb02'
+        html_url: https://example.com/acme/site/actions/runs/41
       repository: {full_name: acme/site}
     args_fixture: {owner: acme, repo: site}

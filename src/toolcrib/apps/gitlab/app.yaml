@@ -19,5 +19,5 @@ oauth:
   help: Add an application at https://gitlab.com/-/user_settings/applications, with the scopes api and read_api.
 self_hosted:
   help: For GitLab Self-Managed, give your server, such as https://gitlab.example.com.
-full_description: https://gitlab.com/gitlab-org/gitlab/-/raw/master/doc/api/openapi/openapi_v2.yaml
+full_spec: https://gitlab.com/gitlab-org/gitlab/-/raw/master/doc/api/openapi/openapi_v2.yaml
 checked_against: The requests of `python-gitlab`

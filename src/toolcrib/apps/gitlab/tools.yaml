@@ -128,14 +128,15 @@ tools:
       description: It shows on the start page.
       state_event: close
 
-  GITLAB_LIST_ISSUE_COMMENTS:
-    name: List issue comments
-    description: Read the comments on an issue, oldest first.
-    keywords: [notes]
-    api: GET /projects/{project}/issues/{iid}/notes?sort=asc&per_page={limit}
+  GITLAB_LIST_COMMENTS:
+    name: List comments
+    description: Read the comments on an issue or a merge request, oldest first.
+    keywords: [notes, discussion]
+    api: GET /projects/{project}/{kind}/{iid}/notes?sort=asc&per_page={limit}
     parameters:
       - {name: project, required: true, description: "The project's full path, such as acme/site, or its id."}
-      - {name: iid, type: integer, required: true, description: "The issue's number in its project, as in #7."}
+      - {name: kind, type: string, enum: [issues, merge_requests], value: issues, description: What iid is the number of.}
+      - {name: iid, type: integer, required: true, description: 'The number of the issue or merge request, as in #7 or !8.'}
       - {name: limit, type: integer, minimum: 1, maximum: 100, value: 20, description: How many to return on a page.}
       - {name: page, type: integer, description: 'The page to return, from 1.'}
     mapping:
@@ -143,18 +144,19 @@ tools:
     scopes: [read_api]
     args_fixture: {project: acme/site, iid: 7}
 
-  GITLAB_ADD_ISSUE_COMMENT:
-    name: Add issue comment
-    description: Comment on an issue.
+  GITLAB_ADD_COMMENT:
+    name: Add comment
+    description: Comment on an issue or a merge request.
     keywords: [note, reply]
-    api: POST /projects/{project}/issues/{iid}/notes
+    api: POST /projects/{project}/{kind}/{iid}/notes
     parameters:
       - {name: project, required: true, description: "The project's full path, such as acme/site, or its id."}
-      - {name: iid, type: integer, required: true, description: "The issue's number in its project, as in #7."}
+      - {name: kind, type: string, enum: [issues, merge_requests], required: true, description: What iid is the number of.}
+      - {name: iid, type: integer, required: true, description: 'The number of the issue or merge request, as in #7 or !8.'}
       - {name: body, required: true, description: 'The text, in Markdown.'}
     mapping: {id: id, created_at: created_at}
     scopes: [api]
-    args_fixture: {project: acme/site, iid: 7, body: It shows on the start page.}
+    args_fixture: {project: acme/site, kind: merge_requests, iid: 8, body: It shows on the start page.}
 
   GITLAB_LIST_MERGE_REQUESTS:
     name: List merge requests
@@ -243,19 +245,6 @@ tools:
       target_branch: main
       description: It shows on the start page.
 
-  GITLAB_ADD_MERGE_REQUEST_COMMENT:
-    name: Add merge request comment
-    description: Comment on a merge request.
-    keywords: [MR, note]
-    api: POST /projects/{project}/merge_requests/{iid}/notes
-    parameters:
-      - {name: project, required: true, description: "The project's full path, such as acme/site, or its id."}
-      - {name: iid, type: integer, required: true, description: "The merge request's number in its project, as in !8."}
-      - {name: body, required: true, description: 'The text, in Markdown.'}
-    mapping: {id: id, created_at: created_at}
-    scopes: [api]
-    args_fixture: {project: acme/site, iid: 8, body: It shows on the start page.}
-
   GITLAB_APPROVE_MERGE_REQUEST:
     name: Approve merge request
     description: Approve a merge request as the connected user.
@@ -293,6 +282,20 @@ tools:
     mapping: {path: file_path, size: size, content: from_base64(content)}
     scopes: [read_api]
     args_fixture: {project: acme/site, path: README.md}
+
+  GITLAB_LIST_FILES:
+    name: List files
+    description: List the files and folders in one folder of a project's repository.
+    keywords: [tree, directory]
+    api: GET /projects/{project}/repository/tree?per_page=100
+    parameters:
+      - {name: project, required: true, description: "The project's full path, such as acme/site, or its id."}
+      - {name: path, description: The folder. By default the top one.}
+      - {name: ref, description: 'A branch, tag or commit. By default the main branch.'}
+      - {name: page, type: integer, description: 'The page to return, from 1.'}
+    mapping: {entries: '[].{path: path, type: type}'}
+    scopes: [read_api]
+    args_fixture: {project: acme/site}
 
   GITLAB_WRITE_FILE:
     name: Write file
@@ -399,13 +402,14 @@ tools:
       - {name: project, required: true, description: "The project's full path, such as acme/site, or its id."}
       - {name: url, required: true, description: Where the events are to be sent.}
       - {name: secret, required: true, description: The secret with which deliveries are signed.}
-      - {name: event, type: string, enum: [issues, merge_requests, pipeline], required: true, description: The kind of
+      - {name: event, type: string, enum: [issues, merge_requests, note, pipeline], required: true, description: The kind of
           events to send.}
     sends:
       json:
         push_events: false
         issues_events: "{{ event == 'issues' }}"
         merge_requests_events: "{{ event == 'merge_requests' }}"
+        note_events: "{{ event == 'note' }}"
         pipeline_events: "{{ event == 'pipeline' }}"
         token: '{{ secret }}'
     redact: [secret, token]
@@ -498,6 +502,39 @@ triggers:
         title: Sharpen the logo
         source_branch: fix-logo
         target_branch: main
+      user: {username: ann}
+      project: {path_with_namespace: acme/site}
+    args_fixture: {project: acme/site}
+
+  GITLAB_COMMENT_ADDED:
+    name: Comment added
+    description: Someone commented on an issue, a merge request or a commit.
+    parameters:
+      - {name: project, required: true, description: "The project's full path, such as acme/site, or its id."}
+    webhook:
+      verify: {type: token, header: X-Gitlab-Token}
+      register:
+        tool: GITLAB_CREATE_WEBHOOK
+        arguments:
+          project: '{{ args.project }}'
+          url: '{{ url }}'
+          secret: '{{ secret }}'
+          event: note
+      remove:
+        tool: GITLAB_DELETE_WEBHOOK
+        arguments: {project: '{{ args.project }}', hook_id: '{{ hook_id }}'}
+    when: object_kind == 'note' && object_attributes.action != 'update'
+    mapping:
+      commented_on: object_attributes.noteable_type
+      iid: issue.iid || merge_request.iid
+      body: object_attributes.note
+      url: object_attributes.url
+      user: user.username
+      project: project.path_with_namespace
+    sample:
+      object_kind: note
+      object_attributes: {action: create, noteable_type: Issue, note: Fixed., url: 'https://example.com/7#note_1'}
+      issue: {iid: 7}
       user: {username: ann}
       project: {path_with_namespace: acme/site}
     args_fixture: {project: acme/site}

@@ -17,7 +17,7 @@ tools:
       - {name: query, description: "As in Gmail's search box: from:ann, subject:invoice, is:unread, newer_than:7d, has:attachment."}
       - {name: limit, type: integer, minimum: 1, maximum: 100, value: 20, description: How many to return on a page.}
       - {name: cursor, description: The next_cursor of the page before.}
-    mapping: {threads: 'threads[].{thread_id: id, snippet: snippet}', next_cursor: nextPageToken}
+    mapping: {threads: 'threads[].{thread_id: id, snippet: html_text(snippet)} || `[]`', next_cursor: nextPageToken}
     important: true
     scopes: ['https://www.googleapis.com/auth/gmail.readonly']
     args_fixture: {query: 'is:unread in:inbox'}
@@ -43,11 +43,13 @@ tools:
     parameters:
       - {name: thread_id, required: true, description: The conversation's id.}
     mapping:
-      messages: "messages[].{id: id, thread_id: threadId, labels: labelIds, from: (payload.headers[?lower(name) == 'from'].value)[0],\
-        \ to: (payload.headers[?lower(name) == 'to'].value)[0], cc: (payload.headers[?lower(name) == 'cc'].value)[0],\
-        \ subject: (payload.headers[?lower(name) == 'subject'].value)[0], date: (payload.headers[?lower(name) == 'date'].value)[0],\
-        \ reply_header: (payload.headers[?lower(name) == 'message-id'].value)[0], text: mail_text(payload), attachments:\
-        \ mail_parts(payload)[?filename].{id: body.attachmentId, name: filename, size: body.size}}"
+      messages: >-
+        messages[].{id: id, thread_id: threadId, labels: labelIds, from: (payload.headers[?lower(name) ==
+        'from'].value)[0], to: (payload.headers[?lower(name) == 'to'].value)[0], cc: (payload.headers[?lower(name) ==
+        'cc'].value)[0], subject: (payload.headers[?lower(name) == 'subject'].value)[0], date:
+        (payload.headers[?lower(name) == 'date'].value)[0], reply_header: (payload.headers[?lower(name) ==
+        'message-id'].value)[0], text: mail_text(payload), attachments: mail_parts(payload)[?filename].{id:
+        body.attachmentId, name: filename, size: body.size}}
     important: true
     scopes: ['https://www.googleapis.com/auth/gmail.readonly']
     args_fixture: {thread_id: '18c2f0a1b2c3d4e5'}
@@ -93,11 +95,11 @@ tools:
     keywords: [write mail]
     api: POST /users/me/messages/send
     parameters:
-      - {name: to, type: array, items: {type: string}, required: true, description: The recipients' addresses.}
+      - {name: to, type: [string, array], items: {type: string}, required: true, description: One address or a list of them.}
       - {name: subject, required: true, description: The subject.}
       - {name: body, required: true, description: The text of the mail.}
-      - {name: cc, type: array, items: {type: string}, description: Addresses to copy.}
-      - {name: bcc, type: array, items: {type: string}, description: Addresses to copy unseen.}
+      - {name: cc, type: [string, array], items: {type: string}, description: Addresses to copy.}
+      - {name: bcc, type: [string, array], items: {type: string}, description: Addresses to copy unseen.}
       - {name: html, type: boolean, description: The body is HTML.}
     sends:
       json: {raw: '{{ mail({to: to, cc: cc, bcc: bcc, subject: subject, body: body, html: html}) }}'}
@@ -114,12 +116,12 @@ tools:
     parameters:
       - {name: thread_id, required: true, description: The conversation's id.}
       - {name: in_reply_to, required: true, description: The reply_header of the mail that you answer.}
-      - {name: to, type: array, items: {type: string}, required: true, description: The recipients' addresses.}
-      - {name: subject, required: true, description: "The conversation's subject. With another one, Gmail starts a new\
-          \ conversation."}
+      - {name: to, type: [string, array], items: {type: string}, required: true, description: One address or a list of them.}
+      - {name: subject, required: true, description: "The conversation's subject. With another one, Gmail starts a new
+          conversation."}
       - {name: body, required: true, description: The text of the mail.}
-      - {name: cc, type: array, items: {type: string}, description: Addresses to copy.}
-      - {name: bcc, type: array, items: {type: string}, description: Addresses to copy unseen.}
+      - {name: cc, type: [string, array], items: {type: string}, description: Addresses to copy.}
+      - {name: bcc, type: [string, array], items: {type: string}, description: Addresses to copy unseen.}
       - {name: html, type: boolean, description: The body is HTML.}
     sends:
       json:
@@ -140,11 +142,11 @@ tools:
     description: Save an email as a draft, without sending it.
     api: POST /users/me/drafts
     parameters:
-      - {name: to, type: array, items: {type: string}, required: true, description: The recipients' addresses.}
+      - {name: to, type: [string, array], items: {type: string}, required: true, description: One address or a list of them.}
       - {name: subject, required: true, description: The subject.}
       - {name: body, required: true, description: The text of the mail.}
-      - {name: cc, type: array, items: {type: string}, description: Addresses to copy.}
-      - {name: bcc, type: array, items: {type: string}, description: Addresses to copy unseen.}
+      - {name: cc, type: [string, array], items: {type: string}, description: Addresses to copy.}
+      - {name: bcc, type: [string, array], items: {type: string}, description: Addresses to copy unseen.}
       - {name: html, type: boolean, description: The body is HTML.}
     sends:
       json:
@@ -161,7 +163,7 @@ tools:
       - {name: limit, type: integer, minimum: 1, maximum: 100, value: 20, description: How many to return on a page.}
       - {name: cursor, description: The next_cursor of the page before.}
     mapping:
-      drafts: 'drafts[].{draft_id: id, message_id: message.id}'
+      drafts: 'drafts[].{draft_id: id, message_id: message.id} || `[]`'
       next_cursor: nextPageToken
     scopes: ['https://www.googleapis.com/auth/gmail.readonly']
     args_fixture: {}

@@ -89,13 +89,13 @@ tools:
       - {name: time_zone, description: A zone such as Europe/Berlin. A repeating event needs one.}
       - {name: description, description: The notes.}
       - {name: location, description: The place.}
-      - {name: attendees, type: array, items: {type: string}, description: The guests' email addresses. They replace the
-          present ones.}
+      - {name: attendees, type: array, items: {type: string}, description: The guests' email addresses.}
       - {name: recurrence, type: array, items: {type: string}, description: 'Rules for repeating, such as RRULE:FREQ=WEEKLY;BYDAY=MO.'}
+      - {name: online, type: boolean, description: Add a Google Meet link.}
       - {name: notify, type: string, enum: [all, externalOnly, none], default: all, description: Which guests get a mail
           about it.}
     sends:
-      query: {sendUpdates: '{{ notify }}'}
+      query: {sendUpdates: '{{ notify }}', conferenceDataVersion: '{{ online && `1` || `null` }}'}
       json:
         start:
           dateTime: "{{ start && contains(start, 'T') && start || `null` }}"
@@ -107,6 +107,7 @@ tools:
           timeZone: '{{ end && time_zone }}'
         attendees: '{{ attendees[].{email: @} }}'
         summary: '{{ title }}'
+        conferenceData: {createRequest: {requestId: "{{ online && join(' ', [start, title]) || `null` }}"}}
     mapping:
       id: id
       title: summary
@@ -210,6 +211,25 @@ tools:
     scopes: ['https://www.googleapis.com/auth/calendar.events']
     args_fixture: {calendar_id: primary, event_id: '7cbh8rpc10lrc0ckih9tafss99'}
 
+  GOOGLE_CALENDAR_RESPOND_TO_EVENT:
+    name: Respond to event
+    description: Accept or decline an invitation.
+    keywords: [RSVP]
+    api: PATCH /calendars/primary/events/{event_id}?sendUpdates=all
+    parameters:
+      - {name: event_id, required: true, description: The event's id.}
+      - {name: email, required: true, description: "The user's own address, as the event's guest list has it."}
+      - {name: response, type: string, enum: [accepted, tentative, declined], required: true, description: The answer.}
+      - {name: comment, description: A note for the organizer.}
+    sends:
+      json:
+        attendeesOmitted: true  # so that the other guests stay
+        attendees: [{email: '{{ email }}', responseStatus: '{{ response }}', comment: '{{ comment }}'}]
+    mapping: {id: id, title: summary, attendees: 'attendees[].{email: email, response: responseStatus}'}
+    destructive: false
+    scopes: ['https://www.googleapis.com/auth/calendar.events']
+    args_fixture: {event_id: '7cbh8rpc10lrc0ckih9tafss99', email: ann@example.com, response: accepted}
+
   GOOGLE_CALENDAR_TRANSFER_EVENT:
     name: Transfer event
     description: Hand an event over to another calendar.
@@ -243,7 +263,7 @@ tools:
           addresses.}
       - {name: after, required: true, description: 'The start of the period, with an offset, as in 2026-03-02T00:00:00+01:00.'}
       - {name: before, required: true, description: 'The end of the period, with an offset.'}
-      - {name: time_zone, description: A zone such as Europe/Berlin. A repeating event needs one.}
+      - {name: time_zone, description: A zone such as Europe/Berlin.}
     sends:
       json:
         items: '{{ calendars[].{id: @} }}'
@@ -264,7 +284,7 @@ tools:
     api: POST /calendars
     parameters:
       - {name: name, required: true, description: The calendar's name.}
-      - {name: time_zone, description: A zone such as Europe/Berlin. A repeating event needs one.}
+      - {name: time_zone, description: A zone such as Europe/Berlin.}
     sends: {json: {summary: '{{ name }}', timeZone: '{{ time_zone }}'}}
     mapping: {id: id, name: summary}
     scopes: ['https://www.googleapis.com/auth/calendar.calendars']

@@ -12,9 +12,10 @@ tools:
       - {name: cursor, description: The next_cursor of the page before.}
     sends:
       query:
-        q: "trashed = false{{ name && join('', [' and name contains ', quote(name)]) }}{{ folder_id && join('', [' and\
-          \ ', quote(folder_id), ' in parents']) }}{{ mime_type && join('', [' and mimeType = ', quote(mime_type)]) ||\
-          \ '' }}"
+        q: >-
+          trashed = false{{ name && join('', [' and name contains ', quote(name)]) }}{{ folder_id && join('', [' and
+          ', quote(folder_id), ' in parents']) }}{{ mime_type && join('', [' and mimeType = ', quote(mime_type)]) ||
+          '' }}
     mapping:
       files: 'files[].{id: id, name: name, mime_type: mimeType, modified_at: modifiedTime, folder_id: parents[0], url:
         webViewLink}'

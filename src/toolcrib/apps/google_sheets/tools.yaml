@@ -1,4 +1,22 @@
 tools:
+  GOOGLE_SHEETS_SEARCH_SPREADSHEETS:
+    name: Search spreadsheets
+    description: Find spreadsheets by name, to get their ids. The most recently changed come first.
+    api: GET https://www.googleapis.com/drive/v3/files?supportsAllDrives=true&includeItemsFromAllDrives=true&fields=nextPageToken,files(id,name,modifiedTime)&orderBy=modifiedTime%20desc&pageSize=20&pageToken={cursor}
+    parameters:
+      - {name: name, description: Only those whose name holds this.}
+      - {name: cursor, description: The next_cursor of the page before.}
+    sends:
+      query:
+        q: >-
+          trashed = false and mimeType = 'application/vnd.google-apps.spreadsheet'{{ name &&
+          join('', [' and name contains ', quote(name)]) || '' }}
+    mapping:
+      spreadsheets: 'files[].{id: id, title: name, modified_at: modifiedTime}'
+      next_cursor: nextPageToken
+    scopes: ['https://www.googleapis.com/auth/drive.metadata.readonly']
+    args_fixture: {}
+
   GOOGLE_SHEETS_GET_SPREADSHEET:
     name: Get spreadsheet
     description: "Get a spreadsheet's title, and list its tabs with their ids and sizes."
@@ -157,10 +175,8 @@ tools:
     parameters:
       - {name: spreadsheet_id, required: true, description: "The spreadsheet's id: the part of its URL after /d/."}
       - {name: tab_id, type: integer, required: true, description: "The tab's id, from getting the spreadsheet."}
-      - {name: start_index, type: integer, required: true, description: 'The first row to delete, counted from 0. Row
-          2 of the sheet is 1.'}
-      - {name: end_index, type: integer, required: true, description: 'The row after the last one to delete, counted from
-          0.'}
+      - {name: first_row, type: integer, minimum: 1, required: true, description: 'The number of the first row to delete, from 1.'}
+      - {name: last_row, type: integer, minimum: 1, description: The number of the last row to delete. By default the same.}
     sends:
       json:
         requests:
@@ -168,12 +184,12 @@ tools:
               range:
                 sheetId: '{{ tab_id }}'
                 dimension: ROWS
-                startIndex: '{{ start_index }}'
-                endIndex: '{{ end_index }}'
+                startIndex: '{{ sum([first_row, `-1`]) }}'
+                endIndex: '{{ last_row || first_row }}'
     mapping: {id: spreadsheetId}
     destructive: true
     scopes: ['https://www.googleapis.com/auth/spreadsheets']
-    args_fixture: {spreadsheet_id: '1BxiMVs0XRA5nFMd', tab_id: 0, start_index: 1, end_index: 2}
+    args_fixture: {spreadsheet_id: '1BxiMVs0XRA5nFMd', tab_id: 0, first_row: 2}
 
   GOOGLE_SHEETS_REPLACE_TEXT:
     name: Replace text

@@ -5,12 +5,13 @@ toolkit:
   base_url: https://api.hubapi.com
   error_from: message
   api_key:
-    help: "In HubSpot's settings, create a private app with the scopes to read and write contacts, companies and deals,\
-      \ and to read owners. Copy its access token."
+    help: >-
+      In HubSpot's settings, create a private app with the scopes to read and write contacts, companies and deals, and
+      to read owners. Copy its access token.
   connect_check: GET /account-info/v3/details
   oauth_options:
     authorize_url: https://app.hubspot.com/oauth/authorize
-    token_url: https://api.hubapi.com/oauth/v1/token
+    token_url: https://api.hubapi.com/oauth/2026-03/token
     pkce: false
     client_auth: body
     scopes: [oauth]

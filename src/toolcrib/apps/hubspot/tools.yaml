@@ -247,6 +247,33 @@ tools:
       text: Called about the renewal.
       time: '2026-01-31T10:00:00Z'
 
+  HUBSPOT_LIST_NOTES:
+    name: List notes
+    description: Read the notes on a contact, company or deal, newest first.
+    api: POST /crm/v3/objects/notes/search
+    parameters:
+      - {name: kind, type: string, enum: [contacts, companies, deals], required: true, description: The kind of record.}
+      - {name: id, required: true, description: The record's id.}
+      - {name: limit, type: integer, minimum: 1, maximum: 100, default: 20, description: How many to return on a page.}
+      - {name: cursor, description: The next_cursor of the page before.}
+    sends:
+      json:
+        filterGroups:
+          - filters:
+              - propertyName: associations.{{ kind == 'contacts' && 'contact' || kind == 'deals' && 'deal' || 'company' }}
+                operator: EQ
+                value: '{{ id }}'
+        properties: [hs_note_body]
+        sorts:
+          - {propertyName: hs_timestamp, direction: DESCENDING}
+        after: '{{ cursor }}'
+    mapping:
+      notes: 'results[].{id: id, text: html_text(properties.hs_note_body), created_at: createdAt}'
+      next_cursor: paging.next.after
+    read_only: true
+    scopes: [crm.objects.contacts.read]
+    args_fixture: {kind: contacts, id: '101'}
+
   HUBSPOT_ASSOCIATE_RECORDS:
     name: Associate records
     description: Link two records, such as a contact and its company.
@@ -335,3 +362,18 @@ triggers:
       newest_first: true
       max_pages: 10
     sample: {deals: [{id: '101', values: {hubspot_owner_id: '7'}}]}
+
+  HUBSPOT_DEAL_CHANGED:
+    name: Deal changed
+    description: A deal was created or changed, for example moved to another stage.
+    poll:
+      tool: HUBSPOT_SEARCH_DEALS
+      arguments:
+        filters: [{propertyName: hs_lastmodifieddate, operator: GTE, value: '{{ since_unix }}000'}]
+        limit: 100
+        cursor: '{{ page_token }}'
+      every: '2m'
+      items: deals
+      changed: values
+      next_page: next_cursor
+    sample: {deals: [{id: '101', values: {dealname: Acme, dealstage: closedwon}}]}

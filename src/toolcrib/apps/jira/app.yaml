@@ -9,7 +9,7 @@ toolkit:
   error_from: errorMessages[0] || errors || message
   api_key:
     basic: true
-    help: Make an API token at https://id.atlassian.com/manage-profile/security/api-tokens. Your email address is the
+    help: Make an API token without scopes at https://id.atlassian.com/manage-profile/security/api-tokens. Your email address is the
       user name and the token is the password. As one key, write EMAIL:TOKEN.
   connect_check: GET /myself
 first_call: JIRA_GET_CURRENT_USER
@@ -58,6 +58,6 @@ self_hosted:
   triggers:
     JIRA_ISSUE_CREATED: {poll: {arguments: {cursor: null, offset: '{{ offset }}'}, next_page: null}}
     JIRA_ISSUE_UPDATED: {poll: {arguments: {cursor: null, offset: '{{ offset }}'}, next_page: null}}
-full_description: https://developer.atlassian.com/cloud/jira/platform/swagger.v3.json
-checked_against: The requests of the `jira` package. The Data Center edition also against a community description of Jira
+full_spec: https://developer.atlassian.com/cloud/jira/platform/swagger.v3.json
+checked_against: The requests of the `jira` package. The Data Center edition also against a community spec of Jira
   7.6.

@@ -34,7 +34,7 @@ tools:
     name: Get issue
     description: Read one issue with its description and status.
     keywords: [ticket]
-    api: GET /issue/{key}?fields=summary,status,issuetype,priority,assignee,updated,description,reporter,labels,duedate,parent,subtasks
+    api: GET /issue/{key}?fields=summary,status,issuetype,priority,assignee,updated,description,reporter,labels,duedate,parent,subtasks,issuelinks
     parameters:
       - {name: key, required: true, description: "The issue's key, such as WEB-7."}
     mapping:
@@ -51,6 +51,7 @@ tools:
       due_date: fields.duedate
       parent: fields.parent.key
       subtasks: fields.subtasks[].key
+      links: 'fields.issuelinks[].{relation: outwardIssue && type.outward || type.inward, key: outwardIssue.key || inwardIssue.key}'
     scopes: ['read:jira-work']
     args_fixture: {key: WEB-7}
 
@@ -66,7 +67,7 @@ tools:
       - {name: parent, description: 'The key of its epic or, for a subtask, of its parent.'}
       - {name: description, description: Plain text. Jira's wiki markup works too.}
       - {name: priority, description: "The priority's name, such as High."}
-      - {name: labels, type: array, items: {type: string}, description: Labels. They replace the present ones.}
+      - {name: labels, type: array, items: {type: string}, description: Labels.}
       - {name: due_date, description: 'The due date, as in 2026-01-31.'}
       - {name: fields, type: object, additionalProperties: true, description: 'Further fields by id, such as {"customfield_10016":
           3}.'}
@@ -91,8 +92,8 @@ tools:
 
   JIRA_UPDATE_ISSUE:
     name: Update issue
-    description: "Edit an issue's summary, description, priority, labels or due date. To change its status, transition\
-      \ it."
+    description: >-
+      Edit an issue's summary, description, priority, labels or due date. To change its status, transition it.
     keywords: [ticket]
     api: PUT /issue/{key}
     parameters:

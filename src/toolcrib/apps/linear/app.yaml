@@ -16,5 +16,5 @@ toolkit:
 first_call: LINEAR_GET_CURRENT_USER
 oauth:
   help: Create an OAuth application at https://linear.app/settings/api/applications/new.
-full_description: https://api.linear.app/graphql --graphql
+full_spec: https://api.linear.app/graphql --graphql
 checked_against: Linear's GraphQL schema

@@ -269,7 +269,7 @@ tools:
       - {name: priority, description: '1 is urgent, 2 high, 3 medium, 4 low, and 0 none.'}
       - {name: assignee_id, description: The id of the user to assign.}
       - {name: state_id, description: 'The id of a workflow state, from listing teams.'}
-      - {name: label_ids, description: The ids of its labels. They replace the present ones.}
+      - {name: label_ids, description: The ids of its labels.}
       - {name: project_id, description: The id of its project.}
       - {name: cycle_id, description: The id of its cycle.}
       - {name: parent_id, description: The id of its parent issue.}
@@ -575,9 +575,9 @@ triggers:
 
   LINEAR_ISSUE_UPDATED:
     name: Issue updated
-    description: "An issue was changed. Add the trigger's URL as a webhook in Linear's API settings, and give its signing\
-      \ secret."
-    webhook: {verify: {header: Linear-Signature}}
+    description: >-
+      An issue was changed. Add the trigger's URL as a webhook in Linear's API settings, and give its signing secret.
+    webhook: {verify: {header: Linear-Signature}, id: _headers."linear-delivery"}
     when: type == 'Issue' && action == 'update'
     mapping:
       id: data.identifier
@@ -591,3 +591,16 @@ triggers:
       url: https://example.com/WEB-7
       data: {identifier: WEB-7, title: The logo is blurred, state: {name: Done}}
       updatedFrom: {priority: 3}
+
+  LINEAR_COMMENT_ADDED:
+    name: Comment added
+    description: Someone commented on an issue. Add the trigger's URL as a webhook for comments in Linear's API settings,
+      and give its signing secret.
+    webhook: {verify: {header: Linear-Signature}, id: _headers."linear-delivery"}
+    when: type == 'Comment' && action == 'create' && data.issue
+    mapping: {issue: data.issue.identifier, body: data.body, author: data.user.name, url: url}
+    sample:
+      type: Comment
+      action: create
+      url: https://example.com/WEB-7#comment-1
+      data: {body: Fixed., issue: {identifier: WEB-7}, user: {name: Ann}}

@@ -6,8 +6,9 @@ toolkit:
   headers: {Notion-Version: '2026-03-11'}
   error_from: message
   api_key:
-    help: "Create an internal integration at https://www.notion.so/profile/integrations, and copy its secret. Then share\
-      \ pages with it, under Connections in each page's menu."
+    help: >-
+      Create an internal integration at https://www.notion.so/profile/integrations, and copy its secret. Then share
+      pages with it, under Connections in each page's menu.
   connect_check: GET /users/me
   oauth_options:
     authorize_url: https://api.notion.com/v1/oauth/authorize
@@ -22,4 +23,4 @@ toolkit:
 first_call: NOTION_SEARCH
 oauth:
   help: Create a public integration at https://www.notion.so/profile/integrations.
-checked_against: "Notion's OpenAPI description in `@notionhq/notion-mcp-server`, and the types of `@notionhq/client`"
+checked_against: "Notion's OpenAPI spec in `@notionhq/notion-mcp-server`, and the types of `@notionhq/client`"

@@ -15,8 +15,9 @@ tools:
         page_size: '{{ limit }}'
         start_cursor: '{{ cursor }}'
     mapping:
-      results: "results[].{id: id, kind: object, title: join('', (title || values(properties || `{}`)[?type == 'title'].title[])[].plain_text\
-        \ || `[]`), url: url, edited_at: last_edited_time}"
+      results: >-
+        results[].{id: id, kind: object, title: join('', (title || values(properties || `{}`)[?type ==
+        'title'].title[])[].plain_text || `[]`), url: url, edited_at: last_edited_time}
       next_cursor: next_cursor
     read_only: true
     important: true
@@ -42,10 +43,11 @@ tools:
       id: id
       url: url
       edited_at: last_edited_time
-      values: "from_items(map(&[@[0], (@[1] | [join('', (title || rich_text)[].plain_text || `[]`) || `null`, select.name,\
-        \ status.name, multi_select[].name, number, checkbox, date, people[].not_null(name, id), relation[].id, url, email,\
-        \ phone_number, files[].name, unique_id.number, created_time, last_edited_time, formula.not_null(string, number,\
-        \ boolean, date), rollup.not_null(number, date)] | [?@ != `null`] | [0])], items(properties)))"
+      values: >-
+        from_items(map(&[@[0], (@[1] | [join('', (title || rich_text)[].plain_text || `[]`) || `null`, select.name,
+        status.name, multi_select[].name, number, checkbox, date, people[].not_null(name, id), relation[].id, url,
+        email, phone_number, files[].name, unique_id.number, created_time, last_edited_time, formula.not_null(string,
+        number, boolean, date), rollup.not_null(number, date)] | [?@ != `null`] | [0])], items(properties)))
     args_fixture: {page_id: b55c9c91-384d-452b-81db-d1ef79372b75}
 
   NOTION_CREATE_PAGE:
@@ -126,10 +128,11 @@ tools:
       id: id
       url: url
       edited_at: last_edited_time
-      values: "from_items(map(&[@[0], (@[1] | [join('', (title || rich_text)[].plain_text || `[]`) || `null`, select.name,\
-        \ status.name, multi_select[].name, number, checkbox, date, people[].not_null(name, id), relation[].id, url, email,\
-        \ phone_number, files[].name, unique_id.number, created_time, last_edited_time, formula.not_null(string, number,\
-        \ boolean, date), rollup.not_null(number, date)] | [?@ != `null`] | [0])], items(properties)))"
+      values: >-
+        from_items(map(&[@[0], (@[1] | [join('', (title || rich_text)[].plain_text || `[]`) || `null`, select.name,
+        status.name, multi_select[].name, number, checkbox, date, people[].not_null(name, id), relation[].id, url,
+        email, phone_number, files[].name, unique_id.number, created_time, last_edited_time, formula.not_null(string,
+        number, boolean, date), rollup.not_null(number, date)] | [?@ != `null`] | [0])], items(properties)))
     args_fixture:
       page_id: b55c9c91-384d-452b-81db-d1ef79372b75
       title: Meeting notes
@@ -182,11 +185,12 @@ tools:
       - {name: cursor, description: The next_cursor of the page before.}
     sends: {json: {page_size: '{{ limit }}', start_cursor: '{{ cursor }}'}}
     mapping:
-      rows: "results[].{id: id, url: url, edited_at: last_edited_time, values: from_items(map(&[@[0], (@[1] | [join('',\
-        \ (title || rich_text)[].plain_text || `[]`) || `null`, select.name, status.name, multi_select[].name, number,\
-        \ checkbox, date, people[].not_null(name, id), relation[].id, url, email, phone_number, files[].name, unique_id.number,\
-        \ created_time, last_edited_time, formula.not_null(string, number, boolean, date), rollup.not_null(number, date)]\
-        \ | [?@ != `null`] | [0])], items(properties)))}"
+      rows: >-
+        results[].{id: id, url: url, edited_at: last_edited_time, values: from_items(map(&[@[0], (@[1] | [join('',
+        (title || rich_text)[].plain_text || `[]`) || `null`, select.name, status.name, multi_select[].name, number,
+        checkbox, date, people[].not_null(name, id), relation[].id, url, email, phone_number, files[].name,
+        unique_id.number, created_time, last_edited_time, formula.not_null(string, number, boolean, date),
+        rollup.not_null(number, date)] | [?@ != `null`] | [0])], items(properties)))}
       next_cursor: next_cursor
     read_only: true
     important: true
@@ -225,8 +229,9 @@ tools:
       - {name: limit, type: integer, minimum: 1, maximum: 100, value: 20, description: How many to return on a page.}
       - {name: cursor, description: The next_cursor of the page before.}
     mapping:
-      comments: "results[].{id: id, author_id: created_by.id, created_at: created_time, text: join('', rich_text[].plain_text\
-        \ || `[]`)}"
+      comments: >-
+        results[].{id: id, author_id: created_by.id, created_at: created_time, text: join('', rich_text[].plain_text
+        || `[]`)}
       next_cursor: next_cursor
     args_fixture: {page_id: b55c9c91-384d-452b-81db-d1ef79372b75}
 
@@ -300,3 +305,16 @@ triggers:
       changed: values
     sample: {rows: [{id: b55c9c91, values: {Name: Meeting notes}}]}
     args_fixture: {data_source_id: d9824bdc-8445-4327-be8b-5b47500af6ce}
+
+  NOTION_PAGE_CHANGED:
+    name: Page changed
+    description: A page that is shared with the integration was added or edited.
+    poll:
+      tool: NOTION_SEARCH
+      arguments: {kind: page, limit: 100, cursor: '{{ page_token }}'}
+      items: results
+      changed: edited_at
+      next_page: next_cursor
+      newest_first: true
+      max_pages: 5
+    sample: {results: [{id: b55c9c91, title: Meeting notes, edited_at: '2026-03-01T09:00:00.000Z'}]}

@@ -20,5 +20,5 @@ oauth:
   help: At https://entra.microsoft.com, add an app registration with a Web redirect address, and make a client secret.
     The form takes http only for localhost, so give --redirect-uri http://localhost:8976/callback when you connect by
     command.
-full_description: https://raw.githubusercontent.com/microsoftgraph/msgraph-sdk-powershell/dev/openApiDocs/v1.0/Mail.yml
+full_spec: https://raw.githubusercontent.com/microsoftgraph/msgraph-sdk-powershell/dev/openApiDocs/v1.0/Mail.yml
 checked_against: The requests and models of `msgraph-sdk`

@@ -14,8 +14,8 @@ tools:
     keywords: [unread]
     api: GET /me/mailFolders/{folder}/messages?$select=subject,from,receivedDateTime,isRead,bodyPreview,hasAttachments&$orderby=receivedDateTime%20desc&$top={limit}&$skip={offset}
     parameters:
-      - {name: folder, default: inbox, required: true, description: "A folder's id, or inbox, sentitems, drafts, archive\
-          \ or deleteditems."}
+      - {name: folder, default: inbox, required: true, description: "A folder's id, or inbox, sentitems, drafts, archive
+          or deleteditems."}
       - {name: unread, type: boolean, description: Only unread mail.}
       - {name: limit, type: integer, minimum: 1, maximum: 100, default: 20, description: How many to return on a page.}
       - {name: offset, type: integer, description: How many to skip.}
@@ -67,38 +67,64 @@ tools:
     scopes: [Mail.Read]
     args_fixture: {message_id: AAMkAGI2}
 
+  OUTLOOK_LIST_ATTACHMENTS:
+    name: List attachments
+    description: List a mail's attachments with their ids.
+    api: GET /me/messages/{message_id}/attachments?$select=name,contentType,size
+    parameters:
+      - {name: message_id, required: true, description: The mail's id.}
+    mapping: {attachments: 'value[].{id: id, name: name, type: contentType, size: size}'}
+    scopes: [Mail.Read]
+    args_fixture: {message_id: AAMkAGI2}
+
+  OUTLOOK_GET_ATTACHMENT:
+    name: Get attachment
+    description: Download a mail's attachment. A text file comes as text, and any other as base64.
+    api: GET /me/messages/{message_id}/attachments/{attachment_id}
+    parameters:
+      - {name: message_id, required: true, description: The mail's id.}
+      - {name: attachment_id, required: true, description: "The attachment's id, from listing them."}
+    mapping:
+      name: name
+      type: contentType
+      text: from_base64(contentBytes)
+      base64: '!from_base64(contentBytes) && contentBytes || `null`'
+    scopes: [Mail.Read]
+    args_fixture: {message_id: AAMkAGI2, attachment_id: AAMkAGI4}
+
   OUTLOOK_SEND_EMAIL:
     name: Send email
     description: Send a new email.
     keywords: [write mail]
     api: POST /me/sendMail
     parameters:
-      - {name: to, type: array, items: {type: string}, required: true, description: The recipients' addresses.}
+      - {name: to, type: [string, array], items: {type: string}, required: true, description: One address or a list of them.}
       - {name: subject, required: true, description: The subject.}
       - {name: body, required: true, description: The text of the mail.}
-      - {name: cc, type: array, items: {type: string}, description: Addresses to copy.}
-      - {name: bcc, type: array, items: {type: string}, description: Addresses to copy unseen.}
+      - {name: cc, type: [string, array], items: {type: string}, description: Addresses to copy.}
+      - {name: bcc, type: [string, array], items: {type: string}, description: Addresses to copy unseen.}
       - {name: html, type: boolean, description: The body is HTML.}
     sends:
       json:
         Message:
           subject: '{{ subject }}'
           body: {contentType: "{{ html && 'html' || 'text' }}", content: '{{ body }}'}
-          toRecipients: '{{ to[].{emailAddress: {address: @} } }}'
-          ccRecipients: '{{ cc[].{emailAddress: {address: @} } }}'
-          bccRecipients: '{{ bcc[].{emailAddress: {address: @} } }}'
+          toRecipients: '{{ to_array(to)[].{emailAddress: {address: @} } }}'
+          ccRecipients: '{{ to_array(cc || `[]`)[].{emailAddress: {address: @} } }}'
+          bccRecipients: '{{ to_array(bcc || `[]`)[].{emailAddress: {address: @} } }}'
     important: true
     scopes: [Mail.Send]
     args_fixture: {to: [ann@example.com], subject: Lunch on Friday, body: 'Shall we meet at noon?'}
 
   OUTLOOK_REPLY_TO_EMAIL:
     name: Reply to email
-    description: Reply to the sender of an email.
+    description: Reply to the sender of an email, or to everyone on it.
     keywords: [answer]
-    api: POST /me/messages/{message_id}/reply
+    api: POST /me/messages/{message_id}/{action}
     parameters:
       - {name: message_id, required: true, description: The mail's id.}
       - {name: comment, required: true, description: The text to put above the original.}
+      - {name: action, type: string, enum: [reply, replyAll], value: reply, description: Whether everyone gets the reply.}
     sends: {json: {Comment: '{{ comment }}'}}
     scopes: [Mail.Send]
     args_fixture: {message_id: AAMkAGI2, comment: Thank you.}
@@ -109,10 +135,10 @@ tools:
     api: POST /me/messages/{message_id}/forward
     parameters:
       - {name: message_id, required: true, description: The mail's id.}
-      - {name: to, type: array, items: {type: string}, required: true, description: The recipients' addresses.}
+      - {name: to, type: [string, array], items: {type: string}, required: true, description: One address or a list of them.}
       - {name: comment, description: The text to put above the original.}
     sends:
-      json: {ToRecipients: '{{ to[].{emailAddress: {address: @} } }}', Comment: '{{ comment }}'}
+      json: {ToRecipients: '{{ to_array(to)[].{emailAddress: {address: @} } }}', Comment: '{{ comment }}'}
     scopes: [Mail.Send]
     args_fixture: {message_id: AAMkAGI2, to: [ann@example.com], comment: Thank you.}
 
@@ -121,22 +147,31 @@ tools:
     description: Save an email as a draft, without sending it.
     api: POST /me/messages
     parameters:
-      - {name: to, type: array, items: {type: string}, required: true, description: The recipients' addresses.}
+      - {name: to, type: [string, array], items: {type: string}, required: true, description: One address or a list of them.}
       - {name: subject, required: true, description: The subject.}
       - {name: body, required: true, description: The text of the mail.}
-      - {name: cc, type: array, items: {type: string}, description: Addresses to copy.}
-      - {name: bcc, type: array, items: {type: string}, description: Addresses to copy unseen.}
+      - {name: cc, type: [string, array], items: {type: string}, description: Addresses to copy.}
+      - {name: bcc, type: [string, array], items: {type: string}, description: Addresses to copy unseen.}
       - {name: html, type: boolean, description: The body is HTML.}
     sends:
       json:
         subject: '{{ subject }}'
         body: {contentType: "{{ html && 'html' || 'text' }}", content: '{{ body }}'}
-        toRecipients: '{{ to[].{emailAddress: {address: @} } }}'
-        ccRecipients: '{{ cc[].{emailAddress: {address: @} } }}'
-        bccRecipients: '{{ bcc[].{emailAddress: {address: @} } }}'
+        toRecipients: '{{ to_array(to)[].{emailAddress: {address: @} } }}'
+        ccRecipients: '{{ to_array(cc || `[]`)[].{emailAddress: {address: @} } }}'
+        bccRecipients: '{{ to_array(bcc || `[]`)[].{emailAddress: {address: @} } }}'
     mapping: {id: id, url: webLink}
     scopes: [Mail.ReadWrite]
     args_fixture: {to: [ann@example.com], subject: Lunch on Friday, body: 'Shall we meet at noon?'}
+
+  OUTLOOK_SEND_DRAFT:
+    name: Send draft
+    description: Send a draft that was saved earlier.
+    api: POST /me/messages/{message_id}/send
+    parameters:
+      - {name: message_id, required: true, description: The draft's id.}
+    scopes: [Mail.Send]
+    args_fixture: {message_id: AAMkAGI2}
 
   OUTLOOK_MOVE_EMAIL:
     name: Move email
@@ -190,6 +225,42 @@ tools:
     scopes: [Calendars.Read]
     args_fixture: {after: '2026-03-02T00:00:00Z', before: '2026-03-09T00:00:00Z'}
 
+  OUTLOOK_LIST_CHANGED_EVENTS:
+    name: List changed events
+    description: List the events that were added or edited last, the latest change first.
+    api: GET /me/events?$select=subject,start,end,organizer,isCancelled,lastModifiedDateTime&$orderby=lastModifiedDateTime%20desc&$top={limit}&$skip={offset}
+    parameters:
+      - {name: limit, type: integer, minimum: 1, maximum: 100, value: 20, description: How many to return on a page.}
+      - {name: offset, type: integer, description: How many to skip.}
+    mapping:
+      events: 'value[].{id: id, title: subject, start: start.dateTime, end: end.dateTime, time_zone: start.timeZone,
+        organizer: organizer.emailAddress.address, is_cancelled: isCancelled, changed_at: lastModifiedDateTime}'
+      has_more: '"@odata.nextLink" != `null`'
+    scopes: [Calendars.Read]
+    args_fixture: {}
+
+  OUTLOOK_GET_BUSY_TIMES:
+    name: Get busy times
+    description: Get the times at which people are busy, in order to find a free slot. It needs a work or school account.
+    keywords: [availability]
+    api: POST /me/calendar/getSchedule
+    parameters:
+      - {name: people, type: array, items: {type: string}, required: true, description: Their email addresses.}
+      - {name: start, required: true, description: 'The start of the period as a local time, as in 2026-03-02T08:00:00.'}
+      - {name: end, required: true, description: The end of the period as a local time.}
+      - {name: time_zone, default: UTC, description: 'The zone of those times, such as Europe/Berlin.'}
+    sends:
+      json:
+        Schedules: '{{ people }}'
+        StartTime: {dateTime: '{{ start }}', timeZone: '{{ time_zone }}'}
+        EndTime: {dateTime: '{{ end }}', timeZone: '{{ time_zone }}'}
+    mapping:
+      people: 'value[].{email: scheduleId, error: error.message, busy: scheduleItems[].{status: status, start: start.dateTime,
+        end: end.dateTime, time_zone: start.timeZone}}'
+    read_only: true
+    scopes: [Calendars.Read]
+    args_fixture: {people: [ann@example.com], start: '2026-03-02T08:00:00', end: '2026-03-02T18:00:00'}
+
   OUTLOOK_GET_EVENT:
     name: Get event
     description: Read the details of one calendar event, with its guests and their answers.
@@ -225,8 +296,7 @@ tools:
       - {name: time_zone, default: UTC, description: 'The zone of those times, such as Europe/Berlin.'}
       - {name: description, description: The notes.}
       - {name: location, description: The place.}
-      - {name: attendees, type: array, items: {type: string}, description: The guests' email addresses. They replace the
-          present ones.}
+      - {name: attendees, type: array, items: {type: string}, description: The guests' email addresses.}
       - {name: online, type: boolean, description: Add a Teams meeting.}
     sends:
       json:
@@ -341,3 +411,16 @@ triggers:
       newest_first: true
       max_pages: 5
     sample: {messages: [{id: AAMkAGI2, subject: Lunch on Friday, from: ann@example.com}]}
+
+  OUTLOOK_EVENT_CHANGED:
+    name: Event changed
+    description: A calendar event was added or edited.
+    poll:
+      tool: OUTLOOK_LIST_CHANGED_EVENTS
+      arguments: {limit: 50, offset: '{{ offset }}'}
+      every: '2m'
+      items: events
+      changed: changed_at
+      newest_first: true
+      max_pages: 5
+    sample: {events: [{id: AAMkAGI3, title: Planning, changed_at: '2026-03-01T09:00:00Z'}]}

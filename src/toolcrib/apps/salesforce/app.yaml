@@ -10,7 +10,7 @@ toolkit:
       allow: ['https://*.my.salesforce.com']
       description: "Your organization's address, such as https://acme.my.salesforce.com."
     login: {default: login, description: 'Where users sign in: login, or test for a sandbox.'}
-  connect_check: GET /limits
+  connect_check: GET /
   oauth_options:
     authorize_url: https://{login}.salesforce.com/services/oauth2/authorize
     token_url: https://{login}.salesforce.com/services/oauth2/token

@@ -54,8 +54,9 @@ tools:
       - {name: limit, type: integer, minimum: 1, maximum: 200, default: 20, description: How many to return.}
     sends:
       query:
-        q: "SELECT Id, Name, StageName, Amount, CloseDate, Account.Name FROM Opportunity WHERE IsClosed = false{{ account_id\
-          \ && join('', [' AND AccountId = ', quote(account_id)]) }} ORDER BY CloseDate LIMIT {{ limit }}"
+        q: >-
+          SELECT Id, Name, StageName, Amount, CloseDate, Account.Name FROM Opportunity WHERE IsClosed = false{{
+          account_id && join('', [' AND AccountId = ', quote(account_id)]) }} ORDER BY CloseDate LIMIT {{ limit }}
     mapping:
       opportunities: 'records[].{id: Id, name: Name, stage: StageName, amount: Amount, close_date: CloseDate, account:
         Account.Name}'
@@ -233,10 +234,12 @@ triggers:
     poll:
       tool: SALESFORCE_QUERY
       arguments:
-        soql: SELECT Id, Name, Company, Email FROM Lead WHERE CreatedDate > {{ since }} ORDER BY CreatedDate
+        soql: SELECT Id, Name, Company, Email, CreatedDate FROM Lead
+          WHERE CreatedDate >= {{ page_token || since }} ORDER BY CreatedDate
       every: '5m'
       items: records
       id: Id
+      next_page: next_cursor && records[-1].CreatedDate
     sample: {records: [{Id: '00Q5e000001', Name: Ann Lee, Company: Acme}]}
 
   SALESFORCE_CASE_CREATED:
@@ -245,10 +248,12 @@ triggers:
     poll:
       tool: SALESFORCE_QUERY
       arguments:
-        soql: SELECT Id, CaseNumber, Subject, Priority FROM Case WHERE CreatedDate > {{ since }} ORDER BY CreatedDate
+        soql: SELECT Id, CaseNumber, Subject, Priority, CreatedDate FROM Case
+          WHERE CreatedDate >= {{ page_token || since }} ORDER BY CreatedDate
       every: '5m'
       items: records
       id: Id
+      next_page: next_cursor && records[-1].CreatedDate
     sample: {records: [{Id: '00Q5e000001', Subject: The logo is blurred}]}
 
   SALESFORCE_OPPORTUNITY_CHANGED:
@@ -257,9 +262,10 @@ triggers:
     poll:
       tool: SALESFORCE_QUERY
       arguments:
-        soql: SELECT Id, OpportunityId, Opportunity.Name, StageName, Amount FROM OpportunityHistory WHERE CreatedDate
-          > {{ since }} ORDER BY CreatedDate
+        soql: SELECT Id, OpportunityId, Opportunity.Name, StageName, Amount, CreatedDate FROM OpportunityHistory
+          WHERE CreatedDate >= {{ page_token || since }} ORDER BY CreatedDate
       every: '5m'
       items: records
       id: Id
+      next_page: next_cursor && records[-1].CreatedDate
     sample: {records: [{Id: '00Q5e000001', StageName: Prospecting}]}

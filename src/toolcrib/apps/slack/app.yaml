@@ -7,7 +7,8 @@ toolkit:
   error_from: "needed && join(' ', [error, needed]) || error"
   api_key:
     help: Create an app at https://api.slack.com/apps, give it the scopes of the tools under OAuth & Permissions, install
-      it, and copy its token. A bot must be invited to a channel, and only a user token can search.
+      it, and copy its token. A bot has channels:manage and channels:join in place of channels:write, must be in a channel
+      to read it, and cannot search.
   connect_check: POST /auth.test
   oauth_options:
     authorize_url: https://slack.com/oauth/v2/authorize
@@ -22,5 +23,5 @@ first_call: SLACK_GET_CURRENT_USER
 oauth:
   help: Create an app at https://api.slack.com/apps, and add a redirect URL under OAuth & Permissions. Slack wants an
     https address, so connect through a server or give --redirect-uri.
-full_description: https://raw.githubusercontent.com/slackapi/slack-api-specs/master/web-api/slack_web_openapi_v2.json
-checked_against: "The requests of `slack-sdk`, and the replies in Slack's OpenAPI description"
+full_spec: https://raw.githubusercontent.com/slackapi/slack-api-specs/master/web-api/slack_web_openapi_v2.json
+checked_against: "The requests of `slack-sdk`, and the replies in Slack's OpenAPI spec"

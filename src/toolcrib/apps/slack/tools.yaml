@@ -79,10 +79,10 @@ tools:
       - {name: limit, type: integer, minimum: 1, maximum: 200, value: 30, description: How many to return on a page.}
       - {name: cursor, description: The next_cursor of the page before.}
     mapping:
-      messages: 'messages[].{ts: ts, user: user, text: text, thread_ts: thread_ts, reply_count: reply_count, files: files[].name}'
+      messages: 'messages[].{ts: ts, user: user, bot_id: bot_id, text: text, thread_ts: thread_ts, reply_count: reply_count, files: files[].name}'
       next_cursor: response_metadata.next_cursor || `null`
     important: true
-    scopes: ['channels:history', 'groups:history', 'im:history']
+    scopes: ['channels:history', 'groups:history', 'im:history', 'mpim:history']
     args_fixture: {channel: C012AB3CD}
 
   SLACK_GET_THREAD:
@@ -97,7 +97,7 @@ tools:
     mapping:
       messages: 'messages[].{ts: ts, user: user, text: text}'
       next_cursor: response_metadata.next_cursor || `null`
-    scopes: ['channels:history', 'groups:history', 'im:history']
+    scopes: ['channels:history', 'groups:history', 'im:history', 'mpim:history']
     args_fixture: {channel: C012AB3CD, ts: '1767225600.000100'}
 
   SLACK_SEARCH_MESSAGES:
@@ -156,6 +156,28 @@ tools:
     mapping: {id: channel.id, name: channel.name}
     scopes: ['channels:write', 'groups:write']
     args_fixture: {name: launch}
+
+  SLACK_JOIN_CHANNEL:
+    name: Join channel
+    description: Join a public channel. A bot must do so before it can read one.
+    api: POST /conversations.join
+    parameters:
+      - {name: channel, required: true, description: "The channel's id, from listing channels."}
+    sends: {form: {}}
+    mapping: {id: channel.id, name: channel.name}
+    scopes: ['channels:write']
+    args_fixture: {channel: C012AB3CD}
+
+  SLACK_OPEN_DIRECT_CHANNEL:
+    name: Open direct channel
+    description: Get the id of the private conversation with up to eight people, in order to read it or write to it.
+    api: POST /conversations.open
+    parameters:
+      - {name: users, type: array, items: {type: string}, required: true, description: The users' ids.}
+    sends: {form: {users: "{{ join(',', users) }}"}}
+    mapping: {channel: channel.id}
+    scopes: ['im:write', 'mpim:write']
+    args_fixture: {users: [U012AB3CD]}
 
   SLACK_INVITE_TO_CHANNEL:
     name: Invite to channel
@@ -239,8 +261,9 @@ triggers:
 
   SLACK_APP_MENTIONED:
     name: App mentioned
-    description: "Someone mentioned your Slack app. Give the app's signing secret, and subscribe the trigger's URL to\
-      \ app_mention under Event Subscriptions."
+    description: >-
+      Someone mentioned your Slack app. Give the app's signing secret, and subscribe the trigger's URL to app_mention
+      under Event Subscriptions.
     webhook: {verify: slack}
     when: event.type == 'app_mention'
     mapping:

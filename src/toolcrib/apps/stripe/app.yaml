@@ -10,5 +10,5 @@ toolkit:
       Start with a test key.
   connect_check: GET /balance
 first_call: STRIPE_GET_BALANCE
-full_description: https://raw.githubusercontent.com/stripe/openapi/master/openapi/spec3.json
-checked_against: "Stripe's OpenAPI description, for the API version that the app pins"
+full_spec: https://raw.githubusercontent.com/stripe/openapi/master/openapi/spec3.json
+checked_against: "Stripe's OpenAPI spec, for the API version that the app pins"

@@ -365,8 +365,9 @@ tools:
 triggers:
   STRIPE_PAYMENT_SUCCEEDED:
     name: Payment succeeded
-    description: "A payment succeeded. In Stripe, add the trigger's URL as a webhook for payment_intent.succeeded, and\
-      \ give its signing secret."
+    description: >-
+      A payment succeeded. In Stripe, add the trigger's URL as a webhook for payment_intent.succeeded, and give its
+      signing secret.
     webhook: {verify: stripe}
     when: type == 'payment_intent.succeeded'
     mapping:
@@ -379,10 +380,29 @@ triggers:
       type: payment_intent.succeeded
       data: {object: {id: pi_1, amount: 1500, currency: usd, customer: cus_1}}
 
+  STRIPE_CHECKOUT_COMPLETED:
+    name: Checkout completed
+    description: A customer completed a checkout, such as that of a payment link. In Stripe, add the trigger's URL as a
+      webhook for checkout.session.completed, and give its signing secret.
+    webhook: {verify: stripe}
+    when: type == 'checkout.session.completed'
+    mapping:
+      id: data.object.id
+      amount: data.object.amount_total
+      currency: data.object.currency
+      payment_status: data.object.payment_status
+      email: data.object.customer_details.email
+    sample:
+      id: evt_1
+      type: checkout.session.completed
+      data:
+        object: {id: cs_1, amount_total: 1500, currency: usd, payment_status: paid, customer_details: {email: ann@example.com}}
+
   STRIPE_INVOICE_PAYMENT_FAILED:
     name: Invoice payment failed
-    description: "The payment of an invoice failed. In Stripe, add the trigger's URL as a webhook for invoice.payment_failed,\
-      \ and give its signing secret."
+    description: >-
+      The payment of an invoice failed. In Stripe, add the trigger's URL as a webhook for invoice.payment_failed, and
+      give its signing secret.
     webhook: {verify: stripe}
     when: type == 'invoice.payment_failed'
     mapping:
@@ -404,8 +424,9 @@ triggers:
 
   STRIPE_SUBSCRIPTION_ENDED:
     name: Subscription ended
-    description: "A subscription ended. In Stripe, add the trigger's URL as a webhook for customer.subscription.deleted,\
-      \ and give its signing secret."
+    description: >-
+      A subscription ended. In Stripe, add the trigger's URL as a webhook for customer.subscription.deleted, and give
+      its signing secret.
     webhook: {verify: stripe}
     when: type == 'customer.subscription.deleted'
     mapping: {id: data.object.id, customer: data.object.customer}
@@ -416,8 +437,9 @@ triggers:
 
   STRIPE_DISPUTE_OPENED:
     name: Dispute opened
-    description: "A customer disputed a payment. In Stripe, add the trigger's URL as a webhook for charge.dispute.created,\
-      \ and give its signing secret."
+    description: >-
+      A customer disputed a payment. In Stripe, add the trigger's URL as a webhook for charge.dispute.created, and
+      give its signing secret.
     webhook: {verify: stripe}
     when: type == 'charge.dispute.created'
     mapping:

@@ -11,5 +11,5 @@ toolkit:
       one key, write SID:SECRET. The Account SID and auth token work too.
   connect_check: GET /Messages.json?PageSize=1
 first_call: TWILIO_LIST_PHONE_NUMBERS
-full_description: https://raw.githubusercontent.com/twilio/twilio-oai/main/spec/json/twilio_api_v2010.json
+full_spec: https://raw.githubusercontent.com/twilio/twilio-oai/main/spec/json/twilio_api_v2010.json
 checked_against: The requests and models of the `twilio` package

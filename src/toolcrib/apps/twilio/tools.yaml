@@ -1,6 +1,6 @@
 tools:
   TWILIO_SEND_SMS:
-    name: Send sms
+    name: Send SMS
     description: Send a text message to a phone number.
     keywords: [MMS]
     api: POST /Messages.json
@@ -20,7 +20,7 @@ tools:
     args_fixture: {to: '+15005550010', from: '+15005550006', body: Your order has shipped.}
 
   TWILIO_SEND_WHATSAPP_MESSAGE:
-    name: Send whatsapp message
+    name: Send WhatsApp message
     description: Send a WhatsApp message. Free text is allowed only within 24 hours of the person's last message.
     api: POST /Messages.json
     parameters:
@@ -205,7 +205,7 @@ triggers:
     name: Message received
     description: A message arrived at one of your numbers.
     parameters:
-      - {name: to, required: true, description: 'The number to reach, as in +14155550123.'}
+      - {name: to, required: true, description: 'One of your numbers, as in +14155550123.'}
     poll:
       tool: TWILIO_LIST_MESSAGES
       arguments: {to: '{{ args.to }}', limit: 100, cursor: '{{ page_token }}'}
@@ -218,4 +218,21 @@ triggers:
     sample:
       messages:
         - {id: SM01, from: '+15005550010', body: Thank you, direction: inbound}
+    args_fixture: {to: '+15005550010'}
+
+  TWILIO_CALL_RECEIVED:
+    name: Call received
+    description: Someone called one of your numbers.
+    parameters:
+      - {name: to, required: true, description: 'One of your numbers, as in +14155550123.'}
+    poll:
+      tool: TWILIO_LIST_CALLS
+      arguments: {to: '{{ args.to }}', limit: 100, cursor: '{{ page_token }}'}
+      every: '1m'
+      items: calls
+      next_page: next_cursor
+      newest_first: true
+      max_pages: 5
+    when: direction == 'inbound'
+    sample: {calls: [{id: CA01, from: '+15005550010', status: completed, direction: inbound}]}
     args_fixture: {to: '+15005550010'}

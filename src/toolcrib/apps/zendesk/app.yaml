@@ -9,8 +9,8 @@ toolkit:
   error_from: details || description || error.message || error
   api_key:
     basic: true
-    help: Add an API token in the Admin Center, under Apps and integrations. The user name is your email address followed
-      by /token, and the password is the token. As one key, write EMAIL/token:TOKEN.
+    help: Zendesk issues no new API tokens and ends the old ones on 30 April 2027, so prefer OAuth. With a token that you
+      have, the user name is your email address followed by /token. As one key, write EMAIL/token:TOKEN.
   connect_check: GET /tickets/count.json
   oauth_options:
     authorize_url: https://{subdomain}.zendesk.com/oauth/authorizations/new
@@ -22,5 +22,5 @@ toolkit:
 first_call: ZENDESK_GET_CURRENT_USER
 oauth:
   help: Add an OAuth client in the Admin Center, under Apps and integrations. Its identifier is the client ID.
-full_description: https://developer.zendesk.com/zendesk/oas.yaml
+full_spec: https://developer.zendesk.com/zendesk/oas.yaml
 checked_against: The requests and models of `zenpy`
