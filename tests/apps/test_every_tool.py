@@ -12,7 +12,7 @@ import pytest
 from support.apps import sdk_calls
 from support.apps.published import (
     SPECS,
-    github_example,
+    github_sizes,
     linear_schema,
     names_read,
     npm,
@@ -28,6 +28,7 @@ from support.server import environment
 SDK_HABITS = {
     "airtable": {"returnFieldsByFieldId", "include"},  # its default, and a request for more than we show
     "asana": {"body"},  # it repeats one body in the query
+    "gitlab": {"recursive"},  # its default
     "jira": {"includeActive", "includeInactive", "update"},  # defaults
     "outlook": {"@odata.type", "SaveToSentItems"},
     # It repeats the ticket's id and the type, and reaches further pages only by the links in a reply.
@@ -157,7 +158,14 @@ def against_graphql(rig, toolkit, tools):
             schema, document.definitions[0].variable_definitions or (), sent["variables"]
         )
         faults += [error.message for error in variables] if isinstance(variables, list) else []
-        yield tool.slug, faults + sorted(names_read(tool.mapping) - set(re.findall(r"\w+", sent["query"])))
+        yield (
+            tool.slug,
+            faults
+            + sorted(
+                names_read({"a": tool.mapping, "b": tool.fails_when or "@"})
+                - set(re.findall(r"\w+", sent["query"]))
+            ),
+        )
 
 
 def against_a_real_server(rig, toolkit, tools):
@@ -194,6 +202,10 @@ def test_every_tool_agrees_with_what_its_vendor_published(rig, toolkit):
 
 
 def test_notions_sdk_has_what_its_spec_lacks():
+    assert (
+        'timestamp: "created_time"'
+        in npm("@notionhq/client/build/src/api-endpoints/data-sources.d.ts").read_text()
+    )
     types = npm("@notionhq/client/build/src/api-endpoints/pages.d.ts").read_text()
     body = types.partition("type CreatePageBodyParameters")[2].partition("\n};")[0]
     assert (
@@ -228,10 +240,5 @@ def test_hints_and_descriptions_fit_each_tool(rig, toolkit):
 
 
 def test_results_are_five_times_smaller_than_githubs_examples(rig):
-    spec, sizes = spec_of("github"), []
-    for tool in rig.tools("github"):
-        if example := github_example(spec, rig.call(tool.slug, tool.args_fixture)[1]):
-            result = rig.call(tool.slug, tool.args_fixture, example)[0]
-            assert result.successful, result.error
-            sizes.append((len(json.dumps(example)), len(json.dumps(result.data))))
-    assert len(sizes) > 20 and sum(whole for whole, _ in sizes) > 5 * sum(part for _, part in sizes)
+    whole, trimmed = zip(*github_sizes(rig), strict=True)
+    assert len(whole) > 20 and sum(whole) > 5 * sum(trimmed)

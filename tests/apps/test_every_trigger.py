@@ -16,7 +16,7 @@ from support.apps.published import SPECS, linear_schema, names_read, npm, spec_f
 from support.apps.rig import APPS, KEY, VARIABLES, write_apps
 from support.hooks import github_headers
 from support.server import eventually, running_server
-from support.upstream import serve
+from support.upstream import Answer, serve
 from support.workspace import Workspace
 
 SECRET = "a-signing-secret-0123"
@@ -54,7 +54,7 @@ class Service:
 def world(tmp_path_factory):
     services = {toolkit: Service(toolkit) for toolkit in APPS}
     with Workspace(tmp_path_factory.mktemp("triggers")) as workspace, serve() as upstream:
-        upstream.answer = lambda seen: services[seen.headers["x-toolkit"]].answer(seen)
+        upstream.answer = lambda seen: Answer(services[seen.headers["x-toolkit"]].answer(seen))
         write_apps(workspace, upstream.url).write(
             {
                 "tools/quick.json": {
@@ -98,7 +98,9 @@ def test_every_poll_finds_what_is_new_on_each_page_and_what_changed(world):
         crib.disable_trigger(one.id)
     for toolkit in {toolkit for toolkit, _ in POLLS.values()} & SPECS.keys() - {"slack"}:
         for seen in services[toolkit].seen[:4]:  # the other apps' tools are compared with an SDK's requests
-            assert not spec_for(toolkit, seen).request_faults(seen), toolkit
+            faults = spec_for(toolkit, seen).request_faults(seen)
+            # Sorting by a timestamp is in Notion's SDK, and not in its spec.
+            assert all(toolkit == "notion" and "sorts" in fault for fault in faults), faults
 
 
 def _stripe_headers(body):

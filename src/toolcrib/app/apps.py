@@ -1,19 +1,20 @@
 """Ready apps: listing them, and adding one to the workspace's files, to memory or to the portal."""
 
+import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from toolcrib.app.components import Components
 from toolcrib.app.live_catalog import LiveCatalog
-from toolcrib.core.apps import AppChoices, AppInfo
+from toolcrib.core.apps import AppChoices, AppInfo, key_variable
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.drafts import toolkit_keys
 from toolcrib.core.errors import DefinitionError, Problem, UsageError
 from toolcrib.core.principal import Principal
 from toolcrib.core.toolkit import Toolkit, scoped
 from toolcrib.policy.identity import need_owner
-from toolcrib.workspace.apps import ReadyApp, all_apps, find_app
+from toolcrib.workspace.apps import ReadyApp, find_app, listed_apps
 from toolcrib.workspace.folder import Folder
 
 if TYPE_CHECKING:
@@ -27,14 +28,15 @@ class AppCases:
         self._parts, self._live = parts, live
 
     def search(self, words: str = "") -> list[AppInfo]:
-        """Those whose name or description holds every word or, if none does, whose tools do."""
-        apps, wanted = [app.info for app in all_apps().values()], words.lower().split()
+        """Those whose name or description holds every word or, if none does, whose category and tools do."""
+        apps, wanted = listed_apps(), words.lower().split()
 
         def holds(*texts: str) -> bool:
             return all(word in " ".join(texts).lower() for word in wanted)
 
-        named = [app for app in apps if holds(app.name, app.title, app.description, app.category)]
-        return named or [app for app in apps if holds(app.title, *app.tools, *app.descriptions.values())]
+        return [app for app in apps if holds(app.name, app.title, app.description)] or [
+            app for app in apps if holds(app.title, app.category, *app.tools, *app.descriptions.values())
+        ]
 
     def get(self, name: str) -> AppInfo:
         return find_app(name).info
@@ -67,6 +69,24 @@ class AppCases:
         after = self._live.get()
         changes = review(before, after) if copy.is_again else None
         return Added(app.info, after.toolkit(slug), app.renamed(app.info.first_call, slug), changes, warnings)
+
+    def add_with_key(self, principal: Principal, name: str, choices: AppChoices) -> str | None:
+        """To memory, with the key that the environment holds for it. Gives a warning, if there is one."""
+        from toolcrib.app.accounts import AccountCases
+        from toolcrib.publishing.adding import copy_of, files_for
+
+        need_owner(principal, "read a key from the environment")
+        app = find_app(name)
+        copy, variable = copy_of(app, app.name, choices, None), key_variable(app.name)
+        if not (key := os.environ.get(variable, "").strip()):
+            # The tools can still be listed, and each call then fails with the variable's name.
+            copy = copy._replace(own_keys={"secret": None, "headers": {"Authorization": f"${{{variable}}}"}})
+        self._hold(app.name, files_for(app, app.name, copy, None)[0])
+        if not key:
+            return f"{variable} is not set, so the calls of {app.name} will fail. {app.info.key_help}".strip()
+        return (
+            AccountCases(self._parts, self._live).connect(principal, app.name, key=key).account.status_reason
+        )
 
     def _write(
         self, principal: Principal, folder: Folder, files: Mapping[str, bytes], publish: bool

@@ -22,6 +22,7 @@ from toolcrib.core.http import Request
 from toolcrib.core.principal import Principal
 from toolcrib.core.toolkit import Toolkit
 from toolcrib.credentials.access import Access
+from toolcrib.credentials.checking import try_credential
 from toolcrib.people.keys import Keys
 from toolcrib.policy.identity import need_admin
 from toolcrib.sources.base import SOURCES
@@ -139,6 +140,15 @@ class DoctorCases(UseCases):
         if source.has_settings and access:
             examined = await source.examine(toolkit, access, self._live.root, deadline)
             return _Reached("Its server accepts the connection.", examined.warnings)
+        if toolkit.connect_check and access:
+            verdict = await try_credential(access, toolkit)
+            if verdict.is_refusal:
+                command = f"toolcrib connect {toolkit.slug}{' --key' * (not toolkit.uses_oauth)}"
+                advice = f"Replace its secret, or connect again: {command}"
+                raise CallError(f"The service refuses its credential. {verdict.fault} {advice}")
+            if verdict.fault:
+                return _Reached("", [f"Its credential could not be checked. {verdict.fault}"])
+            return _Reached("The service accepts it.")
         if toolkit.mcp and toolkit.mcp.command:
             program = toolkit.mcp.command[0]
             if "/" not in program and not shutil.which(program):

@@ -1,6 +1,5 @@
 """`apps` and `add`."""
 
-import os
 from typing import TYPE_CHECKING
 
 import click
@@ -8,7 +7,7 @@ import click
 from toolcrib.cli.accounts import variables_option
 from toolcrib.cli.output import counted, json_option, one_line, print_json, say, table, warn
 from toolcrib.cli.workspace import OWNER, Workspace
-from toolcrib.core.apps import AppChoices, AppInfo, key_variable
+from toolcrib.core.apps import AppChoices, AppInfo
 
 if TYPE_CHECKING:
     from toolcrib.publishing.adding import Added
@@ -26,13 +25,13 @@ def _describe(app: AppInfo) -> None:
         "With a key": app.key_help,
         "With --oauth": app.oauth_help,
         "With --base-url": app.self_hosted_help,
-        "The rest of the API": app.full_spec
-        and f"toolcrib import {app.full_spec} --name {app.name}_api --secret {app.name}",
     }
     for heading, text in notes.items():
         if text:
             say(f"\n{heading}: {text}")
     say(f"\nTo add it: toolcrib add {app.name}")
+    if app.import_commands:
+        say("\n  ".join(["To import the rest of its API beside it:", *app.import_commands]))
 
 
 @click.command()
@@ -128,12 +127,6 @@ def serve_from_memory(
     from toolcrib.core.principal import as_owner
 
     workspace.app = App(None)
-    for name in names:
-        added = workspace.app.apps.add(OWNER, name, None, choices)
-        variable = key_variable(slug := added.toolkit.slug)
-        if key := os.environ.get(variable, "").strip():
-            account = workspace.app.accounts.connect(as_owner("command", user), slug, key=key).account
-            if account.status_reason:
-                warn(account.status_reason)
-        else:
-            warn(f"{variable} is not set, so the calls of {slug} will fail. {added.app.key_help}".strip())
+    for name in dict.fromkeys(names):
+        if warning := workspace.app.apps.add_with_key(as_owner("command", user), name, choices):
+            warn(warning)

@@ -17,7 +17,7 @@ class AppInfo(Struct, frozen=True, kw_only=True):
     oauth_help: str  # empty where it has no OAuth
     self_hosted_help: str
     first_call: str
-    full_spec: str
+    import_commands: list[str]  # which import the vendor's whole spec beside it
     checked_against: str
 
 

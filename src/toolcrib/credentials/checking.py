@@ -1,7 +1,7 @@
-"""Trying a new credential with the one harmless request that its toolkit names."""
+"""Trying a credential with the one harmless request that its toolkit names."""
 
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -14,6 +14,7 @@ from toolcrib.core.http import Request
 from toolcrib.core.media import JSON
 from toolcrib.core.principal import as_owner
 from toolcrib.core.toolkit import Toolkit
+from toolcrib.core.variables import with_values
 from toolcrib.credentials.access import Access
 from toolcrib.credentials.credential import Credential
 from toolcrib.shaping.exchanges import upstream_failure
@@ -36,36 +37,49 @@ def _request(toolkit: Toolkit) -> Request:
     return Request(method, url, {"Accept": JSON, "Content-Type": JSON}, msgspec.json.encode(body))
 
 
+class Verdict(NamedTuple):
+    """A fault that is no refusal means that the service could not say."""
+
+    fault: str = ""
+    is_refusal: bool = False
+    status: int = 0
+
+
+async def try_credential(access: Access, toolkit: Toolkit, *, renews: bool = True) -> Verdict:
+    """Raises a CallError where no reply comes."""
+    check, deadline = toolkit.connect_check, time.monotonic() + CHECK_SECONDS
+    reply = await access.send(
+        _request(toolkit), deadline=deadline, repeatable=False, max_bytes=1 << 20, renews=renews
+    )
+    reply, failure = masked_reply(reply, access.masker), None
+    if not reply.ok and reply.status != check.get("status"):
+        failure = upstream_failure(reply, error_from=check.get("error_from"))
+    elif reply.ok and check.get("fails_when"):
+        failure = failure_in(read_reply(reply), reply.status, check["fails_when"], check.get("error_from"))
+    if failure is None:
+        return Verdict()
+    return Verdict(f"{str(failure).rstrip('.')}.", reply.ok or reply.status in _REFUSALS, reply.status)
+
+
 async def check_credential(
     resolver: "CredentialResolver", toolkit: Toolkit, credential: Credential, values: Values, *, is_key: bool
 ) -> str | None:
     """Raises a UsageError where the service refuses it. Gives a warning where the service could not say."""
-    if not (check := toolkit.connect_check):
+    if not toolkit.connect_check:
         return None
-    call, request = Call(principal=as_owner(), slug=""), _request(toolkit)
+    call = Call(principal=as_owner(), slug="")
     try:
         own = replace(credential, variables=values).beside(await resolver.further(toolkit, call))
-        access = Access(resolver, toolkit, call, own)
-        deadline = time.monotonic() + CHECK_SECONDS
-        reply = await access.send(
-            request, deadline=deadline, repeatable=False, max_bytes=1 << 20, renews=False
-        )
+        verdict = await try_credential(Access(resolver, toolkit, call, own), toolkit, renews=False)
     except CallError as error:
-        return f"The credential is stored, but could not be checked. {error}"
-    reply, failure = masked_reply(reply, access.masker), None
-    if reply.status == check.get("status"):
-        return None
-    if not reply.ok:
-        failure = upstream_failure(reply, error_from=check.get("error_from"))
-        if reply.status not in _REFUSALS:
-            return f"The credential is stored, but could not be checked. {failure}"
-    elif check.get("fails_when"):
-        failure = failure_in(read_reply(reply), reply.status, check["fails_when"], check.get("error_from"))
-    if failure is None:
-        return None
-    advice = "Check the toolkit's address." if reply.status == 404 else key_help(toolkit) * is_key
-    name, said = toolkit.name or toolkit.slug, str(failure).rstrip(".")
+        verdict = Verdict(str(error))
+    if not verdict.is_refusal:
+        return (
+            f"The credential is stored, but could not be checked. {verdict.fault}" if verdict.fault else None
+        )
+    request = _request(toolkit)
+    advice = "Check the toolkit's address." if verdict.status == 404 else key_help(toolkit) * is_key
     raise UsageError(
-        f"{name} did not accept the credential at {request.method} {request.url}, so it was not stored. "
-        f"{said}. {advice}".strip()
+        f"{toolkit.name or toolkit.slug} did not accept the credential at {request.method} "
+        f"{with_values(request.url, values)}, so it was not stored. {verdict.fault} {advice}".strip()
     )

@@ -1,5 +1,6 @@
 """The ready apps, ours and other packages', and the tool file that adding one makes."""
 
+import logging
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -11,15 +12,17 @@ from urllib.parse import urlsplit
 from pydantic import BeforeValidator
 
 from toolcrib.core.apps import AppChoices, AppInfo
-from toolcrib.core.documents import parse_document
-from toolcrib.core.errors import NotFoundError, UsageError, did_you_mean
+from toolcrib.core.auth_schemes import set_command
+from toolcrib.core.documents import decode_text, parse_document
+from toolcrib.core.errors import DefinitionError, NotFoundError, UsageError, did_you_mean
 from toolcrib.core.keys import FileKeys, Text, as_map, key
 from toolcrib.core.patches import merged
 from toolcrib.core.plugins import Registry
 from toolcrib.core.tool import Json
+from toolcrib.core.toolkit import OWN_SCHEME, Toolkit
 from toolcrib.core.variables import VARIABLE, checked_values, head_of
 from toolcrib.openapi.names import slug_prefix
-from toolcrib.workspace.credential_keys import variables_in
+from toolcrib.workspace.credential_keys import key_scheme, variables_in
 from toolcrib.workspace.formats import Values
 from toolcrib.workspace.locations import FileLocation, checked
 from toolcrib.workspace.writing import as_yaml
@@ -49,23 +52,34 @@ class AppFile(FileKeys):
     checked_against: Text = key("What its tools were checked against.", "")
 
 
+class _Definitions(FileKeys):
+    tools: dict[str, Json] = key("Tools, by slug.", ..., min_length=1)
+    triggers: dict[str, Json] | None = key("Triggers, by slug.")
+
+
 @dataclass(frozen=True)
 class ReadyApp:
     name: str
     folder: Path
 
-    def _parsed(self, file: str) -> Any:
-        return parse_document((self.folder / file).read_bytes(), f"{self.name}/{file}")
+    def _read(self, file: str) -> bytes:
+        try:
+            return (self.folder / file).read_bytes()
+        except OSError as error:
+            raise FileLocation(f"{self.name}/{file}").error(f"cannot be read: {error.strerror}") from None
 
     @cached_property
     def manifest(self) -> AppFile:
-        return checked(AppFile, self._parsed(MANIFEST), FileLocation(f"{self.name}/{MANIFEST}"))
+        name = f"{self.name}/{MANIFEST}"
+        return checked(AppFile, parse_document(self._read(MANIFEST), name), FileLocation(name))
 
     @cached_property
     def definitions(self) -> Json:
-        """`tools` and `triggers`."""
-        found: Json = self._parsed(TOOLS)
-        return found
+        """`tools` and `triggers`. Their keys are checked when the app is added."""
+        name = f"{self.name}/{TOOLS}"
+        found: Json = parse_document(self._read(TOOLS), name)
+        checked(_Definitions, found, FileLocation(name))
+        return {part: each or {} for part, each in found.items()}
 
     @property
     def needs_oauth(self) -> bool:
@@ -98,9 +112,20 @@ class ReadyApp:
             oauth_help=manifest.oauth.help if manifest.oauth else "",
             self_hosted_help=manifest.self_hosted.help if manifest.self_hosted else "",
             first_call=manifest.first_call,
-            full_spec=manifest.full_spec,
+            import_commands=self._import_commands(),
             checked_against=manifest.checked_against,
         )
+
+    def _import_commands(self) -> list[str]:
+        """The import is a toolkit of its own, since a spec's paths and scopes differ from the app's."""
+        if not self.manifest.full_spec:
+            return []
+        name, keys = f"{self.name}_api", dict[str, Any](self.manifest.toolkit).get("api_key")
+        command = f"toolcrib import {self.manifest.full_spec} --name {name}"
+        if keys is None:
+            return [command]
+        storing = set_command(Toolkit(slug=name, security_schemes={OWN_SCHEME: key_scheme(keys)}))
+        return [storing, f"{command} --secret {name}"]
 
     def renamed(self, text: str, slug: str) -> str:
         """With the slugs of its tools and triggers as a toolkit of this name has them."""
@@ -132,11 +157,14 @@ class ReadyApp:
         toolkit = _with_values(toolkit, choices.variables)
         record: Json = {"name": self.name, "base_url": choices.base_url, "variables": choices.variables}
         record = {name: value for name, value in (record | {"oauth": choices.oauth}).items() if value}
-        text = (
-            (self.folder / TOOLS).read_text("utf-8")
-            if definitions == self.definitions
-            else as_yaml(definitions)
-        )
+        text = decode_text(self._read(TOOLS), TOOLS)
+        # Any other form of the file, such as JSON or one with `---`, could not follow the toolkit's lines.
+        if (
+            definitions != self.definitions
+            or not re.match(r"(\s*#.*\n)*tools:\s*\n", text)
+            or "\n..." in text
+        ):
+            text = as_yaml(definitions)
         for origin in further:  # so that no request goes past the address that was given
             text = text.replace(f" {origin}/", f" {head_of(choices.base_url or '')}/")
         return as_yaml({"app": record, "toolkits": {slug: toolkit}}) + self.renamed(text, slug)
@@ -153,8 +181,8 @@ def _head(url: str) -> str:
 
 def _moved(toolkit: Json, base_url: str, *, with_provider: bool) -> Json:
     """A bare origin keeps the app's path. A server of one's own is its own OAuth provider."""
-    old, origin = _head(toolkit["base_url"]), head_of(base_url)
-    path = toolkit["base_url"][len(old) :]
+    old, origin = _head(toolkit.get("base_url", "")), head_of(base_url)
+    path = toolkit.get("base_url", "")[len(old) :]
     site = base_url.removesuffix(path) if path and base_url.endswith(path) else origin
     options = {
         name: site + url[len(_head(url)) :]
@@ -187,14 +215,27 @@ def _ours() -> dict[str, ReadyApp]:
 def all_apps() -> dict[str, ReadyApp]:
     """No package can replace one of ours."""
     others = {
-        name: ReadyApp(name, Path(next(iter(module.__path__)))) for name, module in _PACKAGES.all.items()
+        name: ReadyApp(name, Path(next(iter(module.__path__))))
+        for name, module in _PACKAGES.all.items()
+        if hasattr(module, "__path__")
     }
     return dict(sorted((others | _ours()).items()))
 
 
+def listed_apps() -> list[AppInfo]:
+    """A fault in one package's app hides no other."""
+    listed = []
+    for app in all_apps().values():
+        try:
+            listed.append(app.info)
+        except DefinitionError as error:
+            logging.getLogger("toolcrib").warning("The app %s is left out. %s", app.name, error)
+    return listed
+
+
 def find_app(name: str) -> ReadyApp:
     def plain(text: str) -> str:
-        return re.sub(r"[\W_]", "", text).lower()
+        return re.sub(r"[ _-]", "", text).lower()
 
     apps = _ours() if name in _ours() else all_apps()
     for app in (app for app in apps.values() if plain(app.name) == plain(name)):

@@ -206,6 +206,13 @@ def with_triggers(toolkit: Toolkit, declarations: list[Declared], found: Declara
         with found.collecting(declared.slug):
             with blaming(declared):
                 trigger = _build(declared, toolkit)
+                if off := [
+                    call.tool for call in trigger.calls.values() if call.tool.lower() in toolkit.disabled
+                ]:
+                    if not declared.is_app:  # whoever switches off an app's tool need not know its triggers
+                        message = f"{trigger.slug} is switched off, since its tool {off[0]} is."
+                        found.warnings.append(declared.location.problem(message))
+                    continue
                 for key, call in trigger.calls.items():
                     if call.tool.lower() in tools or not found.excuses(call.tool):
                         _check_call(trigger, key, call, tools)

@@ -266,7 +266,13 @@ def spec_for(toolkit, seen):
     return spec_of("google_drive" if seen.path.startswith("/drive/") else toolkit)
 
 
-def github_example(spec, seen):
-    """GitHub's own example of the reply, or None."""
-    examples = next((each["examples"] for each in spec.replies(seen) if "examples" in each), {})
-    return next((spec.resolved(each)["value"] for each in examples.values()), None)
+def github_sizes(rig):
+    """For each tool whose reply GitHub's spec has an example of: the size of that, and of the result."""
+    spec, sizes = spec_of("github"), []
+    for tool in rig.tools("github"):
+        replies = spec.replies(rig.call(tool.slug, tool.args_fixture)[1])
+        for example in [each for reply in replies for each in reply.get("examples", {}).values()][:1]:
+            result = rig.call(tool.slug, tool.args_fixture, whole := spec.resolved(example)["value"])[0]
+            assert result.successful, result.error
+            sizes.append((len(json.dumps(whole)), len(json.dumps(result.data))))
+    return sizes

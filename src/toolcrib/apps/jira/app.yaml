@@ -58,6 +58,6 @@ self_hosted:
   triggers:
     JIRA_ISSUE_CREATED: {poll: {arguments: {cursor: null, offset: '{{ offset }}'}, next_page: null}}
     JIRA_ISSUE_UPDATED: {poll: {arguments: {cursor: null, offset: '{{ offset }}'}, next_page: null}}
-full_spec: https://developer.atlassian.com/cloud/jira/platform/swagger.v3.json
+full_spec: https://developer.atlassian.com/cloud/jira/platform/swagger.v3.json --base-url https://YOUR_SITE.atlassian.net
 checked_against: The requests of the `jira` package. The Data Center edition also against a community spec of Jira
   7.6.

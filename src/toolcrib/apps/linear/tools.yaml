@@ -274,7 +274,7 @@ tools:
       - {name: cycle_id, description: The id of its cycle.}
       - {name: parent_id, description: The id of its parent issue.}
       - {name: due_date, description: 'The due date, as in 2026-01-31.'}
-    fails_when: data.issueCreate.success == `false`
+    fails_when: issueCreate.success == `false`
     mapping: 'issueCreate.issue.{id: identifier, title: title, state: state.name, priority: priorityLabel, assignee: assignee.name,
       updated_at: updatedAt, url: url}'
     destructive: false
@@ -334,7 +334,7 @@ tools:
       - {name: cycle_id, description: The id of its cycle.}
       - {name: parent_id, description: The id of its parent issue.}
       - {name: due_date, description: 'The due date, as in 2026-01-31.'}
-    fails_when: data.issueUpdate.success == `false`
+    fails_when: issueUpdate.success == `false`
     mapping: 'issueUpdate.issue.{id: identifier, title: title, state: state.name, priority: priorityLabel, assignee: assignee.name,
       updated_at: updatedAt, url: url}'
     destructive: true
@@ -361,7 +361,7 @@ tools:
     parameters:
       - {name: id, description: "The issue's identifier, such as WEB-7, or its id."}
       - {name: body, description: 'The comment, in Markdown.'}
-    fails_when: data.commentCreate.success == `false`
+    fails_when: commentCreate.success == `false`
     mapping: commentCreate.comment
     destructive: false
     scopes: [write]
@@ -378,7 +378,7 @@ tools:
       }
     parameters:
       - {name: id, description: "The issue's identifier, such as WEB-7, or its id."}
-    fails_when: data.issueArchive.success == `false`
+    fails_when: issueArchive.success == `false`
     mapping: 'issueArchive.{archived: success}'
     destructive: true
     scopes: [write]
@@ -509,7 +509,7 @@ tools:
       - {name: team_id, description: "The team's id, from listing teams."}
       - {name: name, description: The project's name.}
       - {name: summary, description: One sentence about the project.}
-    fails_when: data.projectCreate.success == `false`
+    fails_when: projectCreate.success == `false`
     mapping: projectCreate.project
     destructive: false
     scopes: [write]

@@ -22,5 +22,5 @@ toolkit:
 first_call: ZENDESK_GET_CURRENT_USER
 oauth:
   help: Add an OAuth client in the Admin Center, under Apps and integrations. Its identifier is the client ID.
-full_spec: https://developer.zendesk.com/zendesk/oas.yaml
+full_spec: https://developer.zendesk.com/zendesk/oas.yaml --base-url https://YOUR_SUBDOMAIN.zendesk.com
 checked_against: The requests and models of `zenpy`
