@@ -1,5 +1,7 @@
 """A server under the path /tools/ of a real nginx, which serves HTTPS with the manual's own directives."""
 
+import hmac
+import json
 import re
 import ssl
 from types import SimpleNamespace
@@ -23,6 +25,11 @@ toolkits:
 tools:
   ping: {toolkit: shop, description: Ping., api: GET /ping}
   mine: {toolkit: own, description: Mine., api: GET /mine}
+triggers:
+  rang:
+    toolkit: shop
+    description: The bell rang.
+    webhook: {verify: {header: X-Signature, signed: "{url}{body}"}}
 """
 
 
@@ -109,6 +116,23 @@ def test_rest_and_an_oauth_callback(site):
     assert site.api.seen[-1].headers["authorization"] == "Bearer a-long-token"
     checked = site.server.command("doctor", "--public-url", site.url).stdout
     assert f"ok       public URL: {site.url}" in checked
+
+
+def test_a_webhook_is_signed_with_its_public_url_and_its_event_is_streamed(site):
+    enabled = json.loads(site.server.command("trigger", "enable", "rang", "--json").stdout)
+    url, body = enabled["url"], '{"times": 2}'
+    assert url == site.url + enabled["path"]
+    signature = hmac.new(enabled["secret"].encode(), (url + body).encode(), "sha256").hexdigest()
+    with (
+        httpx2.Client(verify=site.trust, trust_env=False, timeout=30) as http,
+        http.stream(
+            "GET", f"{site.url}/api/v3.1/events/stream", headers={"x-api-key": site.server.key("listener")}
+        ) as stream,
+    ):
+        sent = [http.post(url, content=body, headers={"X-Signature": each}) for each in ("00", signature)]
+        assert [reply.status_code for reply in sent] == [401, 200]
+        line = next(line for line in stream.iter_lines() if line.startswith("data:"))
+    assert json.loads(line.removeprefix("data:"))["data"] == {"times": 2}
 
 
 def test_an_mcp_client_signs_in_knowing_only_the_url(site):

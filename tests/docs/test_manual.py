@@ -125,3 +125,19 @@ def test_each_promise_names_tests_that_exist():
 def test_the_generated_files_are_current():
     for path, content in generated().items():
         assert (ROOT / path).read_text(encoding="utf-8") == content, "Run scripts/generate.py."
+
+
+def test_the_overview_lists_every_page():
+    listed = set(re.findall(r"\]\(([\w-]+\.md)", (ROOT / "docs/README.md").read_text(encoding="utf-8")))
+    assert {page.name for page in (ROOT / "docs").glob("*.md")} - listed == {"README.md"}
+
+
+def test_the_site_builds_without_a_warning_and_loads_nothing_from_elsewhere(tmp_path):
+    command = [sys.executable, "-m", "mkdocs", "build", "--site-dir", tmp_path]
+    built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert built.returncode == 0 and "WARNING" not in built.stderr, built.stderr
+    pages = {page.name: page.read_text(encoding="utf-8") for page in tmp_path.glob("*.html")}
+    assert "start.html" in pages
+    for name, html in pages.items():
+        assert not re.search(r'<(?:script|link|img)[^>]+(?:src|href)="(?:https?:)?//', html), name
+        assert not re.search(r"<p>\|", html), f"A table of {name} is shown as text."

@@ -93,6 +93,17 @@ def test_a_caller_may_give_the_hidden_arguments_or_leave_them_out(chat, upstream
             assert [seen.query for seen in upstream.seen] == [{"format": "json", "text": "hi"}, whole]
 
 
+def test_the_first_sdk_is_sent_every_argument_since_it_validates_by_the_schema(chat):
+    with running_server(chat.root) as server:
+        rest = server.rest()
+        shown, for_first_sdk = (
+            rest.get("/tools/CHAT_POST_MESSAGE", headers=headers).json()["input_parameters"]
+            for headers in ({}, {"user-agent": "toolcrib/1.0.0"})
+        )
+    assert list(shown["properties"]) == ["text"]
+    assert set(for_first_sdk["properties"]) == {"token", "format", "text"}
+
+
 @pytest.mark.anyio
 async def test_check_reports_long_names_and_an_agent_serves_short_ones(chat, upstream):
     slug = "CHAT_LIST_EVERY_OPEN_INVITATION_OF_AN_ORGANIZATION_TEAM_BY_ROLE"
