@@ -51,7 +51,7 @@ def on_postgres(postgres):
 def with_account(database, folder):
     stored = Secrets(database, Vault(database, folder / "secret.key"))
     account = Accounts(stored).connect(Toolkit(slug="shop", oauth="app"), "ann", OAuthGrant("app", None))
-    Tokens(stored).put(account, SPENT)
+    Tokens(stored).keep(account.id, SPENT)
     return stored, account
 
 

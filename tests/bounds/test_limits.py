@@ -250,7 +250,8 @@ def waiting_replies(size):
     token = HOLD.set(hold := Hold(Budget(), "a"))
     hold.note_spooled(size)
     try:
-        Limits(None, {}).enter(Toolkit(slug="shop"), 1)
+        (limits := Limits(None)).bound_calls()
+        limits.enter(Toolkit(slug="shop"), 1)
     finally:
         HOLD.reset(token)
 

@@ -59,7 +59,7 @@ def publish(run, rest):
 
 def left_over_account(rest, publish):
     publish(OLD, per_user=True)
-    account = Account(SHOP.id, "user-1", "own", id=rest.connect_account("shop", "user-1", "own", None))
+    account = Account(SHOP.id, "user-1", "own", id=rest.connect_account("shop", "user-1", "own", None, None))
     rest.delete_toolkit(SHOP)
     return account
 

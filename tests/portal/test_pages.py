@@ -99,7 +99,7 @@ def fill(server, upstream, text):
     paths.append("/agents/buyer/evals")
     paths += with_events(admin, upstream, text)
     paths += [f"/new/{thing}" for thing in ("toolkit", "agent", "secret")] + ["/secrets/shop"]
-    listings = "toolkits agents secrets activity approvals accounts clients password members audit"
+    listings = "toolkits agents secrets activity approvals accounts clients password members audit doctor"
     return admin, paths + [f"/{name}" for name in listings.split()]
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support.earlier_store import copy_to_postgres
 from support.server import running_server
 from surface import surface
 from toolcrib import Toolcrib
@@ -27,15 +28,29 @@ def test_this_release_has_its_sample():
     assert RELEASE in [sample.name for sample in STORED]
 
 
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store_kind(request):
+    return request.param
+
+
 @pytest.fixture(params=STORED, ids=lambda sample: sample.name)
-def facts(request, workspace, upstream):
+def facts(request, store_kind, workspace, upstream, monkeypatch):
     """Opens the sample in `workspace`, with the upstream as its shop."""
     shutil.copytree(request.param / "workspace", workspace.root, dirs_exist_ok=True)
     shutil.copytree(request.param / "state", workspace.root / ".toolcrib")
     (workspace.root / ".toolcrib/secret.key").chmod(0o600)
     for toolkit in (workspace.root / "tools").rglob("*.yaml"):
         toolkit.write_text(toolkit.read_text().replace(CLOSED, upstream.url))
-    return json.loads((request.param / "facts.json").read_text())
+    env = {}
+    if store_kind == "postgresql":
+        url, file = request.getfixturevalue("postgres").new_database(), workspace.root / ".toolcrib/store.db"
+        copy_to_postgres(file, url)
+        file.unlink()
+        keys = "a-new-key-to-rotate-to," + file.with_name("secret.key").read_text()
+        env = {"TOOLCRIB_DATABASE_URL": url, "TOOLCRIB_SECRET_KEY": keys}
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    return json.loads((request.param / "facts.json").read_text()) | {"env": env}
 
 
 def test_its_files_keep_their_versions_and_recordings(facts, workspace):
@@ -59,7 +74,7 @@ def test_its_secrets_versions_approvals_and_log_open(facts, workspace, upstream)
 
 
 def test_its_keys_members_and_portal_documents_open(facts, workspace):
-    with running_server(workspace.root) as server:
+    with running_server(workspace.root, env=facts["env"]) as server:
         rest = server.rest(facts["key"])
         assert {tool["slug"] for tool in rest.get("/tools").json()["items"]} == {"price_with_tax", "ping"}
         assert rest.post("/tools/execute/price_with_tax", json={"arguments": {"net": 1}}).json()["successful"]

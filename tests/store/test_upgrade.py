@@ -3,10 +3,9 @@
 import json
 
 import pytest
-from alembic import command
-from alembic.config import Config
-from sqlalchemy import MetaData, create_engine, select
+from sqlalchemy import select
 
+from support.earlier_store import store_at
 from toolcrib.core.records import Signature
 from toolcrib.store.approvals import Approvals
 from toolcrib.store.catalogs import Catalogs
@@ -53,19 +52,13 @@ ROWS = {
 
 @pytest.fixture
 def upgraded(database_url):
-    config, engine = Config(), create_engine(database_url.replace("postgresql:", "postgresql+psycopg:"))
-    config.set_main_option("script_location", "toolcrib.store:migrations")
-    with engine.begin() as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, "0004")
-        (earlier := MetaData()).reflect(connection)
-        for table, rows in ((earlier.tables[name], rows) for name, rows in ROWS.items()):
+    with store_at(database_url, "0004") as (connection, tables):
+        for table, rows in ((tables[name], rows) for name, rows in ROWS.items()):
             needed = {
                 c.name: FILLERS[c.type.python_type] for c in table.c if not (c.nullable or c.primary_key)
             }
             for row in rows:
                 connection.execute(table.insert().values(needed | row))
-    engine.dispose()
     yield (database := Database(database_url))
     database.close()
 

@@ -131,9 +131,10 @@ class App:
         observe: Callable[[CallRecord], None],
     ) -> dict[str, Places]:
         """For a server, before its first call. Gives each toolkit's calls in flight, which are bounded from now on."""
-        self._parts.connect_link, self._parts.in_flight = connect_link, {}
+        pipeline = self._parts.pipeline
+        pipeline.connect_link = connect_link
         self._parts.observers.append(observe)
-        return self._parts.in_flight
+        return pipeline.limits.bound_calls()
 
     def register(self, definition: Any, function: Callable[..., Any] | None, keys: Json) -> Tool:
         return self._live.register(definition, function, keys)

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from toolcrib.capacity.shares import Places
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.log_records import CallRecord
 from toolcrib.core.principal import Principal
@@ -67,9 +66,6 @@ class Components:
         self.http = HttpClient(lambda: catalog().settings, root)
         self.directory = Directory(lambda: self.published, lambda: self.expiring, root)
         self.functions: dict[str, Callable[..., Any]] = {}  # from `register`, by reference
-        # A server sets these three before its first call.
-        self.connect_link: Callable[[Principal, Toolkit], Awaitable[str | None]] = _no_link
-        self.in_flight: dict[str, Places] | None = None
         self.observers: list[Callable[[CallRecord], None]] = []
 
     def has(self, part: str) -> bool:
@@ -160,7 +156,7 @@ class Components:
             functions=self.functions,
             directory=self.directory,
             principals=self.principals,
-            limits=Limits(self.database, self.in_flight),
+            limits=Limits(self.database),
             resolver=self.resolver,
             approvals=ApprovalStep(
                 approvals, self.principals, ApprovalWebhook(approvals, self.vault), self.http
@@ -168,7 +164,7 @@ class Components:
             kept=KeptResults(self.expiring),
             paused_runs=PausedRuns(self.expiring, self.vault.sign),
             recorder=Recorder(self.log, self.observers, is_on_disk=self.root is not None),
-            connect_link=self.connect_link,
+            connect_link=_no_link,
             wait_for_event=self._wait_for_event,
         )
 

@@ -15,9 +15,14 @@ from toolcrib.store.rates import admit, bucket_of, give_back
 
 
 class Limits:
-    def __init__(self, database: Database, in_flight: dict[str, Places] | None) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
-        self._in_flight = in_flight  # by toolkit; None where calls are not bounded
+        self._in_flight: dict[str, Places] | None = None  # by toolkit; None where calls are not bounded
+
+    def bound_calls(self) -> dict[str, Places]:
+        """Only a server bounds them, since a program's calls are all its own."""
+        self._in_flight = {}
+        return self._in_flight
 
     def enter(self, toolkit: Toolkit, most: int) -> None:
         """A call beyond the bound is refused at once. A queue would only move the wait to where nobody sees it."""
