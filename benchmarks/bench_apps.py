@@ -19,7 +19,7 @@ def misses(crib, requests):
     """For each request, None if a right tool comes first, and otherwise the one that does."""
     for app, labels in requests.items():
         for request, names in labels.items():
-            right = {f"{app.upper()}_{name}" for name in ([names] if isinstance(names, str) else names)}
+            right = {f"{app.upper()}_{name}" for name in names.split()}
             assert all(crib.get_tool(slug) for slug in right)
             first = crib.search_tools(request, limit=1)[0].slug
             yield None if first in right else f"{request}: {first}"

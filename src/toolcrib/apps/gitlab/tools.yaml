@@ -258,7 +258,7 @@ tools:
     args_fixture: {project: acme/site, iid: 8}
 
   GITLAB_ACCEPT_MERGE_REQUEST:
-    name: Accept merge request
+    name: Merge a merge request
     description: Merge a merge request into its target branch.
     keywords: [MR]
     api: PUT /projects/{project}/merge_requests/{iid}/merge

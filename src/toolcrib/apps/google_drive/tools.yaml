@@ -204,7 +204,7 @@ tools:
 
   GOOGLE_DRIVE_TRASH_FILE:
     name: Trash file
-    description: Move a file or a folder to the trash.
+    description: Delete a file or a folder, by moving it to the trash.
     keywords: [delete]
     api: PATCH /drive/v3/files/{file_id}?supportsAllDrives=true&fields=id,trashed
     parameters:

@@ -61,6 +61,7 @@ tools:
   GOOGLE_SHEETS_APPEND_ROWS:
     name: Append rows
     description: Add rows below the last row of a table.
+    keywords: [add a row, insert]
     api: POST /spreadsheets/{spreadsheet_id}/values/{range}:append?insertDataOption=INSERT_ROWS
     parameters:
       - {name: spreadsheet_id, required: true, description: "The spreadsheet's id: the part of its URL after /d/."}

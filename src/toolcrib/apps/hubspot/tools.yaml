@@ -133,6 +133,7 @@ tools:
   HUBSPOT_SEARCH_DEALS:
     name: Search deals
     description: Find or list deals by name, stage or owner, newest first.
+    keywords: [list open deals]
     api: POST /crm/v3/objects/deals/search
     parameters:
       - {name: query, description: 'Words to look for. Without them, the newest are listed.'}
@@ -277,6 +278,7 @@ tools:
   HUBSPOT_ASSOCIATE_RECORDS:
     name: Associate records
     description: Link two records, such as a contact and its company.
+    keywords: [link, attach]
     api: PUT /crm/v4/objects/{kind}/{id}/associations/default/{to_kind}/{to_id}
     parameters:
       - {name: kind, type: string, enum: [contacts, companies, deals], required: true, description: The kind of record.}

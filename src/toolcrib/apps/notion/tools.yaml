@@ -73,6 +73,7 @@ tools:
   NOTION_APPEND_TO_PAGE:
     name: Append to page
     description: Add text to the end of a page.
+    keywords: [add text]
     api: PATCH /pages/{page_id}/markdown
     parameters:
       - {name: page_id, required: true, description: The page's id.}

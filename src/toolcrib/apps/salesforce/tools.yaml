@@ -90,6 +90,7 @@ tools:
   SALESFORCE_UPDATE_RECORD:
     name: Update record
     description: Change fields of any record, such as the stage of an opportunity or the status of a lead or case.
+    keywords: [update an opportunity, contact, account]
     api: PATCH /sobjects/{object}/{id}
     parameters:
       - {name: object, required: true, description: "The object's API name, such as Account, Contact, Opportunity or Invoice__c."}
