@@ -23,6 +23,7 @@ def test_a_secret_that_is_kept_elsewhere_is_read_when_it_is_needed(
     workspace, upstream, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("toolcrib.store.recent.FRESH_SECONDS", 0)
+    monkeypatch.setattr("toolcrib.credentials.backends.LOCAL_SECONDS", 0)
     (file := tmp_path / "token").write_text("the-first-token\r\n")
     upstream.on("GET /me", lambda seen: {"echo": seen.headers["authorization"]})
     workspace.write({"tools/shop.yaml": {"toolkits": {"shop": {"base_url": upstream.url, "secret": "shop"}}}})

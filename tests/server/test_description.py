@@ -34,6 +34,9 @@ def test_schemathesis_finds_no_server_error(tmp_path, upstream):
         for operation in (operation for path in description["paths"].values() for operation in path.values()):
             for parameter in operation.get("parameters", ()):
                 parameter["schema"]["examples"] = examples.get(parameter["name"], [])
+                if parameter["name"] == "wait":
+                    parameter["schema"]["maximum"] = 0.1
+        del description["paths"]["/events/stream"]  # it never ends
         (tmp_path / "openapi.json").write_text(json.dumps(description))
         flags = [
             "--url",

@@ -30,7 +30,10 @@ def test_spans_logs_and_metrics(tmp_path, upstream):
         rest.post("/tools/execute/invented")
         families = text_string_to_metric_families(rest.get(f"{server.url}/metrics").text)
         samples = [
-            sample for family in families for sample in family.samples if sample.name.endswith("_count")
+            sample
+            for family in families
+            for sample in family.samples
+            if sample.name == "toolcrib_call_duration_seconds_count"
         ]
         assert {(sample.labels["toolkit"], sample.labels["outcome"], sample.value) for sample in samples} == {
             *(("depot", "ok", 1), ("depot", "upstream_error", 1), ("", "unknown_tool", 1))

@@ -175,11 +175,15 @@ async def read_source(
     return await load(with_credential=True)
 
 
-def refuse_emptiness(source: str, operations: Described) -> None:
-    if not (operations.toolkit.tools or operations.skipped):
-        advice = " A server may show its operations only to a credential: give --header, or --secret once it is set."
-        shown = source.partition("?")[0].rpartition("@")[2]
-        raise DefinitionError(Problem(f"describes no operation.{advice * is_absolute(source)}", shown))
+def _refuse_hidden_operations(source: str, description: Description, operations: Described) -> None:
+    """A file can be empty on purpose, and so can a spec that has only webhooks."""
+    is_empty = not (operations.toolkit.tools or operations.skipped or description.document.get("webhooks"))
+    if is_empty and is_absolute(source):
+        message = (
+            "describes no operation. Some servers show their operations only to a caller with a credential. "
+            "Pass --header, or set a secret and pass --secret."
+        )
+        raise DefinitionError(Problem(message, source.partition("?")[0].rpartition("@")[2]))
 
 
 def with_origins(keys: Json, operations: Described) -> Json:
@@ -267,7 +271,7 @@ async def import_description(
     finally:
         await http.close()
     operations = await asyncio.to_thread(operations_of, description, slug, {})
-    refuse_emptiness(source, operations)
+    _refuse_hidden_operations(source, description, operations)
     keys = with_origins(keys, operations)
     warnings = (
         await asyncio.to_thread(write_toolkit, folder, slug, keys, description, declared) if folder else []
