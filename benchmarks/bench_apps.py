@@ -5,24 +5,12 @@ import tempfile
 import time
 from pathlib import Path
 
-import yaml
-from harness import ENVIRONMENT, HERE, TOOLCRIB, Figure, medians
+from harness import ENVIRONMENT, TOOLCRIB, Figure, medians
 
 from support.apps.published import github_sizes
 from support.apps.rig import running
+from support.apps.searches import REQUESTS, first_place_rate
 from toolcrib import Toolcrib
-
-REQUESTS = yaml.safe_load((HERE / "requests_apps.yaml").read_text("utf-8"))
-
-
-def misses(crib, requests):
-    """For each request, None if a right tool comes first, and otherwise the one that does."""
-    for app, labels in requests.items():
-        for request, names in labels.items():
-            right = {f"{app.upper()}_{name}" for name in names.split()}
-            assert all(crib.get_tool(slug) for slug in right)
-            first = crib.search_tools(request, limit=1)[0].slug
-            yield None if first in right else f"{request}: {first}"
 
 
 def seconds(folder, *words):
@@ -40,16 +28,15 @@ def measure():
             for app in crib.list_apps():
                 crib.add_app(app.name)
             for name, requests in REQUESTS.items():
-                found = list(misses(crib, requests))
-                rate = 100 * found.count(None) / len(found)
-                yield Figure(f"right tool first, {len(found)} requests, {name}", rate, "%", at_least=90)
+                rate = first_place_rate(crib, requests, None)
+                yield Figure(f"right tool first, {name}", rate, "%", at_least=90)
         sides = {
             "add github, in an empty folder": (None, "add", "github"),
             "add github again, beside the 19 others": (folder, "add", "github"),
-            "--help, for comparison": (None, "--help"),
+            "init --example, for comparison": (None, "init", "--example"),
         }
         for name, taken in medians(seconds, sides).items():
-            yield Figure(name, taken, "s", at_most=2)
+            yield Figure(name, taken, "s", at_most=2 if name.startswith("add") else None)
     with tempfile.TemporaryDirectory() as folder, running(Path(folder)) as rig:
         sizes = github_sizes(rig)
     whole, trimmed = map(sum, zip(*sizes, strict=True))

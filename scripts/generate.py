@@ -55,21 +55,22 @@ def page(title, *parts):
     return "\n\n".join((f"# {title}", MARK, *parts)) + "\n"
 
 
-def app_list():
+def app_catalog():
     apps = [app.info for app in all_apps().values() if app.folder.parent == OURS]
+    heads = ("App", "Covers", "Tools", "Triggers", "Connects with", "Checked against", "Live service called")
 
     def row(app):
-        ways = " or ".join(["key"] * bool(app.key_help) + ["OAuth"] * bool(app.oauth_help))
+        ways = " or ".join(["Key"] * bool(app.key_help) + ["OAuth"] * bool(app.oauth_help))
         counts = str(len(app.tools)), str(len(app.triggers))
-        return f"`{app.name}`", app.description, *counts, ways, app.checked_against
+        return f"`{app.name}`", app.description, *counts, ways, app.checked_against, "No"
 
     return page(
-        "The list of apps",
-        "[Ready apps](apps.md) explains how to add one. `toolcrib apps NAME` lists an app's tools and triggers.",
-        "The tests call no live service. They check each tool against what the last column names.",
-        table(
-            ("App", "What it covers", "Tools", "Triggers", "Connects with", "Checked against"), map(row, apps)
-        ),
+        "App catalog",
+        "[Ready apps](apps.md) explains how to add an app. `toolcrib apps NAME` lists its tools and triggers, "
+        "and says how to get a credential.",
+        "Each tool is checked against what the table names. No test calls a vendor's live service. "
+        "[How the apps are checked](apps.md#how-the-apps-are-checked) says what that leaves open.",
+        table(heads, map(row, apps)),
     )
 
 
@@ -104,7 +105,7 @@ def generated():
             "Exit status: 0 done, 1 the call or check failed, 2 wrong use.",
             *(command_section(*pair) for pair in commands()),
         ),
-        "docs/app-catalog.md": app_list(),
+        "docs/app-catalog.md": app_catalog(),
         "docs/settings.md": page(
             "Settings and file keys",
             *(f"## {title}\n\n{keys_table(schema)}" for title, schema in sections.items()),

@@ -21,8 +21,10 @@ from support.apps.published import (
     vendor_packages,
 )
 from support.apps.rig import APPS, body_of, every_argument, fields_of
+from support.apps.searches import REQUESTS, first_place_rate
 from support.outside import program
 from support.server import environment
+from toolcrib.workspace.apps import all_apps
 
 # What the SDK sends and we do not, or the reverse, although the service takes both.
 SDK_HABITS = {
@@ -226,6 +228,8 @@ def test_the_judge_finds_a_wrong_request_and_a_wrong_mapping(rig):
 
 @pytest.mark.parametrize("toolkit", APPS)
 def test_hints_and_descriptions_fit_each_tool(rig, toolkit):
+    first = rig.crib.get_tool(APPS[toolkit].info.first_call)
+    assert first.read_only and not first.input_parameters.get("required")
     for tool in rig.tools(toolkit):
         verb = tool.slug.removeprefix(f"{toolkit.upper()}_").partition("_")[0]
         reads = verb in ("GET", "LIST", "SEARCH", "READ", "QUERY", "FIND", "DESCRIBE", "DOWNLOAD")
@@ -242,3 +246,16 @@ def test_hints_and_descriptions_fit_each_tool(rig, toolkit):
 def test_results_are_five_times_smaller_than_githubs_examples(rig):
     whole, trimmed = zip(*github_sizes(rig), strict=True)
     assert len(whole) > 20 and sum(whole) > 5 * sum(trimmed)
+
+
+@pytest.mark.parametrize("part", REQUESTS)
+def test_search_puts_the_right_tool_first(rig, part):
+    assert first_place_rate(rig.crib, REQUESTS[part], list(all_apps())) >= 90
+
+
+@pytest.mark.parametrize("provider", ["openai", "openai-responses", "anthropic", "gemini", "bedrock", "mcp"])
+def test_every_model_vendor_takes_every_tool_unchanged(rig, provider):
+    names, most = list(all_apps()), 5 if "openai" in provider else 20  # OpenAI takes 128 tools in a request
+    for start in range(0, len(names), most):
+        flags = (f"--toolkit={name}" for name in names[start : start + most])
+        assert " 0 of them changed" in rig.workspace.run("check", "--provider", provider, *flags).output

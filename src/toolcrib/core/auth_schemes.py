@@ -230,7 +230,7 @@ def connect_fields(toolkit: Toolkit, scheme: str) -> list[FormField]:
             key_help(toolkit) * is_hidden,
             control="secret" if is_hidden else "line",
             name=name,
-            required=name != "password",
+            required=name != "password" or toolkit.takes_key,
         )
         for name, label, is_hidden in SCHEME_FIELDS[scheme]
     ]

@@ -23,7 +23,7 @@ from toolcrib.core.toolkit import OWN_SCHEME, Toolkit
 from toolcrib.core.variables import VARIABLE, checked_values, head_of
 from toolcrib.openapi.names import slug_prefix
 from toolcrib.workspace.credential_keys import key_scheme, variables_in
-from toolcrib.workspace.formats import Values
+from toolcrib.workspace.formats import ToolkitKeys, Values
 from toolcrib.workspace.locations import FileLocation, checked
 from toolcrib.workspace.writing import as_yaml
 
@@ -71,7 +71,9 @@ class ReadyApp:
     @cached_property
     def manifest(self) -> AppFile:
         name = f"{self.name}/{MANIFEST}"
-        return checked(AppFile, parse_document(self._read(MANIFEST), name), FileLocation(name))
+        manifest = checked(AppFile, parse_document(self._read(MANIFEST), name), FileLocation(name))
+        checked(ToolkitKeys, manifest.toolkit, FileLocation(name).within("toolkit"))
+        return manifest
 
     @cached_property
     def definitions(self) -> Json:
@@ -95,20 +97,23 @@ class ReadyApp:
     def info(self) -> AppInfo:
         manifest, toolkit = self.manifest, dict[str, Any](self.manifest.toolkit)
         tools, triggers = (
-            {slug: keys.get("description", "") for slug, keys in self.definitions.get(part, {}).items()}
+            {
+                slug: str(keys.get("description") or "")
+                for slug, keys in self.definitions.get(part, {}).items()
+            }
             for part in ("tools", "triggers")
         )
         return AppInfo(
             name=self.name,
-            title=toolkit.get("name", self.name),
-            description=toolkit.get("description", ""),
+            title=str(toolkit.get("name") or self.name),
+            description=str(toolkit.get("description") or ""),
             category=manifest.category,
             tools=list(tools),
             triggers=list(triggers),
             descriptions=tools | triggers,
-            base_url=toolkit.get("base_url", ""),
+            base_url=toolkit.get("base_url") or "",
             variables={name: each.description for name, each in variables_in(toolkit).items()},
-            key_help=toolkit.get("api_key", {}).get("help", ""),
+            key_help=(toolkit.get("api_key") or {}).get("help") or "",
             oauth_help=manifest.oauth.help if manifest.oauth else "",
             self_hosted_help=manifest.self_hosted.help if manifest.self_hosted else "",
             first_call=manifest.first_call,

@@ -20,4 +20,4 @@ oauth:
 self_hosted:
   help: For GitHub Enterprise Server, give https://HOST/api/v3.
 full_spec: https://raw.githubusercontent.com/github/rest-api-description/main/descriptions/api.github.com/api.github.com.json
-checked_against: "GitHub's OpenAPI spec, in `@octokit/openapi`"
+checked_against: "GitHub's OpenAPI spec in `@octokit/openapi`, and the payloads in `@octokit/webhooks-examples`"

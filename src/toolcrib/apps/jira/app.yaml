@@ -59,5 +59,5 @@ self_hosted:
     JIRA_ISSUE_CREATED: {poll: {arguments: {cursor: null, offset: '{{ offset }}'}, next_page: null}}
     JIRA_ISSUE_UPDATED: {poll: {arguments: {cursor: null, offset: '{{ offset }}'}, next_page: null}}
 full_spec: https://developer.atlassian.com/cloud/jira/platform/swagger.v3.json --base-url https://YOUR_SITE.atlassian.net
-checked_against: The requests of the `jira` package. The Data Center edition also against a community spec of Jira
-  7.6.
+checked_against: The requests of the `jira` package, and for Data Center the paths and query parameters in a community
+  spec of Jira 7.6

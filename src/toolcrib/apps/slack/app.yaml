@@ -18,10 +18,11 @@ toolkit:
     pkce: false
     scope_separator: ','
     rename: {scope: user_scope}
+    token_path: authed_user.access_token
     rejected_when: "contains(['token_expired', 'token_revoked', 'invalid_auth'], error)"
 first_call: SLACK_GET_CURRENT_USER
 oauth:
   help: Create an app at https://api.slack.com/apps, and add a redirect URL under OAuth & Permissions. Slack wants an
-    https address, so connect through a server or give --redirect-uri.
+    https address, so connect through a server or give --redirect-uri. The tools then act as the person who signs in.
 full_spec: https://raw.githubusercontent.com/slackapi/slack-api-specs/master/web-api/slack_web_openapi_v2.json
 checked_against: "The requests of `slack-sdk`, and the replies in Slack's OpenAPI spec"
