@@ -99,6 +99,13 @@ def test_an_edit_of_the_copy_is_kept_aside(github):
     assert [path for path, text in github.files().items() if b"File a ticket" in text][0].endswith(".txt")  # noqa: RUF015
 
 
+def test_a_deleted_copy_is_restored(github, upstream):
+    before = github.files()
+    (github.root / "tools/github/app.yaml").unlink()
+    github.run("add", "github", "--base-url", upstream.url)
+    assert github.files() == before and github.crib().execute("GITHUB_GET_CURRENT_USER").successful
+
+
 def test_an_update_that_breaks_an_overlay_changes_no_file(github, upgrade):
     github.write({"tools/mine.yaml": OVERLAY}).run("sync")
     before = github.files()
@@ -229,6 +236,17 @@ def test_what_is_missing_is_named_with_the_command_that_supplies_it(workspace, u
     assert "--var account_sid=" in workspace.run("connect", "twilio", stdin="SK1:secret", status=2).output
     refused = workspace.run("connect", "twilio", "--var", "account_sid=AC1", stdin="secret", status=2)
     assert "SID:SECRET" in refused.output
+    served = command(
+        workspace.root,
+        "mcp",
+        "--app",
+        "twilio",
+        "--base-url",
+        upstream.url,
+        env={"TWILIO_TOKEN": "a:b"},
+        check=False,
+    )
+    assert "--var account_sid=" in served.stderr
     workspace.run("connect", "slack", stdin=KEY)
     upstream.on("GET /api/users.list", {"ok": False, "error": "missing_scope", "needed": "users:read"})
     said = workspace.run("call", "SLACK_LIST_USERS", status=1).output

@@ -57,6 +57,7 @@ _GRAPH_MODELS = (
 _TWILIO_MODELS = "*/__init__.py */local.py balance.py usage/record/__init__.py"
 # The files in which an SDK names the fields of replies. The other SDKs hand replies on as they come.
 MODELS = {
+    "airtable": ["pyairtable/models/*.py", "pyairtable/api/types.py", "pyairtable/api/api.py"],
     "hubspot": [f"hubspot/crm/{name}/models/*" for name in ("objects", "associations/v4", "[op]*s")],
     "outlook": [f"msgraph/generated/models/{name}.py" for name in _GRAPH_MODELS.split()],
     "twilio": [f"twilio/rest/api/v2010/account/{name}" for name in _TWILIO_MODELS.split()]
@@ -141,6 +142,8 @@ def against_models(rig, toolkit, tools):
             path for pattern in MODELS[toolkit] for path in vendor_packages().glob(pattern) if path.is_file()
         )
     words = {word for path in files for word in re.findall(r"[\w@]+(?:\.nextLink)?", path.read_text())}
+    if toolkit == "airtable":  # its models derive each name on the wire from their own
+        words |= {re.sub(r"_(.)", lambda part: part[1].upper(), word) for word in words}
     if toolkit == "twilio":  # a page keeps its items under the plural of the resource's name
         words |= {f"{path.name}s" for path in vendor_packages().glob("twilio/rest/api/v2010/account/*")}
         words |= {"usage_records", "available_phone_numbers"}
@@ -179,7 +182,7 @@ def against_a_real_server(rig, toolkit, tools):
 
 JUDGES = {
     **dict.fromkeys(SPECS, (against_spec,)),
-    **dict.fromkeys(("gitlab", "jira", "asana", "airtable", "salesforce"), (against_sdk,)),
+    **dict.fromkeys(("gitlab", "jira", "asana", "salesforce"), (against_sdk,)),
     **dict.fromkeys(MODELS, (against_sdk, against_models)),
     "slack": (against_spec, against_sdk),
     "notion": (against_spec, against_models),

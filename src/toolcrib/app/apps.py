@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from toolcrib.app.components import Components
 from toolcrib.app.live_catalog import LiveCatalog
+from toolcrib.core.account_values import untyped
 from toolcrib.core.apps import AppChoices, AppInfo, key_variable
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.drafts import toolkit_keys
@@ -45,15 +46,14 @@ class AppCases:
         self, principal: Principal, name: str, slug: str | None, choices: AppChoices, *, publish: bool = True
     ) -> "Added":
         """To the workspace's files or, with no workspace, to memory. If it fails, no file has changed."""
-        from toolcrib.publishing.adding import APP_FILE, Added, copy_of, files_for, refuse_taken
+        from toolcrib.publishing.adding import Added, copy_of, earlier_copy, files_for, refuse_taken
         from toolcrib.review.catalogs import review
 
         need_owner(principal, "add an app to files")
         app = find_app(name)
         slug, before = (slug or app.name).lower(), self._live.get()
         folder = Folder(self._live.workspace()) if self._live.root else None
-        path = f"tools/{slug}/{APP_FILE}"
-        copy = copy_of(app, slug, choices, folder.read(path) if folder and folder.exists(path) else None)
+        copy = copy_of(app, slug, choices, earlier_copy(app, slug, folder) if folder else None)
         if not copy.is_again:
             refuse_taken(app, slug, before)
             if folder and self._parts.store_exists and self._parts.published.store.generation():
@@ -84,6 +84,8 @@ class AppCases:
         self._hold(app.name, files_for(app, app.name, copy, None)[0])
         if not key:
             return f"{variable} is not set, so the calls of {app.name} will fail. {app.info.key_help}".strip()
+        for missing in untyped(self._live.get().toolkit(app.name), {}, by_oauth=False):
+            raise UsageError(f"{app.name} needs the variable {missing}. Give it: --var {missing}=VALUE")
         return (
             AccountCases(self._parts, self._live).connect(principal, app.name, key=key).account.status_reason
         )

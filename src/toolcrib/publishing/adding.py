@@ -62,6 +62,20 @@ def record_in(content: bytes, file: str) -> Json:
     return record if isinstance(record, dict) else {}
 
 
+def _own_file(slug: str) -> str:
+    return f"tools/{slug}/{'own' if slug == 'app' else slug}.yaml"
+
+
+def earlier_copy(app: ReadyApp, slug: str, folder: Folder) -> bytes | None:
+    """Where someone deleted the copy and kept their own file, an empty one stands in, so that it is restored."""
+    if folder.exists(path := f"tools/{slug}/{APP_FILE}"):
+        return folder.read(path)
+    own, mark = _own_file(slug), _OWN.partition(".")[0].encode()
+    if slug == app.name and folder.exists(own) and mark in folder.read(own):
+        return as_yaml({"app": {"name": app.name}}).encode()
+    return None
+
+
 def copy_of(app: ReadyApp, slug: str, choices: AppChoices, earlier: bytes | None) -> Copy:
     """`earlier` is the copy that is there, whose choices still hold."""
     base_url = checked_keys(slug, {"base_url": choices.base_url}).get("base_url")
@@ -105,7 +119,7 @@ def files_for(
 ) -> tuple[dict[str, bytes], list[Problem]]:
     """What to write, by path, and any warning."""
     home, warnings = f"tools/{slug}", []
-    copied, own = f"{home}/{APP_FILE}", f"{home}/{'own' if slug == 'app' else slug}.yaml"
+    copied, own = f"{home}/{APP_FILE}", _own_file(slug)
     head = _HEAD.format(own=own.rpartition("/")[2], checksum=_checksum(copy.text))
     files = {copied: (head + copy.text).encode()} | {
         f"{home}/{name}": text for name, text in app.helpers.items()

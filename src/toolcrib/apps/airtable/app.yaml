@@ -16,4 +16,4 @@ first_call: AIRTABLE_LIST_BASES
 oauth:
   help: Register an OAuth integration at https://airtable.com/create/oauth, with the scopes of the tools, and generate
     a client secret.
-checked_against: The requests of `pyairtable`
+checked_against: The requests and models of `pyairtable`

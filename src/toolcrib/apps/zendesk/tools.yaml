@@ -96,6 +96,7 @@ tools:
       json: {ticket: {comment: {public: true, body: '{{ body }}'}, status: '{{ status }}'}}
     mapping: 'ticket.{id: id, status: status}'
     destructive: false
+    idempotent: false
     important: true
     scopes: ['tickets:write']
     args_fixture: {ticket_id: 35436, body: We are on our way.}
@@ -110,6 +111,7 @@ tools:
     sends: {json: {ticket: {comment: {public: false, body: '{{ body }}'}}}}
     mapping: 'ticket.{id: id, status: status}'
     destructive: false
+    idempotent: false
     scopes: ['tickets:write']
     args_fixture: {ticket_id: 35436, body: We are on our way.}
 
