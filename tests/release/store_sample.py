@@ -43,6 +43,18 @@ FILES = {
           whoami: {{toolkit: personal, api: GET /me}}
     """,
     "tools/triggers.yaml": "triggers: {pinged: {webhook: {verify: bearer}}}\n",
+    "tools/sources.yaml": f"""
+        toolkits:
+          tracker: {{base_url: "{NOWHERE}/graphql", graphql: _schema.graphql}}
+          sales: {{database: "sqlite:///sales.db"}}
+          signed: {{base_url: "{NOWHERE}", secret: signer}}
+          desk: {{base_url: "{NOWHERE}/{{site}}", per_user: true, variables: {{site: {{}}}}}}
+        tools:
+          total: {{toolkit: sales, sql: SELECT sum(amount) AS total FROM orders}}
+          signedPing: {{toolkit: signed, api: GET /ping, redact: [path]}}
+          tickets: {{toolkit: desk, api: "GET /tickets/{{owner}}", bound: {{owner: user_id}}}}
+    """,
+    "tools/_schema.graphql": "type Query { count(team: ID!): Int }\n",
     "tools/notes.yaml": "toolkits: {notes: {mcp: {command: [no-such-program]}}}\n",
     "tools/_notes.mcp.json": {
         "name": "Notes",
@@ -53,6 +65,9 @@ FILES = {
 
 def fill(workspace):
     workspace.run("init", "--example")
+    workspace.run("add", "twilio", "--base-url", NOWHERE, "--no-sync")
+    with closing(sqlite3.connect(workspace.root / "sales.db")) as sales:
+        sales.executescript("CREATE TABLE orders (amount INTEGER); INSERT INTO orders VALUES (2), (3);")
     workspace.write(FILES | {"tools/editions.py": CODE.format(1)})
     facts = {"first_version": workspace.json("sync")["versions"]["workspace"], "secrets": SECRETS}
     facts["versions"] = workspace.write({"tools/editions.py": CODE.format(2)}).json("sync")["versions"]
@@ -67,6 +82,9 @@ def fill(workspace):
         crib.set_secret("app", "sample", "oauth-app", authorize_url=f"{NOWHERE}/authorize", **client)
         crib.set_secret("login", {"password": PASSWORD}, "login", url=f"{NOWHERE}/login")
         crib.connect_account("personal", "user-1", "token-of-user-1")
+        crib.connect_account("desk", "user-1", "desk-token-of-user-1", variables={"site": "acme"})
+        signing = {"string_to_sign": "{method}", "send_headers": {"X-Signature": "{signature}"}}
+        crib.set_secret("signer", SECRETS["key"], "hmac", **signing)
         facts["hook"] = {"path": crib.enable_trigger("pinged", secret=SECRETS["token"]).path}
         facts["subscription"] = crib.add_subscription(f"{NOWHERE}/events", "account.*", allow_private=True).id
         facts["secret_count"] = crib.rotate_key()
@@ -80,6 +98,8 @@ def fill(workspace):
         stock = description(NOWHERE, find=("GET /things", {"parameters": [{"name": "q", "in": "query"}]}))
         tools = {"STOCK_FIND": edit | {"headers": {"X-Mode": "fast"}}}
         admin.put("/toolkits/stock", json={"openapi": stock, "tools": tools}).raise_for_status()
+        hook = {"json": {"times": 1}, "headers": {"authorization": f"Bearer {SECRETS['token']}"}}
+        admin.post(server.url + facts["hook"]["path"], **hook).raise_for_status()
         admin.put("/agents/pricing", json={"tools": ["price_with_tax", "ping"]}).raise_for_status()
         with server.database() as database:
             Members(database).add("admin", "admin")

@@ -1,5 +1,6 @@
 """What was released stays: the public surface, and all that a release stored."""
 
+import hmac
 import json
 import shutil
 from pathlib import Path
@@ -81,3 +82,23 @@ def test_its_keys_members_and_portal_documents_open(facts, workspace):
         with server.database() as database:
             assert Members(database).with_password("admin", facts["password"]).is_admin
     assert "agent.save" in {row["action"] for row in workspace.json("audit")}
+
+
+@pytest.mark.parametrize("facts", STORED[1:], ids=lambda sample: sample.name, indirect=True)
+def test_its_sources_accounts_triggers_and_events_open(facts, workspace, upstream):
+    """What 1.0.0 did not have."""
+    upstream.on("POST /graphql", {"data": {"count": 4}})
+    with Toolcrib(workspace.root) as crib:
+        assert crib.execute("total").data == {"rows": [{"total": 5}]}
+        assert crib.execute("TRACKER_COUNT", {"team": "web"}).data == {"count": 4}
+        assert crib.execute("tickets", user_id="user-1").data["path"] == "/acme/tickets/user-1"
+        assert crib.execute("signedPing").data["path"] == "***"
+        signature = hmac.new(facts["secrets"]["key"].encode(), b"GET", "sha256").hexdigest()
+        assert upstream.seen[-1].headers["x-signature"] == signature
+        assert crib.get_tool("TWILIO_SEND_SMS").toolkit == "twilio"
+    with running_server(workspace.root, env=facts["env"]) as server:
+        rest, bearer = server.rest(admin=True), {"authorization": f"Bearer {facts['secrets']['token']}"}
+        rest.post(server.url + facts["hook"]["path"], json={"times": 2}, headers=bearer).raise_for_status()
+        events = rest.get("/events", params={"trigger": "pinged"}).json()["items"]
+        assert [event["data"] for event in events] == [{"times": 1}, {"times": 2}]
+        assert [each["id"] for each in rest.get("/subscriptions").json()["items"]] == [facts["subscription"]]

@@ -49,6 +49,8 @@ def test_a_rule_chooses_its_tools_on_an_agent_and_on_a_toolkit(pay, rules, expec
         ("customer > `100`", {"customer": "y"}, True),
         ("length(customer) > `3`", {}, True),
         ("customer == 'x'", {}, False),
+        ("customer == 'Cafe\u0301\xa0One'", {"customer": "Caf\xe9 One"}, True),
+        ("customer == 'Cafe\u0301\xa0One'", {"customer": "Cafe One"}, False),
     ],
 )
 def test_a_condition_that_cannot_be_evaluated_asks(pay, when, given, waits):

@@ -1,6 +1,7 @@
 """`test-tool`."""
 
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import click
@@ -48,6 +49,21 @@ def _candidates(catalog: "Catalog", agent: str | None) -> list[tuple["Tool", str
             if tool.source and tool.source.file.startswith(f"agents/{owner.slug}/"):
                 found[slug, tool.only_for] = (tool, owner.slug)
     return list(found.values())
+
+
+def _without_examples(chosen: list[tuple["Tool", str | None]], root: Path) -> list[tuple["Tool", str | None]]:
+    """An app's fixtures name things that the user does not have, so its tools run only once they are recorded."""
+    from toolcrib.publishing.adding import APP_FILE, record_in
+    from toolcrib.workspace.recordings import recording_path
+
+    files = {path.relative_to(root).as_posix(): path for path in root.glob(f"tools/*/{APP_FILE}")}
+    copies = {name for name, path in files.items() if record_in(path.read_bytes(), name)}
+    return [
+        (tool, agent)
+        for tool, agent in chosen
+        if not (tool.source and copies & {tool.source.file, *tool.source.replaces})
+        or (root / recording_path(tool)).exists()
+    ]
 
 
 async def _try(workspace: Workspace, tool: "Tool", agent: str | None, options: _Options) -> _Trial:
@@ -150,7 +166,9 @@ def test_tool(
         for tool, owner in _candidates(workspace.app.catalog, agent)
         if (tool.slug.lower() == slug.lower() if slug else tool.args_fixture is not None)
     ]
-    if slug and not chosen:
+    if not slug:
+        chosen = _without_examples(chosen, workspace.root)
+    elif not chosen:
         chosen = [
             (workspace.run(workspace.app.get_tool(Call(principal=as_owner(agent=agent), slug=slug))), agent)
         ]
@@ -165,5 +183,5 @@ def test_tool(
     elif trials:
         say(", ".join(f"{outcomes.count(outcome)} {outcome}" for outcome in ("passed", "failed", "skipped")))
     else:
-        say("No tool has an args_fixture yet.", err=True)
+        say("None of your tools has an args_fixture yet.", err=True)
     ctx.exit(1 if "failed" in outcomes else 0)

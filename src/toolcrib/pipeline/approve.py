@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import unicodedata
 from contextlib import suppress
 from functools import partial
 
@@ -26,6 +27,14 @@ from toolcrib.store.approvals import Approvals
 Applying = dict[ApprovalRule, str]  # each with what the approver is told of it
 
 
+def _is_met(when: str, arguments: Json) -> bool:
+    """Pasted text can have split accents and no-break spaces, which look the same as what a model sends."""
+    if holds(when, arguments):
+        return True
+    plain = when if when.isascii() else unicodedata.normalize("NFC", when).replace("\xa0", " ")
+    return plain != when and holds(plain, arguments)
+
+
 def _applying(rules: tuple[ApprovalRule, ...], tool: Tool, arguments: Json) -> Applying:
     """A condition that cannot be evaluated counts as met."""
     applying = {}
@@ -33,7 +42,7 @@ def _applying(rules: tuple[ApprovalRule, ...], tool: Tool, arguments: Json) -> A
         try:
             if rule.when and (tool.successors or tool.lookalikes):
                 _need_todays_arguments(rule.when, tool)
-            if not rule.when or holds(rule.when, arguments):
+            if not rule.when or _is_met(rule.when, arguments):
                 applying[rule] = str(rule)
         except CallError:
             applying[rule] = f"{rule}, which could not be evaluated"
