@@ -12,15 +12,15 @@ from toolcrib.workspace.scaffold import file_schema
 ROOT = Path(__file__).resolve().parents[1]
 MARK = "<!-- Made by scripts/generate.py. -->"
 ENVIRONMENT = {
-    "WORKSPACE": "The workspace, in place of the current folder.",
-    "DATABASE_URL": "A PostgreSQL URL, in place of the embedded store.",
-    "SECRET_KEY": "The encryption key, in place of the generated file. During a rotation: `NEW,OLD`.",
-    "API_KEY": "The key that `Toolcrib(url=...)` uses when it is given none.",
-    "TOOLKIT_VERSION_<TOOLKIT>": "The version of a toolkit, where neither the call nor its agent names one.",
-    "LLM_BASE_URL": "An OpenAI-compatible endpoint, for plain words and `chat`.",
-    "LLM_MODEL": "The model there.",
-    "LLM_API_KEY": "Its key, if it takes one.",
-    "SEARCH_MODEL": "In place of the setting `search_model`.",
+    "WORKSPACE": "The workspace folder. Defaults to the current folder.",
+    "DATABASE_URL": "The URL of a PostgreSQL database to use instead of the embedded SQLite store.",
+    "SECRET_KEY": "The encryption key, instead of the generated key file. During a rotation, set it to `NEW,OLD`.",
+    "API_KEY": "The API key that `Toolcrib(url=...)` uses if you do not pass one.",
+    "TOOLKIT_VERSION_<TOOLKIT>": "The toolkit version to use if neither the call nor its agent pins one.",
+    "LLM_BASE_URL": "An OpenAI-compatible endpoint. It is used by `chat`, `eval` and calls in plain language.",
+    "LLM_MODEL": "The name of the model at that endpoint.",
+    "LLM_API_KEY": "The endpoint's API key, if it needs one.",
+    "SEARCH_MODEL": "Overrides the setting `search_model`.",
 }
 
 
@@ -79,14 +79,14 @@ def generated():
     return {
         "docs/commands.md": page(
             "Commands",
-            "Exit status: 0 done, 1 the call or check failed, 2 wrong use.",
+            "A command exits with 0 on success, 1 if a call or check failed, and 2 on a usage error.",
             *(command_section(*pair) for pair in commands()),
         ),
         "docs/settings.md": page(
             "Settings and file keys",
             *(f"## {title}\n\n{keys_table(schema)}" for title, schema in sections.items()),
             f"## Environment\n\n{table(('Variable', 'Meaning'), variables)}",
-            "Most flags of `serve` can be given as variables too. [Commands](commands.md) names them.",
+            "The flags of `serve` can also be set as environment variables. [Commands](commands.md) lists them.",
         ),
         **{f"schemas/{kind}.json": json.dumps(schema, indent=2) + "\n" for kind, schema in schemas.items()},
     }

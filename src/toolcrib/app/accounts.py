@@ -86,9 +86,7 @@ class AccountCases(ConnectingCases):
             and account.toolkit not in self._live.get().toolkits
             and account.toolkit not in self._parts.published.catalog(to_run=False).toolkits
         ):
-            raise ConflictError(
-                f"The toolkit {account.toolkit} was deleted, so this account has nothing to serve."
-            )
+            raise ConflictError(f"The toolkit {account.toolkit} was deleted, so this account cannot be used.")
         changed = self._accounts.set_enabled(id, enabled)
         self._audit_account(principal, "account.enable" if enabled else "account.disable", account, changed)
         return changed
@@ -103,7 +101,7 @@ class AccountCases(ConnectingCases):
         """A link by which its user gives this very account a new credential."""
         account = self._changeable(principal, id)
         if account.status == "FAILED" or account.status_reason == TOOLKIT_DELETED:
-            raise ConflictError(f"The {account.title} cannot be connected again. Make a new one.")
+            raise ConflictError(f"The {account.title} cannot be reconnected. Create a new account.")
         if account.auth_config_id:
             self._enabled_config(account.auth_config_id)
         connecting = self._connecting(account, callback_url)
@@ -117,7 +115,9 @@ class AccountCases(ConnectingCases):
         data = {"authScheme": scheme_of_kind(account.kind)} | data
         if not has_credential(toolkit, data):
             # Otherwise whoever may not read the key could have it sent to another tenant.
-            raise UsageError("Give the account's key or token in `val`, also where only a variable changes.")
+            raise UsageError(
+                "Give the account's key or token in `val`, even if you are only changing a variable."
+            )
         check_given_variables(principal, toolkit, typed := values_in(toolkit, data))
         values = account.variables | typed
         if isinstance(val := data["val"], dict) and isinstance(old := stored.stored(account), Basic):

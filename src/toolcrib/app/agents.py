@@ -57,7 +57,7 @@ class AgentCases(Publishing):
                 if other.slug.lower() == slug.lower() and (
                     stored is None or (other.id == id and not other.in_portal)
                 ):
-                    raise ConflictError(f"There is an agent called {slug} already. Choose another name.")
+                    raise ConflictError(f"An agent called {slug} already exists. Choose another name.")
             need_admin(principal, _guard(principal, stored, catalog))
             need_admin(principal, agent_guard(agent, draft, catalog))
             self._portal.documents.put("agent", id, owner, draft, revision + 1, actor_of(principal))

@@ -79,7 +79,7 @@ class ApprovalCases(UseCases):
     def get(self, principal: Principal, id: str) -> Approval:
         need_approver(principal)
         if not sees_approval(principal, approval := self._approvals.get(id)):
-            raise NotFoundError("There is no such approval of yours.")
+            raise NotFoundError("There is no such approval among those that you may see.")
         if approval.log_id and not approval.outcome:
             self._parts.log.catch_up()
             return self._approvals.get(id)
@@ -123,9 +123,9 @@ class ApprovalCases(UseCases):
         """`by` names the person, where the principal is not a user. The `reason` of a denial goes to the model."""
         by = (principal.user_id if principal.is_user else by) or actor_of(principal, "terminal")
         if (reason := " ".join((reason or "").replace("\0", "").split()) or None) and approve:
-            raise UsageError("Only a denial takes a reason.")
+            raise UsageError("A reason can be given only when you deny a call.")
         if reason and len(reason) > LONGEST_REASON:
-            raise UsageError(f"A reason has at most {LONGEST_REASON:,} characters.")
+            raise UsageError(f"A reason may have at most {LONGEST_REASON:,} characters.")
         approval = self.get(principal, id)
         yes = (signature_of(principal, approval, by), voice_of(principal, approval, by))
         return self._decide(principal, id, by, yes if approve else None, reason)
@@ -172,7 +172,7 @@ class ApprovalCases(UseCases):
                 if why := refusal(approval, yes[1], earlier, catalog):
                     may_name = principal.admin and not (principal.is_user or yes[1].is_caller)
                     advice = (
-                        f" Say who decides, with {'--by' if principal.via == 'command' else '`by`'}."
+                        f" Name the approver with {'--by' if principal.via == 'command' else '`by`'}."
                         * may_name
                     )
                     raise (ForbiddenError if principal.kind == "person" else UsageError)(why + advice)

@@ -33,9 +33,7 @@ from toolcrib.policy.records import check_given_variables
 
 MANAGING = "manage connected accounts"
 _CONNECT = "connect"
-_CANNOT_REFRESH = (
-    "Its refresh token was not kept, because the toolkit has no OAuth application to use it with."
-)
+_CANNOT_REFRESH = "The refresh token was not stored, because the toolkit has no OAuth app to use it with."
 
 
 class Connecting(Struct, frozen=True):
@@ -192,7 +190,9 @@ class ConnectingCases(UseCases):
             each for each in attempts if wanted.callback_url and each.callback_url == wanted.callback_url
         ]
         for each in stale:
-            self._audit_account(principal, "account.delete", each, None, "An attempt that was not finished.")
+            self._audit_account(
+                principal, "account.delete", each, None, "This attempt to connect was not finished."
+            )
             self._accounts.delete(each.id)
         return next(iter(twins), None)
 
@@ -226,7 +226,7 @@ class ConnectingCases(UseCases):
 
     def _connecting(self, account: Secret, callback_url: str | None = None) -> Connecting:
         if (toolkit := self._live.get().toolkits.get(account.toolkit or "")) is None:
-            raise NotFoundError(f"The toolkit of the {account.title} is gone.")
+            raise NotFoundError(f"The toolkit of the {account.title} no longer exists.")
         scheme, toolkit = self._parts.auth_configs.scheme_for(account.auth_config_id, toolkit)
         return Connecting(account, scheme, toolkit, self._link(account, callback_url))
 
@@ -253,7 +253,7 @@ class ConnectingCases(UseCases):
         account = self._accounts.get(id)
         is_unused = account.status in PENDING if as_of is None else account.updated_at == as_of
         if not is_unused or account.toolkit not in self._live.get().toolkits:
-            raise NotFoundError("This link has been used already. To connect again, ask for a new one.")
+            raise NotFoundError("This link was already used. To connect again, ask for a new link.")
         if account.auth_config_id:
             self._enabled_config(account.auth_config_id)
         account = account if as_of is None else replace(account, callback_url=callback_url)
@@ -324,5 +324,5 @@ class ConnectingCases(UseCases):
 
     def _enabled_config(self, id: str) -> AuthConfig:
         if not (config := self._parts.auth_configs.get(id)).enabled:
-            raise ConflictError(f"The auth config {config.id} is disabled. Enable that first.")
+            raise ConflictError(f"The auth config {config.id} is disabled. Enable it first.")
         return config

@@ -37,7 +37,7 @@ class ConsentCases(UseCases):
         self, principal: Principal, agent: str, resource: str, client_id: str, client_name: str
     ) -> Consent:
         if (found := self.agent_for(principal, agent)) is None:
-            raise ForbiddenError("This agent is not open to you.")
+            raise ForbiddenError("You do not have access to this agent.")
         asked = Consent(
             person=principal.name,
             agent=found.id,

@@ -63,10 +63,10 @@ class DoctorCases(UseCases):
         try:
             with self._database.transaction() as connection:
                 connection.exec_driver_sql("UPDATE state SET value = value WHERE 1 = 0")
-            yield Finding("ok", subject, f"{self._database.name} is up to date, and takes writes.")
+            yield Finding("ok", subject, f"{self._database.name} is up to date and writable.")
             subject = "encryption key"
             self._parts.vault.check()
-            yield Finding("ok", subject, "No stored secret needs another key.")
+            yield Finding("ok", subject, "The key decrypts the stored secrets.")
             subject = "tools"
             catalog = self._catalog()
             yield Finding("ok", subject, f"The catalog loads. Tools in it: {len(catalog.view()):,}.")
@@ -83,15 +83,19 @@ class DoctorCases(UseCases):
         try:
             if files.is_published() and files.review(principal)[0]:
                 message = (
-                    "They differ from what a server runs. See `toolcrib diff`, then run `toolcrib sync`."
+                    "The files differ from what is published. "
+                    "Review them with `toolcrib diff`, then run `toolcrib sync`."
                 )
                 yield Finding("warning", "files", message)
         except ToolcribError as error:
-            yield Finding("warning", "files", f"They cannot be published until this is fixed: {error}")
+            yield Finding("warning", "files", f"The files cannot be published until this is fixed: {error}")
 
     async def _public_url(self, url: str | None) -> list[Finding]:
         if not url:
-            message = "None is set, so links use the name in each request. Behind a proxy, set --public-url."
+            message = (
+                "No public URL is set, so links use the host name of each request. "
+                "Behind a proxy, set --public-url."
+            )
             return [Finding("ok", "public URL", message)]
         origins, deadline = (origin_of(url),), time.monotonic() + SECONDS
         request, issuer = Request("GET", f"{url}/.well-known/oauth-authorization-server"), None
@@ -105,9 +109,9 @@ class DoctorCases(UseCases):
             issuer = msgspec.json.decode(reply.body, type=dict).get("issuer")
         if issuer != url:
             said = (
-                f"The server there calls itself {str(issuer)[:200]}."
+                f"The server at this URL reports its public URL as {str(issuer)[:200]}."
                 if issuer
-                else f"It answers {reply.status}."
+                else f"The URL answers with status {reply.status}."
             )
             advice = f"Check the proxy, and start the server with --public-url {url}."
             return [Finding("failed", "public URL", f"{said} {advice}")]
@@ -115,7 +119,9 @@ class DoctorCases(UseCases):
             return [
                 Finding("warning", "public URL", f"{url} sends keys and passwords unencrypted. Use HTTPS.")
             ]
-        return [Finding("ok", "public URL", f"{url} leads to a Toolcrib server that knows this URL.")]
+        return [
+            Finding("ok", "public URL", f"{url} reaches a Toolcrib server that is configured with this URL.")
+        ]
 
     async def _toolkit(self, principal: Principal, toolkit: Toolkit) -> list[Finding]:
         subject, access = f"toolkit {toolkit.slug}", None
@@ -126,7 +132,7 @@ class DoctorCases(UseCases):
             reached = await self._reached(toolkit, access)
         except CallError as error:
             return [Finding("failed", subject, access.masker.text(str(error)) if access else str(error))]
-        said = "Each user has their own account." if toolkit.per_user else "Its credential is in place."
+        said = "Each user has their own account." if toolkit.per_user else "The toolkit's credential is set."
         found = [
             Finding("ok", subject, " ".join(filter(None, ("" if toolkit.no_auth else said, reached.message))))
         ]
@@ -138,11 +144,11 @@ class DoctorCases(UseCases):
         source, deadline = SOURCES[toolkit.source_name], time.monotonic() + SECONDS
         if source.has_settings and access:
             examined = await source.examine(toolkit, access, self._live.root, deadline)
-            return _Reached("Its server accepts the connection.", examined.warnings)
+            return _Reached("The server accepts the connection.", examined.warnings)
         if toolkit.mcp and toolkit.mcp.command:
             program = toolkit.mcp.command[0]
             if "/" not in program and not shutil.which(program):
-                raise CallError(f"Its program {program} is not on PATH. Install it.")
+                raise CallError(f"The program {program} is not on PATH. Install it.")
             return _Reached("")
         url = (toolkit.mcp and toolkit.mcp.url) or toolkit.base_url or ""
         if not url or "{" in toolkit.base_origin:  # each account has a server of its own
@@ -156,18 +162,20 @@ class DoctorCases(UseCases):
         try:
             await http.send(request, rule, deadline=deadline, follows_redirects=False)
         except CallError as error:
-            raise CallError(f"{error} Check its address, and the network.") from None
+            raise CallError(f"{error} Check the toolkit's URL and the network.") from None
         return _Reached(f"{origin} answers.")
 
     def _expiring(self) -> Iterator[Finding]:
         now, resolver = time.time(), self._parts.resolver
         for secret in resolver.secrets.list():
             yield from expiry(
-                f"secret {secret.name}", secret.expires_at, now, "Store a new one under this name."
+                f"secret {secret.name}", secret.expires_at, now, "Store a new value under the same name."
             )
         for key in Keys(self._database).list():
             if key.status == "active" and key.owner is None:
-                yield from expiry(f"key {key.name}", key.expires_at, now, "Give its program a new key.")
+                yield from expiry(
+                    f"key {key.name}", key.expires_at, now, "Create a new key for the program that uses it."
+                )
         shared = [each.id for each in self._catalog().toolkits_of(None)]
         accounts = resolver.accounts.list(toolkits=shared, statuses=["EXPIRED"])
         for toolkit, count in sorted(Counter(each.toolkit or "" for each in accounts).items()):

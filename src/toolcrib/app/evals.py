@@ -42,7 +42,7 @@ class EvalCases(UseCases):
         if own := agent_of(principal, catalog):
             agents = [own]
         elif cases is not None:
-            raise UsageError("Say which agent these requests are for.")
+            raise UsageError("Name the agent that these requests are for.")
         elif not (
             agents := [
                 each for each in catalog.agents_of(None) if each.enabled and eval_file(root, each.slug)
@@ -134,7 +134,7 @@ def _judged_call(case: EvalCase, call: Json, shown: dict[str, Exported]) -> Eval
             )
             given = Validator(shown[chosen].tool.input_parameters).check(given)
             faults = [
-                f"The model gave {name} = {_text(given.get(name))}, and not {_text(value)}."
+                f"The model gave {name} = {_text(given.get(name))} instead of {_text(value)}."
                 for name, value in case.arguments.items()
                 if not agrees(value, given.get(name))
             ]

@@ -137,7 +137,8 @@ class EventCases(Hearing):
         latest = store.latest()
         if (start := latest if after == NOW else position_of(after) if after else 0) > latest:
             raise UsageError(
-                f"This store has no event as late as {after}. Was it restored? Leave the id out."
+                f"The event {after} is newer than any in this store, which may have been restored from a "
+                "backup. Leave out the id to start again."
             )
         found, has_more = store.page(self._filter(principal, wanted), start, latest, limit)
         seen = [event for event in found if sees(event) and fits(event.arguments, wanted.arguments)]
@@ -227,7 +228,8 @@ class EventCases(Hearing):
         return (
             result
             if page.events
-            else result | {"message": "Nothing has happened yet. To wait on, call again with this `after`."}
+            else result
+            | {"message": "Nothing has happened yet. To keep waiting, call again with this `after`."}
         )
 
     async def _have_enabled(self, principal: Principal, slug: str | None, arguments: Json) -> Json:
@@ -251,7 +253,7 @@ class EventCases(Hearing):
 
     def run_again(self, principal: Principal, id: str | None = None, trigger: str | None = None) -> Json:
         """One failed event, or all of them, through today's definition. Each that succeeds becomes a new event."""
-        need_no_agent(principal, "run events again")
+        need_no_agent(principal, "rerun events")
         counts = {"emitted": 0, "skipped": 0, "failed": 0}
         if id:
             if not (event := self.get(principal, id)).error:
@@ -275,7 +277,9 @@ class EventCases(Hearing):
             and not context.pauses()(one)
             and (found := definition_of(one, self._live.get()))
         ):
-            context.events.note_error(position_of(event.id), "Its trigger is deleted, disabled or paused.")
+            context.events.note_error(
+                position_of(event.id), "The event's trigger is deleted, disabled or paused."
+            )
             return "failed"
         maker, kept, payload = Maker(one, found[1]), kept_context(event), event.data["payload"]
         try:

@@ -50,7 +50,7 @@ class Hearing(UseCases):
             return arguments or {}
         for name, value in pinned.items():
             if value is None or (arguments or {}).get(name, value) != value:
-                end = "and has no value for it" if value is None else "so leave it out"
+                end = "but has no value for it" if value is None else "so leave it out"
                 raise UsageError(f"The agent sets {name} itself, {end}.")
         return (arguments or {}) | pinned
 

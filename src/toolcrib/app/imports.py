@@ -89,7 +89,8 @@ class ImportCases:
             is_own = toolkit.secret in (given.get("secret"), declared and declared.keys.get("secret"))
             if not is_own and parts.resolver.secrets.lookup(toolkit.secret, None):
                 raise ConflictError(
-                    f"There is a secret {toolkit.secret} already. Name the one to store this login in."
+                    f"A secret called {toolkit.secret} already exists. "
+                    "Name the secret in which to store this login."
                 )
             user, password = subject.login
             SecretCases(parts, self._live).set(

@@ -33,7 +33,7 @@ class KeyCases(UseCases):
             or agent is None
             or not AgentCases(self._parts, self._live).open(principal, agent.id).can_edit
         ):
-            return "make a key for this agent"
+            return "create a key for this agent"
         return key_guard(principal.name, agent, user_id)
 
     def create(
@@ -46,7 +46,7 @@ class KeyCases(UseCases):
         **rights: Any,
     ) -> tuple[Key, str]:
         """Its record, and the key itself. `rights` are `admin`, `approver` and `expires`."""
-        need_admin(principal, None if principal.kind == "person" else "make a key")
+        need_admin(principal, None if principal.kind == "person" else "create a key")
         found = (
             None
             if agent is None
@@ -96,7 +96,11 @@ class KeyCases(UseCases):
     def note_refusal(self, token: str, via: str, address: str, repeats: int) -> None:
         """Nothing of a token that we do not know is kept: it may be another service's."""
         key = Keys(self._database).by_token(token)
-        why = "unknown" if key is None else key.status.replace("active", "its maker may no longer use it")
+        why = (
+            "unknown"
+            if key is None
+            else key.status.replace("active", "its creator no longer has permission to use it")
+        )
         detail = {"why": why, "address": address} | ({"refused_before_this": repeats} if repeats else {})
         actor = f"key {key.name} ({key.id})" if key else None
         Audit(self._database).add(

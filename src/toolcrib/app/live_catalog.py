@@ -68,7 +68,9 @@ class LiveCatalog:
         if self.root is None:
             raise UsageError('This needs a workspace. Open one with Toolcrib("folder").')
         if not self.root.is_dir():
-            raise UsageError(f"There is no folder {self.root}. Make a workspace there with `toolcrib init`.")
+            raise UsageError(
+                f"There is no folder {self.root}. Create a workspace there with `toolcrib init`."
+            )
         return self.root
 
     def _load_published(self) -> Catalog | None:
@@ -102,7 +104,7 @@ class LiveCatalog:
             return published
         empty = [kit for kit in compiled.catalog.toolkits.values() if not (kit.tools or kit.disabled)]
         unread = [kit.slug for kit in empty if SOURCES[kit.source_name].is_listed]
-        warnings = [f"To read the tools of the server of {slug}, run `toolcrib sync`." for slug in unread]
+        warnings = [f"To list the tools of the MCP server {slug}, run `toolcrib sync`." for slug in unread]
         warnings += [str(warning) for warning in compiled.warnings if warning.fails_check]
         for warning in warnings:
             logger.warning("%s", warning)
@@ -131,7 +133,7 @@ class LiveCatalog:
             self._base = self._base or self._load()
             if other := self._base.view().get(tool.slug.lower()):
                 raise ConflictError(
-                    f"The toolkit {other.toolkit} has a tool {other.slug} already. Pass another slug=."
+                    f"The toolkit {other.toolkit} already has a tool {other.slug}. Pass a different slug=."
                 )
             self._parts.functions |= functions
             self._registered[tool.slug.lower()] = tool

@@ -126,4 +126,4 @@ def _role(typed: str) -> Role:
     for role in ROLES:
         if role == typed:
             return role
-    raise UsageError(f"A role is one of {', '.join(ROLES)}.")
+    raise UsageError(f"The role must be one of {', '.join(ROLES)}.")

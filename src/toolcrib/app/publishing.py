@@ -73,7 +73,9 @@ class Publishing(UseCases):
 
     def _deletable(self, principal: Principal, kind: DocumentKind, id: str) -> Document:
         if (stored := self.document(principal, kind, id)) is None:
-            raise NotFoundError(f"The portal has no {kind} {id[:80]!r}. One from files is deleted there.")
+            raise NotFoundError(
+                f"The portal has no {kind} {id[:80]!r}. If it comes from files, delete it in the files."
+            )
         return stored
 
     def _review(
@@ -106,7 +108,12 @@ class Publishing(UseCases):
                 for each in (before, after)
             )
             self._audit(
-                principal, "agent.change", id, "Its rule follows a renamed tool.", before=was, after=now
+                principal,
+                "agent.change",
+                id,
+                "Its approval rule was updated for a renamed tool.",
+                before=was,
+                after=now,
             )
         # What is new in the portal starts with nothing. Only a sync knows of all that files define.
         agents = before.agents.keys() ^ after.agents.keys()
@@ -134,8 +141,8 @@ class Publishing(UseCases):
                 self._end_trigger(principal, one, "The agent that enabled it was deleted.")
             elif now and now[1].poll and not (was and was[1].poll == now[1].poll):
                 store.change(one.id, next_poll_at=time.time())
-        advice = "If a service still has its webhook, remove that there."
-        return [f"The trigger {slug} is gone, so it is disabled. {advice}" for slug in sorted(set(ended))]
+        advice = "If the service still has its webhook, remove the webhook there."
+        return [f"The trigger {slug} was removed, so it is disabled. {advice}" for slug in sorted(set(ended))]
 
     def _end_trigger(self, principal: Principal, one: EnabledTrigger, why: str) -> None:
         EnabledTriggers(self._database).switch_off(one.id, error=why)
@@ -156,7 +163,7 @@ class Publishing(UseCases):
             f"the agent {id} was deleted",
         )
         return (
-            f"The agent {id} is gone, so its keys are revoked: {', '.join(key.name for key in keys)}."
+            f"The agent {id} was removed, so its keys are revoked: {', '.join(key.name for key in keys)}."
             if keys
             else None
         )
@@ -188,4 +195,4 @@ class Publishing(UseCases):
         for config in (config for config in configs.list() if config.toolkit == id):
             configs.delete(config.id)
             self._audit_config(principal, "auth_config.delete", config, None, TOOLKIT_DELETED)
-        return f"The toolkit {id} is gone, so its connected accounts are disabled." if theirs else None
+        return f"The toolkit {id} was removed, so its connected accounts are disabled." if theirs else None

@@ -45,7 +45,7 @@ class RecordCases(UseCases):
             return shown_call(principal, call)
         if call and any(sees_approval(principal, each) for each in Approvals(self._database).find(log_id=id)):
             return replace(shown_call(principal, call), reply=None, result=None, error=None)
-        raise NotFoundError(f"The log has no call {id[:80]!r}. It may be older than the log keeps.")
+        raise NotFoundError(f"The log has no call {id[:80]!r}. It may be older than `log_retention_days`.")
 
     def calls_inside(
         self, principal: Principal, parents: Sequence[CallRecord], limit: int

@@ -42,7 +42,7 @@ class SecretCases(UseCases):
         check_secret_change(principal, owner, stored.lookup(name, owner))
         value: CredentialKind
         if location := fields.pop("from", None) or fields.pop("from_", None):
-            need_owner(principal, "name a secret that is kept elsewhere")
+            need_owner(principal, "set a secret that is read from an external source")
             value = Reference(str(kind_named(kind).__struct_config__.tag), location.strip(), fields)
             stored.backends.resolve(value)  # it may ask a vault, so no transaction is open yet
         else:
@@ -143,7 +143,7 @@ class SecretCases(UseCases):
         if confirmed is not None:
             catalog, viewer = self._live.get(), principal.personal_owner
             seen = Catalog(catalog.toolkits_of(viewer), catalog.agents.values())
-            notes = ["Its value cannot be brought back."]
+            notes = ["The secret's value cannot be recovered."]
             need_confirmation(confirmed, secret_removal(seen, secret.name, owner), notes, [catalog], viewer)
         self._audit_secret(principal, secret, (secret, self._value(secret)), None)
         self._parts.resolver.secrets.delete(secret.name, owner)
@@ -165,6 +165,6 @@ class SecretCases(UseCases):
 
     @atomic
     def reset_key(self, principal: Principal) -> int:
-        need_owner(principal, "give up the encryption key")
+        need_owner(principal, "reset the encryption key")
         self._audit(principal, "secret.reset")
         return self._parts.vault.reset()

@@ -130,7 +130,8 @@ class SignInCases(UseCases):
                 return id, secret
         command = f"toolcrib secret set {name} --type basic --username CLIENT_ID"
         raise UsageError(
-            f"Company sign-in lacks its client secret, or that has expired. An operator sets it: {command}"
+            "The client secret for company sign-in is missing or has expired. "
+            f"An operator can set it with: {command}"
         )
 
     @atomic
@@ -154,7 +155,7 @@ class SignInCases(UseCases):
         if link and (grantee := sign_ins.invited(link)):
             if known and grantee.name not in (None, known.name):
                 raise ForbiddenError(
-                    f"You are a member already, as {known.name}. This link is for {grantee.name}."
+                    f"You are already a member, as {known.name}. This link is for {grantee.name}."
                 )
             if grantee.name or known or USER_NAME.fullmatch(name):
                 joined = sign_ins.accept(link, known.name if known else name, subject=subject)
@@ -172,7 +173,7 @@ class SignInCases(UseCases):
             )
         if people.find(name):
             raise ForbiddenError(
-                f"There is a member called {name} already. If that is you, ask an admin for a sign-in link."
+                f"A member called {name} already exists. If that is you, ask an admin for a sign-in link."
             )
         if (role := _first_role(name, self._live.get().settings)) is None:
             raise ForbiddenError(f"{name} is not a member here. Ask an admin for an invitation.")

@@ -43,7 +43,7 @@ class StorageCases(UseCases):
 
     @atomic
     def set_environment(self, principal: Principal, name: str | None) -> None:
-        need_owner(principal, "hand the store to another environment")
+        need_owner(principal, "assign the store to another environment")
         self._parts.published.store.belong_to(environment=name)
         self._audit(principal, "store.environment", name)
 
@@ -54,7 +54,7 @@ class StorageCases(UseCases):
             return copy_store(self._database, target), target.name
 
     def back_up(self, principal: Principal, file: Path) -> tuple[int, str]:
-        need_owner(principal, "back the store up")
+        need_owner(principal, "back up the store")
         return back_up(self._database, file), str(file)
 
     def restore(self, principal: Principal, file: Path) -> tuple[int, str]:

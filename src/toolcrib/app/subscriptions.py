@@ -39,19 +39,19 @@ def _checked_url(principal: Principal, url: str, allow_private: bool) -> str:
     try:
         origin = origin_of(url := url.strip())
         if len(url) > 2048 or not (url.isascii() and url.isprintable()) or " " in url or "#" in url:
-            raise ValueError("it is too long, or holds a space, a # or a character that is not ASCII")
+            raise ValueError("it is too long, or contains a space, a # or a character that is not ASCII")
     except ValueError as error:
         raise UsageError(
             f"That URL cannot be used: {error}. Write it as https://example.com/events."
         ) from None
     if address_kind(host_of(origin)) == "closed":
-        raise UsageError(f"{origin} is a link-local or cloud metadata address, which nothing may be sent to.")
+        raise UsageError(f"{origin} is a link-local or cloud metadata address, which is always blocked.")
     need_admin(
         principal, "send events to a private address" if allow_private or is_private_url(url) else None
     )
     if is_private_url(url) and not allow_private:
         switch = "--allow-private" if principal.via == "command" else "allow_private"
-        raise UsageError(f"{origin} is a private address. To send events there, say so with {switch}.")
+        raise UsageError(f"{origin} is a private address. To allow it, use {switch}.")
     return url
 
 
@@ -132,7 +132,9 @@ class SubscriptionCases(Hearing):
         self._lock()
         most = MOST_OF_A_USER if user_id else MOST_OF_THE_ORGANIZATION
         if sum(each.user_id == user_id for each in self._context.subscriptions.all(user_id)) >= most:
-            raise ConflictError(f"There are {most} subscriptions of this owner already. Delete one first.")
+            raise ConflictError(
+                f"This owner already has {most} subscriptions, which is the limit. Delete one first."
+            )
         subscription = Subscription(
             id=f"sub_{token_hex(8)}",
             url=_checked_url(principal, url, allow_private),
@@ -164,7 +166,8 @@ class SubscriptionCases(Hearing):
         if url is not None and url != was.url:
             if was.is_users and was.user_id != principal.personal_owner:
                 raise UsageError(
-                    f"This subscription gets what is private to {was.user_id}, who alone can move it."
+                    f"This subscription receives the private events of {was.user_id}, so only they can "
+                    "change its URL."
                 )
             is_private = bool(allow_private)
             now = replace(now, url=_checked_url(principal, url, is_private), allow_private=is_private)
@@ -218,7 +221,7 @@ class SubscriptionCases(Hearing):
         count = self._context.deliveries.begin_again(id, position_of(event_id) if event_id else None)
         if event_id and not count:
             raise NotFoundError(
-                f"The event {event_id} was never meant for this subscription, or is no longer kept."
+                f"The event {event_id} was never sent to this subscription, or is no longer stored."
             )
         self._audit(
             principal,

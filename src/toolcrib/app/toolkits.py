@@ -108,7 +108,7 @@ def _drafted(slug: str, stored: Document | None, edit: ToolkitEdit) -> tuple[Dra
 
 def _source_guard(draft: Draft) -> str | None:
     source = source_in(toolkit_keys(draft))[0]
-    return f"change a toolkit that names {source.title}" if source and source.takes_admin else None
+    return f"change a toolkit that connects to {source.title}" if source and source.takes_admin else None
 
 
 def _as_before(stored: Document, edition: Draft, then: Toolkit, today: Toolkit) -> Draft:
@@ -244,14 +244,17 @@ class ToolkitCases(Publishing):
         """Publishes an earlier version's tools as the next version."""
         stored, edition = self.document(principal, "toolkit", id), self.edition(id, version)
         if stored is None or edition is None or version not in (each.version for each in self.versions(id)):
-            raise NotFoundError(f"The portal holds no version {version[:40]!r} of this toolkit.")
+            raise NotFoundError(f"The portal has no version {version[:40]!r} of this toolkit.")
         refuse_stale("toolkit", stored.slug, stored, revision)
         then = self.at_version(id, version)
         draft = _as_before(stored, edition.draft, then, self.open(principal, id).subject)
         edit = ToolkitEdit({}, {}, also=lambda: self._portal.grant_again(then), confirmed=confirmed)
         now, back = stored.draft.file.get("tools", {}), draft.file["tools"]
         if undone := [slug for slug in now if now[slug] != back.get(slug)]:
-            edit.notes.append(f"What has since been written or edited is undone: {listed(undone)}.")
+            edit.notes.append(
+                "These tools were added or edited after that version, and those changes are undone: "
+                f"{listed(undone)}."
+            )
         detail = {"from": version}
         return self._publish(
             principal, stored.slug, stored.owner, stored, draft, {}, edit, "toolkit.restore", detail
@@ -270,7 +273,7 @@ class ToolkitCases(Publishing):
         id, published = scoped(owner, slug), self._parts.published
         catalog, old = published.catalog(), stored.draft if stored else None
         if draft.personal_secret and owner is None:
-            raise UsageError("A personal secret serves only a personal toolkit.")
+            raise UsageError("A personal secret can be used only by a personal toolkit.")
         need_admin(principal, self._guard(principal, stored, catalog))
         need_admin(principal, _source_guard(draft) or toolkit_guard(draft, owner, None, has_accounts=False))
         allows_private = bool(
@@ -281,7 +284,7 @@ class ToolkitCases(Publishing):
         compiled = compile_toolkit(slug, draft, catalog, reading(fresh, published.read_blob))
         refuse_approvers_of_personal(owner, compiled.toolkit.require_approval)
         for parent in (parent for parent in compiled.parents if is_privileged(parent, catalog)):
-            need_admin(principal, f"extend {parent.slug}, which carries an organization's secret or code")
+            need_admin(principal, f"extend {parent.slug}, which uses a secret or code of the organization")
         known = [*edit.described_origins, *(catalog.toolkits[id].origins if id in catalog.toolkits else ())]
         tools = {name: keys for name, keys in draft.file["tools"].items() if name not in compiled.dropped}
         draft = replace(
@@ -317,7 +320,7 @@ class ToolkitCases(Publishing):
         toolkit, draft, compiled = self._checked(principal, slug, owner, stored, draft, fresh, edit)
         id, portal, blobs, digest = toolkit.id, self._portal, fresh | compiled.blobs, compiled.locked.hash
         warnings = compiled.warnings + [
-            Problem(f"The operation of {name} is gone, and its edits go with it.")
+            Problem(f"The operation of {name} no longer exists, so your edits to that tool are removed.")
             for name in compiled.dropped
         ]
         with portal.publishing() as catalog:
@@ -361,7 +364,9 @@ class ToolkitCases(Publishing):
             stored = self._deletable(principal, "toolkit", id)
             need_admin(principal, self._guard(principal, stored, catalog))
             self._portal.documents.delete("toolkit", id)
-            notes = ["Its versions go with it, so there is no way back. Export it first to keep a copy."]
+            notes = [
+                "Its versions are deleted too, so this cannot be undone. Export the toolkit first to keep a copy."
+            ]
             if accounts := self._parts.resolver.accounts.list(toolkits=[id]):
                 notes.append(
                     f"Its connected accounts ({len(accounts)}) are {'deleted' if erase_accounts else 'disabled'}."

@@ -50,7 +50,7 @@ def _checked(trigger: Trigger, arguments: Any) -> Json:
     except CallError as error:
         raise UsageError(str(error)) from None
     if encoded_size(given, MAX_ARGUMENT_BYTES) > MAX_ARGUMENT_BYTES:
-        raise UsageError(f"A trigger's arguments may take at most {MAX_ARGUMENT_BYTES // 1024} KB.")
+        raise UsageError(f"A trigger's arguments may be at most {MAX_ARGUMENT_BYTES // 1024} KB.")
     known = trigger.input_parameters.get("properties", {}).items()
     return {
         name: each["default"] for name, each in known if isinstance(each, dict) and "default" in each
@@ -142,7 +142,7 @@ class TriggerCases(Hearing):
     def wants(self, one: EnabledTrigger) -> Iterator[str]:
         """What must still be done before a server can hear anything for it."""
         if not definition_of(one, self._parts.published.catalog(to_run=False)):
-            yield f"{one.trigger} is not published, so no server knows it yet. Run `toolcrib sync`."
+            yield f"{one.trigger} is not published, so no server runs it yet. Run `toolcrib sync`."
         found = definition_of(one, self._live.get())
         if found and (webhook := found[1].webhook) and way_of(webhook):
             try:
@@ -178,7 +178,7 @@ class TriggerCases(Hearing):
     def _changeable(self, principal: Principal, id: str) -> EnabledTrigger:
         one = self._stored(principal, id)
         if principal.agent and (one.agent, one.user_id) != (principal.agent, principal.user_id):
-            raise ForbiddenError("An agent changes only the triggers that it enabled itself.")
+            raise ForbiddenError("An agent can change only the triggers that it enabled itself.")
         return one
 
     def _wanted(
@@ -193,16 +193,16 @@ class TriggerCases(Hearing):
             if not sees_account(principal, account) or (principal.agent and not user_id):
                 raise NotFoundError(f"There is no connected account {account_id[:100]!r}.")
             if account.toolkit != toolkit.id:
-                raise UsageError(f"The account {account.id} is not one of the toolkit {toolkit.slug}.")
+                raise UsageError(f"The account {account.id} does not belong to the toolkit {toolkit.slug}.")
             user_id = account.owner
         elif user_id or not toolkit.secret:
             found = accounts.list(user_ids=[user_id or ""], toolkits=[toolkit.id], statuses=["ACTIVE"])
             account_id = next((each.id for each in found), None)
         if toolkit.per_user and trigger.calls and not account_id:
             whose = f"{user_id} has no account connected" if user_id else "no user is named"
-            raise UsageError(f"The toolkit {toolkit.slug} acts as each user, and {whose}.")
+            raise UsageError(f"The toolkit {toolkit.slug} uses each user's own account, and {whose}.")
         if toolkit.owner and user_id != toolkit.owner:
-            raise UsageError("A personal toolkit's trigger is enabled only for its owner.")
+            raise UsageError("A personal toolkit's trigger can be enabled only for its owner.")
         now = time.time()
         return EnabledTrigger(
             id=f"ti_{token_hex(8)}",
@@ -253,7 +253,9 @@ class TriggerCases(Hearing):
             if store.count(wanted.user_id) >= (
                 most := MOST_OF_A_USER if wanted.user_id else MOST_OF_THE_ORGANIZATION
             ):
-                raise ConflictError(f"There are {most:,} triggers of this owner already. Delete some first.")
+                raise ConflictError(
+                    f"This owner already has {most:,} triggers, which is the limit. Delete some first."
+                )
             store.add(was := wanted)
         is_running = was.enabled and not why(was)
         if principal.agent and is_running:
@@ -279,7 +281,8 @@ class TriggerCases(Hearing):
         if webhook and webhook.register:
             if not (base := base_url or store.server_url()):
                 raise UsageError(
-                    "The service must be told where to send. Start `toolcrib serve` once, or give --public-url."
+                    "The service needs a URL to send its webhooks to. "
+                    "Start `toolcrib serve` once, or give --public-url."
                 )
             fields["url"] = f"{base.rstrip('/')}{was.path}"
             has_work = (
@@ -293,7 +296,7 @@ class TriggerCases(Hearing):
                 store.forget_polls(was.id)
         if has_work and not store.take(was.id, lease, _LEASE_SECONDS):
             raise ConflictError(
-                "Someone else is enabling or disabling this trigger just now. Try again shortly."
+                "Someone else is enabling or disabling this trigger right now. Try again shortly."
             )
         store.change(was.id, **fields, is_withdrawn=False, error=None, updated_at=time.time())
         self._audit_trigger(principal, "trigger.enable", was, enabled=True)
@@ -303,7 +306,7 @@ class TriggerCases(Hearing):
         context = self._context
         if not (webhook and (way := way_of(webhook))):
             if given is not None:
-                raise UsageError(f"{one.trigger} verifies nothing, so it takes no secret.")
+                raise UsageError(f"{one.trigger} does not verify its sender, so it takes no secret.")
             return None
         if given is None and (webhook.secret or context.enabled.sealed(one.id)):
             return None
@@ -378,7 +381,9 @@ class TriggerCases(Hearing):
             found = definition_of(one, self._live.get())
             try:
                 if not (call := found and found[1].webhook and found[1].webhook.remove):
-                    raise CallError("Its definition names no `remove` call, so remove it there by hand.")
+                    raise CallError(
+                        "The trigger has no `remove` call, so remove the webhook in the service by hand."
+                    )
                 await registering.remove(context, one, call)
                 fields["hook_id"] = None
             except CallError as error:

@@ -72,7 +72,8 @@ class WorkspaceCases(Publishing):
         need_admin(principal)
         if principal.kind != "owner" and shared_store_url():
             raise UsageError(
-                "This server has a shared store and no files. Run `toolcrib sync` where the files are."
+                "This server has a shared store and no files. "
+                "Run `toolcrib sync` on a machine that has the workspace's files."
             )
         if check:
             report = self.plan(relist=relist)

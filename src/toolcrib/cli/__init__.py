@@ -96,14 +96,14 @@ class _Commands(click.Group):
     envvar="TOOLCRIB_WORKSPACE",
     default=".",
     metavar="FOLDER",
-    help="The workspace. By default TOOLCRIB_WORKSPACE, or the current folder.",
+    help="The workspace folder. Defaults to TOOLCRIB_WORKSPACE, or else the current folder.",
 )
 @click.option(
     "-e",
     "--environment",
     envvar="TOOLCRIB_ENVIRONMENT",
     metavar="NAME",
-    help="One of the `environments` in toolcrib.yaml. By default TOOLCRIB_ENVIRONMENT.",
+    help="Use one of the `environments` in toolcrib.yaml. Defaults to TOOLCRIB_ENVIRONMENT.",
 )
 @click.version_option(RELEASE, prog_name="toolcrib", message="%(prog)s %(version)s")
 @click.pass_context

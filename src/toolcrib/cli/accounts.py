@@ -24,10 +24,14 @@ def _pairs(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...
 
 
 def browser_options(command: F) -> F:
-    command = click.option("--no-browser", is_flag=True, help="Only print the sign-in link.")(command)
-    return click.option("--port", type=click.IntRange(0, 65535), help="Of the OAuth callback (8976).")(
-        command
-    )
+    command = click.option(
+        "--no-browser", is_flag=True, help="Print the sign-in link without opening a browser."
+    )(command)
+    return click.option(
+        "--port",
+        type=click.IntRange(0, 65535),
+        help="The local port that receives the OAuth callback. Defaults to 8976.",
+    )(command)
 
 
 def _with_asked(toolkit: Toolkit, given: dict[str, str], *, by_oauth: bool) -> dict[str, str]:
@@ -38,7 +42,7 @@ def _with_asked(toolkit: Toolkit, given: dict[str, str], *, by_oauth: bool) -> d
         about = toolkit.variables[name].description
         if not sys.stdin.isatty():
             raise UsageError(
-                f"{toolkit.slug} needs the variable {name}. Give it: --var {name}=VALUE. {about}".strip()
+                f"{toolkit.slug} needs the variable {name}. Pass it with --var {name}=VALUE. {about}".strip()
             )
         say(about, err=True)
         values |= account_values(toolkit, {name: click.prompt(name, err=True)})
@@ -68,7 +72,9 @@ def sign_in(
             webbrowser.open(link)
 
     def ask() -> str:
-        return str(click.prompt("Then paste the address that your browser was sent to", err=True))
+        return str(
+            click.prompt("After you sign in, paste the URL that your browser was redirected to", err=True)
+        )
 
     flow = BrowserFlow(workspace.app, as_owner("command", user), name, show, alias, variables or {})
     return _connected(workspace.run(flow.run(redirect_uri, port, ask)))
@@ -83,7 +89,7 @@ def _connected(account: Secret) -> Secret:
 @click.command()
 @click.argument("name", metavar="TOOLKIT")
 @user_option
-@click.option("--alias", help="A name that tells this account from the user's others.")
+@click.option("--alias", help="A name for this account, to tell it apart from the user's other accounts.")
 @click.option(
     "--var",
     "variables",
@@ -92,9 +98,16 @@ def _connected(account: Secret) -> Secret:
     metavar="NAME=VALUE",
     help="This account's value for one of the toolkit's variables.",
 )
-@click.option("--key", "by_key", is_flag=True, help="Give a key or token, even if the toolkit has OAuth.")
+@click.option(
+    "--key",
+    "by_key",
+    is_flag=True,
+    help="Connect with an API key or token, even if the toolkit supports OAuth.",
+)
 @click.option("--device", is_flag=True, help="Sign in by typing a code on another device.")
-@click.option("--redirect-uri", metavar="URL", help="The redirect address that the provider knows.")
+@click.option(
+    "--redirect-uri", metavar="URL", help="The redirect URI that is registered with the OAuth provider."
+)
 @browser_options
 @click.pass_obj
 def connect(
@@ -109,7 +122,7 @@ def connect(
     port: int | None,
     no_browser: bool,
 ) -> None:
-    """Connect an account to a toolkit, in the browser or with a key."""
+    """Connect an account to a toolkit, with OAuth or with an API key."""
     toolkit, principal = workspace.app.catalog.toolkit(name, user), as_owner("command", user)
     if device and by_key:
         raise click.UsageError("Give --device or --key, not both.")
@@ -145,7 +158,7 @@ def accounts() -> None:
 
 
 @accounts.command("list")
-@click.option("--user", help="Only this user's.")
+@click.option("--user", help="Show only this user's accounts.")
 @json_option
 @click.pass_obj
 def list_accounts(workspace: Workspace, user: str | None, as_json: bool) -> None:
@@ -170,7 +183,7 @@ def list_accounts(workspace: Workspace, user: str | None, as_json: bool) -> None
 @click.argument("id")
 @click.pass_obj
 def disable(workspace: Workspace, id: str) -> None:
-    """Stop using an account, and keep its credential."""
+    """Stop using an account, but keep its credential."""
     click.echo(f"Disabled the {workspace.existing.accounts.set_enabled(OWNER, id, False).title}.")
 
 
@@ -178,7 +191,7 @@ def disable(workspace: Workspace, id: str) -> None:
 @click.argument("id")
 @click.pass_obj
 def enable(workspace: Workspace, id: str) -> None:
-    """Use a disabled account again."""
+    """Enable an account that was disabled."""
     click.echo(f"Enabled the {workspace.existing.accounts.set_enabled(OWNER, id, True).title}.")
 
 
@@ -186,6 +199,6 @@ def enable(workspace: Workspace, id: str) -> None:
 @click.argument("id")
 @click.pass_obj
 def revoke(workspace: Workspace, id: str) -> None:
-    """Erase an account's key and tokens, and tell its OAuth provider."""
+    """Erase an account's key and tokens, and revoke them at its OAuth provider."""
     account = workspace.existing.accounts.revoke(OWNER, id)
     click.echo(f"Revoked the {account.title}. {account.status_reason or ''}".strip())

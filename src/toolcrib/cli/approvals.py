@@ -12,7 +12,8 @@ from toolcrib.core.records import Approval
 _by = click.option(
     "--by",
     metavar="NAME",
-    help="Who decides. By default your login name. A rule's `approvers` must name them.",
+    help="The name to record as the approver. Defaults to your login name. "
+    "If the rule has `approvers`, the name must match one of them.",
 )
 
 
@@ -47,16 +48,22 @@ def describe(approval: Approval) -> None:
 
 @click.group()
 def approvals() -> None:
-    """Decide on calls that wait for a person."""
+    """List, approve and deny the calls that wait for approval."""
 
 
 @approvals.command("list")
-@click.option("--all", "everything", is_flag=True, help="Also those that are decided or expired.")
-@click.option("--limit", type=click.IntRange(1), default=100, show_default=True, help="The newest this many.")
+@click.option("--all", "everything", is_flag=True, help="Also show approvals that are decided or expired.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    default=100,
+    show_default=True,
+    help="Show at most this many approvals.",
+)
 @json_option
 @click.pass_obj
 def list_approvals(workspace: Workspace, everything: bool, limit: int, as_json: bool) -> None:
-    """List the calls that wait, newest first."""
+    """List the calls that wait for approval, newest first."""
     from msgspec import Raw, structs
 
     found = workspace.existing.approvals.list(OWNER, None if everything else "pending", limit=limit + 1)
@@ -69,7 +76,7 @@ def list_approvals(workspace: Workspace, everything: bool, limit: int, as_json: 
     for approval in found:
         describe(approval)
     if not found:
-        say("No call is waiting.", err=True)
+        say("No call is waiting for approval.", err=True)
 
 
 @approvals.command()
@@ -77,23 +84,25 @@ def list_approvals(workspace: Workspace, everything: bool, limit: int, as_json: 
 @_by
 @click.pass_obj
 def approve(workspace: Workspace, id: str, by: str | None) -> None:
-    """Let this call run once, when it is repeated."""
+    """Approve a call. It runs once, when the caller repeats it."""
     describe(workspace.existing.approvals.decide(OWNER, id, approve=True, by=by))
 
 
 @approvals.command()
 @click.argument("id")
 @_by
-@click.option("--reason", metavar="TEXT", help="Why. The model is told this.")
+@click.option("--reason", metavar="TEXT", help="The reason for the denial. The model sees this text.")
 @click.pass_obj
 def deny(workspace: Workspace, id: str, by: str | None, reason: str | None) -> None:
-    """Refuse this call."""
+    """Deny a call."""
     describe(workspace.existing.approvals.decide(OWNER, id, approve=False, by=by, reason=reason))
 
 
 @approvals.command("webhook-secret")
-@click.option("--renew", is_flag=True, help="Make a new one. The old one signs nothing more.")
+@click.option(
+    "--renew", is_flag=True, help="Replace the secret with a new one. The old secret is no longer used."
+)
 @click.pass_obj
 def webhook_secret(workspace: Workspace, renew: bool) -> None:
-    """Print the secret that messages to `approval_webhook` are signed with."""
+    """Print the secret that signs the messages sent to `approval_webhook`."""
     click.echo(workspace.existing.approvals.webhook_secret(OWNER, renew=renew))

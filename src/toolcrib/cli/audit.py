@@ -30,16 +30,18 @@ def _row(record: AuditRecord) -> tuple[object, ...]:
 
 
 @click.command()
-@click.option("--actor", help="Only this person's or key's changes.")
-@click.option("--action", help="Only this kind, such as `key` or `key.revoke`.")
-@click.option("--target", help="Only changes to this, by its name or id.")
-@click.option("--via", help="Only changes through this door: command, library, rest, mcp or portal.")
+@click.option("--actor", help="Show only changes made by this person or key.")
+@click.option("--action", help="Show only this kind of action, such as `key` or `key.revoke`.")
+@click.option("--target", help="Show only changes to the item with this name or id.")
+@click.option(
+    "--via", help="Show only changes made through this interface: command, library, rest, mcp or portal."
+)
 @list_options
 @click.pass_obj
 def audit(
     workspace: Workspace, /, limit: int | None, as_csv: bool, as_lines: bool, as_json: bool, **filters: Any
 ) -> None:
-    """Show or export who changed what, newest first."""
+    """Show or export the audit trail of who changed what, newest first."""
     from toolcrib.core.exports import AUDIT_COLUMNS, audit_fields
 
     pages, fields = (

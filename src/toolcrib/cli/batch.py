@@ -19,7 +19,9 @@ def _call_in(line: str, slug: str | None) -> dict[str, Any]:
     from toolcrib.core.documents import parse_json
 
     if not line.lstrip().startswith("{"):
-        raise ValueError("each line is one whole JSON object, with no comments and no list around them")
+        raise ValueError(
+            "each line must be one complete JSON object, with no comments and no list around the lines"
+        )
     try:
         given: dict[str, Any] = parse_json(line)
     except JSONDecodeError as error:
@@ -27,9 +29,9 @@ def _call_in(line: str, slug: str | None) -> dict[str, Any]:
     if slug:
         return {"slug": slug, "arguments": given}
     if unknown := [key for key in given if key not in _KEYS]:
-        raise ValueError(f"a call has no {unknown[0]!r}. It takes {', '.join(_KEYS)}")
+        raise ValueError(f"{unknown[0]!r} is not a key of a call. The keys are {', '.join(_KEYS)}")
     if "slug" not in given:
-        raise ValueError("it has no `slug`. Add one, or name the tool after `call`")
+        raise ValueError("the call has no `slug`. Add one, or name the tool after `call`")
     if wrong := [key for key, value in given.items() if key != "arguments" and not isinstance(value, str)]:
         raise ValueError(f"`{wrong[0]}` must be a string")
     return given

@@ -47,23 +47,36 @@ def print_result(result: "Result", as_json: bool) -> None:
 @click.command()
 @click.argument("slug", required=False)
 @click.option(
-    "--args", "arguments", callback=read_arguments, metavar="JSON", help="Or @FILE, or - for stdin."
+    "--args",
+    "arguments",
+    callback=read_arguments,
+    metavar="JSON",
+    help="The arguments as JSON. Use @FILE to read them from a file, or - for stdin.",
 )
 @click.option(
-    "--text", metavar="WORDS", help="Plain words, from which the configured model writes the arguments."
+    "--text",
+    metavar="WORDS",
+    help="A request in plain language. The configured model turns it into arguments.",
 )
 @agent_option
 @user_option
-@click.option("--account", "connected_account_id", help="The connected account to use, by its id.")
-@click.option("--version", help="The toolkit's version.")
+@click.option("--account", "connected_account_id", help="The id of the connected account to use.")
+@click.option("--version", help="Use this version of the toolkit.")
 @click.option("--dry-run", is_flag=True, help="Show the request, with credentials masked, and send nothing.")
 @click.option(
     "--batch",
     type=click.File("rb"),
     metavar="FILE.jsonl",
-    help='One call a line, as {"slug": ..., "arguments": ...}. After a SLUG, a line is just the arguments.',
+    help="Make one call for each line of the file. "
+    'A line is {"slug": ..., "arguments": ...}, or just the arguments if you give a SLUG.',
 )
-@click.option("--concurrency", type=click.IntRange(1), default=16, show_default=True, help="For --batch.")
+@click.option(
+    "--concurrency",
+    type=click.IntRange(1),
+    default=16,
+    show_default=True,
+    help="With --batch: how many calls run at once.",
+)
 @json_option
 @click.pass_context
 def call(
@@ -77,7 +90,9 @@ def call(
         from toolcrib.cli.batch import run_batch
 
         if fields["arguments"] is not None or fields["text"] is not None:
-            raise click.UsageError("With --batch, the arguments are in the file.")
+            raise click.UsageError(
+                "With --batch, put the arguments in the file, and leave out --args and --text."
+            )
         slug = fields.pop("slug")
         ctx.exit(0 if run_batch(workspace, batch, slug, concurrency, fields | {"user_id": user}) else 1)
     if fields["slug"] is None:

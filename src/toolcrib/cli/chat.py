@@ -97,11 +97,18 @@ class _Chat:
 @click.command()
 @agent_option
 @user_option
-@click.option("--discovery", is_flag=True, help="Give the model the meta tools in place of the list.")
+@click.option(
+    "--discovery",
+    is_flag=True,
+    help="Give the model a few meta tools that search and call tools, instead of every tool.",
+)
 @code_mode_option
 @click.pass_obj
 def chat(workspace: Workspace, agent: str | None, user: str | None, discovery: bool, code_mode: bool) -> None:
-    """Try an agent with the configured model. A number picks a suggestion, and /quit or Ctrl-D ends it."""
+    """Chat with an agent, using the configured model.
+
+    Type a number to pick a suggested reply. Type /quit or press Ctrl-D to exit.
+    """
     from toolcrib.net.model import NO_MODEL, configured_model
 
     if configured_model() is None:

@@ -17,14 +17,15 @@ PROVIDERS = ("openai", "openai-chat", "openai-responses", "anthropic", "gemini",
     "--provider",
     type=click.Choice(PROVIDERS, case_sensitive=False),
     required=True,
-    help="The vendor, or mcp for what MCP clients are served.",
+    help="The model vendor to check for. Use mcp to check the tools as MCP clients get them.",
 )
-@click.option("--strict", is_flag=True, help="In OpenAI's strict mode.")
+@click.option("--strict", is_flag=True, help="Check for OpenAI's strict mode.")
 @click.option(
     "--server-name",
     default="toolcrib",
     show_default=True,
-    help="With mcp: what the client calls this server, which counts toward its limit on a tool's name.",
+    help="With --provider mcp: the name that the client gives this server. "
+    "Some clients count it toward the length of each tool's name.",
 )
 @toolkit_option
 @agent_option
@@ -33,7 +34,11 @@ PROVIDERS = ("openai", "openai-chat", "openai-responses", "anthropic", "gemini",
 def check(
     ctx: click.Context, /, provider: str, strict: bool, server_name: str, as_json: bool, **filters: Any
 ) -> None:
-    """Tell what a model vendor would refuse or lose of the tools. Exits 1 if it would refuse."""
+    """Check whether a model vendor accepts the tools' schemas.
+
+    The command lists what the vendor would reject and what the schemas would lose. It exits with 1 if the
+    vendor would reject the tools.
+    """
     from toolcrib.core.selection import Selection
     from toolcrib.core.short_names import REFUSED_FROM, short_name
     from toolcrib.dialects.vendors import DIALECTS, MCP, OPENAI, excess, export
@@ -42,7 +47,7 @@ def check(
     workspace: Workspace = ctx.obj
     dialect = MCP if provider == "mcp" else DIALECTS.get(provider, OPENAI)
     if strict and not dialect.has_strict:
-        raise click.UsageError("--strict goes with OpenAI's providers.")
+        raise click.UsageError("--strict works only with the OpenAI providers.")
     principal = as_owner("command", agent=filters.pop("agent"))
     tools = workspace.run(workspace.app.list_tools(Selection(principal=principal, for_model=True, **filters)))
     agent, room = agent_of(principal, workspace.app.catalog), REFUSED_FROM - len(server_name) - 1
@@ -57,12 +62,13 @@ def check(
             say(f"{slug}: {' '.join(found)}")
         for slug in too_long:
             say(
-                f"{slug}: Some clients refuse it: with the server's, its name reaches {REFUSED_FROM} characters."
+                f"{slug}: Some clients reject this tool, because its name and the server's name together "
+                f"reach {REFUSED_FROM} characters."
             )
         if too_long:
             say(f"To shorten such names, serve an agent that has `max_name_length: {max(room, 20)}`.")
         say(
             refusal
-            or f"{dialect.title} takes these {counted(len(tools), 'tool')}, {len(notes)} of them changed."
+            or f"{dialect.title} accepts these {counted(len(tools), 'tool')}, {len(notes)} of them with changes."
         )
     ctx.exit(1 if refusal else 0)

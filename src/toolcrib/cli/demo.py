@@ -70,7 +70,7 @@ async def _keep_shop() -> None:
     from toolcrib.example.shop import PORT, open_shop
 
     async with open_shop(PORT) as url:
-        say(f"The sample shop is running at {url}. Ctrl-C ends it.")
+        say(f"The sample shop is running at {url}. Press Ctrl-C to stop it.")
         await asyncio.Event().wait()
 
 
@@ -95,18 +95,22 @@ async def _show_portal(workspace: Workspace) -> None:
 
 def _wants_portal() -> bool:
     if sys.stdin.isatty() and sys.stdout.isatty():
-        return click.confirm("\nOpen the portal, filled with this workspace?", default=True)
+        return click.confirm("\nOpen this workspace in the portal?", default=True)
     say("To see this workspace in the portal: toolcrib demo --portal")
     return False
 
 
 @click.command()
-@click.option("--portal", is_flag=True, help="Go on to the portal without asking.")
+@click.option("--portal", is_flag=True, help="Start the portal afterwards without asking.")
 @click.option("--mcp", "as_mcp", is_flag=True, help="Serve the sample tools to an MCP client, on stdio.")
-@click.option("--shop", is_flag=True, help="Only run the shop, for a workspace from `init --example`.")
+@click.option(
+    "--shop",
+    is_flag=True,
+    help="Run only the sample shop's API, which a workspace made by `init --example` calls.",
+)
 @click.pass_obj
 def demo(workspace: Workspace, portal: bool, as_mcp: bool, shop: bool) -> None:
-    """See it work on a sample shop, with no network, key or model."""
+    """Try Toolcrib on a sample shop. It needs no network, API key or model."""
     from toolcrib.example.shop import open_shop
 
     if shop:

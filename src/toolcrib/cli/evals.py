@@ -18,7 +18,7 @@ def _share(_ctx: click.Context, _param: click.Parameter, given: str) -> float:
     except ValueError:
         number = -1
     if not 0 <= number <= 100:
-        raise click.BadParameter("give a share, such as 0.9 or 90%.")
+        raise click.BadParameter("give a pass rate, such as 0.9 or 90%.")
     return number / 100 if number > 1 or "%" in given else number
 
 
@@ -50,15 +50,16 @@ def _show(report: "EvalReport") -> None:
     show_default=True,
     callback=_share,
     metavar="SHARE",
-    help="Exit 1 if a smaller share of the requests pass, such as 0.9 or 90%.",
+    help="The lowest pass rate to accept, such as 0.9 or 90%. Below it, the command exits with 1.",
 )
 @click.option("--no-model", is_flag=True, help="Test only search, even if a model is configured.")
 @json_option
 @click.pass_context
 def eval_(ctx: click.Context, /, agent: str | None, least: float, no_model: bool, as_json: bool) -> None:
-    """Test whether search and the model pick the right tool for each request in an agent's evals.yaml.
+    """Test whether search and the model pick the right tools.
 
-    No tool runs. Without --agent, it tests every agent that has that file.
+    The test requests are in each agent's evals.yaml. No tool runs. Without --agent, the command tests every
+    agent that has that file.
     """
     workspace: Workspace = ctx.obj
     report = workspace.run(workspace.app.evals.run(as_owner("command", agent=agent), use_model=not no_model))

@@ -25,15 +25,24 @@ def _line(event: "Event") -> str:
 
 @click.command()
 @click.option(
-    "--follow", "-f", is_flag=True, help="Keep printing events as they arrive. With --json, one a line."
+    "--follow",
+    "-f",
+    is_flag=True,
+    help="Keep printing events as they arrive. With --json, print one object per line.",
 )
-@click.option("--trigger", metavar="SLUG", help="Only this trigger's.")
-@click.option("--user", help="Only this user's.")
+@click.option("--trigger", metavar="SLUG", help="Show only this trigger's events.")
+@click.option("--user", help="Show only this user's events.")
 @agent_option
-@click.option("--after", metavar="ID", help="Only those after this event. `now` skips all that are kept.")
-@click.option("--failed", is_flag=True, help="Only payloads on which `when` or `mapping` failed.")
 @click.option(
-    "--limit", type=click.IntRange(1), help=f"The newest this many. By default {SHOWN}, and with --json all."
+    "--after", metavar="ID", help="Show only the events after this one. Use `now` to skip all stored events."
+)
+@click.option(
+    "--failed", is_flag=True, help="Show only the payloads on which the trigger's `when` or `mapping` failed."
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    help=f"Show only this many of the newest events. Defaults to {SHOWN}, or to all with --json.",
 )
 @json_option
 @click.pass_obj
@@ -48,7 +57,7 @@ def events(
     limit: int | None,
     as_json: bool,
 ) -> None:
-    """List what has happened, oldest first."""
+    """List the events that triggers have produced, oldest first."""
     from toolcrib.app.events import Wanted
     from toolcrib.core.events import event_id, position_of
     from toolcrib.crib.local_events import LocalEvents
@@ -83,12 +92,12 @@ def events(
         if as_json:
             click.echo("\n]" if count else "[]")
         elif not count:
-            say("There is no event.", err=True)
+            say("There are no events.", err=True)
 
 
 @click.group()
 def subscription() -> None:
-    """Have the server send events to a URL."""
+    """Manage subscriptions, which send events to your URLs."""
 
 
 def _show_secret(made: "Subscription", as_json: bool) -> None:
@@ -97,16 +106,20 @@ def _show_secret(made: "Subscription", as_json: bool) -> None:
     else:
         say(f"{made.id} sends events to {made.url}")
         if made.secret:
-            say(f"They are signed with this secret, which is shown only now: {made.secret}")
+            say(f"Deliveries are signed with this secret, which is shown only now: {made.secret}")
 
 
 @subscription.command()
 @click.argument("url")
 @click.option(
-    "--trigger", "triggers", multiple=True, metavar="SLUG", help="Only this trigger's. Wildcards work."
+    "--trigger",
+    "triggers",
+    multiple=True,
+    metavar="SLUG",
+    help="Send only this trigger's events. May be repeated, and may contain wildcards.",
 )
-@click.option("--user", help="Only this user's.")
-@click.option("--allow-private", is_flag=True, help="Let the URL be a loopback or private address.")
+@click.option("--user", help="Send only this user's events.")
+@click.option("--allow-private", is_flag=True, help="Allow the URL to be a loopback or private address.")
 @json_option
 @click.pass_obj
 def add(
@@ -117,7 +130,7 @@ def add(
     allow_private: bool,
     as_json: bool,
 ) -> None:
-    """Send each new event to a URL, signed as Standard Webhooks."""
+    """Send each new event to a URL, with a Standard Webhooks signature."""
     principal = as_owner("command", user)
     _show_secret(
         workspace.existing.subscriptions.add(principal, url, triggers, allow_private=allow_private), as_json
@@ -152,20 +165,25 @@ def list_subscriptions(workspace: Workspace, as_json: bool) -> None:
         ]
         say(table(("ID", "URL", "TRIGGERS", "USER", "PENDING", "FAILED", "STATUS"), rows))
     else:
-        say("There is no subscription. Make one with `toolcrib subscription add URL`.", err=True)
+        say("There are no subscriptions. Create one with `toolcrib subscription add URL`.", err=True)
 
 
 @subscription.command()
 @click.argument("id")
-@click.option("--url", help="Send to this URL from now on, also what is still pending.")
-@click.option("--allow-private", is_flag=True, help="Let that URL be a loopback or private address.")
-@click.option("--resume/--pause", "enabled", default=None, help="While it is paused, its deliveries wait.")
+@click.option("--url", help="Send events to this URL from now on, including pending deliveries.")
+@click.option("--allow-private", is_flag=True, help="Allow the new URL to be a loopback or private address.")
+@click.option(
+    "--resume/--pause",
+    "enabled",
+    default=None,
+    help="Resume or pause the subscription. While it is paused, its deliveries wait.",
+)
 @json_option
 @click.pass_obj
 def change(
     workspace: Workspace, id: str, url: str | None, allow_private: bool, enabled: bool | None, as_json: bool
 ) -> None:
-    """Move, pause or resume a subscription."""
+    """Change a subscription's URL, or pause or resume it."""
     if url is None and enabled is None:
         raise click.UsageError("Give --url, --pause or --resume.")
     changed = workspace.existing.subscriptions.change(
@@ -182,7 +200,7 @@ def change(
 @json_option
 @click.pass_obj
 def rotate_secret(workspace: Workspace, id: str, as_json: bool) -> None:
-    """Make a new signing secret. The old one signs nothing more."""
+    """Replace the signing secret. The old secret is no longer used."""
     _show_secret(workspace.existing.subscriptions.rotate_secret(OWNER, id), as_json)
 
 
@@ -190,21 +208,29 @@ def rotate_secret(workspace: Workspace, id: str, as_json: bool) -> None:
 @click.argument("id")
 @click.pass_obj
 def delete(workspace: Workspace, id: str) -> None:
-    """Delete a subscription, with the deliveries that it is still owed."""
+    """Delete a subscription and its pending deliveries."""
     workspace.existing.subscriptions.delete(OWNER, id)
     say(f"{id} is deleted.")
 
 
 @subscription.command()
 @click.argument("id")
-@click.option("--status", type=click.Choice(["pending", "delivered", "failed"]), help="Only these.")
 @click.option(
-    "--limit", type=click.IntRange(1), default=SHOWN, show_default=True, help="The newest this many."
+    "--status",
+    type=click.Choice(["pending", "delivered", "failed"]),
+    help="Show only deliveries with this status.",
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    default=SHOWN,
+    show_default=True,
+    help="Show at most this many deliveries.",
 )
 @json_option
 @click.pass_obj
 def deliveries(workspace: Workspace, id: str, status: str | None, limit: int, as_json: bool) -> None:
-    """List a subscription's deliveries, newest first. --json has every attempt."""
+    """List a subscription's deliveries, newest first. --json includes every attempt."""
     found = workspace.existing.subscriptions.deliveries(OWNER, id, status, limit=limit)
     if as_json:
         print_json(found)
@@ -217,8 +243,12 @@ def deliveries(workspace: Workspace, id: str, status: str | None, limit: int, as
 
 @subscription.command()
 @click.argument("id")
-@click.option("--event", metavar="ID", help="This event. By default every one whose delivery has failed.")
+@click.option(
+    "--event",
+    metavar="ID",
+    help="Resend only this event. By default, every event whose delivery failed is resent.",
+)
 @click.pass_obj
 def resend(workspace: Workspace, id: str, event: str | None) -> None:
-    """Deliver events again, each with the id that it had."""
+    """Deliver events again. Each event keeps its id."""
     say(f"{counted(workspace.existing.subscriptions.resend(OWNER, id, event), 'event')} will be sent again.")

@@ -14,10 +14,12 @@ from toolcrib.cli.workspace import OWNER, Workspace
     "--to",
     "target",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Another workspace to write into.",
+    help="Write the files into this workspace instead of the current one.",
 )
-@click.option("--user", help="This member's personal ones, in place of the organization's.")
-@click.option("--force", is_flag=True, help="Replace files that differ.")
+@click.option(
+    "--user", help="Export this member's personal toolkits and agents instead of the organization's."
+)
+@click.option("--force", is_flag=True, help="Overwrite existing files that differ.")
 @json_option
 @click.pass_obj
 def export(
@@ -29,7 +31,7 @@ def export(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Write the portal's toolkits and agents as files. Secrets stay in the store."""
+    """Write the toolkits and agents that were made in the portal as files. Secrets stay in the store."""
     done = workspace.existing.workspace.export(OWNER, target, names, owner=user, force=force)
     for warning in done.warnings:
         warn(warning)
@@ -40,4 +42,6 @@ def export(
     else:
         say("\n".join(done.files))
         say(f"Wrote {counted(len(done.toolkits), 'toolkit')} and {counted(len(done.agents), 'agent')}.")
-        say("From the next `toolcrib sync` on, the files are their author.")
+        say(
+            "After the next `toolcrib sync`, these files define them, and they become read-only in the portal."
+        )

@@ -36,15 +36,21 @@ def _moment(ctx: click.Context, option: click.Parameter, text: str | None) -> fl
 
 def list_options(command: F) -> F:
     options = (
-        click.option("--since", metavar="WHEN", callback=_moment, help="Such as 15m, 2h, 7d or 2030-12-31."),
-        click.option("--until", metavar="WHEN", callback=_moment, help="Only what came before this."),
+        click.option(
+            "--since",
+            metavar="WHEN",
+            callback=_moment,
+            help="Show only records since this time, such as 15m, 2h, 7d or 2030-12-31.",
+        ),
+        click.option("--until", metavar="WHEN", callback=_moment, help="Show only records before this time."),
         click.option(
             "--limit",
             type=click.IntRange(0),
-            help=f"The newest this many. 0: all. By default {SHOWN}, and all with --csv or --jsonl.",
+            help="Show at most this many records, or 0 for all. "
+            f"Defaults to {SHOWN}, or to all with --csv or --jsonl.",
         ),
         click.option("--csv", "as_csv", is_flag=True, help="Print CSV."),
-        click.option("--jsonl", "as_lines", is_flag=True, help="Print one JSON object a line."),
+        click.option("--jsonl", "as_lines", is_flag=True, help="Print one JSON object per line."),
         json_option,
     )
     for option in reversed(options):
@@ -61,7 +67,7 @@ class Listing:
 
     def __init__(self, limit: int | None, as_csv: bool, as_lines: bool, as_json: bool) -> None:
         if as_csv + as_lines + as_json > 1:
-            raise click.UsageError("Give one of --csv, --jsonl and --json.")
+            raise click.UsageError("Give only one of --csv, --jsonl and --json.")
         self.as_csv, self.as_lines, self.as_json = as_csv, as_lines, as_json
         self._limit = (0 if as_csv or as_lines else SHOWN) if limit is None else limit
         self._is_cut = False

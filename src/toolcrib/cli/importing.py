@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-MOST_MENDS_SHOWN = 5
+MOST_FIXES_SHOWN = 5
 
 
 def _headers(ctx: click.Context, parameter: click.Parameter, lines: tuple[str, ...]) -> dict[str, str]:
@@ -32,9 +32,11 @@ def _variables(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str,
 def toolkit_options(command: F) -> F:
     """The flags that become a toolkit's keys."""
     options = [
-        click.option("--base-url", help="Where requests go, in place of the description's servers."),
+        click.option("--base-url", help="The API's base URL. It overrides the servers that the spec lists."),
         click.option(
-            "--allow-private", is_flag=True, help="Let its servers be loopback or private addresses."
+            "--allow-private",
+            is_flag=True,
+            help="Allow the spec's servers to be loopback or private addresses.",
         ),
         click.option(
             "--header",
@@ -42,9 +44,9 @@ def toolkit_options(command: F) -> F:
             multiple=True,
             callback=_headers,
             metavar="'NAME: VALUE'",
-            help="Sent with every request. ${NAME} is read from the environment at call time.",
+            help="A header to send with every request. ${NAME} is read from the environment at call time.",
         ),
-        click.option("--secret", help="The secret that its requests carry."),
+        click.option("--secret", help="The name of the stored secret that authenticates the requests."),
     ]
     for option in reversed(options):
         command = option(command)
@@ -52,14 +54,14 @@ def toolkit_options(command: F) -> F:
 
 
 @click.command()
-@click.option("--example", is_flag=True, help="Fill it with the sample shop, a knowledge base and agents.")
+@click.option("--example", is_flag=True, help="Include the sample shop, a knowledge base and agents.")
 @click.pass_obj
 def init(workspace: Workspace, example: bool) -> None:
-    """Start a workspace. Files that are there already are kept."""
+    """Create a workspace. Existing files are kept."""
     from toolcrib.workspace.scaffold import scaffold
 
     written = scaffold(workspace.root, example=example)
-    say("\n".join(f"  {path}" for path in written) if written else "Nothing was missing.")
+    say("\n".join(f"  {path}" for path in written) if written else "The workspace already has all its files.")
     if example:
         say("Next: toolcrib test-tool --replay\nFor live calls, start the sample shop: toolcrib demo --shop")
     else:
@@ -78,7 +80,7 @@ def _advise_secret(report: "ImportReport") -> None:
 
 @click.command("import")
 @click.argument("source", metavar="SPEC", nargs=-1, required=True)
-@click.option("--name", required=True, help="The toolkit's slug, which also starts each tool's.")
+@click.option("--name", required=True, help="The toolkit's slug. It is also the prefix of each tool's slug.")
 @toolkit_options
 @click.option(
     "--mcp", is_flag=True, help="SPEC is an MCP server: its URL, its command, or a client's mcp.json."
@@ -89,26 +91,33 @@ def _advise_secret(report: "ImportReport") -> None:
     "--table",
     "tables",
     multiple=True,
-    help="With --sql: a table that the tools may reach. By default all may.",
+    help="With --sql: limit the tools to this table. May be repeated. By default they can read every table.",
 )
 @click.option(
     "--env",
     multiple=True,
     callback=_variables,
     metavar="NAME=VALUE",
-    help="A variable for that command. NAME alone passes on ours.",
+    help="With --mcp: an environment variable for the server's command. NAME alone passes on its current value.",
 )
-@click.option("--per-user", is_flag=True, help="Each user connects an account of their own.")
+@click.option("--per-user", is_flag=True, help="Have each user connect their own account.")
 @click.option(
     "--user",
-    help="With --per-user: the user whose account reads the tools. For an MCP server, they sign in now.",
+    help="With --per-user: the user whose account is used to list the tools. "
+    "For an MCP server, this user signs in now.",
 )
 @browser_options
-@click.option("--trust-hints", is_flag=True, help="Believe that server about which tools are read-only.")
 @click.option(
-    "--no-sync", is_flag=True, help="Write the files and publish nothing, so that `diff` can judge."
+    "--trust-hints",
+    is_flag=True,
+    help="With --mcp: trust the server's hints about which tools are read-only.",
 )
-@click.option("-v", "--verbose", is_flag=True, help="List every fault that was mended.")
+@click.option(
+    "--no-sync",
+    is_flag=True,
+    help="Write the files without publishing them, so that you can review them with `diff`.",
+)
+@click.option("-v", "--verbose", is_flag=True, help="List every problem in the spec that the import fixed.")
 @json_option
 @click.pass_obj
 def import_(
@@ -128,18 +137,18 @@ def import_(
     no_browser: bool,
     **keys: Any,
 ) -> None:
-    """Make a toolkit of an API description, a GraphQL API, a database or an MCP server.
+    """Import an OpenAPI spec, a GraphQL API, a database or an MCP server as a toolkit.
 
-    SPEC is an OpenAPI or Swagger file, or its URL.
+    By default, SPEC is the path or URL of an OpenAPI or Swagger file.
     """
     kind = "graphql" if graphql else "sql" if sql else None
     server = {key: keys.pop(key) for key in ("env", "trust_hints")} | {"list_as": None if kind else user}
     if mcp + graphql + sql > 1:
         raise click.UsageError("Choose one of --mcp, --graphql and --sql.")
     if tables and not sql:
-        raise click.UsageError("--table goes with --sql.")
+        raise click.UsageError("--table works only with --sql.")
     if user and not keys["per_user"]:
-        raise click.UsageError("--user goes with --per-user.")
+        raise click.UsageError("--user works only with --per-user.")
     if mcp:
         from toolcrib.publishing.mcp_import import server_keys
 
@@ -148,7 +157,9 @@ def import_(
             warn(problem)
         importing = workspace.app.imports.mcp(OWNER, name, keys, publish=not no_sync)
     elif len(source) > 1 or any(server.values()):
-        raise click.UsageError("Give one SPEC. A command, --env, --user and --trust-hints go with --mcp.")
+        raise click.UsageError(
+            "Give one SPEC. A command, --env, --user and --trust-hints work only with --mcp."
+        )
     elif kind:
         keys |= {"database": {"tables": list(tables)}} if tables else {}
         importing = workspace.app.imports.source(
@@ -160,7 +171,8 @@ def import_(
     if report.needs_sign_in:
         if report.toolkit.per_user and not user:
             raise click.ClickException(
-                f"{SIGN_IN_NEEDED} Import it again with --user, to name who signs in so that its tools can be read."
+                f"{SIGN_IN_NEEDED} Import it again with --user NAME. "
+                "That user signs in, so that the tools can be listed."
             )
         sign_in(workspace, report.toolkit.slug, user, port, no_browser, quietly=as_json)
         report = workspace.run(workspace.app.imports.mcp(OWNER, name, keys, publish=not no_sync))
@@ -173,11 +185,11 @@ def import_(
             {"toolkit": toolkit.slug, "version": toolkit.version, "tools": len(toolkit.tools), **notes}
         )
         return
-    shown = report.mended if verbose else report.mended[:MOST_MENDS_SHOWN]
+    shown = report.mended if verbose else report.mended[:MOST_FIXES_SHOWN]
     for problem in shown:
-        say(f"mended: {problem}", err=True)
+        say(f"fixed: {problem}", err=True)
     if len(shown) < len(report.mended):
-        say(f"mended: {len(report.mended) - len(shown)} more, which --verbose lists", err=True)
+        say(f"fixed: {len(report.mended) - len(shown)} more, which --verbose lists", err=True)
     for problem in report.skipped:
         say(f"skipped: {problem}", err=True)
     for problem in report.warnings:

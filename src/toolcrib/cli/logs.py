@@ -33,10 +33,14 @@ def _row(record: CallRecord) -> tuple[object, ...]:
 
 @click.command()
 @click.argument("id", required=False)
-@click.option("--tool", help="Only this tool's calls.")
-@click.option("--agent", help="Only this agent's calls.")
-@click.option("--user", help="Only this user's calls.")
-@click.option("--failed", is_flag=True, help="Only calls that failed. One that waits for approval has not.")
+@click.option("--tool", help="Show only calls of this tool.")
+@click.option("--agent", help="Show only this agent's calls.")
+@click.option("--user", help="Show only this user's calls.")
+@click.option(
+    "--failed",
+    is_flag=True,
+    help="Show only calls that failed. A call that waits for approval does not count as failed.",
+)
 @list_options
 @click.pass_obj
 def logs(
@@ -50,7 +54,7 @@ def logs(
     as_json: bool,
     **filters: Any,
 ) -> None:
-    """Show or export recorded calls, newest first. With an ID, show all of that call."""
+    """Show or export recorded calls, newest first. With an ID, show that call in full."""
     from toolcrib.core.exports import CALL_COLUMNS, call_fields
 
     records, fields = workspace.existing.records, partial(call_fields, zone=None)
@@ -64,16 +68,26 @@ def logs(
 
 
 @click.command()
-@click.option("--since", metavar="WHEN", default="24h", show_default=True, help="How far back to look.")
-@click.option("--agent", help="Only this agent's calls.")
-@click.option("--user", help="Only this user's calls.")
-@click.option("--once", is_flag=True, help="Print once and end, as it does when piped.")
+@click.option(
+    "--since",
+    metavar="WHEN",
+    default="24h",
+    show_default=True,
+    help="How far back to look, such as 15m, 2h or 7d.",
+)
+@click.option("--agent", help="Show only this agent's calls.")
+@click.option("--user", help="Show only this user's calls.")
+@click.option(
+    "--once",
+    is_flag=True,
+    help="Print the table once and exit. This is the default when the output is piped.",
+)
 @json_option
 @click.pass_obj
 def monitor(
     workspace: Workspace, since: str, agent: str | None, user: str | None, once: bool, as_json: bool
 ) -> None:
-    """Watch each tool's calls, errors, latency and output size, from every process."""
+    """Watch each tool's calls, errors, latency and output size, across all processes."""
     records = workspace.existing.records
 
     def stats() -> list[ToolStats]:
@@ -116,7 +130,7 @@ def monitor(
         with Live(auto_refresh=False) as live:
             try:
                 while True:
-                    live.update(Text(f"{view()}\n\n{datetime.now():%T}  Ctrl-C ends it."), refresh=True)
+                    live.update(Text(f"{view()}\n\n{datetime.now():%T}  Press Ctrl-C to stop."), refresh=True)
                     time.sleep(1)
             except KeyboardInterrupt:
                 return

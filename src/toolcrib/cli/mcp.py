@@ -14,10 +14,19 @@ from toolcrib.core.scope import with_code_mode
 @click.command()
 @agent_option
 @user_option
-@click.option("--discovery", is_flag=True, help="Serve a few meta tools, which find and call the rest.")
+@click.option(
+    "--discovery",
+    is_flag=True,
+    help="Serve a few meta tools that search and call tools, instead of every tool.",
+)
 @code_mode_option
-@click.option("--openapi", "source", metavar="SPEC", help="Serve this description, with no workspace.")
-@click.option("--name", default="api", show_default=True, help="With --openapi, the toolkit's slug.")
+@click.option(
+    "--openapi",
+    "source",
+    metavar="SPEC",
+    help="Serve the operations of this OpenAPI spec, without a workspace.",
+)
+@click.option("--name", default="api", show_default=True, help="With --openapi: the toolkit's slug.")
 @toolkit_options
 @click.pass_obj
 def mcp(
@@ -35,7 +44,7 @@ def mcp(
     from toolcrib.core.documents import collector_paused
 
     if any(keys.values()) and not source:
-        raise click.UsageError("--base-url, --allow-private, --header and --secret go with --openapi.")
+        raise click.UsageError("--base-url, --allow-private, --header and --secret work only with --openapi.")
     with collector_paused():  # loading makes many objects and no garbage
         from toolcrib.app.app import App
         from toolcrib.server.mcp.stdio import serve_stdio

@@ -8,7 +8,7 @@ from toolcrib.cli.workspace import OWNER, Workspace
 
 @click.group()
 def member() -> None:
-    """List the portal's members, make a sign-in link, or change a member."""
+    """List and change the portal's members, and create sign-in links."""
 
 
 @member.command("list")
@@ -37,7 +37,7 @@ def list_(workspace: Workspace, /, as_json: bool) -> None:
         say(
             table(("NAME", "ROLE", "STATE", "EMAIL", "PRIVATE ADDRESSES"), rows)
             if rows
-            else "Nobody has joined. `toolcrib serve` prints a link."
+            else "There are no members yet. `toolcrib serve` prints a link that creates the first admin."
         )
 
 
@@ -46,18 +46,18 @@ def list_(workspace: Workspace, /, as_json: bool) -> None:
 @click.option(
     "--role",
     type=click.Choice(["member", "approver", "admin"]),
-    help="Give this role, inviting them if need be.",
+    help="Give the member this role. A person who is not a member yet is invited.",
 )
 @click.option(
     "--url",
     envvar="TOOLCRIB_PUBLIC_URL",
     default="http://127.0.0.1:8765",
     show_default=True,
-    help="Where the portal is.",
+    help="The portal's URL.",
 )
 @click.pass_obj
 def link(workspace: Workspace, /, name: str, role: str | None, url: str) -> None:
-    """Print a one-time sign-in link, as for an admin who is locked out."""
+    """Print a one-time sign-in link, for example for an admin who is locked out."""
     say(f"{url.rstrip('/')}/welcome/{workspace.existing.members.link(OWNER, name, role)[1]}")
 
 
@@ -66,7 +66,10 @@ def link(workspace: Workspace, /, name: str, role: str | None, url: str) -> None
 @click.argument("email", required=False)
 @click.pass_obj
 def set_email(workspace: Workspace, /, name: str, email: str | None) -> None:
-    """Set the address that `bound` takes as `user.email`. With no EMAIL, remove it."""
+    """Set a member's email address, which `bound` reads as `user.email`.
+
+    Leave out EMAIL to remove the address.
+    """
     workspace.existing.members.set_email(OWNER, name, email)
     say(f"The email address of {name} is {f'now {email}' if email else 'removed'}.")
 
@@ -76,6 +79,9 @@ def set_email(workspace: Workspace, /, name: str, email: str | None) -> None:
 @click.argument("urls", metavar="[URL]...", nargs=-1)
 @click.pass_obj
 def set_addresses(workspace: Workspace, /, name: str, urls: tuple[str, ...]) -> None:
-    """Set the private addresses that a member's personal toolkits may reach. With no URL, allow none."""
+    """Set the private addresses that a member's personal toolkits may reach.
+
+    Leave out the URLs to allow none.
+    """
     allowed = workspace.existing.members.set_private_origins(OWNER, name, urls).private_origins
     say(f"The personal toolkits of {name} may reach {', '.join(allowed) or 'no private address'}.")

@@ -12,9 +12,11 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 code_mode_option = click.option(
-    "--code-mode", is_flag=True, help="Let the model write Python that calls the tools, with run_code."
+    "--code-mode",
+    is_flag=True,
+    help="Add the tool run_code, with which the model can write Python that calls the tools.",
 )
-agent_option = click.option("--agent", help="Act as this agent, under its allowlist and limits.")
+agent_option = click.option("--agent", help="Act as this agent, with its allowlist and limits.")
 user_option = click.option("--user", help="Act for this end user.")
 
 

@@ -13,18 +13,24 @@ from toolcrib.core.errors import ConflictError, DefinitionError
 
 @click.group()
 def recipe() -> None:
-    """Hand an agent and its own tools to another workspace."""
+    """Move an agent and its own tools to another workspace, as a ZIP file."""
 
 
 @recipe.command("export")
 @click.argument("agent")
 @click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="By default AGENT.recipe.zip."
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write. Defaults to AGENT.recipe.zip.",
 )
-@click.option("--force", is_flag=True, help="Replace the file if it is there.")
+@click.option("--force", is_flag=True, help="Overwrite the file if it exists.")
 @click.pass_obj
 def export(workspace: Workspace, agent: str, output: Path | None, force: bool) -> None:
-    """Pack an agent. What it needs from other layers is listed, not copied."""
+    """Pack an agent and its own tools into a recipe.
+
+    What the agent needs from other layers is listed in the recipe, but not copied.
+    """
     from msgspec.structs import asdict
 
     from toolcrib.workspace.recipes import pack
@@ -32,7 +38,7 @@ def export(workspace: Workspace, agent: str, output: Path | None, force: bool) -
     packed, manifest = pack(workspace.root, workspace.app.workspace.compile().catalog, agent)
     output = output or Path(f"{agent}.recipe.zip")
     if output.exists() and not force:
-        raise ConflictError(f"{output} is there already. Pass --force to replace it.")
+        raise ConflictError(f"{output} already exists. Pass --force to replace it.")
     output.write_bytes(packed)
     say(f"Wrote {output}.")
     for kind, names in asdict(manifest.needs).items():
@@ -41,7 +47,7 @@ def export(workspace: Workspace, agent: str, output: Path | None, force: bool) -
 
 
 def _agrees(risky: dict[str, str]) -> bool:
-    say("This recipe will act with your rights once it is unpacked. Read these first:", err=True)
+    say("Once unpacked, this recipe runs with your permissions. Read these files first:", err=True)
     for name, power in risky.items():
         say(f"  {name}: {power}", err=True)
     click.echo("Do you trust it? [y/N] ", nl=False, err=True)
@@ -50,11 +56,11 @@ def _agrees(risky: dict[str, str]) -> bool:
 
 @recipe.command("import")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--name", help="The agent's name here. By default the one it came with.")
-@click.option("-y", "--yes", is_flag=True, help="Trust its code and toolkits without being asked.")
+@click.option("--name", help="The name to give the agent. Defaults to its name in the recipe.")
+@click.option("-y", "--yes", is_flag=True, help="Trust the recipe's code and toolkits without asking.")
 @click.pass_obj
 def import_(workspace: Workspace, file: Path, name: str | None, yes: bool) -> None:
-    """Unpack a recipe into agents/, and name what it still needs."""
+    """Unpack a recipe into agents/, and list what the workspace lacks for it."""
     from toolcrib.workspace.recipes import destination, missing, powers, read_recipe, unpack
 
     app, found = workspace.app, read_recipe(file)
@@ -66,9 +72,9 @@ def import_(workspace: Workspace, file: Path, name: str | None, yes: bool) -> No
     )
     lacking = missing(found.manifest.needs, app.catalog, workspace.root, secrets, set(os.environ))
     for need in lacking:
-        warn(f"it needs {need}, which is missing here")
+        warn(f"the recipe needs {need}, which this workspace does not have")
     if (risky := powers(found)) and not (yes or _agrees(risky)):
-        raise DefinitionError("Nothing was unpacked. To agree without being asked, pass --yes.")
+        raise DefinitionError("Nothing was unpacked. To skip the question, pass --yes.")
     unpack(found, home)
     advice = "Add what is missing, then run" if lacking else "Run"
     say(f"Unpacked {counted(len(found.files), 'file')} into agents/{home.name}. {advice} `toolcrib sync`.")

@@ -14,7 +14,9 @@ from toolcrib.core.inputs import read_pairs
 from toolcrib.core.masking import MASK
 from toolcrib.core.records import Secret
 
-user_option = click.option("--user", help="Whose it is. By default the organization's.")
+user_option = click.option(
+    "--user", help="The user who owns the credential. By default it belongs to the organization."
+)
 
 
 def read_hidden(label: str) -> str:
@@ -23,7 +25,7 @@ def read_hidden(label: str) -> str:
     try:
         return sys.stdin.buffer.read(1 << 20).decode("utf-8-sig").rstrip("\r\n")
     except UnicodeDecodeError:
-        raise UsageError("What came on stdin is not UTF-8 text. Save the value as UTF-8.") from None
+        raise UsageError("The input on stdin is not UTF-8 text. Save the value as UTF-8.") from None
 
 
 def _cell(value: Any) -> Any:
@@ -48,7 +50,7 @@ def show_records(found: list[Secret], as_json: bool, columns: tuple[str, ...]) -
 
 @click.group()
 def secret() -> None:
-    """Store credentials, encrypted. No command shows a value again."""
+    """Manage encrypted credentials. No command shows a stored value."""
 
 
 class _SetCommand(click.Command):
@@ -70,13 +72,14 @@ class _SetCommand(click.Command):
             click.Option(
                 ["--type", "kind"],
                 type=click.Choice(list(KINDS.all)),
-                help="By default api-key. With no flags at all, a secret that exists keeps its type and fields.",
+                help="The type of credential. Defaults to api-key. "
+                "If you give no type and no fields, an existing secret keeps its type and fields.",
             )
         ]
         for using in users.values():
             kinds, field = ", ".join(name for name, _ in using), using[0][1]
             choices = f" One of {', '.join(field.choices)}." if field.choices else ""
-            about = f"{kinds}: {field.hint or field.label + '.'}{choices}"
+            about = f"{field.hint or field.label + '.'}{choices} (For {kinds}.)"
             flags.append(
                 click.Option(
                     [*field.flags, field.name],
@@ -93,9 +96,10 @@ class _SetCommand(click.Command):
     "--from",
     "location",
     metavar="BACKEND:PATH",
-    help="Keep the value elsewhere: env:NAME, file:PATH, vault:MOUNT/PATH#KEY, aws:SECRET_ID#KEY or aws-chain.",
+    help="Read the value from this place at call time, instead of storing it: env:NAME, file:PATH, "
+    "vault:MOUNT/PATH#KEY, aws:SECRET_ID#KEY or aws-chain.",
 )
-@click.option("--expires", metavar="DATE", help="The last day on which it works, as 2030-12-31.")
+@click.option("--expires", metavar="DATE", help="The last day on which the secret works, such as 2030-12-31.")
 @user_option
 @click.pass_obj
 def set_secret(
@@ -108,7 +112,7 @@ def set_secret(
     expires: str | None,
     **flags: Any,
 ) -> None:
-    """Create or replace a secret. The value is asked for, or read from stdin."""
+    """Create or replace a secret. The command prompts for the value, or reads it from stdin."""
     from toolcrib.app.secret_kinds import KINDS, stand_in
 
     fields = {key: value for key, value in flags.items() if value not in (None, ())}
@@ -147,7 +151,7 @@ def set_secret(
 
 
 @secret.command("list")
-@click.option("--user", help="Only this user's.")
+@click.option("--user", help="Show only this user's secrets.")
 @json_option
 @click.pass_obj
 def list_secrets(workspace: Workspace, user: str | None, as_json: bool) -> None:
@@ -172,9 +176,9 @@ def delete_secret(workspace: Workspace, name: str, user: str | None) -> None:
 @secret.command("rotate-key")
 @click.pass_obj
 def rotate_key(workspace: Workspace) -> None:
-    """Encrypt everything under a new key."""
+    """Re-encrypt all secrets with a new encryption key."""
     click.echo(
-        f"The new key is in use. Secrets encrypted anew: {workspace.existing.secrets.rotate_key(OWNER)}."
+        f"The new key is in use. Secrets re-encrypted: {workspace.existing.secrets.rotate_key(OWNER)}."
     )
 
 
@@ -190,7 +194,7 @@ def print_new_key() -> None:
 @click.confirmation_option(prompt="Delete every secret and connected account?")
 @click.pass_obj
 def reset_key(workspace: Workspace) -> None:
-    """Start over after the key is lost. This deletes every secret."""
+    """Start over after the encryption key is lost. This deletes every secret."""
     click.echo(
         f"Secrets deleted: {workspace.existing.secrets.reset_key(OWNER)}. Set them again, and run `toolcrib sync`."
     )

@@ -43,7 +43,7 @@ def _publish(app: "App") -> None:
     except DefinitionError as error:
         if not app.workspace.is_published():
             raise
-        warnings = [f"{error}\nUntil that is fixed, the last published catalog is served."]
+        warnings = [f"{error}\nUntil that is fixed, the server uses the last published catalog."]
     for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)
 
@@ -53,21 +53,48 @@ _FILE = click.Path(exists=True, dir_okay=False)
 
 @click.command()
 @_option("host", default="127.0.0.1", help="The address to listen on.")
-@_option("port", type=click.IntRange(0, 65535), default=8765, help="0 takes any free one.")
-@_option("workers", type=click.IntRange(1, 256), default=1, help="Processes. Each uses one core.")
 @_option(
-    "public-url", help="The URL that clients use, if a proxy is in front. It may have a path, such as /tools."
+    "port", type=click.IntRange(0, 65535), default=8765, help="The port to listen on. 0 picks a free port."
 )
-@_option("allowed-host", "allowed_hosts", multiple=True, help="A further name to answer to.")
 @_option(
-    "trusted-proxy", "trusted_proxies", multiple=True, help="An address whose X-Forwarded-* is believed."
+    "workers",
+    type=click.IntRange(1, 256),
+    default=1,
+    help="The number of worker processes. Each uses one core.",
 )
-@_option("tls-certificate", type=_FILE, help="A PEM certificate chain, to serve HTTPS.")
-@_option("tls-key", type=_FILE, help="Its private key.")
-@_option("max-requests", type=click.IntRange(1), default=4096, help="In flight in a worker. More get 503.")
-@_option("drain-seconds", type=click.IntRange(1), default=60, help="How long SIGTERM waits for them.")
+@_option(
+    "public-url",
+    help="The URL at which clients reach the server, if it is behind a proxy. "
+    "It may have a path, such as /tools.",
+)
+@_option(
+    "allowed-host",
+    "allowed_hosts",
+    multiple=True,
+    help="Another host name to accept in the Host header. May be repeated.",
+)
+@_option(
+    "trusted-proxy",
+    "trusted_proxies",
+    multiple=True,
+    help="The address of a proxy whose X-Forwarded-* headers are trusted. May be repeated.",
+)
+@_option("tls-certificate", type=_FILE, help="Serve HTTPS with this PEM certificate chain.")
+@_option("tls-key", type=_FILE, help="The private key of the TLS certificate.")
+@_option(
+    "max-requests",
+    type=click.IntRange(1),
+    default=4096,
+    help="The most requests that one worker handles at once. Further requests get 503.",
+)
+@_option(
+    "drain-seconds",
+    type=click.IntRange(1),
+    default=60,
+    help="How long the server waits for running requests after SIGTERM.",
+)
 @_option("json-logs", is_flag=True, help="Write the server's log as JSON lines.")
-@_option("log-calls", is_flag=True, help="Write a line there for every call.")
+@_option("log-calls", is_flag=True, help="Write a line to the server's log for every call.")
 @click.pass_obj
 def serve(workspace: "Workspace", /, public_url: str | None, **given: Any) -> None:
     """Serve the portal, REST at /api/v3.1 and MCP at /mcp."""
@@ -88,6 +115,6 @@ def serve(workspace: "Workspace", /, public_url: str | None, **given: Any) -> No
         lines += [f"  In the environment {app.environment}"] * bool(app.environment)
         lines += [f"  Portal  {base_url}/", f"  REST    {base_url}/api/v3.1", f"  MCP     {base_url}/mcp"]
         if not app.keys.list(OWNER):
-            lines.append("REST and MCP need a key: toolcrib key create NAME")
+            lines.append("REST and MCP need an API key. Create one with: toolcrib key create NAME")
         click.echo("\n".join([*lines, *portal.welcome(app, base_url)]))
         running.run(app, options, listener)

@@ -22,7 +22,10 @@ def stored(workspace: Workspace) -> "App":
 def _report(workspace: Workspace, rows: int, target: str) -> None:
     say(f"Copied {counted(rows, 'row')} to {target}.")
     if source := workspace.app.storage.key_source():
-        say(f"Secrets in it stay encrypted. To open them, TOOLCRIB_SECRET_KEY must be what {source} holds.")
+        say(
+            "The secrets in the copy stay encrypted. "
+            f"To decrypt them, set TOOLCRIB_SECRET_KEY to the value in {source}."
+        )
 
 
 @click.group()
@@ -43,7 +46,7 @@ def copy(workspace: Workspace, url: str) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.pass_obj
 def backup(workspace: Workspace, file: Path) -> None:
-    """Write the store, as it is at one moment, to a new SQLite FILE. Servers may keep running."""
+    """Write a consistent snapshot of the store to a new SQLite FILE. Servers can keep running."""
     _report(workspace, *stored(workspace).storage.back_up(OWNER, file))
 
 
@@ -51,7 +54,7 @@ def backup(workspace: Workspace, file: Path) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.pass_obj
 def restore(workspace: Workspace, file: Path) -> None:
-    """Fill this store, which must be empty, from a backup."""
+    """Restore a backup into this store, which must be empty."""
     _report(workspace, *workspace.existing.storage.restore(OWNER, file))
 
 
@@ -59,7 +62,10 @@ def restore(workspace: Workspace, file: Path) -> None:
 @click.argument("name", required=False)
 @click.pass_obj
 def set_environment(workspace: Workspace, name: str | None) -> None:
-    """Hand this store to the environment NAME, or to none. Its secrets and accounts go with it."""
+    """Assign this store, with its secrets and accounts, to the environment NAME.
+
+    Leave out NAME to assign it to no environment.
+    """
     stored(workspace).storage.set_environment(OWNER, name)
     command = f"toolcrib -e {name} sync" if name else "toolcrib sync"
     say(f"The store now belongs to {name or 'no environment'}. Before you serve it, run: {command}")

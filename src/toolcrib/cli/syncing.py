@@ -35,7 +35,9 @@ def _print_report(report: "SyncReport") -> None:
 def _sync_once(workspace: Workspace, check: bool, locked: bool, as_json: bool) -> bool:
     try:
         if locked and workspace.app.workspace.plan().lock_changed:
-            raise DefinitionError("toolcrib.lock is behind the files. Run `toolcrib sync`, and commit it.")
+            raise DefinitionError(
+                "toolcrib.lock is out of date. Run `toolcrib sync`, and commit the lock file."
+            )
         report = workspace.app.workspace.sync(OWNER, check=check)
     except DefinitionError as error:
         if as_json:
@@ -51,13 +53,15 @@ def _sync_once(workspace: Workspace, check: bool, locked: bool, as_json: bool) -
 
 
 @click.command()
-@click.option("--check", is_flag=True, help="Check the files and publish nothing.")
-@click.option("--locked", is_flag=True, help="Fail if toolcrib.lock would change. For CI and deployments.")
+@click.option("--check", is_flag=True, help="Validate the files without publishing them.")
+@click.option(
+    "--locked", is_flag=True, help="Fail if toolcrib.lock would change. Use this in CI and deployments."
+)
 @click.option("--watch", is_flag=True, help="Sync again whenever a file changes.")
 @json_option
 @click.pass_context
 def sync(ctx: click.Context, check: bool, locked: bool, watch: bool, as_json: bool) -> None:
-    """Publish the workspace's files, all or nothing."""
+    """Validate and publish the workspace's files. If any file is invalid, nothing is published."""
     workspace: Workspace = ctx.obj
     if not watch:
         ctx.exit(0 if _sync_once(workspace, check, locked, as_json) else 1)
@@ -65,13 +69,13 @@ def sync(ctx: click.Context, check: bool, locked: bool, watch: bool, as_json: bo
 
     for _ in changes(workspace.app.need_workspace()):
         _sync_once(workspace, check, locked, as_json)
-        say("Watching for changes. Ctrl-C ends it.", err=True)
+        say("Watching for changes. Press Ctrl-C to stop.", err=True)
 
 
 @click.command()
 @click.argument("kind", type=click.Choice(["tool", "agent", "evals", "settings"]))
 def schema(kind: str) -> None:
-    """Print the JSON Schema of a kind of file, for editors."""
+    """Print the JSON Schema of a kind of workspace file, for use in an editor."""
     from toolcrib.workspace.scaffold import file_schema
 
     print_json(file_schema(kind))

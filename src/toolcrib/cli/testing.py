@@ -57,7 +57,11 @@ async def _try(workspace: Workspace, tool: "Tool", agent: str | None, options: _
 
     recording = read_recording(workspace.root, tool) if options.replay else None
     if not (options.is_named or tool.read_only or recording):
-        return _Trial(tool.slug, "skipped", "It may change things: name it, or mark it `read_only: true`.")
+        return _Trial(
+            tool.slug,
+            "skipped",
+            "This tool may change data. To run it, name it in the command, or mark it `read_only: true`.",
+        )
     toolkit = workspace.app.catalog.toolkit_of(tool)
     base_path = (
         recording.base_path if recording else None if toolkit.plain_base_url is None else toolkit.base_path
@@ -86,7 +90,10 @@ async def _try(workspace: Workspace, tool: "Tool", agent: str | None, options: _
         note = f"Recorded in {recording_path(tool)}."
     elif passed and recording and recording.data != result.data:
         passed = not options.exact
-        note = f"The result differs from the one in {recording_path(tool)}. To accept it: --replay --record"
+        note = (
+            f"The result differs from the one in {recording_path(tool)}. "
+            "To accept the new result, run with --replay --record."
+        )
     return _Trial(tool.slug, "passed" if passed else "failed", note, result.steps, result.to_dict())
 
 
@@ -125,19 +132,28 @@ def _print(trial: _Trial) -> None:
 @click.command("test-tool")
 @click.argument("slug", required=False)
 @click.option(
-    "--args", "arguments", callback=read_arguments, metavar="JSON", help="In place of its args_fixture."
+    "--args",
+    "arguments",
+    callback=read_arguments,
+    metavar="JSON",
+    help="Use these arguments instead of the tool's args_fixture.",
 )
 @agent_option
 @user_option
 @click.option("--record", is_flag=True, help="Save the replies, without credentials, under recordings/.")
-@click.option("--replay", is_flag=True, help="Use the recorded replies, and no network or credential.")
-@click.option("--exact", is_flag=True, help="With --replay, fail where the result is not the recorded one.")
+@click.option("--replay", is_flag=True, help="Use the recorded replies. This needs no network or credential.")
+@click.option(
+    "--exact", is_flag=True, help="With --replay: fail if the result differs from the recorded result."
+)
 @json_option
 @click.pass_context
 def test_tool(
     ctx: click.Context, /, slug: str | None, agent: str | None, as_json: bool, **flags: Any
 ) -> None:
-    """Run one tool, or all that have an args_fixture, and show each step."""
+    """Run a tool and show each step of the call.
+
+    Without a SLUG, the command runs every tool that has an args_fixture.
+    """
     from toolcrib.core.call import Call
 
     workspace: Workspace = ctx.obj

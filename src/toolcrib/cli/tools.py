@@ -26,7 +26,7 @@ _SUMMARY = ("slug", "name", "description", "toolkit", "version", "method", "url"
 _FLAGS = ("important", "deprecated", "read_only", "destructive", "idempotent")
 
 toolkit_option = click.option(
-    "--toolkit", "toolkits", multiple=True, help="Only this toolkit's. May be repeated."
+    "--toolkit", "toolkits", multiple=True, help="Include only this toolkit's tools. May be repeated."
 )
 
 
@@ -74,18 +74,27 @@ def _pins(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]
 @toolkit_option
 @agent_option
 @user_option
-@click.option("--tool", "slugs", multiple=True, help="Only this slug. May be repeated.")
-@click.option("--tag", "tags", multiple=True, help="Only tools with this tag. May be repeated.")
-@click.option("--scope", "scopes", multiple=True, help="Only tools that need this scope. May be repeated.")
-@click.option("--search", help="Rank by this need.")
-@click.option("--important", is_flag=True, help="Only tools that are marked important.")
+@click.option("--tool", "slugs", multiple=True, help="Show only the tool with this slug. May be repeated.")
+@click.option("--tag", "tags", multiple=True, help="Show only tools with this tag. May be repeated.")
 @click.option(
-    "--deprecated/--no-deprecated", "include_deprecated", default=True, help="Include deprecated tools."
+    "--scope", "scopes", multiple=True, help="Show only tools that need this OAuth scope. May be repeated."
+)
+@click.option("--search", help="Rank the tools by how well they match this text.")
+@click.option("--important", is_flag=True, help="Show only tools that are marked important.")
+@click.option(
+    "--deprecated/--no-deprecated",
+    "include_deprecated",
+    default=True,
+    help="Include or leave out deprecated tools. They are included by default.",
 )
 @click.option(
-    "--toolkit-version", "toolkit_versions", multiple=True, callback=_pins, help="A pin, as TOOLKIT=VERSION."
+    "--toolkit-version",
+    "toolkit_versions",
+    multiple=True,
+    callback=_pins,
+    help="Pin a toolkit to a version, as TOOLKIT=VERSION. May be repeated.",
 )
-@click.option("--limit", type=click.IntRange(1), help="At most this many.")
+@click.option("--limit", type=click.IntRange(1), help="Show at most this many tools.")
 @json_option
 @click.pass_obj
 def list_(workspace: Workspace, /, user: str | None, as_json: bool, **filters: Any) -> None:
@@ -100,13 +109,15 @@ def list_(workspace: Workspace, /, user: str | None, as_json: bool, **filters: A
 @toolkit_option
 @agent_option
 @user_option
-@click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="At most this many.")
+@click.option(
+    "--limit", type=click.IntRange(1), default=10, show_default=True, help="Show at most this many tools."
+)
 @json_option
 @click.pass_obj
 def search(
     workspace: Workspace, /, words: tuple[str, ...], user: str | None, as_json: bool, **filters: Any
 ) -> None:
-    """Find the tools for a need, best first."""
+    """Search for the tools that fit a task, best match first."""
     _print_tools(workspace, as_json, search=" ".join(words), user_id=user, **filters)
 
 
@@ -140,13 +151,16 @@ def _facts(tool: "Tool", rules: "Rules") -> dict[str, str]:
 @click.argument("slug")
 @agent_option
 @user_option
-@click.option("--version", help="The toolkit's version.")
+@click.option("--version", help="Use this version of the toolkit.")
 @json_option
 @click.pass_obj
 def show(
     workspace: Workspace, slug: str, agent: str | None, user: str | None, version: str | None, as_json: bool
 ) -> None:
-    """Show a tool: its arguments, its file and what it replaced. --json adds the output schema."""
+    """Show a tool's arguments, its file and the tools that it overrides.
+
+    --json adds the output schema.
+    """
     from toolcrib.core.call import Call
     from toolcrib.core.fixed import unbound_tools
     from toolcrib.policy.rules import rules_of
@@ -159,7 +173,8 @@ def show(
     unbound = unbound_tools(acting, catalog.view(acting).values()) if acting else {}
     for name, slugs in ((name, slugs) for name, slugs in unbound.items() if slugs):
         warn(
-            f"the agent {agent} fixes {name}, which does not bind {', '.join(slugs)}: there is no such argument."
+            f"the agent {agent} has a fixed value for {name}, but it does not apply to {', '.join(slugs)}: "
+            "there is no such argument."
         )
     if as_json:
         more = ("input_parameters", "output_parameters", "fixed", "bound", "extends", "source")

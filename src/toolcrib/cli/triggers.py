@@ -28,13 +28,17 @@ if TYPE_CHECKING:
     from toolcrib.core.events import EnabledTrigger
 
 _arguments = click.option(
-    "--args", "arguments", callback=read_arguments, metavar="JSON", help="The trigger's arguments, or @FILE."
+    "--args",
+    "arguments",
+    callback=read_arguments,
+    metavar="JSON",
+    help="The trigger's arguments as JSON, or @FILE to read them from a file.",
 )
 
 
 @click.group()
 def trigger() -> None:
-    """Hear what happens in a service, by webhook or by polling."""
+    """Manage triggers, which get events from a service by webhook or by polling."""
 
 
 def _payload(file: IO[bytes]) -> Any:
@@ -56,9 +60,16 @@ def _payload(file: IO[bytes]) -> Any:
 @click.option(
     "--payload",
     type=click.File("rb"),
-    help="A webhook's body or a polled tool's result, or - for stdin. By default the trigger's `sample`.",
+    help="A file with a webhook's body or a polled tool's result, or - for stdin. "
+    "Defaults to the trigger's `sample`.",
 )
-@click.option("--header", "headers", multiple=True, metavar="'NAME: VALUE'", help="A header of the webhook.")
+@click.option(
+    "--header",
+    "headers",
+    multiple=True,
+    metavar="'NAME: VALUE'",
+    help="A header of the webhook request. May be repeated.",
+)
 @_arguments
 @json_option
 @click.pass_obj
@@ -70,7 +81,7 @@ def test(
     arguments: Any,
     as_json: bool,
 ) -> None:
-    """Show the events that a payload would become. Nothing is stored or sent."""
+    """Show the events that a payload would produce. Nothing is stored or sent."""
     if any(":" not in line for line in headers):
         raise click.BadParameter("write it as 'X-GitHub-Event: issues'.", param_hint="--header")
     pairs = {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in headers)}
@@ -83,9 +94,9 @@ def test(
         for error in found["errors"]:
             say(f"error: {error}", err=True)
         if found["skipped"]:
-            say(f"`when` left out {counted(found['skipped'], 'item')}.", err=True)
+            say(f"`when` filtered out {counted(found['skipped'], 'item')}.", err=True)
         elif not any(found.values()):
-            say("The payload holds no item.", err=True)
+            say("The payload contains no items.", err=True)
     if found["errors"]:
         raise click.exceptions.Exit(1)
 
@@ -96,7 +107,7 @@ def _as_json(one: "EnabledTrigger") -> dict[str, Any]:
 
 def _notes(app: "App", one: "EnabledTrigger") -> Iterator[str]:
     if one.error:
-        yield f"The first poll failed, and will be tried again. {one.error}" if one.failures else one.error
+        yield f"The first poll failed, and will be retried. {one.error}" if one.failures else one.error
     yield from app.triggers.wants(one)
 
 
@@ -104,13 +115,15 @@ def _notes(app: "App", one: "EnabledTrigger") -> Iterator[str]:
 @click.argument("slug")
 @user_option
 @_arguments
-@click.option("--account", metavar="ID", help="The connected account to use. By default the user's own.")
-@click.option("--secret-stdin", is_flag=True, help="Read the secret that the service signs with from stdin.")
+@click.option(
+    "--account", metavar="ID", help="The id of the connected account to use. Defaults to the user's account."
+)
+@click.option("--secret-stdin", is_flag=True, help="Read the service's webhook signing secret from stdin.")
 @click.option(
     "--public-url",
     envvar="TOOLCRIB_PUBLIC_URL",
     metavar="URL",
-    help="Where the service reaches the server. By default that of the server that started last.",
+    help="The URL at which the service can reach Toolcrib. Defaults to the URL of the server that started last.",
 )
 @json_option
 @click.pass_obj
@@ -124,9 +137,9 @@ def enable(
     public_url: str | None,
     as_json: bool,
 ) -> None:
-    """Turn a trigger on, for a user or for the organization.
+    """Enable a trigger, for a user or for the organization.
 
-    In place of the slug, give the id of one that was disabled.
+    To enable a disabled trigger again, give its id instead of the slug.
     """
     from toolcrib.cli.serve import checked_public_url
     from toolcrib.core.documents import decode_text
@@ -135,7 +148,10 @@ def enable(
     secret = decode_text(sys.stdin.buffer.read(), "stdin") if secret_stdin else None
     if re.fullmatch("ti_[0-9a-f]{16}", slug):
         if user or account or arguments is not None:
-            raise click.UsageError("An id names its user, account and arguments already.")
+            raise click.UsageError(
+                "With an id, leave out --user, --account and --args. "
+                "The trigger keeps the ones that it was enabled with."
+            )
         one = workspace.run(app.triggers.enable_again(OWNER, slug, url, secret))
     else:
         principal = as_owner("command", user)
@@ -150,18 +166,18 @@ def enable(
             start = "Have the service send" if one.hook_id is None else "The service now sends"
             say(f"{start} its webhooks to {one.url or one.path}")
         if one.secret:
-            say(f"Give it this secret, which is shown only now: {one.secret}")
+            say(f"Give the service this secret, which is shown only now: {one.secret}")
     for note in _notes(app, one):
         warn(note)
 
 
 @trigger.command("list")
-@click.option("--user", help="Only this user's.")
-@click.option("--available", is_flag=True, help="List the triggers that can be enabled instead.")
+@click.option("--user", help="Show only this user's triggers.")
+@click.option("--available", is_flag=True, help="List the triggers that are available to enable.")
 @json_option
 @click.pass_obj
 def list_triggers(workspace: Workspace, user: str | None, available: bool, as_json: bool) -> None:
-    """List the triggers that have been enabled, each with its health."""
+    """List the triggers that have been enabled, with their status."""
     triggers, principal = workspace.existing.triggers, as_owner("command", user)
     found = [] if available else triggers.list(principal)
     defined = [trigger for _, trigger in triggers.definitions(principal)]
@@ -182,11 +198,14 @@ def list_triggers(workspace: Workspace, user: str | None, available: bool, as_js
         say(table(("ID", "TRIGGER", "USER", "ARGUMENTS", "STATUS", "DETAIL"), rows))
     elif defined:
         if not available:
-            say("None is enabled yet. `toolcrib trigger enable SLUG` turns on one of these.", err=True)
+            say(
+                "No trigger is enabled yet. Enable one of these with `toolcrib trigger enable SLUG`.",
+                err=True,
+            )
         kinds = [(each.slug, each.toolkit, each.kind, one_line(each.description)) for each in defined]
         say(table(("TRIGGER", "TOOLKIT", "KIND", "DESCRIPTION"), kinds))
     else:
-        say("There is no trigger. Describe one under `triggers` in a tool file.", err=True)
+        say("There are no triggers. Define one under `triggers` in a tool file.", err=True)
 
 
 def _say_stopped(one: "EnabledTrigger", state: str, as_json: bool) -> None:
@@ -203,7 +222,10 @@ def _say_stopped(one: "EnabledTrigger", state: str, as_json: bool) -> None:
 @json_option
 @click.pass_obj
 def disable(workspace: Workspace, id: str, as_json: bool) -> None:
-    """Turn one off, and remove its hook at the service. It keeps its path and secret."""
+    """Disable a trigger, and remove its webhook from the service.
+
+    The trigger keeps its path and secret, so you can enable it again.
+    """
     _say_stopped(workspace.run(workspace.existing.triggers.disable(OWNER, id)), "disabled", as_json)
 
 
@@ -212,22 +234,22 @@ def disable(workspace: Workspace, id: str, as_json: bool) -> None:
 @json_option
 @click.pass_obj
 def delete(workspace: Workspace, id: str, as_json: bool) -> None:
-    """Turn one off and forget it. Its events stay for their time."""
+    """Disable a trigger and delete it. Its events are kept for `event_retention_days`."""
     _say_stopped(workspace.run(workspace.existing.triggers.delete(OWNER, id)), "deleted", as_json)
 
 
 @trigger.command()
 @click.argument("slug", required=False)
-@click.option("--event", metavar="ID", help="Only this one.")
+@click.option("--event", metavar="ID", help="Rerun only this event's payload.")
 @json_option
 @click.pass_obj
 def rerun(workspace: Workspace, slug: str | None, event: str | None, as_json: bool) -> None:
-    """Run the payloads on which `when` or `mapping` failed through today's definition."""
+    """Retry the payloads on which `when` or `mapping` failed, using the current definition."""
     workspace.existing.events.check_trigger(OWNER, slug)
     counts = workspace.existing.events.run_again(OWNER, event, slug)
     if as_json:
         print_json(counts)
     else:
-        say("{emitted} emitted, {skipped} left out by `when`, {failed} still failing.".format(**counts))
+        say("{emitted} emitted, {skipped} filtered out by `when`, {failed} still failing.".format(**counts))
     if counts["failed"]:
         raise click.exceptions.Exit(1)

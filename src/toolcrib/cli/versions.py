@@ -13,7 +13,7 @@ from toolcrib.review.change import Change
 def _kinds(ctx: click.Context, parameter: click.Parameter, typed: str) -> set[str]:
     kinds = set(typed.lower().replace(",", " ").split())
     if not kinds or kinds - {"breaking", "widens", "safe", "none"}:
-        raise click.BadParameter("write breaking, widens, both as breaking,widens, or none.")
+        raise click.BadParameter("expected breaking, widens, none, or both kinds as breaking,widens.")
     return kinds
 
 
@@ -46,17 +46,24 @@ def _changes(
 @click.argument("toolkit", required=False)
 @click.argument("old", required=False)
 @click.argument("new", required=False)
-@click.option("--base", metavar="GIT_REF", help="Compare with the files at this commit. It needs no store.")
+@click.option(
+    "--base", metavar="GIT_REF", help="Compare with the files at this git commit. This needs no store."
+)
 @click.option(
     "--fail-on",
     default="breaking",
     show_default=True,
     callback=_kinds,
     metavar="KINDS",
-    help="The kinds of change that make it exit 1: breaking, widens, both, or none.",
+    help="Exit with 1 on these kinds of change: breaking, widens, both (as breaking,widens) or none.",
 )
 @click.option(
-    "--format", "style", type=click.Choice(["text", "markdown", "json"]), default="text", show_default=True
+    "--format",
+    "style",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    show_default=True,
+    help="The output format.",
 )
 @json_option
 @click.pass_context
@@ -71,9 +78,9 @@ def diff(
     style: str,
     as_json: bool,
 ) -> None:
-    """Sort changes into breaking, widening and safe.
+    """List changes, and classify each as breaking, widening access, or safe.
 
-    It compares the version OLD (by default what is published) with NEW (by default the files).
+    The command compares the version OLD (by default, what is published) with NEW (by default, the files).
     """
     from toolcrib.review.report import as_markdown, as_text
 
@@ -100,7 +107,11 @@ def diff(
 
 @click.command()
 @click.argument("toolkit", required=False)
-@click.option("--withdraw", metavar="VERSION", help="Refuse calls that are pinned to this version.")
+@click.option(
+    "--withdraw",
+    metavar="VERSION",
+    help="Withdraw this version. Calls that are pinned to it are then refused.",
+)
 @click.option("--restore", metavar="VERSION", help="Undo --withdraw.")
 @json_option
 @click.pass_obj
@@ -111,7 +122,7 @@ def versions(
     toolkits, toolkit = workspace.existing.toolkits, toolkit and toolkit.lower()
     if version := withdraw or restore:
         if not toolkit:
-            raise click.UsageError("Name the TOOLKIT whose version this is.")
+            raise click.UsageError("Name the TOOLKIT that this version belongs to.")
         toolkits.withdraw(OWNER, toolkit, version, withdrawn=bool(withdraw))
     found = toolkits.versions(toolkit)
     if as_json:

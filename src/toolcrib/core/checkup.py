@@ -19,5 +19,5 @@ def expiry(subject: str, expires_at: float | None, now: float, remedy: str) -> l
     if expires_at is None or expires_at > now + SOON_DAYS * 86400:
         return []
     day = datetime.fromtimestamp(expires_at - 1, UTC).date()
-    said = f"It expired on {day}." if expires_at <= now else f"It works until the end of {day}."
+    said = f"It expired on {day}." if expires_at <= now else f"It expires at the end of {day}."
     return [Finding("warning", subject, f"{said} {remedy}")]

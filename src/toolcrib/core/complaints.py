@@ -103,7 +103,7 @@ class Complaints:
             elif keyword == "oneOf":
                 yield path, "matches more than one of its alternatives, expected exactly one"
             else:
-                yield path, f"{shown(fault.value)} breaks the schema's rule `{keyword}`"
+                yield path, f"{shown(fault.value)} does not meet the schema's rule `{keyword}`"
 
     def _union(self, fault: Fault) -> Iterator[tuple[Path, str]]:
         path = fault.path

@@ -54,7 +54,7 @@ def parse_document(
         text = decode_text(data, file)
         if _OPENS_AS_MARKUP.match(text):
             kind = "an HTML page" if _HTML.search(text, 0, 4096) else "XML or HTML"
-            message = f"this is {kind}, not JSON or YAML. Give the address of the raw file."
+            message = f"this is {kind}, not JSON or YAML. Give the URL of the raw file."
             raise DefinitionError(Problem(message, file, 1, 1))
         if _is_json(text, file):
             return _read_json(text, file, unique_keys)

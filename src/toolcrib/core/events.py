@@ -25,7 +25,7 @@ def event_id(position: int, salt: str = "0" * 12) -> str:
 
 def position_of(id: str) -> int:
     if not EVENT_ID.fullmatch(id):
-        raise UsageError(f"{id[:80]!r} is not an event's id. One looks like {event_id(1)}.")
+        raise UsageError(f"{id[:80]!r} is not an event id. An event id looks like {event_id(1)}.")
     return int(id[4:16], 16)
 
 

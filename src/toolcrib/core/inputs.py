@@ -36,7 +36,7 @@ def parse_expiry(when: str | date | float | None) -> float | None:
 def check_user(user_id: str | None) -> None:
     # An empty id is how the table spells the organization.
     if user_id is not None and not (0 < len(user_id) <= 256 and user_id.isprintable()):
-        raise UsageError("A user id has 1 to 256 printable characters.")
+        raise UsageError("A user id must have 1 to 256 printable characters.")
 
 
 def digest(token: str) -> str:
@@ -46,7 +46,7 @@ def digest(token: str) -> str:
 
 def user_name(typed: str) -> str:
     if not USER_NAME.fullmatch(name := typed.strip().lower()):
-        raise UsageError("A user name has up to 100 letters, digits and _ . @ + -, and no spaces.")
+        raise UsageError("A user name may have up to 100 letters, digits and _ . @ + -, and no spaces.")
     return name
 
 
@@ -66,7 +66,7 @@ def _as_they_stand(text: str, first: int) -> dict[str, str]:
     for number, line in enumerate(filter(str.strip, text.splitlines()), first):
         key, equals, value = map(str.strip, line.strip().removeprefix("export ").partition("="))
         if not (key and equals):
-            raise UsageError(f"Pair {number} is not written KEY=value.")
+            raise UsageError(f"Pair {number} is not written as KEY=value.")
         pairs[key] = value[1:-1] if len(value) > 1 and value[0] == value[-1] in "\"'" else value
     return pairs
 
@@ -81,7 +81,7 @@ def _env_file(text: str) -> dict[str, str]:
     def earlier(reference: re.Match[str]) -> str:
         nonlocal room
         if (room := room - len(value := pairs.get(reference[1], reference[0]))) < 0:
-            raise UsageError("The pairs grow too large where ${...} is filled in.")
+            raise UsageError("The pairs become too large when ${...} is filled in.")
         return value
 
     unread = []
@@ -95,7 +95,5 @@ def _env_file(text: str) -> dict[str, str]:
         else:
             pairs[entry.key] = re.sub(r"\$\{(\w++)\}", earlier, entry.value)
     if unread:
-        logger.warning(
-            "Pair %d has a stray quote or a space in its key. It was taken as it stands.", unread[0]
-        )
+        logger.warning("Pair %d has a stray quote or a space in its key. It was used as written.", unread[0])
     return pairs

@@ -24,7 +24,7 @@ def checked_url(value: str) -> str:
     if not re.match(r"(?i)https?://[^/?#@\s]+(/[^?#\s]*)?$", value):
         raise ValueError("expected an http:// or https:// URL with no user, password, query or space")
     if "*" in value.split("/")[2]:
-        raise ValueError("its host cannot hold a wildcard")
+        raise ValueError("its host cannot contain a wildcard")
     example_origin(value)
     return value.rstrip("/")
 

@@ -19,7 +19,7 @@ def toolkit_url(toolkit: Toolkit, endpoint: str) -> str:
     url = quote(endpoint.strip().partition("#")[0], safe=punctuation, errors="replace")
     path = unquote(unquote(url.partition("?")[0])).replace("\\", "/")
     if any(segment.partition(";")[0] == ".." for segment in path.split("/")):
-        raise CallError("An endpoint cannot hold a `..` segment.", "invalid_arguments")
+        raise CallError("An endpoint cannot contain a `..` segment.", "invalid_arguments")
     if url.lower().startswith(("http://", "https://")):
         return url
     if not toolkit.base_url:

@@ -6,7 +6,7 @@ from toolcrib.core.errors import CallError, Failure, UsageError
 from toolcrib.core.principal import Principal
 from toolcrib.core.records import Secret, user_flag
 
-SIGN_IN_NEEDED = "The MCP server asks for a sign-in with OAuth."
+SIGN_IN_NEEDED = "The MCP server requires an OAuth sign-in."
 
 
 class SignInNeededError(CallError):
@@ -67,7 +67,7 @@ def connecting(what: str, toolkit: str, user_id: str | None, flags: str = "") ->
     if user_id is None:
         page = "the toolkit's Authentication page"
         return Remedy(command, f"Connect {what} on {page}.", f"An admin can connect {what} on {page}.", True)
-    others = f"The user can connect {what} through a connect link or, if a member, in the portal."
+    others = f"The user can connect {what} through a connect link, or in the portal if they are a member."
     return Remedy(command, f"Connect {what} on the Connected accounts page.", others)
 
 

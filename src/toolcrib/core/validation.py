@@ -133,7 +133,7 @@ class Validator:
     def _advice(self, name: str) -> str:
         known = sorted(self._known or ())
         if not known:
-            return " This tool takes none."
+            return " This tool takes no arguments."
         return did_you_mean(name, known) or f" Known: {', '.join(known[:30])}{', …' * (len(known) > 30)}."
 
     def _repair(self, arguments: Json, slow_match: SlowMatch) -> tuple[Json, list[Fault]]:

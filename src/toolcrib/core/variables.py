@@ -81,7 +81,8 @@ def check_host(url: str, variables: Variables) -> None:
     head = head_of(url)
     if (names := VARIABLE.findall(head)) and not (allowed_by(head, variables) or _FIXED_DOMAIN.search(head)):
         raise VariableError(
-            names[-1], f'could name any server in {head}. Give it `allow`, such as ["https://*.example.com"]'
+            names[-1],
+            f'could point to any server in {head}. Limit it with `allow`, such as ["https://*.example.com"]',
         )
 
 
@@ -93,7 +94,7 @@ def _value(name: str, values: Mapping[str, str], rule: tuple[re.Pattern[str], st
     if name not in values:
         raise VariableError(name, "has no value")
     if not rule[0].fullmatch(values[name]):
-        raise VariableError(name, f"is part of an address, so it takes only {rule[1]}")
+        raise VariableError(name, f"is part of a URL, so it may contain only {rule[1]}")
     return values[name]
 
 
@@ -116,7 +117,7 @@ def filled_origin(head: str, variables: Variables, values: Mapping[str, str]) ->
         rule = _HOST if allowed else _LABEL
         origin = _whole_origin(name, "", VARIABLE.sub(lambda found: _value(found[1], values, rule), head))
     if allowed and not matching(allowed, origin):
-        raise VariableError(name, f"leads to {origin}, and the toolkit allows only {', '.join(allowed)}")
+        raise VariableError(name, f"points to {origin}, but the toolkit allows only {', '.join(allowed)}")
     return origin
 
 

@@ -227,7 +227,10 @@ def _build(next_event: Callable[[], Any], unique_keys: bool, max_depth: int, spe
                 deepest = deepest_before
         elif kind is AliasEvent:
             if event.anchor not in anchors:
-                message = f"*{event.anchor[:60]} names no finished anchor. Quote text that starts with *."
+                message = (
+                    f"*{event.anchor[:60]} does not refer to an anchor defined above it. "
+                    "Quote text that starts with *."
+                )
                 raise _RefusedError(message, event)
             value, added, height = anchors[event.anchor]
             typed = anchored_as[event.anchor]

@@ -83,7 +83,9 @@ class AsyncToolcrib(TriggerMethods):
     ) -> None:
         self._backend: App | RemoteBackend
         if environment and workspace is None:
-            raise UsageError("An environment belongs to a workspace. A server is started with its own.")
+            raise UsageError(
+                "environment= works only with a workspace. A server's environment is set when the server starts."
+            )
         if url is None:
             if api_key is not None or re.match("https?://", str(workspace)):
                 raise UsageError("Name a server with url= and its key with api_key=.")
@@ -359,7 +361,7 @@ class AsyncToolcrib(TriggerMethods):
     ) -> ProxyResult:
         """Send any request to a toolkit, with its credential. An account names its own toolkit."""
         if not (toolkit or connected_account_id):
-            raise UsageError("Say where the request goes, with toolkit= or connected_account_id=.")
+            raise UsageError("Choose the request's toolkit with toolkit= or connected_account_id=.")
         asked = Proxied(
             toolkit=toolkit or "",
             endpoint=endpoint,
@@ -430,7 +432,7 @@ class AsyncToolcrib(TriggerMethods):
 
     async def _session_url(self, user_id: str | None, agent: str | None, within: Scope) -> str:
         if isinstance(self._backend, App):
-            raise UsageError("An MCP URL takes a server. On this machine, run `toolcrib mcp --discovery`.")
+            raise UsageError("An MCP URL needs a server. Without one, run `toolcrib mcp --discovery`.")
         return await self._backend.session_url(user_id, agent, within)
 
     async def set_secret(

@@ -32,7 +32,7 @@ def _parameters(asked: Any) -> dict[str, Any]:
     elif isinstance(asked, tuple | list) and len(asked) == 2:
         asked = {"slug": asked[0], "arguments": asked[1]}
     if not (isinstance(asked, Mapping) and isinstance(asked.get("slug"), str)):
-        raise UsageError("A call is (slug, arguments), or a dict with `slug` and `arguments`.")
+        raise UsageError("A call must be (slug, arguments), or a dict with `slug` and `arguments`.")
     return dict(asked)
 
 
@@ -47,10 +47,10 @@ async def in_order(
 
     def refuse_unknown(names: Iterable[str]) -> None:
         if unknown := [name for name in names if name not in known]:
-            raise UsageError(f"A call has no {unknown[0]!r}. It takes: {', '.join(known)}.")
+            raise UsageError(f"{unknown[0]!r} is not a key of a call. The keys are: {', '.join(known)}.")
 
     if concurrency < 1:
-        raise UsageError("concurrency is at least 1.")
+        raise UsageError("concurrency must be at least 1.")
     refuse_unknown(shared)
     listed = list(calls)
     waiting, results = enumerate(listed), dict[int, Result]()

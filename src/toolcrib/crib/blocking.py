@@ -39,7 +39,8 @@ class LoopThread:
         if self._loop.is_closed() or threading.current_thread() is self._thread:
             work.close()
             raise UsageError(
-                "This Toolcrib is closed, or was used inside one of its own async tools: await ctx.call there."
+                "This Toolcrib is closed, or was called from inside one of its own async tools. "
+                "Inside a tool, use `await ctx.call(...)`."
             )
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:

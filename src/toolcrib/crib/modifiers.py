@@ -60,7 +60,10 @@ class _Decorator:
     def __call__(self, function: Any = None, /, *, tools: Names = None, toolkits: Names = None) -> Any:
         def modifier(function: Callable[..., Any]) -> Modifier:
             if not callable(function):
-                raise UsageError(f'Name what it concerns, as in @{self._stage}(tools=["getOrder"]).')
+                raise UsageError(
+                    "Name the tools or toolkits that the modifier applies to, as in "
+                    f'@{self._stage}(tools=["getOrder"]).'
+                )
             return Modifier(self._stage, function, names(tools), names(toolkits))
 
         return modifier if function is None else modifier(function)

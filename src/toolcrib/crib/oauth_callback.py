@@ -38,18 +38,16 @@ class BrowserFlow:
         try:
             port = (80 if url.port is None else url.port) if port is None else port
         except ValueError:
-            raise UsageError("The redirect address has a port that cannot be read.") from None
+            raise UsageError("The redirect URI has an invalid port.") from None
         if url.scheme == "http" and url.hostname in ("127.0.0.1", "localhost"):
             return await self._listen(url.hostname, port, url.path)
         if ask is None:
             raise UsageError(
-                f"The provider sends people back to {url.geturl()}, so connect through the server."
+                f"The provider redirects to {url.geturl()}, so connect the account through the server."
             )
         await self._begin(url.geturl())
         if "state" not in (query := dict(parse_qsl(urlsplit(ask().strip()).query))):
-            raise UsageError(
-                "That is not the whole address, which has `state=` in it. Start connecting again."
-            )
+            raise UsageError("That is not the full URL, which contains `state=`. Start connecting again.")
         return await self.app.accounts.finish_oauth(query, by=self.principal)
 
     async def _begin(self, redirect_uri: str) -> None:
@@ -87,11 +85,11 @@ class BrowserFlow:
             try:
                 await web.TCPSite(runner, "127.0.0.1", port).start()
             except OSError:
-                raise UsageError(f"Port {port} is taken. Choose another with --port.") from None
+                raise UsageError(f"Port {port} is in use. Choose another with --port.") from None
             port = runner.addresses[0][1]
             await self._begin(f"http://{host}{f':{port}' * (port != 80)}{path}")
             return await asyncio.wait_for(finished, PENDING_SECONDS)
         except TimeoutError:
-            raise UsageError("Nobody finished signing in within 15 minutes.") from None
+            raise UsageError("The sign-in was not finished within 15 minutes.") from None
         finally:
             await runner.cleanup()

@@ -149,7 +149,7 @@ def _check_limits(root: Json) -> None:
         (_levels(root, root, frozenset(), {}), MAX_LEVELS, "levels"),
     ):
         if amount > most:
-            raise NotStrictError(f"it has {amount:,} {what}, and the most is {most:,}")
+            raise NotStrictError(f"it has {amount:,} {what}, and the limit is {most:,}")
 
 
 def strict_schema(root: Json, *, changes_things: bool) -> Json:

@@ -110,6 +110,6 @@ def excess(count: int, dialect: Dialect) -> str | None:
     if dialect.most_tools is None or count <= dialect.most_tools:
         return None
     return (
-        f"{dialect.title} would refuse {count:,} tools in one request: the most is {dialect.most_tools}. "
+        f"{dialect.title} would refuse {count:,} tools in one request: its limit is {dialect.most_tools}. "
         "Narrow them with an agent, or use discovery."
     )

@@ -115,11 +115,12 @@ class Context:
         if own := self.unseal(one.id, self.enabled.sealed(one.id)):
             return own
         if not (name := webhook.secret):
-            raise UsageError("It has no secret to verify with. Enable it again.")
+            raise UsageError("The trigger has no secret to verify webhooks with. Enable it again.")
         stored = next(iter(self.resolver.secrets.find(named(toolkit.secret_owner, name))), None)
         if not (stored and stored.is_usable and (value := self.resolver.secrets.open(stored))):
             raise UsageError(
-                f"Its secret {name} is missing or has expired: toolcrib secret set {name} --type bearer"
+                f"The trigger's secret {name} is missing or has expired. "
+                f"Set it with: toolcrib secret set {name} --type bearer"
             )
         pairs = list(getattr(value, "values", {}).values())
         found = [getattr(value, key, None) for key in ("value", "secret", "password")]
@@ -127,4 +128,7 @@ class Context:
             (each for each in (*found, *pairs * (len(pairs) == 1)) if isinstance(each, str)), None
         ):
             return text
-        raise UsageError(f"Its secret {name} must hold one value: toolcrib secret set {name} --type bearer")
+        raise UsageError(
+            f"The trigger's secret {name} must be a single value. "
+            f"Set it with: toolcrib secret set {name} --type bearer"
+        )

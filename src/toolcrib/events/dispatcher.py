@@ -94,7 +94,7 @@ class Dispatcher:
         why = (
             why_unsubscribed(subscription, maker)
             if secret
-            else "Its secret was lost with the encryption key."
+            else "The subscription's signing secret was lost with the encryption key."
         )
         if secret and not why:
             return subscription, secret
@@ -161,7 +161,7 @@ class Dispatcher:
                 allow_private=subscription.allow_private,
                 for_composio=True,
             )
-            error = None if 200 <= status < 300 else f"It answered {status}."
+            error = None if 200 <= status < 300 else f"The subscriber answered {status}."
         except CallError as failure:
             error = str(failure)[:300]
         now = time.time()

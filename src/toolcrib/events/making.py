@@ -95,5 +95,6 @@ def make_all(maker: Maker, items: Iterable[tuple[Any, Any]], context: Json) -> N
         maker.add(item, context, repeat)
         if maker.is_full:
             raise CallError(
-                f"Its events would take more than {MOST_BYTES_AT_ONCE // 2**20} MB.", "reply_too_large"
+                f"The payload's events would take more than {MOST_BYTES_AT_ONCE // 2**20} MB.",
+                "reply_too_large",
             )

@@ -73,7 +73,7 @@ def items_of(trigger: Trigger, body: Any, context: Json) -> list[Any]:
         lists = [body] if isinstance(body, list) else []
         lists += [each for each in body.values() if isinstance(each, list)] if isinstance(body, dict) else []
         if len(lists) > 1:
-            raise CallError("The result holds several lists. Say which to read, with `items`.")
+            raise CallError("The result contains several lists. Set `items` to the one to read.")
         items = lists[0] if lists else None
     if not isinstance(items, list | None):
         raise CallError(f"`items` must give a list, and gave {type(items).__name__}.")

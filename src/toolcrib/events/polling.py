@@ -81,7 +81,9 @@ class _Reading:
         items, known, has_news = items_of(self._trigger, page, context), len(self._seen), False
         for item in items:
             if (id := pick("id", poll.id, item, context)) in (None, MASK):
-                raise CallError(f"An item has nothing at `id: {poll.id}`. Name what tells the items apart.")
+                raise CallError(
+                    f"An item has no value at `id: {poll.id}`. Set `id` to a field that identifies each item."
+                )
             key, state = (
                 digest_of(id),
                 digest_of(pick("changed", poll.changed, item, context)) if poll.changed else b"",
@@ -91,7 +93,9 @@ class _Reading:
                 if self._maker.is_full:
                     # The rest stays unseen, and the cursor stays, so the next poll finds it.
                     self._cursor, self._began = self._old.cursor, self._since
-                    self._warning = "It found more than one poll may store. The next poll goes on."
+                    self._warning = (
+                        "It found more than one poll may store. The next poll continues from there."
+                    )
                     return False
                 if not self._is_first:
                     self._maker.add(item, context)
@@ -112,7 +116,7 @@ class _Reading:
         )
         if (is_cut or "_incomplete" in data) and not reaches_known:
             why = "It stopped at `max_pages`." if is_cut else data["_incomplete"]
-            self._warning = f"It did not read the whole list, so it may miss items. {why}"
+            self._warning = f"The poll did not read the whole list, so it may miss items. {why}"
         return has_more and not is_cut
 
     def outcome(self) -> Polled:
@@ -142,5 +146,5 @@ async def poll_once(
                 is_long = is_long or is_large(result.data)
                 has_more = await heavy_if(is_long, reading.read, result.data)
     except TimeoutError:
-        raise CallError(f"It took longer than {LONGEST_SECONDS} seconds.", "timeout") from None
+        raise CallError(f"The poll took longer than {LONGEST_SECONDS} seconds.", "timeout") from None
     return await heavy_if(is_long, reading.outcome)

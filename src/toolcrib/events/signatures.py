@@ -91,7 +91,7 @@ def _signed(way: Verification, request: Incoming, timestamp: str) -> bytes:
             return request.body
         if name == "form":
             if request.body and not is_form(request.body, request.media_type):  # nothing would cover it
-                raise UnverifiedError("The signature is over a form, and the body is not one.")
+                raise UnverifiedError("The signature covers a form, but the body is not a form.")
             try:
                 fields = sorted(form_fields(request.body.decode(errors="replace")))
             except ValueError:

@@ -75,7 +75,7 @@ class HttpClient:
             raise _out_of_reach(origin, reach)
         seconds = deadline - time.monotonic()
         if seconds <= 0:
-            raise CallError(f"The call's time ran out before the request to {origin} was sent.", "timeout")
+            raise CallError(f"The call timed out before the request to {origin} was sent.", "timeout")
 
         answered, loop, certificate = False, asyncio.get_running_loop(), self._certificate
         if (deadlines := self._deadlines.get(loop)) is None:
@@ -113,7 +113,9 @@ class HttpClient:
                 else:
                     raise CallError(f"{origin} redirected more than {MAX_REDIRECTS} times.", "unreachable")
         except TimeoutError:
-            failure = CallError(f"{origin} gave no whole reply within {seconds:.3g} seconds.", "timeout")
+            failure = CallError(
+                f"{origin} did not send a complete reply within {seconds:.3g} seconds.", "timeout"
+            )
             sent = True
         except Fault as fault:
             failure, sent = CallError(f"{origin} {fault}.", "unreachable"), fault.sent
@@ -210,10 +212,10 @@ def _split(url: str) -> tuple[str, str]:
     except ValueError as error:
         raise CallError(f"The request's address cannot be used: {error}.", "address_refused") from None
     if url.find("@", 0, len(url) - len(target)) >= 0:
-        message = f"The address of {origin} holds a user name. Keep it in a secret of the type basic."
+        message = f"The URL of {origin} contains a user name. Store the login in a secret of the type basic."
         raise CallError(message, "address_refused")
     if not _ENCODED.fullmatch(target):
-        message = f"The path or query for {origin} holds a space or another character that is not encoded."
+        message = f"The path or query for {origin} contains a space or another character that is not encoded."
         raise CallError(message, "address_refused")
     return origin, target
 

@@ -119,7 +119,9 @@ class Dialer:
             while not connection.status:
                 await connection.more()
         except Fault:
-            raise Fault("cannot be reached through the outbound proxy (it broke off)", sent=False) from None
+            raise Fault(
+                "cannot be reached through the outbound proxy (the proxy closed the connection)", sent=False
+            ) from None
         if connection.status // 100 != 2:
             raise Fault(
                 f"is refused by the outbound proxy (status {connection.status})", sent=False, passing=False
@@ -132,9 +134,11 @@ class Dialer:
     def _fault(self, error: OSError, dialled: str) -> Fault:
         if isinstance(error, ssl.SSLCertVerificationError):
             reason = f"has a certificate that is not trusted ({error.verify_message})"
-            return Fault(f"{reason}. For a private authority, set ca_bundle", sent=False, passing=False)
+            return Fault(
+                f"{reason}. For a private certificate authority, set ca_bundle", sent=False, passing=False
+            )
         if isinstance(error, ssl.SSLError):
-            reason = "failed the TLS handshake. It may speak plain http, or want a client certificate"
+            reason = "failed the TLS handshake. It may use plain HTTP, or require a client certificate"
             return Fault(reason, sent=False, passing=False)
         if isinstance(error, socket.gaierror):
             reason = f"cannot be found: the name {_place(dialled)[0]} does not resolve"

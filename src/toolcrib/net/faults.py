@@ -3,8 +3,8 @@
 from toolcrib.core.addresses import AddressKind
 from toolcrib.core.errors import CallError
 
-BROKEN = "sent a reply that broke off or cannot be decoded"
-MAY_HAVE_ACTED = " The request may have taken effect, so it was not sent again: check before you repeat it."
+BROKEN = "sent a reply that was cut off or cannot be decoded"
+MAY_HAVE_ACTED = " The request may have taken effect, so it was not retried. Check before you repeat it."
 
 
 class Fault(Exception):
@@ -20,11 +20,11 @@ class Fault(Exception):
 def refusal(origin: str, kind: AddressKind | None) -> CallError:
     if kind == "private":
         return CallError(
-            f"{origin} has a private or loopback address. To allow that, the workspace's owner types this "
-            "origin: as the toolkit's base_url, or in allowed_domains. `import --allow-private` does so too.",
+            f"{origin} has a private or loopback address. To allow it, the workspace's owner must list this "
+            "origin as the toolkit's base_url or in allowed_domains, or import with --allow-private.",
             "address_refused",
         )
-    message = f"{origin} has a link-local, multicast or cloud metadata address, which nothing may reach."
+    message = f"{origin} has a link-local, multicast or cloud metadata address, which is always blocked."
     return CallError(message, "address_refused")
 
 

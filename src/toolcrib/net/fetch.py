@@ -37,7 +37,7 @@ async def fetch_description(
         origin, target = split_origin(url)
         typed = origin == origin_of(origin_typed)
     except ValueError as error:
-        raise DefinitionError(f"The description's address cannot be used: {error}.") from None
+        raise DefinitionError(f"The spec's URL cannot be used: {error}.") from None
     sent = dict(headers or {}) if typed else {}
     if typed and (parts := urlsplit(url)).username:
         login = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
@@ -51,12 +51,12 @@ async def fetch_description(
             max_bytes=MAX_DESCRIPTION_BYTES,
         )
     except CallError as error:
-        message = "A description may be at most 100 MB." if error.code == "reply_too_large" else str(error)
+        message = "A spec may be at most 100 MB." if error.code == "reply_too_large" else str(error)
         raise DefinitionError(Problem(message, shown)) from None
     if not reply.ok:
         said = f"The server answered with status {reply.status}."
         if reply.status in (401, 403):
             advice = "Give the credential with --header or --secret, or download the file and import that."
             raise CredentialWantedError(Problem(f"{said} {advice}", shown))
-        raise DefinitionError(Problem(f"{said} Check the address.", shown))
+        raise DefinitionError(Problem(f"{said} Check the URL.", shown))
     return reply.body

@@ -18,7 +18,7 @@ from toolcrib.net.client import HttpClient
 ANSWER_SECONDS = 180
 NO_MODEL = (
     "No model is set. Set TOOLCRIB_LLM_BASE_URL (such as http://localhost:11434/v1) and TOOLCRIB_LLM_MODEL, "
-    "and TOOLCRIB_LLM_API_KEY if the endpoint takes a key."
+    "and TOOLCRIB_LLM_API_KEY if the endpoint needs a key."
 )
 
 
@@ -61,7 +61,7 @@ async def complete(http: HttpClient, messages: list[Json], **options: Any) -> Js
         )
     except CallError as error:
         raise CallError(
-            f"The model could not be asked. {error} Check TOOLCRIB_LLM_BASE_URL.", "model_error"
+            f"The request to the model failed. {error} Check TOOLCRIB_LLM_BASE_URL.", "model_error"
         ) from None
     if reply.status == 400 and b"temperature" in reply.body and options.pop("temperature", None) is not None:
         return await complete(http, messages, **options)  # reasoning models take none

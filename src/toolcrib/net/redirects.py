@@ -33,8 +33,8 @@ def follow(request: Request, origin: str, reply: Reply, masker: Masker | None) -
 
     if method not in ("GET", "HEAD") or body:
         raise CallError(
-            f"{origin} redirects this {method} to {new_origin}, and a body or a write never follows to "
-            "another origin. If the API has moved, change the toolkit's base_url.",
+            f"{origin} redirects this {method} to {new_origin}. A write, or a request with a body, is never "
+            "redirected to another origin. If the API has moved, change the toolkit's base_url.",
             "address_refused",
         )
     if masker:  # servers copy the query into the new address, and an API key with it

@@ -15,6 +15,9 @@ class Spooled(Reply, frozen=True, kw_only=True):
         try:
             body = await self.spool.read(max(deadline - time.monotonic(), 0) if repeatable else None)
         except TimeoutError:
-            message = f"The server had no memory to spare for a reply of {self.spool.size:,} bytes. Try again shortly."
+            message = (
+                f"The server did not have enough free memory for a reply of {self.spool.size:,} bytes. "
+                "Try again shortly."
+            )
             raise CallError(message, "busy", {"retry_after": 1}) from None
         return Reply(self.status, self.headers, body, self.url)

@@ -22,7 +22,7 @@ _FRAMING = ("content-length", "transfer-encoding")
 
 
 def _unsendable() -> CallError:
-    message = "The method or a header holds a character that HTTP forbids. Nothing was sent."
+    message = "The method or a header contains a character that HTTP forbids. Nothing was sent."
     return CallError(message, "invalid_arguments")
 
 

@@ -122,7 +122,7 @@ def _offer(media_type: str, media: Json, converter: Converter) -> Payload:
     is_structured = flat.get("type") in ("object", "array") or not _STRUCTURE.isdisjoint(flat)
     media_type = media_type.strip() if ";" in media_type else media_type.partition(",")[0].strip()
     if not MEDIA_TYPE.fullmatch(media_type):
-        converter.mends.note("An impossible media type was replaced", media_type)
+        converter.mends.note("An invalid media type was replaced", media_type)
         media_type = "*/*"
     kind = kind_of(media_type)
     if is_binary(flat) and kind != "multipart":
@@ -142,7 +142,7 @@ def _offer(media_type: str, media: Json, converter: Converter) -> Payload:
         converter.mends.note("A multipart body that is one nameless file is sent as the part `file`")
         raw = {"type": "object", "properties": {"file": raw}, "required": ["file"]}
     elif kind == "multipart" and flat.get("type") in ("string", "array", "integer", "number", "boolean"):
-        converter.mends.note("A multipart body whose schema names no parts takes any")
+        converter.mends.note("A multipart body whose schema names no parts accepts any part")
         raw = {"type": "object"}
     if kind not in ("form", "multipart"):
         return Payload(media_type, kind, raw)

@@ -118,10 +118,10 @@ class Bundle:
             except ValueError:
                 same = False
             if not same:
-                raise UnreadableError("it leaves the origin that the description came from")
+                raise UnreadableError("it points outside the origin that the spec came from")
             return url
         if _SCHEME.match(file):
-            raise UnreadableError("a description in a file may refer only to other files")
+            raise UnreadableError("a spec in a file may refer only to other files")
         path = posixpath.normpath(
             posixpath.join(posixpath.dirname(location), unquote(file).replace("\\", "/"))
         )
@@ -129,7 +129,7 @@ class Bundle:
             return path
         steps = _steps_below(self._root, path)
         if steps is None or not path.isprintable():
-            raise UnreadableError(f"it leaves the folder {self._root}")
+            raise UnreadableError(f"it points outside the folder {self._root}")
         # A hidden folder that the description itself lies in was chosen by its owner.
         shared = posixpath.commonprefix([steps, _steps_below(self._root, self._entry) or []])
         if any(step.startswith(".") for step in steps[len(shared) :]):

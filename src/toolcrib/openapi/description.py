@@ -71,9 +71,9 @@ class Description:
                 return mapping(node)
             target = self.target(ref)
             if not isinstance(target, dict):
-                raise UnreadableError(f"the $ref {as_written(ref)} leads nowhere")
+                raise UnreadableError(f"the $ref {as_written(ref)} cannot be resolved")
             node = target if len(node) == 1 else target | {k: v for k, v in node.items() if k != "$ref"}
-        raise UnreadableError("its $refs run in a circle")
+        raise UnreadableError("its $refs form a cycle")
 
     def lenient(self, node: Any) -> Json:
         try:
@@ -148,7 +148,7 @@ def _require_description(document: Any, file: str) -> None:
         cause = "this is a Postman collection. Convert it to OpenAPI"
     else:
         cause = "it has no `openapi` or `swagger` version and no `paths`"
-    raise DefinitionError(Problem(f"not an API description that can be imported: {cause}.", file, 1))
+    raise DefinitionError(Problem(f"not an API spec that can be imported: {cause}.", file, 1))
 
 
 def _modern(scheme: Json) -> Json:

@@ -106,7 +106,7 @@ def add_default(raw: Json, out: Json, types: list[str], mends: Mends) -> None:
     ):
         default = [raw["default"]]
     if default is UNFIT or default not in out.get("enum", (default,)):
-        mends.note("A default that its own schema refuses was dropped")
+        mends.note("A default that does not match its own schema was dropped")
     else:
         out["default"] = default
         if isinstance(raw["default"], float) and isinstance(default, str):

@@ -55,7 +55,7 @@ class Merged:
         self._seen[id(raw)] = raw
         if isinstance(ref := raw.get("$ref"), str):
             if (target := self._description.target(ref)) is None:
-                self._mends.note("A $ref that leads nowhere was read as any value", as_written(ref))
+                self._mends.note("A $ref that cannot be resolved was read as any value", as_written(ref))
             self._collect(target, depth + 1)
         for branch in sequence(raw.get("allOf")):
             self._collect(branch, depth + 1)

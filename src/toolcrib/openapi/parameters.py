@@ -83,7 +83,7 @@ def read_route(template: str, parameters: list[Json], mends: Mends) -> Route:
         name, where = parameter["name"], parameter["in"]
         if not where:
             where = "path" if name in wanted else "query"
-            mends.note("A parameter with no `in` was placed by its name", name)
+            mends.note("A parameter with no `in` was given a location based on its name", name)
         if where == "path":
             name = name if name in wanted else spellings.get(_folded(name), "")
             if not name or wanted[name]:
@@ -106,7 +106,7 @@ def read_slot(parameter: Json, converter: Converter, credentials: set[tuple[str,
     """None where the parameter must not become an argument."""
     name, where, mends = parameter["name"], parameter["in"], converter.mends
     if where not in _STYLES:
-        mends.note("A parameter in an unknown place was dropped", name)
+        mends.note("A parameter with an unknown `in` was dropped", name)
         return None
     if where == "header" and name.lower() in _SET_ELSEWHERE:
         return None
@@ -114,7 +114,7 @@ def read_slot(parameter: Json, converter: Converter, credentials: set[tuple[str,
         mends.note("A header parameter that only the HTTP client may set was dropped", name)
         return None
     if where in ("header", "cookie") and not TOKEN.fullmatch(name):
-        mends.note("A header or cookie parameter with an impossible name was dropped", name)
+        mends.note("A header or cookie parameter with an invalid name was dropped", name)
         return None
 
     raw, style, explode = _shape(parameter)

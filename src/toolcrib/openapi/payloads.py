@@ -68,7 +68,7 @@ def _encoded_text(text: str, media_type: str, field: str) -> tuple[str, bytes]:
     except LookupError:
         return f"{essence(media_type)}; charset=utf-8", text.encode()
     except UnicodeError:
-        raise refusal([((field,), f"holds a character that {charset} cannot carry")]) from None
+        raise refusal([((field,), f"contains a character that {charset} cannot encode")]) from None
 
 
 def _form(body: Body, fields: Json) -> Iterator[tuple[str, str]]:

@@ -37,7 +37,7 @@ def build_request(endpoint: Endpoint, arguments: Json) -> Request:
         location = parameter.location
         if value is None and (value := parameter.default) is None:
             if location == "path":
-                raise refusal([((parameter.argument,), "required, as it is part of the address")])
+                raise refusal([((parameter.argument,), "required, because it is part of the URL")])
         elif location == "path":
             placed[parameter.name] = in_path(parameter.name, value, parameter.style, parameter.explode)
         elif location == "query":
@@ -86,7 +86,7 @@ def _filled_path(endpoint: Endpoint, placed: dict[str, str]) -> str:
                     continue
                 if not placed[parameter.name]:
                     raise refusal(
-                        [((parameter.argument,), "must not be empty, as it is part of the address")]
+                        [((parameter.argument,), "must not be empty, because it is part of the URL")]
                     )
                 if _DOT_SEGMENT.search(filled):
                     raise refusal([((parameter.argument,), "`.` and `..` would address another resource")])
@@ -116,7 +116,7 @@ def _header(parameter: Parameter, value: Any) -> str:
     else:
         text = joined(value, DELIMITERS.get(parameter.style, ","), parameter.explode, str)
     if _CONTROL.search(text):
-        raise refusal([((parameter.argument,), "a header cannot hold line breaks or control characters")])
+        raise refusal([((parameter.argument,), "a header cannot contain line breaks or control characters")])
     return text.strip(" \t")
 
 

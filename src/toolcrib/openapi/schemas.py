@@ -134,7 +134,7 @@ class Converter:
         ):
             if ref not in self._by_ref:
                 if self.description.target(ref) is None:
-                    self.mends.note("A $ref that leads nowhere was read as any value", as_written(ref))
+                    self.mends.note("A $ref that cannot be resolved was read as any value", as_written(ref))
                     return self._annotated({}, raw)
                 self._by_ref[ref] = self._define({"$ref": ref}, _name_of(ref))
             out = {"$ref": self._by_ref[ref]}

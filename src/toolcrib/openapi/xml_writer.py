@@ -58,5 +58,5 @@ def write_xml(value: Any, nodes: tuple[XmlNode, ...], field: str) -> str:
 
     document = element("root", value, nodes[0] if nodes else _PLAIN, is_root=True)
     if _FORBIDDEN.search(document):
-        raise refusal([((field,), "holds a control character, which XML cannot carry")])
+        raise refusal([((field,), "contains a control character, which XML does not allow")])
     return document

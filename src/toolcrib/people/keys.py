@@ -44,15 +44,20 @@ class Keys:
         """Its record, and the key itself, which can never be read again."""
         name = name.strip()
         if not (0 < len(name) <= 100 and name.isprintable()):
-            raise UsageError("A key's name has 1 to 100 printable characters.")
+            raise UsageError("A key's name must have 1 to 100 printable characters.")
         check_user(user_id)
         if admin and (agent or user_id):
-            raise UsageError("An admin key could make itself a wider one, so it takes no agent and no user.")
+            raise UsageError(
+                "An admin key cannot be bound to an agent or a user, because it could create a key without "
+                "that limit."
+            )
         if approver and agent:
-            raise UsageError("An agent's key cannot be an approver's: the agent would approve its own calls.")
+            raise UsageError(
+                "An agent's key cannot be an approver key, because the agent could then approve its own calls."
+            )
         expires_at = parse_expiry(expires)
         if expires_at is not None and expires_at <= time.time():
-            raise UsageError("That expiry date is past. Give a later one, or none.")
+            raise UsageError("That expiry date is in the past. Give a later date, or none.")
         token = PREFIX + token_urlsafe(32)
         key = Key(
             id=f"key_{token_hex(8)}",

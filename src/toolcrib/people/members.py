@@ -27,7 +27,7 @@ def _comparable(password: str) -> str:
 
 def hash_password(password: str) -> str:
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
-        raise UsageError(f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD:,} characters.")
+        raise UsageError(f"A password must have {SHORTEST_PASSWORD} to {LONGEST_PASSWORD:,} characters.")
     return _hasher.hash(_comparable(password))
 
 
@@ -76,7 +76,7 @@ class Members:
         with self._database.transaction() as connection:
             self._database.lock(connection, "people")
             if self.find(name):
-                raise ConflictError(f"There is a member called {name} already.")
+                raise ConflictError(f"A member called {name} already exists.")
             row = {"name": name, "role": role, "enabled": True, "epoch": 0, "created_at": time.time()}
             connection.execute(insert(people), row)
             return self.get(name)

@@ -66,4 +66,4 @@ class ApprovalWebhook:
         except ValueError:
             logger.warning("The approval_webhook is not a URL, or names a variable that is not set.")
         except CallError as error:
-            logger.warning("The approval_webhook could not be told. %s", error)
+            logger.warning("The message to the approval_webhook could not be sent. %s", error)

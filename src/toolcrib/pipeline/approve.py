@@ -50,7 +50,7 @@ def _need_todays_arguments(when: str, tool: Tool) -> None:
     """An earlier version may take the same value under another name."""
     today = {name for each in (*tool.successors, *tool.lookalikes) for name in wire_names(each)}
     if (keys_read(when) & today) - {*wire_names(tool), *tool.fixed, *tool.bound}:
-        raise CallError("This version lacks an argument of the condition.")
+        raise CallError("This version of the tool lacks an argument that the condition uses.")
 
 
 def _fingerprint(execution: Execution, sent: Json | Request) -> str:
@@ -139,7 +139,7 @@ class ApprovalStep:
             why = f" Their reason: {approval.reason}" if approval.reason else ""
             data |= {"reason": approval.reason} if approval.reason else {}
             raise CallError(
-                f"A person refused this call of {tool.slug}. Do not repeat it.{why}", "forbidden", data
+                f"A person denied this call of {tool.slug}. Do not repeat it.{why}", "forbidden", data
             )
         if is_new and (webhook := catalog.settings.approval_webhook):
             await self._webhook.tell(self._http, webhook, approval)

@@ -20,7 +20,7 @@ async def _fact(execution: Execution, principals: Principals, fact: str) -> str:
         return user_id
     if fact == "user.email":
         if not ((person := await principals.member(user_id)) and (email := person.verified_email)):
-            raise LookupError(f"no email address is known for {user_id}. An admin can give a member one")
+            raise LookupError(f"no email address is known for {user_id}. An admin can set a member's address")
         return email
     if (name := fact.removeprefix("account.")) not in execution.toolkit.variables:
         raise LookupError(f"the toolkit {execution.toolkit.slug} has no variable {name}")
@@ -52,12 +52,15 @@ async def bound_values(execution: Execution, principals: Principals) -> Json:
         try:
             checked = validator.accept({name: text}) or await heavy(validator.check, {name: text})
         except CallError as error:
-            raise CallError(f"{start} that does not fit. {error}", "forbidden") from None
+            raise CallError(
+                f"{start} that value is not valid for the argument. {error}", "forbidden"
+            ) from None
         value = with_integers(checked, schema)[name]
         # Repaired into a number, the users 7 and 007 would be one.
         if value not in (text, [text]) and (isinstance(value, float) or str(value) != text):
             raise CallError(
-                f"{start} that would be sent as {value!r}, which may be someone else.", "forbidden"
+                f"{start} that value would be sent as {value!r}, which may identify someone else.",
+                "forbidden",
             )
         values[name] = value
     return values

@@ -14,7 +14,8 @@ def for_toolkit(call: Call, tool: Tool, toolkit: Toolkit) -> Call:
     if call.brought and not _takes(call.brought, tool, toolkit, is_inner=call.parent is not None):
         if call.parent and carries_shared_secret(toolkit):
             message = (
-                f"The call brought a credential for another toolkit, so {toolkit.slug}'s secret is not used."
+                "The call passed a credential for another toolkit, so it cannot use the secret of "
+                f"{toolkit.slug}."
             )
             raise CallError(message, "credential")
         call = replace(call, brought=None)

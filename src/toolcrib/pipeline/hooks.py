@@ -78,9 +78,7 @@ async def before_call(execution: Execution, reference: str, arguments: Json, fix
     try:
         return await validated(execution, changed)
     except CallError as error:
-        raise CallError(
-            f"The hook before_call returned arguments that do not fit. {error}", "forbidden"
-        ) from None
+        raise CallError(f"The hook before_call returned invalid arguments. {error}", "forbidden") from None
 
 
 async def after_call(execution: Execution, reference: str, result: Result) -> Output | None:

@@ -25,10 +25,13 @@ class Limits:
             if (places := self._in_flight.get(toolkit.id)) is None:
                 places = self._in_flight[toolkit.id] = Places()
             if (hold := HOLD.get()) and hold.spooled > CALLER_SPOOLED_BYTES:
-                message = "So many large replies wait for this caller that the call was not sent. Try again shortly."
+                message = (
+                    "The call was not sent, because too many large replies are waiting for this caller. "
+                    "Try again shortly."
+                )
                 raise CallError(message, "busy", {"retry_after": 1})
             if not places.enter(CALLER.get(), most):
-                message = f"The toolkit {toolkit.slug} has {most} calls in flight already. Try again shortly."
+                message = f"The toolkit {toolkit.slug} already has {most} calls in flight. Try again shortly."
                 raise CallError(message, "busy", {"retry_after": 1})
 
     def leave(self, toolkit: Toolkit) -> None:

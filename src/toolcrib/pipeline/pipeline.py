@@ -157,7 +157,7 @@ class Pipeline:
         call, agent, principal = attempt.call, attempt.agent, attempt.call.principal
         if principal.user_id and await self.principals.is_disabled(principal.user_id):
             raise CallError(
-                f"The member {principal.user_id} is disabled, so no call is made as them.", "forbidden"
+                f"The member {principal.user_id} is disabled, so calls cannot be made as them.", "forbidden"
             )
         if call.brought or call.connected_account_id:
             check_credential_choice(call)

@@ -30,7 +30,7 @@ async def proxy_tool(
             raise CallError(str(error), "not_connected") from None
         name = (account.toolkit or account.name).rpartition("/")[2]
     if not may_proxy(principal, agent, name.lower()):
-        raise CallError(f"This caller has no `proxy:` grant on {name[:80]}.", "forbidden")
+        raise CallError(f"This caller has no `proxy:` permission on {name[:80]}.", "forbidden")
     toolkit, is_safe = catalog.toolkit(name, principal.personal_owner), asked.method.upper() in SAFE_METHODS
     return Tool(
         slug=PROXY,

@@ -47,7 +47,8 @@ def clean_recording(execution: Execution, replay: Replay) -> None:
         replay.refusal = f"{tool.slug} has `log_payloads: false`."
     elif redactor and not redactor.can_mask_exchanges:
         replay.refusal = (
-            f"What {tool.slug} redacts is too short, or too much, to be found in its requests and replies."
+            f"The values that {tool.slug} redacts are too short or too many to be masked in its requests "
+            "and replies."
         )
     elif redactor:
         exchanges = [(line, redactor.reply(reply)) for line, reply in replay.exchanges]

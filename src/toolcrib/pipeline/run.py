@@ -27,7 +27,9 @@ def previewed(execution: Execution, source: Source, arguments: Json) -> Output:
         "arguments": execution.redactor.arguments(arguments) if execution.redactor else arguments,
     }
     if execution.withheld is not None:
-        note = "A hook or the tool's preprocess needs a reply to go on, so only what it would send first is shown."
+        note = (
+            "A hook or the tool's preprocess needs a reply to continue, so only its first request is shown."
+        )
         return Output(value=value | {"requests": execution.withheld, "note": note})
     return Output(value=value | {"requests": shown_requests(execution, source, arguments)})
 

@@ -37,7 +37,9 @@ def approvers_of(*authors: Iterable[ApprovalRule]) -> tuple[Names, ...]:
 def need_approver(principal: Principal) -> None:
     """People see their own approvals in the portal. A key sees none unless it may decide."""
     if principal.kind == "key" and not principal.approver:
-        raise ForbiddenError("This takes an approver's key: toolcrib key create NAME --approver")
+        raise ForbiddenError(
+            "This needs an approver key. Create one with: toolcrib key create NAME --approver"
+        )
 
 
 def private_to(approval: Approval) -> str | None:

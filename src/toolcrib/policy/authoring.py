@@ -50,11 +50,13 @@ def refuse_what_only_files_may_hold(draft: Draft) -> None:
     for name, value in keys.get("headers", {}).items():
         if reads_environment(value):
             raise DefinitionError(
-                f"headers: {name} reads the environment, which only files may do. Use ${{secret.KEY}}."
+                f"headers: {name} reads the environment, which only workspace files may do. Use ${{secret.KEY}}."
             )
     for slug, tool in draft.file.get("tools", {}).items():
         if used := [key for key in (*CODE_KEYS, "secrets") if tool.get(key)]:
-            raise DefinitionError(f"{slug}: {used[0]}: Python and its secrets belong in workspace files.")
+            raise DefinitionError(
+                f"{slug}: {used[0]}: Python code and its secrets can be defined only in workspace files."
+            )
     for name in draft.attachments:
         if not (_DESCRIPTION_FILE.fullmatch(name) or name in [f"logo{ending}" for ending in LOGO_ENDINGS]):
             raise DefinitionError(
@@ -74,7 +76,7 @@ def _has_rules(draft: Draft) -> bool:
 def refuse_approvers_of_personal(owner: str | None, entries: ApprovalEntries) -> None:
     if owner and any(rule.approvers for rule in rules_in(entries)):
         raise DefinitionError(
-            "require_approval: nobody else sees your personal calls, so leave out `approvers`."
+            "require_approval: nobody else can see your personal calls, so leave out `approvers`."
         )
 
 
@@ -84,19 +86,18 @@ def toolkit_guard(
     """What a member is refused who would write or change this toolkit, or None where anyone may."""
     keys, is_shared = toolkit_keys(draft), owner is None
     reasons = {
-        "files have taken over": published and not published.in_portal,
+        "is now defined in files": published and not published.in_portal,
         "runs Python code": published and published.runs_code(),
-        "carries a secret of the organization": any(map(keys.get, _SECRET_KEYS))
-        and not draft.personal_secret,
+        "uses a secret of the organization": any(map(keys.get, _SECRET_KEYS)) and not draft.personal_secret,
         "verifies webhooks with a secret of the organization": not draft.personal_secret
         and any(
             (each.get("webhook") or {}).get("secret") for each in draft.file.get("triggers", {}).values()
         ),
         "has triggers that others may have enabled": is_shared and draft.file.get("triggers"),
         "signs in to its server for the organization": is_shared and (keys.get("mcp") or {}).get("oauth"),
-        "says where its OAuth tokens come from": is_shared and keys.get("oauth_options"),
-        "acts with each person's own account": is_shared and keys.get("per_user"),
-        "people have connected accounts to": is_shared and has_accounts,
+        "has OAuth options": is_shared and keys.get("oauth_options"),
+        "uses each person's own account": is_shared and keys.get("per_user"),
+        "has connected accounts": is_shared and has_accounts,
         "has rules on its calls": is_shared and _has_rules(draft),
     }
     return next((f"change a toolkit that {reason}" for reason, holds in reasons.items() if holds), None)
@@ -104,10 +105,7 @@ def toolkit_guard(
 
 def need_private_address(principal: Principal, origin: str, *, is_personal: bool) -> None:
     if address_kind(host_of(example_origin(origin))) == "private":
-        how = (
-            ". They can allow it for you on your page under Members, without seeing your toolkit"
-            * is_personal
-        )
+        how = ". An admin can allow it on your page under Members, without seeing your toolkit" * is_personal
         need_admin(principal, f"allow the private address {origin}{how}")
 
 
@@ -140,10 +138,10 @@ def _agent_guards(agent: Agent, file: Json, catalog: Catalog) -> Iterator[str]:
         if file[key]:
             yield f"write an agent with `{key}`"
     if agent.owner is None and any(map(is_wildcard, agent.tools)):
-        yield "write an agent of the organization whose tools hold a wildcard"
+        yield "write an agent of the organization with a wildcard in its tools"
     for tool in catalog.available_to(agent).values():
         if agent.lists(tool) and is_privileged(tool, catalog):
-            yield f"write an agent with {tool.slug}, which carries an organization's secret or code"
+            yield f"write an agent with {tool.slug}, which uses a secret or code of the organization"
 
 
 def agent_guard(agent: Agent, draft: Draft, catalog: Catalog) -> str | None:
@@ -163,7 +161,7 @@ def agent_guard(agent: Agent, draft: Draft, catalog: Catalog) -> str | None:
     if any(limits) or not agent.enabled:
         return "change an agent whose limits or approvals an admin set"
     if any(catalog.toolkit_of(tool).per_user for tool in catalog.view(agent).values()):
-        return "change an admin's agent that acts with each person's own account"
+        return "change an admin's agent that uses each person's own account"
     return None
 
 
@@ -192,7 +190,10 @@ def newly_unbound(before: Catalog, after: Catalog, user_id: str | None) -> list[
         for name, slugs in unbound_tools(agent, after.view(agent).values()).items():
             if lost := [slug for slug in slugs if slug not in was[name] and slug.lower() in tools]:
                 found.append(
-                    Problem(f"The agent {agent.slug} fixes {name}, which no longer binds {', '.join(lost)}.")
+                    Problem(
+                        f"The agent {agent.slug} has a fixed value for {name}, which no longer applies to "
+                        f"{', '.join(lost)}."
+                    )
                 )
     return found
 

@@ -101,9 +101,11 @@ def meta_tool(call: Call, agent: Agent | None, catalog: Catalog) -> Tool | None:
 def check_credential_choice(call: Call) -> None:
     """What a caller may say about the credential to use."""
     if call.brought and call.principal.is_agent:
-        raise CallError("An agent's key cannot bring credentials of its own.", "forbidden")
+        raise CallError("An agent's key cannot pass its own credentials with a call.", "forbidden")
     if call.connected_account_id and call.principal.agent and not call.principal.user_id:
-        raise CallError("An agent uses a connected account only as that account's user.", "forbidden")
+        raise CallError(
+            "An agent can use a connected account only when it acts as that account's user.", "forbidden"
+        )
 
 
 def may_proxy(principal: Principal, agent: Agent | None, toolkit: str) -> bool:
@@ -120,7 +122,7 @@ def authorize_proxy(agent: Agent | None, toolkit: Toolkit, request: Request) -> 
         return
     granted = [method.upper() for method in agent.proxy.get(toolkit.slug, ())] if agent.enabled else []
     if request.method not in granted and "*" not in granted:
-        message = f"The agent {agent.slug} has no `proxy:` grant for {request.method} on {toolkit.slug}."
+        message = f"The agent {agent.slug} has no `proxy:` permission for {request.method} on {toolkit.slug}."
         raise CallError(message, "forbidden")
     if agent.read_only and request.method not in SAFE_METHODS:
         raise CallError(f"The agent {agent.slug} is read-only.", "forbidden")

@@ -69,7 +69,7 @@ def waiting_tool(principal: Principal, agent: Agent, catalog: Catalog) -> Tool |
 def check_enabling(principal: Principal, toolkit: Toolkit, trigger: Trigger, catalog: Catalog) -> None:
     if not principal.privileged and takes_privilege(toolkit, trigger, catalog):
         raise ForbiddenError(
-            f"{trigger.slug} uses a secret of the organization or runs code, so it takes an admin to enable it."
+            f"{trigger.slug} uses a secret of the organization or runs code, so only an admin can enable it."
         )
     if principal.kind == "person" and principal.user_id is None:
         need_admin(principal, "enable a trigger for the organization")
@@ -161,7 +161,7 @@ def sees_subscription(principal: Principal, subscription: Subscription) -> bool:
 def why_unsubscribed(subscription: Subscription, maker: Principal | None) -> str | None:
     """`maker` is what its `made_by` amounts to today."""
     if subscription.made_by and maker is None:
-        return "The key or member that made it may no longer be used."
+        return "The key or member that created this subscription is no longer active."
     if maker and maker.kind == "person" and not maker.admin and not subscription.is_users:
-        return "The member who made it is no longer an admin."
+        return "The member who created this subscription is no longer an admin."
     return None

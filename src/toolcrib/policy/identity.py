@@ -71,9 +71,11 @@ def of_key(key: Key, people: Mapping[str, Person], catalog: Catalog) -> Principa
 def key_guard(member: str, agent: Agent | None, user_id: str | None) -> str | None:
     """Why this member could not hold such a key, as an admin could."""
     if user_id != member:
-        return "make a key that acts as nobody"
+        return "create a key that is not bound to a user"
     return (
-        None if agent and agent.admits(member) else "make a key for an agent whose `users` does not name you"
+        None
+        if agent and agent.admits(member)
+        else "create a key for an agent whose `users` does not include you"
     )
 
 
@@ -114,7 +116,7 @@ def acting_as(
     if principal.kind != "person":
         return replace(principal, agent=found.id)
     if not is_open_to(found, principal):
-        raise ForbiddenError(f"The agent {found.slug} is not open to you. Ask an admin.")
+        raise ForbiddenError(f"You do not have access to the agent {found.slug}. Ask an admin.")
     return replace(principal, agent=found.id, privileged=_lends_privilege(found, principal.admin))
 
 
@@ -135,8 +137,8 @@ def agent_of(principal: Principal, catalog: Catalog) -> Agent | None:
 def need_admin(principal: Principal, what: str | None = "do this") -> None:
     """With no `what`, anyone may."""
     if what and not principal.admin:
-        advice = "This takes an admin key: toolcrib key create NAME --admin"
-        raise ForbiddenError(advice if principal.kind == "key" else f"It takes an admin to {what}.")
+        advice = "This needs an admin key. Create one with: toolcrib key create NAME --admin"
+        raise ForbiddenError(advice if principal.kind == "key" else f"Only an admin can {what}.")
 
 
 def need_owner(principal: Principal, what: str) -> None:

@@ -130,7 +130,10 @@ def refuse_unfixable(tool: Tool, agent: Agent | None) -> None:
         if lacking := [
             name for name in carried_over(hidden, new, tool)[1] if name not in tool.fixed | tool.bound
         ]:
-            message = f"{lacking[0]} is fixed today, and version {tool.version} of {tool.slug} has no such argument."
+            message = (
+                f"{lacking[0]} is now a fixed argument, but version {tool.version} of {tool.slug} has no "
+                "such argument."
+            )
             raise CallError(f"{message} Use version {new.version}.", "forbidden")
 
 

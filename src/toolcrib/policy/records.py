@@ -44,7 +44,7 @@ def check_secret_change(principal: Principal, owner: str | None, stored: Secret 
     if (stored and not sees_secret(principal, stored)) or (
         principal.kind == "person" and not is_for(principal, owner)
     ):
-        raise ForbiddenError(f"That is a personal secret of {owner}, who alone can change it.")
+        raise ForbiddenError(f"That is a personal secret of {owner}, so only they can change it.")
 
 
 def sees_secret(principal: Principal, secret: Secret) -> bool:

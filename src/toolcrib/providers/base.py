@@ -57,7 +57,7 @@ class Provider(ABC, Generic[Crib]):
             raise UsageError(f"{type(self).__name__} has no strict mode. OpenAI's providers do.")
         if isinstance(crib, Session) and (agent or user_id or toolkit or tool_slugs or code_mode):
             raise UsageError(
-                "A session has its own agent, user, tools and code mode. Give those to `session`."
+                "A session has its own agent, user, tools and code mode. Pass those to `session`."
             )
         scope = Scope.of(toolkit, tool_slugs, None, code_mode)
         session = crib if isinstance(crib, Session) else Session(crib, user_id, agent, scope)
@@ -81,7 +81,8 @@ class Provider(ABC, Generic[Crib]):
             loose := [s for s, shown in self._shown.items() if s in self.notes and not shown.strict]
         ):
             logger.warning(
-                "Sent non-strict, for the reasons in the provider's `notes`: %s", ", ".join(loose[:20])
+                "These tools are sent without strict mode. The provider's `notes` give the reasons: %s",
+                ", ".join(loose[:20]),
             )
         return self._shown
 

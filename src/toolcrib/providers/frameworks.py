@@ -49,7 +49,7 @@ class LangChain(_Framework[Crib]):
 
             def _run(_, arguments: Any) -> str:
                 if thread is None:
-                    raise UsageError("The tools of an AsyncToolcrib are awaited: use ainvoke.")
+                    raise UsageError("The tools of an AsyncToolcrib are async. Use ainvoke.")
                 return text(thread.wait(self._call(shown.tool.slug, arguments)))
 
             async def _arun(_, arguments: Any) -> str:

@@ -59,7 +59,7 @@ def checked_keys(name: str, given: Json) -> Json:
     """The toolkit's keys, as the owner typed them."""
     if not TOOLKIT_SLUG.fullmatch(name) or name.lower() == BUILTIN_TOOLKIT:
         raise UsageError(
-            f"{name!r} cannot name a toolkit. Use a letter, then up to 39 letters, digits, _ and -."
+            f"{name!r} is not a valid toolkit name. Use a letter, then up to 39 letters, digits, _ and -."
         )
     keys = {key: value for key, value in given.items() if value}
     if "mcp" in keys:
@@ -177,7 +177,10 @@ async def read_source(
 
 def refuse_emptiness(source: str, operations: Described) -> None:
     if not (operations.toolkit.tools or operations.skipped):
-        advice = " A server may show its operations only to a credential: give --header, or --secret once it is set."
+        advice = (
+            " Some servers show their operations only to an authenticated caller. "
+            "Pass --header, or set a secret and pass --secret."
+        )
         shown = source.partition("?")[0].rpartition("@")[2]
         raise DefinitionError(Problem(f"describes no operation.{advice * is_absolute(source)}", shown))
 
@@ -200,11 +203,11 @@ def declared_toolkit(folder: Folder, slug: str, kind: str = "openapi") -> Declar
         )
     if declared and not (origin := declared.keys.get(kind)):
         raise declared.location.error(
-            f"there is a toolkit {slug} already, with no `{kind}`. Choose another --name."
+            f"a toolkit {slug} already exists, and has no `{kind}`. Choose another --name."
         )
     if declared and kind == "openapi" and posixpath.basename(origin or "") != IMPORTED_DESCRIPTION:
         advice = f"Choose another --name, or give it `openapi: {IMPORTED_DESCRIPTION}`."
-        raise declared.location.error(f"the toolkit {slug} was not made by `import`. {advice}")
+        raise declared.location.error(f"the toolkit {slug} was not created by `import`. {advice}")
     return declared
 
 
@@ -236,11 +239,12 @@ def write_declaration(
             folder.write(file, with_keys(folder.read(file), file, declared.location.keys, changes))
     else:
         rewritten = f"{copies} beside this one, and " if copies else ""
-        comment = f"# Yours to edit. Importing again rewrites {rewritten}the keys you give.\n"
+        comment = f"# You can edit this file. Importing again rewrites only {rewritten}the keys you give.\n"
         folder.write(file, (comment + as_yaml({"toolkits": {slug: keys}})).encode())
     return [
         Problem(
-            f"{name} looks like a credential, and is saved as plain text. Write ${{NAME}} in its place.",
+            f"{name} looks like a credential, and is saved as plain text. "
+            "Write ${NAME} instead, to read it from the environment.",
             file,
         )
         for name, value in (keys.get("headers", {}) | keys.get("mcp", {}).get("env", {})).items()

@@ -116,7 +116,7 @@ class Lister:
             wanted, self._listings(asked) if asked else (), strict=True
         ):
             if isinstance(listing, CallError):
-                kept = " Those last read are kept." if folder.exists(path) else ""
+                kept = " The tools that were last read are kept." if folder.exists(path) else ""
                 found.warnings.append(
                     declared.location.problem(
                         f"the tools of {declared.slug} could not be read. {listing}{kept}", key

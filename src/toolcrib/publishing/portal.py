@@ -40,8 +40,11 @@ class Publication(Struct, frozen=True):
 def tool_file(slug: str, file: Any) -> Json:
     """The file, checked, with each tool in its one toolkit."""
     if not TOOLKIT_SLUG.fullmatch(slug) or slug in (BUILTIN_TOOLKIT, DEFAULT_TOOLKIT):
-        rule = "Use a letter, then up to 39 letters, digits, _ and -, and neither builtin nor workspace."
-        raise DefinitionError(f"slug: {slug[:80]!r} cannot name a toolkit. {rule}")
+        rule = (
+            "Use a letter, then up to 39 letters, digits, _ and -. "
+            "The names builtin and workspace are reserved."
+        )
+        raise DefinitionError(f"slug: {slug[:80]!r} is not a valid toolkit name. {rule}")
     written = checked(ToolFile, file, FileLocation("")).model_dump(exclude_unset=True)
     toolkits, tools = written.get("toolkits", {}), written.get("tools", {})
     triggers = checked(ToolFile, {"triggers": file.get("triggers")}, FileLocation("")).model_dump(
@@ -50,7 +53,7 @@ def tool_file(slug: str, file: Any) -> Json:
     members = (*tools.values(), *triggers.values())
     homes = {name.lower() for name in [*toolkits, *(keys.get("toolkit") or slug for keys in members)]}
     if homes - {slug} or len(toolkits) > 1:
-        raise DefinitionError(f"This document may hold only the toolkit {slug} and its tools.")
+        raise DefinitionError(f"This document may contain only the toolkit {slug} and its tools.")
     if len({name.lower() for name in tools}) < len(tools):
         raise DefinitionError("slug: two tools differ only in letter case. Rename one.")
     return {
@@ -67,7 +70,7 @@ def refuse_stale(kind: DocumentKind, slug: str, stored: Document | None, revisio
         raise ConflictError(f"The {kind} {slug} has been deleted since you opened it.")
     if stored and revision == 0:
         raise ConflictError(
-            f"There is {'an' if kind == 'agent' else 'a'} {kind} called {slug} already. Choose another name."
+            f"{'An' if kind == 'agent' else 'A'} {kind} called {slug} already exists. Choose another name."
         )
     if stored and revision not in (None, stored.revision):
         raise ConflictError(f"{stored.updated_by} changed the {kind} {slug} since you opened it.")
@@ -81,16 +84,16 @@ def refuse_clashes(toolkit: Toolkit, catalog: Catalog) -> None:
     for home, trigger in catalog.triggers_of(toolkit.owner):
         if home.id != toolkit.id and trigger.slug.lower() in triggers:
             raise ConflictError(
-                f"The toolkit {home.slug} has a trigger {trigger.slug} already. Rename yours."
+                f"The toolkit {home.slug} already has a trigger {trigger.slug}. Rename yours."
             )
     for other in catalog.toolkits_of(toolkit.owner):
         if other.id == toolkit.id and other.in_portal:
             continue
         if other.slug == toolkit.slug and (other.id == toolkit.id or toolkit.id not in catalog.toolkits):
-            raise ConflictError(f"There is a toolkit called {toolkit.slug} already. Choose another name.")
+            raise ConflictError(f"A toolkit called {toolkit.slug} already exists. Choose another name.")
         for tool in other.tools:
             if tool.slug.lower() in slugs:
-                raise ConflictError(f"The toolkit {other.slug} has a tool {tool.slug} already. Rename yours.")
+                raise ConflictError(f"The toolkit {other.slug} already has a tool {tool.slug}. Rename yours.")
 
 
 def reading(fresh: Mapping[str, bytes], otherwise: ReadBlob) -> ReadBlob:
@@ -168,7 +171,7 @@ class PortalCatalog:
             try:
                 compiled = compile_toolkit(document.slug, draft, files, self._published.read_blob, cache)
                 if not draft.by_admin and any(is_privileged(parent, files) for parent in compiled.parents):
-                    raise DefinitionError("it extends a tool that now carries a secret or code.")
+                    raise DefinitionError("it extends a tool that now uses a secret or code.")
             except DefinitionError as error:
                 is_kept = earlier and earlier.in_portal and not earlier.runs_code()
                 toolkits += [earlier] if earlier and is_kept else []

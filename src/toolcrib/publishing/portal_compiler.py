@@ -62,10 +62,10 @@ def compile_toolkit(
     source, settings = source_in(toolkit_keys(draft))
     if source and source.configure(Toolkit(slug=slug), settings).runs_code():
         raise DefinitionError(
-            f"{source.toolkit_key}: only files may name a command to start. Give the server's URL."
+            f"{source.toolkit_key}: only workspace files may name a command to start. Give the server's URL."
         )
     if source and (named := source.only_for_files(settings)):
-        raise DefinitionError(f"{source.toolkit_key}: only files may name {named}.")
+        raise DefinitionError(f"{source.toolkit_key}: only workspace files may name {named}.")
     parents, path = _parents(draft, catalog), toolkit_path(slug)
     files = {toolkit_path(slug, name): read_blob(digest) for name, digest in draft.attachments.items()}
     for home in (catalog.toolkit_of(parent) for parent in parents):
@@ -157,12 +157,12 @@ def with_portal_toolkits(files: Catalog, toolkits: Sequence[Toolkit]) -> tuple[C
     taken = {tool.slug.lower(): tool for toolkit in files.toolkits.values() for tool in toolkit.tools}
     for toolkit in sorted(toolkits, key=lambda toolkit: toolkit.id):
         if other := files.toolkits.get(toolkit.id):
-            message = f"this takes over the portal's toolkit {toolkit.slug}. Discard that copy in the portal."
+            message = f"this overrides the portal's toolkit {toolkit.slug}. Discard that copy in the portal."
             warnings.append(Problem(message, other.source))
             continue
         lost = [t.slug.lower() for t in toolkit.tools if not toolkit.owner and t.slug.lower() in taken]
         for tool in (taken[slug] for slug in lost):
-            message = f"{tool.slug} takes over the tool of that slug in the portal's toolkit {toolkit.slug}."
+            message = f"{tool.slug} overrides the tool with that slug in the portal's toolkit {toolkit.slug}."
             warnings.append(Problem(message, tool.source.file if tool.source else ""))
         left = tuple(tool for tool in toolkit.tools if tool.slug.lower() not in lost)
         kept.append(replace(toolkit, tools=left, disabled=(*toolkit.disabled, *lost)) if lost else toolkit)
@@ -176,7 +176,7 @@ def with_portal_agents(
     added, written = [], {agent.id.lower(): agent for agent in files.agents.values()}
     for document in agents:
         if rival := written.get(document.id.lower()):
-            message = f"this takes over the portal's agent {document.slug}. Discard that copy in the portal."
+            message = f"this overrides the portal's agent {document.slug}. Discard that copy in the portal."
             warnings.append(Problem(message, rival.source))
             continue
         agent = compile_agent(document.slug, document.owner, document.draft)[0]

@@ -57,7 +57,8 @@ def toolkit_files(toolkit: Toolkit, document: Document | None, catalog: Catalog)
         return _document_files(document, catalog, read) | {LOCK_FILE: encode_lock(lock)}
     if toolkit.authored is None:
         raise NotFoundError(
-            f"The store holds no files of {toolkit.slug}. If files declare it, sync them once more."
+            f"The store has no files for {toolkit.slug}. "
+            "If workspace files declare it, run `toolcrib sync` again."
         )
     declaring = msgspec.msgpack.decode(read(toolkit.authored), type=dict[str, bytes])
     return declaring | {path: read(digest) for path, digest in toolkit.files.items()}
@@ -82,16 +83,23 @@ def _agent_file(document: Document, catalog: Catalog) -> bytes:
 
 def _warnings(document: Document, catalog: Catalog) -> list[str]:
     toolkit, draft = catalog.toolkits.get(document.id), document.draft
-    found = [f"{document.slug} was personal. In files it is the organization's."] if document.owner else []
+    found = (
+        [f"{document.slug} was personal. As a file, it belongs to the organization."]
+        if document.owner
+        else []
+    )
     if draft.personal_secret:
-        found.append(f"{document.slug} names a personal secret. Set one of that name for the organization.")
+        found.append(
+            f"{document.slug} uses a personal secret. Set a secret with the same name for the organization."
+        )
     if (
         toolkit
         and toolkit.base_url
         and not any(toolkit.base_url.startswith(o) for o in draft.private_origins)
     ):
         found.append(
-            f"Check {toolkit.base_url} in {document.slug}: what a file types may be a private address."
+            f"Check {toolkit.base_url} in {document.slug}: a URL in a workspace file is allowed even if it "
+            "is a private address."
         )
     return found
 
@@ -129,7 +137,9 @@ def export(
     folder = Folder(root)
     for path, content in files.items():
         if not force and folder.locate(path).exists() and folder.read(path) != content:
-            raise ConflictError(f"{path} is there already, and differs. Move it, or replace it with --force.")
+            raise ConflictError(
+                f"{path} already exists with different content. Move it, or replace it with --force."
+            )
     lock = read_lock(folder)
     for path, content in files.items():
         folder.write(path, content)

@@ -51,7 +51,8 @@ class Published:
         """Whoever can write to the database but lacks the key cannot make us run code."""
         if content.runs_code() and not self._vault.verify(stored.body, _PURPOSE, stored.signature):
             raise StoreError(
-                f"{what} holds code that this secret key did not sign. Run `toolcrib sync` to publish anew."
+                f"{what} contains code that was not signed with this encryption key. "
+                "Run `toolcrib sync` to publish it again."
             )
 
     def load(self, *, to_run: bool = True) -> tuple[int, Catalog] | None:
@@ -80,8 +81,8 @@ class Published:
             )
         raise UsageError(
             f"This store belongs to the environment {own}, and cannot serve {environment or 'without one'}. "
-            f"Pass -e {own}, "
-            "or point TOOLCRIB_DATABASE_URL at another store. To hand it over: toolcrib store set-environment"
+            f"Pass -e {own}, or point TOOLCRIB_DATABASE_URL at another store. "
+            "To reassign the store: toolcrib store set-environment"
         )
 
     def settings(self) -> Settings | None:
@@ -139,7 +140,7 @@ class Published:
         if (stored := self.store.version(toolkit_id, version)) is None:
             known = ", ".join(self.available(toolkit_id)[:5]) or "none"
             raise NotFoundError(
-                f"The toolkit {toolkit_id} has no version {version!r}. Its newest are: {known}."
+                f"The toolkit {toolkit_id} has no version {version!r}. Its newest versions are: {known}."
             )
         toolkit = decode_toolkit(stored.body, self.read_blob)
         if to_run:
@@ -150,5 +151,7 @@ class Published:
         self.toolkit(toolkit_id, version, to_run=False)
         current = self.catalog(to_run=False).toolkits.get(toolkit_id)
         if withdrawn and current and current.version == version:
-            raise UsageError(f"{version} is what {toolkit_id} runs today. Publish another version first.")
+            raise UsageError(
+                f"{version} is the current version of {toolkit_id}. Publish another version first."
+            )
         self.store.set_withdrawn(toolkit_id, version, withdrawn)

@@ -35,7 +35,7 @@ def source_keys(source: type[Source], subject: Subject, name: str, given: Json, 
     if subject.login and not (keys | earlier).get("per_user"):
         keys["secret"] = keys.get("secret") or earlier.get("secret") or name.lower()
     if source.kept_file and not (keys.get("base_url") or earlier.get("base_url")):
-        raise UsageError("A schema file does not say where its API is. Give the endpoint as the base URL.")
+        raise UsageError("A schema file does not give the API's address. Give the endpoint as the base URL.")
     return checked_keys(name, keys)
 
 
@@ -70,7 +70,7 @@ def import_source(
     content = examined.content or b""
     if declared and path and posixpath.basename(path) != source.kept_file:
         advice = f"Choose another --name, or give it `{key}: {source.kept_file}`."
-        raise declared.location.error(f"the toolkit {slug} was not made by `import`. {advice}")
+        raise declared.location.error(f"the toolkit {slug} was not created by `import`. {advice}")
     described = source.describe(slug, used[key], path, lambda _: content, {})
     warnings = list(map(Problem, examined.warnings))
     if folder:

@@ -111,7 +111,10 @@ def _plan(compiled: Compiled, before: Catalog, published: Published) -> _Plan:
             last=entry.version,
         )
         if locked and version != locked:
-            message = f"{slug} {locked} is withdrawn here, or has other content, so this becomes {version}."
+            message = (
+                f"{slug} {locked} is withdrawn in this store, or has different content there, so it is "
+                f"published as {version}."
+            )
             warnings.append(Problem(message, "toolcrib.lock"))
         toolkits.append(with_version(toolkit, version))
         lock[slug] = replace(entry, version=version)
@@ -126,8 +129,9 @@ def _workspace_id(lock: LockFile, published: Published, folder: Folder) -> str:
     is_embedded = database.is_sqlite and Path(database.name).is_relative_to(folder.root)
     if owner and owner != lock.workspace and not is_embedded:
         raise UsageError(
-            f"The database ({database.name}) belongs to another workspace. Point TOOLCRIB_DATABASE_URL at one of "
-            f'this workspace\'s own or, to take this one over, put "workspace": "{owner}" in toolcrib.lock.'
+            f"The database ({database.name}) belongs to another workspace. Point TOOLCRIB_DATABASE_URL at "
+            "this workspace's own database. "
+            f'Or, to take over this one, put "workspace": "{owner}" in toolcrib.lock.'
         )
     return lock.workspace or owner or uuid.uuid4().hex
 

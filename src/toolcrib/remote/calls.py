@@ -70,9 +70,9 @@ class Calls:
         is_chosen = wanted_version(tool.toolkit, call.version, call.toolkit_versions, {}) != LATEST
         if not (is_chosen or (known.is_pinned and not call.version)):
             raise VersionRequiredError(
-                f"{tool.slug} would run whatever version of {tool.toolkit} is the latest. Today that is "
-                f"{tool.version}: pass it as version=, in toolkit_versions= or in {pin_variable(tool.toolkit)}, "
-                "or pass dangerously_skip_version_check=True."
+                f"{tool.slug} is not pinned, so it would run whichever version of {tool.toolkit} is the "
+                f"latest. The latest is now {tool.version}. Pin it with version=, toolkit_versions= or "
+                f"{pin_variable(tool.toolkit)}, or pass dangerously_skip_version_check=True."
             )
 
     async def execute(self, call: Call) -> Result:

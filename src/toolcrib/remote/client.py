@@ -66,7 +66,7 @@ class Client:
             raise UsageError(f"The url cannot be used: {error}. Write it as http://127.0.0.1:8765.") from None
         if not (self._key and self._key.isascii() and self._key.isprintable()):
             raise UsageError(
-                "Pass api_key=, or set TOOLCRIB_API_KEY. Make one with `toolcrib key create NAME`."
+                "Pass api_key=, or set TOOLCRIB_API_KEY. Create a key with `toolcrib key create NAME`."
             )
         self._timeout = aiohttp.ClientTimeout(total=timeout, sock_connect=10)
         self.timeout, self._retries = timeout, retries
@@ -142,7 +142,7 @@ class Client:
             except (aiohttp.ClientError, TimeoutError) as error:
                 was_sent = not isinstance(error, aiohttp.ClientConnectorError)
                 if not left or (was_sent and not is_repeatable):
-                    doubt = " The request may have been carried out." if was_sent and method != "GET" else ""
+                    doubt = " The request may have taken effect." if was_sent and method != "GET" else ""
                     raise ServerError(
                         f"{self.url} gave no answer: {str(error) or 'it timed out'}.{doubt}"
                     ) from error
@@ -166,7 +166,8 @@ class Client:
         except (ValueError, LookupError, TypeError, AttributeError):
             pass
         message = (
-            f"{self.url} answered {status}, and not as a Toolcrib server does. Check the url and any proxy."
+            f"{self.url} answered {status}, but the reply is not from a Toolcrib server. "
+            "Check the url and any proxy."
         )
         return None, {"message": message, "slug": "not_toolcrib", "status": status}
 

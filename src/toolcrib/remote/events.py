@@ -72,7 +72,7 @@ class RemoteEvents:
             except ServerError as error:
                 if not wait:
                     raise
-                logger.warning("Events will follow when the server is back. %s", error)
+                logger.warning("The server cannot be reached. Events will resume when it is back. %s", error)
                 await asyncio.sleep(LONGEST_PAUSE_SECONDS / 5)
                 continue
             for shown in page["items"]:

@@ -81,7 +81,7 @@ class RemoteRecords:
         if subject.login and (secret := keys.get("secret")):
             if not given.get("secret") and any(each.name == secret for each in await self.list_secrets(None)):
                 raise ConflictError(
-                    f"There is a secret {secret} already. Name the one to store this login in."
+                    f"A secret called {secret} already exists. Name the secret in which to store this login."
                 )
             await self.set_secret(
                 secret, subject.login[1], "basic", None, None, {"username": subject.login[0]}
@@ -127,7 +127,9 @@ class RemoteRecords:
 
     async def review(self, base: str | None) -> list[Change]:
         if base:
-            raise UsageError("A commit is compared where the files are: toolcrib diff --base")
+            raise UsageError(
+                "A server cannot compare with a commit. In the workspace, run: toolcrib diff --base"
+            )
         return msgspec.convert((await self._client.ask("GET", "/review"))["changes"], list[Change])
 
     async def set_secret(
@@ -144,7 +146,9 @@ class RemoteRecords:
         await self._client.ask("DELETE", f"/secrets/{segment(name)}", user_id=user_id)
 
     async def rotate_key(self) -> int:
-        raise UsageError("A server's encryption key is changed where it is kept: toolcrib secret rotate-key")
+        raise UsageError(
+            "The encryption key cannot be changed over REST. On the server, run: toolcrib secret rotate-key"
+        )
 
     async def connect_account(
         self, toolkit: str, user_id: str, key: str, alias: str | None, variables: Json

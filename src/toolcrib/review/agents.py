@@ -100,7 +100,7 @@ def _limit_changes(old: Agent, new: Agent) -> Iterator[Finding]:
         ),
     )
     if new.proxy and any(old.needs_approval(raw) and not new.needs_approval(raw) for raw in _RAW_REQUESTS):
-        yield "widens", "needs no approval any more for proxy"
+        yield "widens", "no longer needs approval for proxy"
     if old.read_only != new.read_only:
         yield ("breaking", "is now read-only") if new.read_only else ("widens", "is no longer read-only")
     if old.self_approval != new.self_approval:
@@ -123,7 +123,7 @@ def _limit_changes(old: Agent, new: Agent) -> Iterator[Finding]:
     if old.discovery != new.discovery:
         yield (
             "breaking",
-            "now lists the meta tools in place of its tools"
+            "now lists the meta tools instead of its tools"
             if new.discovery
             else "no longer lists the meta tools",
         )

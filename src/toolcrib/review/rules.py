@@ -11,14 +11,14 @@ def approval_changes(old: Iterable[ApprovalRule], new: Iterable[ApprovalRule]) -
     """Both guard one tool. How they choose it does not matter, but their conditions and approvers do."""
     was, now = ({(rule.when, frozenset(rule.approvers)) for rule in rules} for rules in (old, new))
     if was and not now:
-        yield "widens", "needs no approval any more"
+        yield "widens", "no longer needs approval"
     elif now and not was:
         yield "breaking", "now needs approval"
     elif was != now:
         if any((when, names) not in now and (None, names) not in now for when, names in was):
-            yield "widens", "needs approval in other cases, or by other people"
+            yield "widens", "needs approval in different cases, or by different people"
         if any((when, names) not in was and (None, names) not in was for when, names in now):
-            yield "breaking", "needs further approval"
+            yield "breaking", "needs additional approval"
 
 
 def privacy_changes(old: Rules, new: Rules) -> Iterator[Finding]:

@@ -105,7 +105,7 @@ def _constraints(old: Json, new: Json) -> Iterator[_Found]:
     if new.get("additionalProperties") is False and old.get(
         "additionalProperties", not old.get("properties")
     ):
-        yield True, "further keys are no longer accepted"
+        yield True, "additional keys are no longer accepted"
     for name, needs in mapping(new.get("dependentRequired")).items():
         known = {*mapping(old.get("dependentRequired")).get(name, ()), *sequence(old.get("required"))}
         if name in mapping(old.get("properties")) and (added := [n for n in needs if n not in known]):

@@ -24,8 +24,8 @@ def secret_removal(catalog: Catalog, name: str, owner: str | None) -> list[Chang
                 or (is_carried and toolkit.id in agent.proxy)
             ]
             finding = (
-                f"loses the OAuth application {name}, so nobody can connect, and each account that is "
-                "connected stops working when its token needs renewing"
+                f"loses the OAuth app {name}, so nobody can connect, and each connected account stops "
+                "working when its token needs to be refreshed"
                 if is_carried and name == toolkit.oauth
                 else f"loses the secret {name}, so its calls will fail"
             )

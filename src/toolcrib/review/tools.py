@@ -36,9 +36,12 @@ def toolkit_changes(old: Toolkit, new: Toolkit) -> Iterator[Finding]:
     if (old.mcp, old.settings) != (new.mcp, new.settings):
         is_gone = not (new.mcp or new.settings)
         yield (
-            ("safe", "its server is gone")
+            ("safe", "its server was removed")
             if is_gone
-            else ("widens", "runs another command" if new.runs_code(Tool(slug="")) else "uses another server")
+            else (
+                "widens",
+                "runs a different command" if new.runs_code(Tool(slug="")) else "uses a different server",
+            )
         )
     yield from _credential_changes(old, new)
     if old.tools and (old.name, old.description, old.logo) != (new.name, new.description, new.logo):
@@ -64,7 +67,7 @@ def _variable_changes(old: Toolkit, new: Toolkit) -> Iterator[Finding]:
 def _credential_changes(old: Toolkit, new: Toolkit) -> Iterator[Finding]:
     for noun, was, now in (("secret", old.secret, new.secret), ("OAuth application", old.oauth, new.oauth)):
         if now and (was, old.secret_owner) != (now, new.secret_owner):
-            yield "widens", f"uses the {noun} {now}" + f" in place of {was}" * bool(was)
+            yield "widens", f"uses the {noun} {now}" + f" instead of {was}" * bool(was)
         elif was and not now:
             yield "breaking", f"no longer uses the {noun} {was}"
     yield from grants("further secret", old.further_secrets, new.further_secrets)
@@ -74,7 +77,7 @@ def _credential_changes(old: Toolkit, new: Toolkit) -> Iterator[Finding]:
         yield "widens", f"connecting now asks for the scopes {listed(asked)}"
     yield from _variable_changes(old, new)
     if old.per_user and not new.per_user:
-        yield "widens", "no longer acts with each user's own account"
+        yield "widens", "no longer uses each user's own account"
     elif new.per_user and not old.per_user and old.tools:
         yield "breaking", "now needs each user's own account"
     for name in sorted(old.headers.keys() | new.headers.keys()):
@@ -122,7 +125,7 @@ def tool_changes(
     if new.code and _code(old, old_home) != _code(new, new_home):
         yield "widens", f"runs new code: {listed(new.code)}"
     elif old.code and not new.code:
-        yield "safe", "runs no code any more"
+        yield "safe", "no longer runs code"
     if old.read_only != new.read_only:
         yield ("safe", "is now read-only") if new.read_only else ("widens", "is no longer read-only")
     if old.destructive != new.destructive:
@@ -138,9 +141,9 @@ def tool_changes(
             else ("safe", "request changed")
         )
     if old_home.id != new_home.id and (old_home.secret, old_home.oauth) != (new_home.secret, new_home.oauth):
-        yield "widens", f"uses the credential of {new_home.slug} in place of {old_home.slug}'s"
+        yield "widens", f"uses the credential of {new_home.slug} instead of {old_home.slug}'s"
     if gained := sorted(set(new.scopes) - set(old.scopes)):
-        yield "breaking", f"needs further scopes: {listed(gained)}"
+        yield "breaking", f"needs additional scopes: {listed(gained)}"
     for field in Tool.__struct_fields__:
         if field not in _COMPARED_APART and (was := getattr(old, field)) != (now := getattr(new, field)):
             yield "safe", f"{field} {'added' if was is None else 'removed' if now is None else 'changed'}"

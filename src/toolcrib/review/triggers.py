@@ -34,24 +34,24 @@ def _findings(old: Trigger | None, new: Trigger | None) -> Iterator[Finding]:
         and _is_verified(new)
         and (old.webhook.verify, was) != (new.webhook.verify, now)
     ):
-        yield "breaking", "verifies its sender in another way"
+        yield "breaking", "verifies its sender differently"
     for key, call in new.calls.items():
         if (before := old.calls.get(key)) is None or (before.tool, before.arguments) != (
             call.tool,
             call.arguments,
         ):
-            yield "widens", f"`{key}` makes another call, of {call.tool}"
+            yield "widens", f"`{key}` makes a different call, to {call.tool}"
     changes = schema_changes(old.input_parameters, new.input_parameters, is_input=True)
     if isinstance(old.mapping, dict) and isinstance(new.mapping, dict):
         changes += [
             (True, f"its events no longer have {name}") for name in old.mapping if name not in new.mapping
         ]
     elif old.mapping != new.mapping:
-        changes += [(True, "its events have another shape")]
+        changes += [(True, "its events have a different shape")]
     yield from (("breaking" if breaks else "safe", message) for breaks, message in changes)
     if old.when != new.when:
         yield (
-            ("widens", "`when` changed, so it may fire for more")
+            ("widens", "`when` changed, so it may fire for more payloads")
             if old.when
             else ("breaking", "`when` added")
         )

@@ -12,7 +12,7 @@ from toolcrib.core.large_json import extent
 from toolcrib.server.errors import Refusal, unavailable
 from toolcrib.server.options import BODY_WAIT_SECONDS, MAX_ENVELOPE_VALUES
 
-_NO_MEMORY = "The server has no memory to spare for a request this large. Try again shortly."
+_NO_MEMORY = "The server does not have enough free memory for a request this large. Try again shortly."
 
 
 def too_large(limit: int) -> Refusal:

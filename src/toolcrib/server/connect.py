@@ -54,7 +54,7 @@ def _page(status: int = 200, **shown: Any) -> Response:
 
 
 def _refused(error: UsageError) -> Response:
-    return _page(refusal_of(error).status, title="This did not work", message=str(error))
+    return _page(refusal_of(error).status, title="The account could not be connected", message=str(error))
 
 
 def _cookie_name(state: str) -> str:
@@ -70,7 +70,7 @@ async def link_for_model(app: App, options: Options, principal: Principal, toolk
     """Whoever holds the connect page's signed link can use it. A member gets one that needs their sign-in."""
     api = CURRENT_REQUEST.get(None)
     if not (base_url := api.base_url if api else options.public_url):
-        raise CallError("Connect the account on the portal's page of connected accounts.", "not_connected")
+        raise CallError("Connect the account on the portal's Connected accounts page.", "not_connected")
     if id := await asyncio.to_thread(new_link, app, toolkit, principal.user_id):
         return link_url(base_url, id)
     return connect_url(base_url, await asyncio.to_thread(app.accounts.link_for_model, principal, toolkit))

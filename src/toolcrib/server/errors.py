@@ -106,7 +106,7 @@ def refusal_of(error: Exception) -> Refusal:
             logger.error("%s", error)
             return unavailable("store_error", str(error))
     logger.error("A request failed.", exc_info=error)
-    return Refusal(500, "internal_error", "Toolcrib failed. The server's log has the cause.")
+    return Refusal(500, "internal_error", "Toolcrib had an internal error. The server's log has the cause.")
 
 
 async def answer_error(_: Request, error: Exception) -> Response:

@@ -31,8 +31,8 @@ Door = Callable[[ApiRequest, Headers, bytes, Scope, Receive, Send], Awaitable[No
 HEALTH_PATHS = ("/healthz", "/readyz")
 LARGE_ANSWER_BYTES = 262144
 _CUT_OFF = (
-    "The server shut down before it could finish this request. A tool that was running may have had its effect: "
-    "check that before you repeat the call."
+    "The server shut down before it could finish this request. "
+    "A tool that was running may already have taken effect. Check that before you repeat the call."
 )
 
 
@@ -150,7 +150,8 @@ class Gate:
         if token and (not is_mcp or token.startswith("tc_")):  # a client's token runs out every hour
             await self._refused.note(token, "mcp" if is_mcp else "rest", (scope.get("client") or ("",))[0])
         message = (
-            "The key is wrong, expired or revoked, or whoever made it may no longer use it."
+            "The API key is wrong, expired or revoked, or the member who created it no longer has "
+            "permission to use it."
             if token
             else "Send a key in the header x-api-key, or as a bearer token."
         )

@@ -67,7 +67,9 @@ class Health:
                 self._is_failing, self._heard_at = False, time.monotonic()
             except Exception as error:  # whatever it is, the next look may go better
                 if not self._is_failing:
-                    logger.error("The catalog in memory is served until the store can be read. %s", error)
+                    logger.error(
+                        "The store cannot be read, so the server keeps using the catalog in memory. %s", error
+                    )
                 self._is_failing = True
             await asyncio.sleep(POLL_SECONDS)
 

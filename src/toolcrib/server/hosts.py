@@ -33,7 +33,7 @@ class Hosts:
         # Only a name can be rebound, and browsers keep *.localhost on loopback.
         if not (name in self._names or name.endswith(".localhost") or _is_address(name)):
             message = (
-                f"This server does not answer to the name {name[:100]!r}. "
+                f"This server does not accept the host name {name[:100]!r}. "
                 "Start it with --public-url or --allowed-host."
             )
             raise Refusal(421, "wrong_host", message)
@@ -41,4 +41,4 @@ class Hosts:
     def check_origin(self, header: bytes, host: bytes) -> None:
         origin = header.decode("latin-1").lower()
         if origin != self._public_origin and origin.partition("://")[2] != host.decode("latin-1").lower():
-            raise Refusal(403, "wrong_origin", "Pages of another origin may not call this server.")
+            raise Refusal(403, "wrong_origin", "Cross-origin requests to this server are not allowed.")

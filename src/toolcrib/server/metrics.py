@@ -31,18 +31,18 @@ from toolcrib.server.api_request import ApiRequest
 BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 _LOGGED = ("id", "tool", "toolkit", "agent", "user_id", "key_id", "via", "code", "status", "duration_ms")
 _COUNTED = {
-    "webhook": ("webhooks", "Requests at the paths of triggers, by outcome."),
+    "webhook": ("webhooks", "Webhook requests received, by outcome."),
     "poll": ("polls", "Polls, by outcome."),
     "delivery": ("delivery_attempts", "Attempts to send an event to a subscriber, by outcome."),
 }
-_LAGS = {"poll": "How late each poll began.", "delivery": "From storing an event to its delivery."}
+_LAGS = {"poll": "How late each poll began.", "delivery": "The time from storing an event to delivering it."}
 _OF_THE_STORE = {
-    "deliveries_pending": "Deliveries that are still being tried.",
-    "deliveries_failed": "Deliveries that were given up, and can be sent again.",
+    "deliveries_pending": "Deliveries that are still being retried.",
+    "deliveries_failed": "Deliveries that failed for good. They can be resent.",
     "delivery_backlog_seconds": "The age of the oldest pending delivery.",
     "events_failed": "Payloads on which `when` or `mapping` failed.",
     "polls_failing": "Enabled polls whose last run failed.",
-    "poll_overdue_seconds": "How long the latest poll has been due.",
+    "poll_overdue_seconds": "How overdue the most overdue poll is.",
 }
 
 logger = logging.getLogger("toolcrib.calls")
@@ -55,7 +55,7 @@ class Metrics(Collector):
         has_workers = "PROMETHEUS_MULTIPROC_DIR" in os.environ
         self._seconds = Histogram(
             "toolcrib_call_duration_seconds",
-            "Calls, by toolkit, front door and outcome.",
+            "Calls, by toolkit, interface and outcome.",
             ("toolkit", "via", "outcome"),
             buckets=BUCKETS,
             registry=None if has_workers else self._registry,

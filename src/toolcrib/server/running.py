@@ -54,7 +54,8 @@ def check_tls(options: Options) -> None:
             context.load_cert_chain(options.tls_certificate, options.tls_key, password="")
         except OSError as error:
             raise UsageError(
-                f"The TLS certificate and key cannot be used ({error}). Both are PEM, the key with no password."
+                f"The TLS certificate and key cannot be used ({error}). "
+                "Both must be PEM files, and the key must have no password."
             ) from None
 
 

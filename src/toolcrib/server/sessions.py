@@ -40,7 +40,9 @@ async def change_session(api: ApiRequest, id: str, session: Session) -> None:
 
     def store() -> None:
         if not api.app.door_state.claim(f"{_KIND}-version", f"{id} {session.version}", b"", CLAIM_SECONDS):
-            raise ConflictError("The session was changed at the same time. Read it, and try again.")
+            raise ConflictError(
+                "Another request changed the session at the same time. Read it again, and retry."
+            )
         api.app.door_state.put(_KIND, id, msgspec.json.encode(session), SESSION_SECONDS)
 
     await asyncio.to_thread(store)

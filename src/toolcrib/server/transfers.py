@@ -66,7 +66,7 @@ async def with_uploads(api: ApiRequest, arguments: Any) -> Any:
         return arguments
 
     def missing(name: str) -> UsageError:
-        return UsageError(f"There is no upload {name[:50]!r} of this key. An upload is kept for an hour.")
+        return UsageError(f"This key has no upload {name[:50]!r}. An upload is kept for an hour.")
 
     def size_of(name: str) -> int:
         if (size := state.size(_UPLOAD, prefix + name)) is None:
@@ -102,10 +102,12 @@ def mount(server: FastAPI, app: App) -> None:
 
     def keep(id: str, md5: str | None, content: bytes) -> None:
         if md5 and hashlib.md5(content, usedforsecurity=False).hexdigest() != md5.lower():
-            raise UsageError("The file does not have the md5 that was announced. Send it again.")
+            raise UsageError(
+                "The file's md5 differs from the one in the upload request. Send the file again."
+            )
         is_first = state.claim(_UPLOAD, id, content, UPLOAD_SECONDS)
         if not is_first and state.get(_UPLOAD, id) != content:
-            raise ConflictError("Another file was sent to this link already. Ask for a new one.")
+            raise ConflictError("A different file was already sent to this link. Request a new link.")
 
     @server.put("/files/{token}")
     async def upload(token: str, request: Request) -> Response:

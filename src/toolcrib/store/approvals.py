@@ -205,7 +205,10 @@ class Approvals:
             .filter_by(agent=asked.agent or "", user_id=asked.user_id, status="pending")
         )
         if (connection.scalar(theirs.where(_is_in_time())) or 0) >= MOST_WAITING:
-            message = f"{MOST_WAITING:,} of this caller's calls wait for approval already, so this one was not added."
+            message = (
+                f"This caller already has {MOST_WAITING:,} calls waiting for approval, so this call was not "
+                "added."
+            )
             raise CallError(message, "rate_limited", {"retry_after": 60})
         connection.execute(delete(approvals).where(approvals.c.expires_at < now - KEPT_SECONDS))
         is_due = (

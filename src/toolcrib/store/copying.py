@@ -36,7 +36,7 @@ def _copy_table(table: Table, reading: Connection, writing: Connection) -> int:
 def copy_store(source: Database, target: Database) -> int:
     """All or nothing, and never over anything. Gives the number of rows."""
     if source.name == target.name:
-        raise UsageError("That is the store itself. Name another database.")
+        raise UsageError("The target is the store itself. Name a different database.")
     with source.read() as reading, target.transaction() as writing:
         if source.is_sqlite:
             reading.exec_driver_sql("BEGIN")
@@ -73,4 +73,4 @@ def restore_from(file: Path, target: Database) -> int:
             with closing(Database(f"sqlite:///{shutil.copy(file, folder)}")) as source:
                 if count := copy_store(source, target):
                     return count
-    raise StoreError(f"{file} holds no Toolcrib store. Name a file that `toolcrib store backup` wrote.")
+    raise StoreError(f"{file} is not a Toolcrib store. Name a file that `toolcrib store backup` wrote.")

@@ -30,12 +30,12 @@ _REMEDIES = {
     "is full": _FULL,
     "no space left": _FULL,
     "disk i/o": "Check the disk, which may be full.",
-    "locked": "Another process has held it for too long: try again, or end that process.",
+    "locked": "Another process has locked it for too long. Try again, or stop that process.",
     "malformed": _DAMAGED,
     "not a database": _DAMAGED,
     "readonly": _NO_ACCESS,
     "unable to open": _NO_ACCESS,
-    "connect": "Check that the database is running, and TOOLCRIB_DATABASE_URL.",
+    "connect": "Check that the database is running, and that TOOLCRIB_DATABASE_URL is right.",
 }
 
 
@@ -71,7 +71,7 @@ class Database:
             with self._turn, self.engine.connect() as connection:
                 yield connection
         except exc.IntegrityError as error:
-            raise ConflictError(f"The store refused a record that clashes: {_cause(error)}.") from error
+            raise ConflictError(f"The store refused a conflicting record: {_cause(error)}.") from error
         except (exc.DBAPIError, exc.TimeoutError) as error:
             raise self._unusable(error) from error
 
@@ -120,7 +120,7 @@ class Database:
     def note_change(self) -> None:
         """Has this process forget its recent reads, once the open transaction commits."""
         if getattr(self._open, "connection", None) is None:
-            raise RuntimeError("A change is made inside a transaction.")
+            raise RuntimeError("A change must be made inside a transaction.")
         self._open.is_change = True
 
     def lock(self, connection: Connection, name: str) -> None:
@@ -251,7 +251,7 @@ def _sqlite_engine(url: URL, in_memory: bool) -> Engine:
         if not path.exists():
             path.touch(0o600)  # the log holds users' data
     except OSError as error:
-        raise StoreError(f"The store ({path}) cannot be made: {error.strerror}. {_NO_ACCESS}") from error
+        raise StoreError(f"The store ({path}) cannot be created: {error.strerror}. {_NO_ACCESS}") from error
     engine = create_engine(url, connect_args=arguments, max_overflow=-1, hide_parameters=True)
     event.listen(engine, "connect", _use_wal)
     return engine

@@ -157,7 +157,7 @@ class CallLog(LogWriter):
         """Its period in even steps, oldest first, the empty ones too."""
         since, until = wanted.since or 0.0, wanted.until or time.time()
         if not 0 < steps <= MAX_BUCKETS:
-            raise UsageError(f"A series has at most {MAX_BUCKETS} steps: choose longer ones.")
+            raise UsageError(f"A series may have at most {MAX_BUCKETS} steps. Choose a longer step.")
         starts, kept = (
             [since + step * (until - since) / steps for step in range(steps)],
             self._kept_since(since),

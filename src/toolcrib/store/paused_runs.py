@@ -47,10 +47,10 @@ class PausedRuns:
 
         if len(packed := zlib.compress(state, 1)) > MOST_BYTES:
             raise CallError(
-                f"Its variables take more than {MOST_BYTES // 10**6} MB compressed. Keep less in them."
+                f"The run's variables take more than {MOST_BYTES // 10**6} MB compressed. Keep less data in them."
             )
         if self._values.count(_kind(agent_id), _hash(user_id)) >= MOST_PAUSED:
-            raise CallError(f"{MOST_PAUSED} of this caller's runs are paused already.")
+            raise CallError(f"This caller already has {MOST_PAUSED} paused runs.")
         nonce = os.urandom(_NONCE_BYTES)
         sealed = nonce + AESGCM(self._key(agent_id, user_id, handle)).encrypt(nonce, packed, None)
         self._values.put_surely(

@@ -90,8 +90,8 @@ class Signature:
             schema = self._model.model_json_schema(schema_generator=_Untitled)
         except PydanticUserError as error:
             raise DefinitionError(
-                f"{self.name} takes a type that JSON cannot carry ({str(error).split('. ')[0]}). "
-                "Use JSON's types, a dataclass or a pydantic model, or hand it over in a closure."
+                f"{self.name} takes a type that JSON cannot represent ({str(error).split('. ')[0]}). "
+                "Use JSON's types, a dataclass or a pydantic model, or pass the value in a closure."
             ) from error
         for name, part in schema["properties"].items():
             if found := re.search(_DOCUMENTED.format(name=re.escape(name)), self._doc, re.MULTILINE):

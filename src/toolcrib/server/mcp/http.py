@@ -84,7 +84,7 @@ async def _principal_at(api: ApiRequest, scope: Scope) -> Principal:
             scope=with_code_mode(None, query.get("code_mode") == "true"),
         )
     if agent or len(query) > 1:
-        raise UsageError("A session has its own agent and user. Use its MCP URL as it came.")
+        raise UsageError("A session has its own agent and user. Use the session's MCP URL unchanged.")
     return replace((await open_session(api, query["session"]))[1], via="mcp")
 
 

@@ -29,7 +29,7 @@ async def _follow_files(app: App) -> None:
         try:
             await asyncio.to_thread(app.refresh)
         except ToolcribError as error:
-            logger.warning("%s\nUntil that is mended, the tools stay as they were.", error)
+            logger.warning("%s\nUntil that is fixed, the tools stay as they were.", error)
 
 
 async def _pass_on_changes(ctx: ServerRequestContext[Any, Any], _: object) -> None:

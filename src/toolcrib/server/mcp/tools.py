@@ -35,7 +35,7 @@ class _Tools:
     async def list(self, ctx: Context, params: types.PaginatedRequestParams | None) -> Any:
         """In one page, since many clients read no further."""
         if params and params.cursor:
-            raise MCPError(types.INVALID_PARAMS, "This server gave out no such cursor.")
+            raise MCPError(types.INVALID_PARAMS, "The cursor is not valid. List the tools again without one.")
         try:
             agent = agent_of(principal := self._principal_of(ctx), self._app.catalog)
             tools = await self._app.list_tools(Selection(principal=principal, for_model=True))

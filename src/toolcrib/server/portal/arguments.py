@@ -116,7 +116,7 @@ def as_fields(values: Json | None) -> dict[str, str]:
 def arguments_in(form: Form, tool: Tool) -> Json:
     further = form.document(FURTHER) if form[FURTHER] else {}
     if not isinstance(further, dict):
-        raise FieldError(FURTHER, 'Write an object, such as {"name": "value"}.')
+        raise FieldError(FURTHER, 'Enter an object, such as {"name": "value"}.')
     typed = {argument.name: argument.value_in(form) for argument in arguments_of(tool)}
     return further | {name: value for name, value in typed.items() if value is not None}
 

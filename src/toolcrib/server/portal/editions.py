@@ -25,7 +25,8 @@ def _widen(opened: OpenToolkit, edit: Edit, urls: Iterable[str | None]) -> None:
         # A description grants no private address, and leads no credential to a new place.
         if address_kind(host_of(origin)) == "private" or not opened.toolkit.no_auth:
             message = (
-                f"A description names {origin}. To allow that, first add it under Settings, Further origins."
+                f"The spec names the origin {origin}. "
+                "To allow it, first add it under Settings, Other origins."
             )
             raise FieldError(WHOLE_FORM, message)
     if origins:

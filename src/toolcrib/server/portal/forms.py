@@ -85,7 +85,7 @@ class Form:
 
     def required(self, name: str) -> str:
         if not self[name]:
-            raise FieldError(name, "Fill this in.")
+            raise FieldError(name, "This field is required.")
         return self[name]
 
     def words(self, name: str) -> list[str]:
@@ -93,13 +93,13 @@ class Form:
 
     def number(self, name: str) -> int | None:
         if self[name] and not re.fullmatch(r"[0-9]{1,12}|[0-9]{1,3}([ ,_][0-9]{3}){1,3}", self[name]):
-            raise FieldError(name, "Write a whole number.")
+            raise FieldError(name, "Enter a whole number.")
         return int(re.sub("[ ,_]", "", self[name])) if self[name] else None
 
     def decimal(self, name: str) -> float | None:
         """With a point or a comma. Three digits after either could be thousands, so that is refused."""
         if self[name] and not re.fullmatch(r"[0-9]{1,12}([.,][0-9]{1,2})?|0?[.,][0-9]{1,6}", self[name]):
-            raise FieldError(name, "Write a number, such as 30 or 1.5.")
+            raise FieldError(name, "Enter a number, such as 30 or 1.5.")
         value = float(self[name].replace(",", ".")) if self[name] else None
         return int(value) if value and value.is_integer() else value
 

@@ -74,7 +74,7 @@ def _failure(request: PageRequest, error: ToolcribError) -> Response:
         logger.error("%s", error)
         status, request.person = 503, None
     status = status or status_of(error)
-    message = "The store cannot be used. The server's log says why." if status == 503 else str(error)
+    message = "The store cannot be used. The server's log has the cause." if status == 503 else str(error)
     return request.page(
         "error.html", status=status, title=_TITLES.get(status, "That did not work"), message=message
     )

@@ -35,7 +35,7 @@ def _save(opened: OpenToolkit, source: type[Source], form: Form, part: object) -
             if content is not None:
                 edit.keep_file(source, content)
             if key in opened.keys:
-                edit.confirmed = request.confirmation("The schema's tools, as they are now", "Publish", None)
+                edit.confirmed = request.confirmation("The schema's current tools", "Publish", None)
     except CallError as error:
         raise FieldError("base_url", f"The schema could not be read. {error}") from None
     tools = counted(

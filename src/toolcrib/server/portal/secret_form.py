@@ -98,7 +98,7 @@ def _blaming_its_field(name: str) -> Iterator[None]:
 
 def _fields_in(request: PageRequest, form: Form, name: str) -> Json:
     if (kind := KINDS.all.get(name)) is None:
-        raise FieldError("kind", "Choose a kind.")
+        raise FieldError("kind", "Choose a type.")
     typed = {field.name: _typed(request, form, f"{name}.{field.name}", field) for field in kind.form()}
     fields = kind.from_form({key: each for key, each in typed.items() if each is not None})
     with _blaming_its_field(name):
@@ -109,7 +109,7 @@ def _fields_in(request: PageRequest, form: Form, name: str) -> Json:
 def _check_expiry(form: Form) -> None:
     with blaming("expires"):
         if form["expires"] and (parse_expiry(form["expires"]) or 0) <= time.time():
-            raise UsageError("That day is past. Give a later one, or none.")
+            raise UsageError("That date is in the past. Enter a later date, or leave it empty.")
 
 
 def edit_secret(request: PageRequest, form: Form, secret: Secret, stored: Json) -> Secret:
@@ -166,7 +166,7 @@ def secret_in(request: PageRequest, form: Form, replacing: Secret | None = None)
     if not replacing and any(
         (each.owner, each.name) == (owner, name) for each in request.app.secrets.list(request.principal)
     ):
-        raise FieldError("secret_name", f"There is a secret called {name} already. Choose another name.", 409)
+        raise FieldError("secret_name", f"A secret called {name} already exists. Choose another name.", 409)
     fields = _fields_in(request, form, form["kind"])
     _check_expiry(form)
     return TypedSecret(name, owner, form["kind"], fields, form["expires"] or None)

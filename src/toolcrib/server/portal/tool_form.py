@@ -125,7 +125,8 @@ def switch_mode(form: Form) -> None:
     fields = request_fields({"parameters": _parameters_in(form)})
     if fields["parameters"] is not None:
         message = (
-            "Rows can show only a list in which each parameter has `name` and `in`. This works as it is."
+            "These parameters cannot be shown as rows, because rows need a list in which each parameter has "
+            "`name` and `in`. You can keep them as text."
         )
         raise FieldError("parameters", message)
     for name in ("parameters", *(f"row.{column}" for column in Row._fields)):

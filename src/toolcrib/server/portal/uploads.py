@@ -68,7 +68,7 @@ def _reader(files: Files) -> Callable[[str], bytes]:
     def read(location: str) -> bytes:
         content = files.get(location, by_name.get(posixpath.basename(location).lower()))
         if content is None:
-            raise FileNotFoundError(2, "it was not among the files; pick it too")
+            raise FileNotFoundError(2, "it was not among the uploaded files, so upload it too")
         return content
 
     return read
@@ -179,7 +179,7 @@ def keep(
         for key, tool in zip(each.slugs, each.toolkit.tools, strict=True)
     ]
     if not operations:
-        raise DefinitionError("The description has no operation that can be a tool.")
+        raise DefinitionError("The spec has no operation that can become a tool.")
     warnings = [f"Left out: {problem.message}" for each in imported for problem in each.skipped]
     warnings += [problem.message for each in imported for problem in each.mended]
     titles = [description.title or description.file for description in descriptions]
@@ -197,7 +197,7 @@ def _name(opened: OpenToolkit, id: str) -> str:
 
 def _kept(opened: OpenToolkit, kind: str, id: str) -> bytes:
     if (stored := opened.request.app.door_state.get(kind, _name(opened, id))) is None:
-        raise NotFoundError("This upload is over an hour old, or has been added already. Upload it again.")
+        raise NotFoundError("This upload is over an hour old, or was already added. Upload it again.")
     return stored
 
 

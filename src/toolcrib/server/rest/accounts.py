@@ -25,10 +25,12 @@ class ConfigId(Strict):
 class ConnectionOptions(Strict):
     user_id: Name | None = Field(None, min_length=1, description="Required, unless `organization` is true.")
     organization: bool = Field(
-        False, description="Connect the organization's account. It takes an admin key."
+        False, description="Connect the organization's account. This needs an admin key."
     )
     variables: Json = Field({}, description="This account's values for the toolkit's variables.")
-    callback_url: Url | None = Field(None, description="Where the user's browser goes at the end.")
+    callback_url: Url | None = Field(
+        None, description="The URL that the user's browser is redirected to afterwards."
+    )
     alias: Name | None = None
 
     @model_validator(mode="after")
@@ -44,13 +46,19 @@ class Connection(ConnectionOptions):
 
 class NewAccount(Strict):
     auth_config: ConfigId | None = None
-    toolkit_slug: Name | None = Field(None, description="In place of an auth config: the toolkit's own way.")
+    toolkit_slug: Name | None = Field(
+        None,
+        description="Use this instead of an auth config, to connect with the toolkit's own auth settings.",
+    )
     connection: Connection
 
 
 class NewLink(ConnectionOptions):
     auth_config_id: Name | None = None
-    toolkit_slug: Name | None = Field(None, description="In place of an auth config: the toolkit's own way.")
+    toolkit_slug: Name | None = Field(
+        None,
+        description="Use this instead of an auth config, to connect with the toolkit's own auth settings.",
+    )
 
 
 class NewStatus(Strict):
@@ -67,8 +75,12 @@ class NewAlias(Strict):  # generated clients know it by this name
 
 
 class Refresh(Strict):
-    redirect_url: Url | None = Field(None, description="Where the user's browser goes at the end.")
-    validate_credentials: bool | None = Field(None, description="It has no effect.")
+    redirect_url: Url | None = Field(
+        None, description="The URL that the user's browser is redirected to afterwards."
+    )
+    validate_credentials: bool | None = Field(
+        None, description="Accepted for Composio's clients, and ignored."
+    )
 
 
 class AccountShown(BaseModel):
@@ -77,7 +89,7 @@ class AccountShown(BaseModel):
     status_reason: str | None
     user_id: str
     alias: str | None
-    kind: str = Field(description="The type of its secret.")
+    kind: str = Field(description="The type of the account's secret.")
     is_disabled: bool
     created_at: str
     updated_at: str
@@ -166,7 +178,7 @@ def list_connected_accounts(
     order_by: Literal["created_at", "updated_at"] = "created_at",
     order_direction: Literal["asc", "desc"] = "desc",
 ) -> Page[AccountShown]:
-    """The accounts that pass every filter given."""
+    """List the accounts that match every filter."""
     found, total = api.app.accounts.page(
         api.principal,
         paging.window(order_by, descending=order_direction == "desc"),
@@ -184,7 +196,9 @@ def list_connected_accounts(
 
 @router.post("/connected_accounts", status_code=201)
 def create_connected_account(api: Api, asked: NewAccount) -> Initiated:
-    """With a key or token it is active at once. Otherwise send the user to `redirect_url`."""
+    """Connect an account. With a key or token it is active at once. Otherwise send the user to
+    `redirect_url`.
+    """
     state, config = asked.connection.state or {}, asked.auth_config
     begun = _connect(
         api,
@@ -202,7 +216,7 @@ def create_connected_account(api: Api, asked: NewAccount) -> Initiated:
 
 @router.post("/connected_accounts/link", status_code=201)
 def create_connect_link(api: Api, asked: NewLink) -> Link:
-    """A page where the user enters a key or goes through OAuth. It works once, for 15 minutes."""
+    """Create a link where the user enters a key or signs in with OAuth. It works once, for 15 minutes."""
     begun = _connect(api, asked.auth_config_id, asked.toolkit_slug, asked)
     url, expires_at = connect_url(api.base_url, begun.link_token), iso(begun.account.expires_at or 0)
     return Link(
@@ -215,13 +229,13 @@ def create_connect_link(api: Api, asked: NewLink) -> Link:
 
 @router.get("/connected_accounts/{id}")
 def get_connected_account(api: Api, id: str) -> AccountShown:
-    """One account, and its status."""
+    """Get one account, with its status."""
     return _shown(api.app.accounts.get(api.principal, id), _configs(api))
 
 
 @router.patch("/connected_accounts/{id}")
 def update_connected_account(api: Api, id: str, asked: NewAlias) -> AccountChanged:
-    """Change its alias, its credential, or both."""
+    """Change an account's alias, its credential, or both."""
     account = api.app.accounts.update(api.principal, id, asked.connection.state) if asked.connection else None
     if account is None or "alias" in asked.model_fields_set:
         account = api.app.accounts.set_alias(api.principal, id, asked.alias)
@@ -232,7 +246,10 @@ def update_connected_account(api: Api, id: str, asked: NewAlias) -> AccountChang
 def refresh_connected_account(
     api: Api, id: str, asked: Refresh | None = None, redirect_url: Url | None = None
 ) -> Refreshed:
-    """A link by which its user connects this account again. It keeps its id, and works meanwhile as it did."""
+    """Create a link with which the user reconnects this account.
+
+    The account keeps its id, and stays as it is until the user has finished.
+    """
     again = api.app.accounts.link_again(api.principal, id, (asked and asked.redirect_url) or redirect_url)
     return Refreshed(
         id=id, status=again.account.status, redirect_url=connect_url(api.base_url, again.link_token)
@@ -241,19 +258,22 @@ def refresh_connected_account(
 
 @router.patch("/connected_accounts/{id}/status")
 def set_connected_account_status(api: Api, id: str, asked: NewStatus) -> Done:
-    """Disable it, or enable it again."""
+    """Disable an account, or enable it again."""
     api.app.accounts.set_enabled(api.principal, id, asked.enabled)
     return Done()
 
 
 @router.post("/connected_accounts/{id}/revoke")
 def revoke_connected_account(api: Api, id: str) -> AccountShown:
-    """Erase its key and tokens, and keep the record. An OAuth provider with a revocation URL is told."""
+    """Erase an account's key and tokens, but keep its record.
+
+    If the OAuth provider has a revocation URL, the token is revoked there too.
+    """
     return _shown(api.app.accounts.revoke(api.principal, id), _configs(api))
 
 
 @router.delete("/connected_accounts/{id}")
 def delete_connected_account(api: Api, id: str) -> Done:
-    """Erase it."""
+    """Delete an account."""
     api.app.accounts.delete(api.principal, id)
     return Done()

@@ -21,9 +21,11 @@ class AgentShown(BaseModel):
     description: str
     instructions: str
     enabled: bool
-    tools: list[str] = Field(description="The slugs that its allowlist comes to today.")
+    tools: list[str] = Field(
+        description="The slugs of the tools that the agent's allowlist currently matches."
+    )
     definition: Json | None = Field(
-        None, description="With its rules and fixed arguments. For an admin key only."
+        None, description="The full definition, with rules and fixed arguments. Only an admin key gets it."
     )
 
 
@@ -40,7 +42,7 @@ def shown_agent(api: ApiRequest, agent: Agent) -> AgentShown:
 
 @router.get("/agents")
 def list_agents(api: Api, paging: Paged) -> Page[AgentShown]:
-    """The agents that the key may act as."""
+    """List the agents that the key may act as."""
     return paging.page(
         agents_of(api.principal, api.app.catalog),
         lambda agent: agent.id,
@@ -50,13 +52,18 @@ def list_agents(api: Api, paging: Paged) -> Page[AgentShown]:
 
 class Evaluation(Strict):
     agent: Name | None = None
-    cases: list[Json] | None = Field(None, description="In place of the lines of the agent's `evals.yaml`.")
+    cases: list[Json] | None = Field(
+        None, description="Test these cases instead of the ones in the agent's `evals.yaml`."
+    )
     use_model: bool = Field(True, description="Ask the server's model too, if it has one.")
 
 
 @router.post("/evals")
 async def evaluate(api: Api, asked: Evaluation) -> Json:
-    """Test whether search and the model pick the right tools. The model and the files take an admin key."""
+    """Test whether search and the model pick the right tools.
+
+    Asking the model, or reading the workspace's evals.yaml files, needs an admin key.
+    """
     try:
         report = await api.app.evals.run(
             api.acting_as(None, asked.agent), asked.cases, use_model=asked.use_model
@@ -69,7 +76,7 @@ async def evaluate(api: Api, asked: Evaluation) -> Json:
 
 @router.get("/agents/{slug}")
 def get_agent(api: Api, slug: str) -> AgentShown:
-    """One agent, with its instructions and tools."""
+    """Get one agent, with its instructions and tools."""
     for agent in agents_of(api.principal, api.app.catalog):
         if agent.slug == slug:
             return shown_agent(api, agent)

@@ -17,8 +17,11 @@ router = APIRouter(tags=["approvals"], route_class=Route)
 
 
 class Decision(Strict):
-    by: Name | None = Field(None, description="Who decided, for the log. A user's key decides as that user.")
-    reason: str | None = Field(None, description="Of a denial. The model is told this.")
+    by: Name | None = Field(
+        None,
+        description="The approver's name, for the log. A key that is bound to a user decides as that user.",
+    )
+    reason: str | None = Field(None, description="The reason for a denial. The model sees this text.")
 
 
 def _shown(approval: Approval) -> Json:
@@ -35,7 +38,7 @@ def list_approvals(
     limit: Limit = 100,
     cursor: str | None = None,
 ) -> Records:
-    """Newest first."""
+    """List approvals, newest first."""
     found = api.app.approvals.list(
         api.principal,
         None if status == "all" else status,
@@ -49,25 +52,25 @@ def list_approvals(
 
 @router.get("/approvals/webhook-secret")
 def get_webhook_secret(api: Api) -> Json:
-    """What messages to `approval_webhook` are signed with. For an admin."""
+    """Get the secret that signs the messages sent to `approval_webhook`. This needs an admin key."""
     return {"secret": api.app.approvals.webhook_secret(api.principal)}
 
 
 @router.post("/approvals/webhook-secret")
 def renew_webhook_secret(api: Api) -> Json:
-    """Make a new one. The old one signs nothing more."""
+    """Replace the webhook's signing secret. The old secret is no longer used."""
     return {"secret": api.app.approvals.webhook_secret(api.principal, renew=True)}
 
 
 @router.get("/approvals/{id}")
 def get_approval(api: Api, id: str) -> Json:
-    """One, with the arguments as they will be sent."""
+    """Get one approval, with the arguments as they will be sent."""
     return _shown(api.app.approvals.get(api.principal, id))
 
 
 @router.post("/approvals/{id}/{decision}")
 def decide_approval(api: Api, id: str, decision: Literal["approve", "deny"], asked: Decision) -> Json:
-    """Once approved, the call runs when its caller repeats it."""
+    """Approve or deny a call. An approved call runs when its caller repeats it."""
     return _shown(
         api.app.approvals.decide(
             api.principal, id, approve=decision == "approve", by=asked.by, reason=asked.reason

@@ -22,14 +22,14 @@ class ToolkitSlug(Strict):
 
 class Unrestricted(Strict):
     tool_access_config: Json | None = Field(
-        default=None, description="It must be empty: an agent limits tools."
+        default=None, description="Must be empty. Use an agent to limit tools."
     )
-    restrict_to_following_tools: list[str] | None = Field(default=None, description="It must be empty.")
+    restrict_to_following_tools: list[str] | None = Field(default=None, description="Must be empty.")
 
     def refuse_restrictions(self) -> None:
         if any((self.tool_access_config or {}).values()) or self.restrict_to_following_tools:
             raise UsageError(
-                "An auth config cannot limit tools. List them on an agent, and bind a key to that."
+                "An auth config cannot limit tools. List the tools on an agent, and bind a key to that agent."
             )
 
 
@@ -91,14 +91,15 @@ def _shown(api: ApiRequest, config: AuthConfig) -> ConfigShown:
 
 @router.post("/auth_configs", status_code=201)
 def create_auth_config(api: Api, asked: NewConfig) -> Created:
-    """One that holds an OAuth application takes an admin key."""
+    """Create an auth config. One that holds an OAuth app needs an admin key."""
     settings, callback = asked.auth_config, api.base_url + CALLBACK_PATH
     settings.refuse_restrictions()
     application = {name: value for name, value in (settings.credentials or {}).items() if value}
     if (redirect := application.pop("oauth_redirect_uri", callback)) != callback:
         if "composio.dev/" in str(redirect):  # left over in a program that has moved here
             raise UsageError(
-                f"The redirect address is {callback}, or one that forwards to it. Register that."
+                f"The redirect URI must be {callback}, or a URL that forwards to it. "
+                "Register it with the provider."
             )
         application["redirect_uri"] = redirect
     scheme = (settings.authScheme or "") if settings.type == "use_custom_auth" else None
@@ -117,7 +118,7 @@ def list_auth_configs(
     search: str = "",
     show_disabled: bool = False,
 ) -> Page[ConfigShown]:
-    """Newest first."""
+    """List the auth configs, newest first."""
     found = [
         config
         for config in api.app.auth_configs.list(api.principal)
@@ -131,13 +132,13 @@ def list_auth_configs(
 
 @router.get("/auth_configs/{id}")
 def get_auth_config(api: Api, id: str) -> ConfigShown:
-    """Its credentials are never given back."""
+    """Get one auth config. Its credentials are never returned."""
     return _shown(api, api.app.auth_configs.get(api.principal, id))
 
 
 @router.patch("/auth_configs/{id}")
 def update_auth_config(api: Api, id: str, asked: Change) -> Done:
-    """Rename it. Its OAuth application is the secret that has its id for a name."""
+    """Rename an auth config. To change its OAuth app, set the secret that is named after its id."""
     asked.refuse_restrictions()
     api.app.auth_configs.rename(api.principal, id, asked.name)
     return Done()
@@ -145,13 +146,13 @@ def update_auth_config(api: Api, id: str, asked: Change) -> Done:
 
 @router.patch("/auth_configs/{id}/{status}")
 def set_auth_config_status(api: Api, id: str, status: Literal["ENABLED", "DISABLED"]) -> Done:
-    """Its accounts stop and start with it."""
+    """Enable or disable an auth config, together with its accounts."""
     api.app.auth_configs.set_enabled(api.principal, id, status == "ENABLED")
     return Done()
 
 
 @router.delete("/auth_configs/{id}")
 def delete_auth_config(api: Api, id: str) -> Done:
-    """Its accounts are revoked."""
+    """Delete an auth config, and revoke its accounts."""
     api.app.auth_configs.delete(api.principal, id)
     return Done()

@@ -12,5 +12,5 @@ router = APIRouter(tags=["doctor"], dependencies=ADMINS_ONLY, route_class=Route)
 
 @router.get("/doctor")
 async def check_installation(api: Api) -> Json:
-    """What `toolcrib doctor` finds on this server. Each of the `items` has `status`, `subject` and `message`."""
+    """Run the checks of `toolcrib doctor` on this server. Each item has `status`, `subject` and `message`."""
     return {"items": msgspec.to_builtins(await api.app.doctor.check(api.principal, api.public_url))}

@@ -56,7 +56,7 @@ class Envelope(BaseModel):
 def rest_api() -> FastAPI:
     rest = FastAPI(
         title="Toolcrib",
-        description="Tools for LLM agents: list them, run them, and manage what they run with.",
+        description="List and run tools for LLM agents, and manage their credentials, agents and rules.",
         version=RELEASE,
         openapi_url=None,
         redirect_slashes=False,

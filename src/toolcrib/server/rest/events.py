@@ -26,7 +26,11 @@ router = APIRouter(tags=["triggers"], route_class=Route)
 
 HEARTBEAT_SECONDS = 15
 After = Annotated[
-    str | None, Query(description="An event's id, or `now`. By default the oldest that is kept.")
+    str | None,
+    Query(
+        description="Start after the event with this id, or use `now`. "
+        "By default the list starts at the oldest stored event."
+    ),
 ]
 
 
@@ -41,7 +45,9 @@ async def _asked(
     trigger_id: str | None = None,
     user_id: AsUser = None,
     agent: AsAgent = None,
-    failed: Annotated[bool, Query(description="Only those on which `when` or `mapping` failed.")] = False,
+    failed: Annotated[
+        bool, Query(description="List only the payloads on which `when` or `mapping` failed.")
+    ] = False,
 ) -> tuple[Principal, Wanted]:
     principal = api.acting_as(user_id, agent)
     if trigger:
@@ -59,9 +65,11 @@ async def list_events(
     asked: Asked,
     after: After = None,
     limit: Limit = PAGE,
-    wait: Annotated[float, Query(ge=0, le=60, description="Seconds to wait if there is none yet.")] = 0,
+    wait: Annotated[
+        float, Query(ge=0, le=60, description="How many seconds to wait if there is no event yet.")
+    ] = 0,
 ) -> Response:
-    """Oldest first: `{items, after, has_more}`. Pass `after` back to go on."""
+    """List events, oldest first, as `{items, after, has_more}`. Pass `after` back to get the next ones."""
     if wait:
         request.scope[PLACE].become_stream()
     page = await api.app.events.wait(*asked, after, wait, limit)
@@ -87,9 +95,9 @@ async def stream_events(
     request: Request,
     asked: Asked,
     after: After = None,
-    last_event_id: Annotated[str | None, Header(description="It wins over `after`.")] = None,
+    last_event_id: Annotated[str | None, Header(description="Takes precedence over `after`.")] = None,
 ) -> Response:
-    """Server-sent events, without end. Each has the event's id, and the event as its data."""
+    """Stream events as server-sent events. Each message has the event's id, and the event as its data."""
     events = api.app.events
     first = await events.wait(*asked, last_event_id or after, 0)
     request.scope[PLACE].become_stream()
@@ -110,10 +118,11 @@ async def stream_events(
 
 @router.post("/events/rerun")
 def rerun_events(api: Api, asked: Rerun) -> Json:
-    """Run one failed event again, or all of them: `{emitted, skipped, failed}`."""
+    """Retry one failed payload, or all of them. The reply is `{emitted, skipped, failed}`."""
     return api.app.events.run_again(api.principal, asked.event_id, asked.trigger)
 
 
 @router.get("/events/{id}")
 def get_event(api: Api, id: str) -> Response:
+    """Get one event."""
     return json_response(api.app.events.get(api.principal, id).to_dict())

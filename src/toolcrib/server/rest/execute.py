@@ -37,22 +37,31 @@ class Calling(Strict):
     user_id: Name | None = None
     agent: Name | None = None
     connected_account_id: Name | None = None
-    custom_connection_data: Json | None = Field(None, description="A credential for this call alone.")
+    custom_connection_data: Json | None = Field(None, description="A credential to use for this call only.")
     dry_run: bool = Field(False, description="Show what would be sent, and send nothing.")
     file_links: bool = Field(True, description="Give each file in the result a short-lived URL.")
 
 
 class Execution(Calling):
     arguments: Any = Field(None, json_schema_extra={"type": "object"})
-    text: str | None = Field(None, description="Plain words, from which a model writes the arguments.")
+    text: str | None = Field(
+        None, description="A request in plain language. A model turns it into arguments."
+    )
     entity_id: Name | None = Field(None, description="An older name for `user_id`.")
     version: Name | None = None
     toolkit_versions: dict[Name, Name] | None = None
-    custom_auth_params: Json | None = Field(None, description="A credential for this call alone.")
-    capped: bool = Field(False, description="A model reads the result, so cap it. An agent's always is.")
+    custom_auth_params: Json | None = Field(None, description="A credential to use for this call only.")
+    capped: bool = Field(
+        False,
+        description="Cap the result, because a model will read it. An agent's results are always capped.",
+    )
     discovery: bool = Field(False, description="The caller was shown the meta tools.")
-    within: str | None = Field(None, description="A session's scope as JSON, from our SDK. It only narrows.")
-    allow_tracing: bool | None = Field(None, description="It has no effect.")
+    within: str | None = Field(
+        None,
+        description="A session's scope as JSON, as Toolcrib's SDK sends it. "
+        "It can only narrow what the key allows.",
+    )
+    allow_tracing: bool | None = Field(None, description="Accepted for Composio's clients, and ignored.")
 
 
 class Executed(BaseModel):
@@ -127,7 +136,7 @@ async def run_tool(api: ApiRequest, slug: str, asked: Execution, *, has_uploads:
 async def execute_tool(
     api: Api, slug: str, asked: Execution, idempotency_key: IdempotencyKey = None
 ) -> Response:
-    """Run a tool. One that fails still answers 200, with `successful` false."""
+    """Run a tool. If the tool fails, the status is still 200, and `successful` is false."""
     principal, catalog = api.acting_as(asked.user_id or asked.entity_id, asked.agent), api.app.catalog
     tool = tools_of(principal, agent_of(principal, catalog), catalog).get(slug.lower())
     seconds = (tool and tool.timeout) or catalog.settings.timeout

@@ -24,12 +24,12 @@ class UploadRequest(Strict):
 class UploadOffer(BaseModel):
     id: str
     key: str = Field(description="Pass `{name, mimetype, s3key: key}` as the file argument.")
-    new_presigned_url: str = Field(description="PUT the bytes here, with no key.")
+    new_presigned_url: str = Field(description="PUT the file's bytes to this URL. It needs no API key.")
     type: str = "new"
 
 
 @router.post("/files/upload/request")
 def request_upload(api: Api, asked: UploadRequest) -> UploadOffer:
-    """A short-lived URL for one file of up to 100 MB."""
+    """Get a short-lived URL for uploading one file of up to 100 MB."""
     name, url = offer_upload(api, asked.md5)
     return UploadOffer(id=name, key=name, new_presigned_url=url)

@@ -31,7 +31,10 @@ _NOT_BEGUN = ("approval_required", "rate_limited", "busy")
 
 IdempotencyKey = Annotated[
     str | None,
-    Header(max_length=255, description="A repeat with the same one, within a day, gets the first reply."),
+    Header(
+        max_length=255,
+        description="A request that repeats this key within a day gets the first request's reply.",
+    ),
 ]
 
 logger = logging.getLogger("toolcrib.server")
@@ -84,10 +87,12 @@ async def once(
             await asyncio.to_thread(state.delete_surely, _KIND, id, _RELEASE)
         else:
             stored = msgspec.json.encode(claim)
-            await asyncio.to_thread(state.put_surely, _KIND, id, stored, KEPT_SECONDS, "A reply for repeats")
+            await asyncio.to_thread(
+                state.put_surely, _KIND, id, stored, KEPT_SECONDS, "A reply for an Idempotency-Key"
+            )
     except StoreError as error:
         # The claim stands, so the tool cannot run again. This caller should still learn the outcome.
-        logger.error("A reply could not be kept for repeats. %s", error)
+        logger.error("The reply for an Idempotency-Key could not be stored. %s", error)
     return response
 
 
@@ -107,8 +112,9 @@ async def _first_reply(api: ApiRequest, id: str, request: str, seconds: float) -
             raise Refusal(
                 409,
                 "outcome_unknown",
-                "The first request with this Idempotency-Key never reported back, and may have been carried "
-                "out. It is not run again: check upstream, and use a new key if it was not.",
+                "The first request with this Idempotency-Key never finished, and may have taken effect. It "
+                "is not run again. Check at the API, and if it did not take effect, repeat it with a new "
+                "key.",
             )
         await asyncio.sleep(pause := min(pause * 2, 0.5))
     return None

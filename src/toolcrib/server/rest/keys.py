@@ -19,7 +19,7 @@ class NewKey(Strict):
     user_id: Name | None = None
     admin: bool = False
     approver: bool = False
-    expires: Name | None = Field(None, description="The last day on which it works, as 2030-12-31.")
+    expires: Name | None = Field(None, description="The last day on which the key works, such as 2030-12-31.")
 
 
 def _shown(key: Key) -> Json:
@@ -28,7 +28,7 @@ def _shown(key: Key) -> Json:
 
 @router.get("/keys")
 def list_keys(api: Api, paging: Paged) -> Page[Json]:
-    """Newest first."""
+    """List the API keys, newest first."""
     return paging.page(
         api.app.keys.list(api.principal), lambda key: newest_first(key.created_at, key.id), _shown
     )
@@ -36,12 +36,12 @@ def list_keys(api: Api, paging: Paged) -> Page[Json]:
 
 @router.post("/keys", status_code=201)
 def create_key(api: Api, asked: NewKey) -> Json:
-    """The reply's `key` is shown this once."""
+    """Create an API key. The reply's `key` is shown only once."""
     key, token = api.app.keys.create(api.principal, **asked.model_dump())
     return _shown(key) | {"key": token}
 
 
 @router.delete("/keys/{id}")
 def revoke_key(api: Api, id: str) -> Json:
-    """Every server follows within 2 seconds."""
+    """Revoke an API key. Every server rejects it within 2 seconds."""
     return _shown(api.app.keys.revoke(api.principal, id))

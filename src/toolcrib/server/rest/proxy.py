@@ -47,7 +47,8 @@ class ProxyRequest(Calling):
     )
     method: Name
     toolkit_slug: Name | None = Field(
-        None, description="By default the account's, or the one with that origin."
+        None,
+        description="Defaults to the account's toolkit, or to the toolkit that has the endpoint's origin.",
     )
     parameters: list[Parameter] | None = None
     body: Any = None
@@ -85,7 +86,7 @@ class ProxyRequest(Calling):
 
 
 class ProxyReply(BaseModel):
-    status: int = Field(description="The API's.")
+    status: int = Field(description="The HTTP status that the API returned.")
     data: Any = None
     headers: dict[str, str] = {}
     binary_data: Json | None = None

@@ -27,21 +27,26 @@ router = APIRouter(tags=["publishing"], route_class=Route)
 
 class ToolkitChange(Strict):
     toolkit: Json = Field(
-        {}, description="Keys as in a tool file. Those left out stay, and null takes one away."
+        {},
+        description="The toolkit's keys, as in a tool file. "
+        "A key that you leave out stays as it is, and null removes a key.",
     )
     tools: Json | None = Field(
-        None, description="Tools as in a tool file. They replace those written before."
+        None, description="Tools, as in a tool file. They replace the toolkit's hand-written tools."
     )
     triggers: Json | None = Field(
-        None, description="Triggers as in a tool file. They replace those written before."
+        None, description="Triggers, as in a tool file. They replace the toolkit's triggers."
     )
     openapi: Json | None = Field(
-        None, description="An OpenAPI or Swagger description: one tool an operation."
+        None, description="An OpenAPI or Swagger spec. Each operation becomes a tool."
     )
-    referenced: dict[str, Json] = Field({}, description="The files that it refers to, by their path from it.")
+    referenced: dict[str, Json] = Field(
+        {}, description="The files that the spec refers to, keyed by their path relative to the spec."
+    )
     schema_file: str | None = Field(
         None,
-        description="With the key `graphql`: the schema, as SDL or introspection JSON. By default the API is asked.",
+        description="For a toolkit with the key `graphql`: the schema, as SDL or introspection JSON. "
+        "By default it is fetched from the API.",
     )
 
 
@@ -51,11 +56,13 @@ class ToolkitSaved(BaseModel):
 
 
 class Review(BaseModel):
-    changes: list[Json] = Field(description="Each with `kind`, `slug`, `message`, `tools` and `agents`.")
+    changes: list[Json] = Field(
+        description="Each change has `kind`, `slug`, `message`, `tools` and `agents`."
+    )
     notes: list[str]
 
 
-DryRun = Annotated[bool, Query(description="Change nothing, and answer with the review of the change.")]
+DryRun = Annotated[bool, Query(description="Return the review of the change without making it.")]
 
 
 def _confirmed(dry_run: bool) -> str | None:
@@ -73,9 +80,10 @@ class Sync(Strict):
 
 @router.put("/toolkits/{slug}")
 def save_toolkit(api: Api, slug: str, asked: ToolkitChange, dry_run: DryRun = False) -> ToolkitSaved | Review:
-    """Make or change a toolkit, and publish it. Python and `${ENV}` cannot arrive this way.
+    """Create or change a toolkit, and publish it. Python code and `${ENV}` are not accepted here.
 
-    An MCP server's tools are read anew each time. A GraphQL API or a database is asked when its key is given.
+    An MCP server's tools are listed again on every save. A GraphQL API or a database is contacted when the
+    body has its key.
     """
     toolkits, slug = api.app.toolkits, slug.lower()
     stored = toolkits.document(api.principal, "toolkit", slug)
@@ -96,9 +104,7 @@ def save_toolkit(api: Api, slug: str, asked: ToolkitChange, dry_run: DryRun = Fa
     relist = bool(source and (source.is_listed or source.toolkit_key in asked.toolkit))
     if asked.schema_file is not None:
         if not (source and source.kept_file):
-            raise UsageError(
-                'schema_file needs the toolkit key that says what it is: "graphql": "_schema.graphql".'
-            )
+            raise UsageError('With schema_file, the toolkit also needs the key "graphql": "_schema.graphql".')
         edit.keep_file(source, source.kept_form(asked.schema_file.encode(errors="replace"), "schema_file"))
         relist = False
     edit.confirmed, revision = _confirmed(dry_run), stored.revision if stored else 0
@@ -117,14 +123,14 @@ def save_toolkit(api: Api, slug: str, asked: ToolkitChange, dry_run: DryRun = Fa
 
 @router.delete("/toolkits/{slug}")
 def delete_toolkit(api: Api, slug: str, dry_run: DryRun = False) -> Done | Review:
-    """Its versions go with it. Its connected accounts stay, disabled."""
+    """Delete a toolkit and its versions. Its connected accounts are kept, but disabled."""
     api.app.toolkits.delete(api.principal, slug.lower(), confirmed=_confirmed(dry_run))
     return Done()
 
 
 @router.get("/toolkits/{slug}/export", response_class=Response, responses={200: {"content": {ZIP: {}}}})
 def export_toolkit(api: Api, slug: str) -> Response:
-    """The toolkit's files, as they would lie in a workspace."""
+    """Download the toolkit's files as a ZIP, laid out as in a workspace."""
     return Response(zipped(api.app.toolkits.export(api.principal, slug.lower())), media_type=ZIP)
 
 
@@ -132,21 +138,21 @@ def export_toolkit(api: Api, slug: str) -> Response:
 def save_agent(
     api: Api, slug: str, definition: Annotated[Json, Body()], dry_run: DryRun = False
 ) -> AgentShown | Review:
-    """Make or replace an agent, and publish it. The body has the keys of agent.yaml."""
+    """Create or replace an agent, and publish it. The body has the keys of agent.yaml."""
     api.app.agents.save(api.principal, slug, definition, revision=None, confirmed=_confirmed(dry_run))
     return shown_agent(api, api.app.catalog.agent(slug))
 
 
 @router.delete("/agents/{slug}")
 def delete_agent(api: Api, slug: str, dry_run: DryRun = False) -> Done | Review:
-    """Its keys and sign-ins are revoked."""
+    """Delete an agent, and revoke its keys and sign-ins."""
     api.app.agents.delete(api.principal, slug, confirmed=_confirmed(dry_run))
     return Done()
 
 
 @router.get("/review")
 def review_workspace(api: Api) -> Review:
-    """What a sync of the server's own workspace would change."""
+    """List what a sync of the server's own workspace would change."""
     changes, warnings = api.app.workspace.review(api.principal)
     return Review(changes=msgspec.to_builtins(changes), notes=list(map(str, warnings)))
 

@@ -77,7 +77,7 @@ _FILE: dict[int | str, Json] = {200: {"content": {media_type: {} for media_type 
 
 @router.get("/logs")
 def list_logs(api: Api, wanted: WantedCalls, limit: Limit = 50, cursor: str | None = None) -> Records:
-    """Recorded calls. A user's key sees only that user's."""
+    """List recorded calls. A key that is bound to a user sees only that user's calls."""
     found = api.app.records.calls(
         api.principal, wanted, before=checked_cursor(cursor, "log_[0-9a-f]{24}"), limit=limit + 1
     )
@@ -86,19 +86,19 @@ def list_logs(api: Api, wanted: WantedCalls, limit: Limit = 50, cursor: str | No
 
 @router.get("/logs/export", response_class=Response, responses=_FILE)
 def export_logs(api: Api, wanted: WantedCalls, format: Format = "jsonl") -> Response:
-    """Every call that matches, streamed."""
+    """Stream every call that matches the filters."""
     return calls_download(api.app.records.call_pages(api.principal, wanted), format)
 
 
 @router.get("/logs/{id}")
 def get_log(api: Api, id: str) -> Json:
-    """One recorded call, by a result's `log_id`."""
+    """Get one recorded call, by the `log_id` of its result."""
     return msgspec.structs.asdict(api.app.records.call(api.principal, id))
 
 
 @router.get("/audit")
 def list_changes(api: Api, wanted: WantedChanges, limit: Limit = 50, cursor: str | None = None) -> Records:
-    """Who changed what."""
+    """List the audit trail, which says who changed what."""
     before = checked_cursor(cursor, "[0-9]{1,9}")
     found = api.app.records.changes(
         api.principal, wanted, before=int(before) if before else None, limit=limit + 1
@@ -108,5 +108,5 @@ def list_changes(api: Api, wanted: WantedChanges, limit: Limit = 50, cursor: str
 
 @router.get("/audit/export", response_class=Response, responses=_FILE)
 def export_changes(api: Api, wanted: WantedChanges, format: Format = "jsonl") -> Response:
-    """Every change that matches, streamed."""
+    """Stream every change that matches the filters."""
     return audit_download(api.app.records.change_pages(api.principal, wanted), format)

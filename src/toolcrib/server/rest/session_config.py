@@ -27,7 +27,9 @@ class Names(Strict):
 
 def _known_hints(tags: Names) -> Names:
     if unknown := _UNKNOWN_HINTS.intersection(_lower([*(tags.enable or ()), *(tags.disable or ())]) or ()):
-        raise ValueError(f"tools here are not marked with {min(unknown)}, so it cannot be enforced")
+        raise ValueError(
+            f"Toolcrib does not mark tools with {min(unknown)}, so this filter cannot be enforced"
+        )
     return tags
 
 
@@ -86,7 +88,9 @@ class CustomToolkit(Strict):
 class Experimental(Strict):
     custom_tools: list[CustomTool] = []
     custom_toolkits: list[CustomToolkit] = []
-    assistive_prompt_config: Json | None = Field(default=None, description="It has no effect.")
+    assistive_prompt_config: Json | None = Field(
+        default=None, description="Accepted for Composio's clients, and ignored."
+    )
 
     def echoed(self) -> Json:
         groups = [
@@ -124,7 +128,7 @@ class NewSession(Strict):
     agent: Name | None = None
     toolkits: Listed = Names()
     tools: dict[Name, Annotated[ToolNames, BeforeValidator(_as_names)]] = {}
-    tool_slugs: Listed = Field(Names(), description="Tools by slug, whatever their toolkit.")
+    tool_slugs: Listed = Field(Names(), description="Select tools by slug, from any toolkit.")
     tags: Tags = Names()
     auth_configs: dict[Name, Name] = {}
     connected_accounts: dict[Name, list[Name] | Name] = {}
@@ -134,7 +138,7 @@ class NewSession(Strict):
     search: Switch = Switch()
     execute: Executing = Executing()
     proxy_execute: Switch = Switch()
-    workbench: Json | None = Field(None, description="There is no workbench, so it has no effect.")
+    workbench: Json | None = Field(None, description="Ignored, because Toolcrib has no workbench.")
     multi_account: Switch = Switch()
     experimental: Experimental = Experimental()
 

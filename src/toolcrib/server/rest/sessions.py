@@ -33,7 +33,7 @@ router = APIRouter(prefix="/tool_router/session", tags=["sessions"], route_class
 
 
 class _Extras(Strict):
-    experimental: Json | None = Field(None, description="It has no effect.")
+    experimental: Json | None = Field(None, description="Accepted for Composio's clients, and ignored.")
 
 
 class MetaCall(_Extras):
@@ -45,12 +45,14 @@ class SessionCall(_Extras):
     tool_slug: Name
     arguments: Any = Field(None, json_schema_extra={"type": "object"})
     account: Name | None = Field(None, description="A connected account's id.")
-    enable_auto_workbench_offload: bool | None = Field(None, description="It has no effect.")
+    enable_auto_workbench_offload: bool | None = Field(
+        None, description="Accepted for Composio's clients, and ignored."
+    )
 
 
 class Queries(_Extras):
     queries: list[Json] = Field(min_length=1, max_length=MOST_AT_ONCE)
-    model: Name | None = Field(None, description="It has no effect.")
+    model: Name | None = Field(None, description="Accepted for Composio's clients, and ignored.")
 
 
 class SessionLink(Strict):
@@ -104,22 +106,25 @@ async def _session(api: ApiRequest, principal: Principal, asked: NewSession) -> 
 
 @router.post("", status_code=201)
 async def create_session(api: Api, asked: NewSession) -> Json:
-    """A session only narrows what its key may do. It lasts 30 days."""
+    """Create a session, which lasts 30 days. A session can only narrow what its key may do."""
     session = await _session(api, api.acting_as(asked.user_id, asked.agent), asked)
     return await _shown(api, await save_session(api, session))
 
 
 @router.patch("/{id}")
 async def update_session(api: Api, id: str, changes: Annotated[Json, Body()]) -> Json:
-    """Each block that is given replaces the session's own, and null removes it. Its user and agent stay.
+    """Change a session. Each block in the body replaces the stored block, and null removes it.
 
-    With `expected_config_version`, it answers 409 if the session has been changed since.
+    The user and the agent cannot change. With `expected_config_version`, the reply is 409 if the session has
+    changed since that version.
     """
     old, _ = await open_session(api, id)
     if changes.pop("expected_config_version", None) not in (None, old.version):
-        raise ConflictError(f"The session's config is at version {old.version}. Read it, and try again.")
+        raise ConflictError(
+            f"The session's config is now at version {old.version}. Read it again, and retry."
+        )
     if changes.keys() & {"user_id", "agent"}:
-        raise UsageError("A session keeps its user and its agent. Create another.")
+        raise UsageError("A session's user and agent cannot be changed. Create another session.")
     new = await _session(api, api.acting_as(old.user_id, old.agent), patched(old.config, changes))
     if "experimental" not in changes:
         new = replace(
@@ -131,20 +136,20 @@ async def update_session(api: Api, id: str, changes: Annotated[Json, Body()]) ->
 
 @router.get("/{id}")
 async def get_session(api: Api, id: str) -> Json:
-    """Its settings and its MCP URL."""
+    """Get a session's settings and its MCP URL."""
     return await _shown(api, id)
 
 
 @router.delete("/{id}")
 async def delete_session(api: Api, id: str) -> Json:
-    """End it."""
+    """End a session."""
     await end_session(api, id)
     return {"session_id": id, "deleted": True}
 
 
 @router.get("/{id}/tools", response_model=Page[ToolShown])
 async def list_session_tools(api: Api, id: str, paging: Paged) -> Response:
-    """The meta tools, and those that are preloaded."""
+    """List the session's meta tools and preloaded tools."""
     tools = await _tools(api, (await open_session(api, id))[1], for_model=True)
     return await paging.response(tools, None, lambda tool: shown_tool(api, tool))
 
@@ -164,19 +169,21 @@ async def _execute(api: ApiRequest, id: str, slug: str, arguments: Any, account:
 
 @router.post("/{id}/execute")
 async def execute_in_session(api: Api, id: str, asked: SessionCall) -> Json:
-    """Run a tool or a meta tool. A model reads the result, so it is capped, and a refusal is a result too."""
+    """Run a tool or a meta tool. The result is meant for a model: it is capped, and a refusal is a result
+    too.
+    """
     return await _execute(api, id, asked.tool_slug, asked.arguments, asked.account)
 
 
 @router.post("/{id}/execute_meta")
 async def execute_meta_in_session(api: Api, id: str, asked: MetaCall) -> Json:
-    """The same, for a meta tool."""
+    """Run a meta tool. The result is capped, and a refusal is a result too."""
     return await _execute(api, id, asked.slug, asked.arguments)
 
 
 @router.post("/{id}/proxy_execute", response_model=Json)
 async def proxy_in_session(api: Api, id: str, asked: ProxyRequest) -> Response:
-    """A raw request to a toolkit that the session has whole."""
+    """Send a raw request to a toolkit's API. The session must include the whole toolkit."""
     _, principal = await open_session(api, id)
     if asked.custom_connection_data or api.acting_as(principal.user_id, asked.agent).agent not in (
         None,
@@ -202,7 +209,7 @@ def _data(result: Result) -> Json:
 
 @router.post("/{id}/search")
 async def search_in_session(api: Api, id: str, asked: Queries) -> Json:
-    """The tools for each need, with their schemas and whether their toolkits are connected."""
+    """Find the tools for each query, with their schemas and whether their toolkits are connected."""
     _, principal = await open_session(api, id)
     call = Call(principal=principal, slug="COMPOSIO_SEARCH_TOOLS", arguments={"queries": asked.queries})
     results = _data(await api.app.execute(call)).get("results", [])
@@ -233,7 +240,7 @@ async def search_in_session(api: Api, id: str, asked: Queries) -> Json:
 
 @router.post("/{id}/link", status_code=201)
 async def link_in_session(api: Api, id: str, asked: SessionLink) -> Link:
-    """A page where the session's user connects an account."""
+    """Create a link where the session's user connects an account."""
     session, principal = await open_session(api, id)
     if (slug := asked.toolkit.lower()) not in await _toolkits(api, principal):
         raise NotFoundError(f"This session has no toolkit {asked.toolkit!r}.")
@@ -258,7 +265,7 @@ async def list_session_toolkits(
     is_connected: bool | None = None,
     search: str = "",
 ) -> Page[Json]:
-    """Its toolkits, each with the user's account if there is one."""
+    """List the session's toolkits, each with the user's account if there is one."""
     _, principal = await open_session(api, id)
     found = await _toolkits(api, principal)
 

@@ -33,7 +33,7 @@ Url = Annotated[str, StringConstraints(max_length=2048, pattern=r"^[^\x00-\x1f]*
 Commas = Annotated[
     list[str] | None,
     AfterValidator(_split),
-    Query(description="Joined with commas, or repeated."),
+    Query(description="Separate several values with commas, or repeat the parameter."),
 ]
 AsAgent = Annotated[str | None, Query(description="Act as this agent.")]
 AsUser = Annotated[str | None, Query(description="Act for this end user.")]
@@ -62,11 +62,11 @@ def scope_of(within: str | None) -> Scope | None:
     try:
         return msgspec.json.decode(within, type=Scope) if within else None
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"`within` is no scope: {error}.") from None
+        raise UsageError(f"`within` is not a valid scope: {error}.") from None
 
 
 def bad_cursor() -> Refusal:
-    return Refusal(400, "invalid_cursor", "The cursor is not one of ours. Pass `next_cursor` as it came.")
+    return Refusal(400, "invalid_cursor", "The cursor is not valid. Pass `next_cursor` unchanged.")
 
 
 def _place_in(mark: str, *, descending: bool) -> tuple[float, str]:
@@ -140,8 +140,11 @@ class Paging:
 
 
 async def _paging(
-    limit: Annotated[int | None, Query(ge=1, le=10**9, description="Without it, every match.")] = None,
-    cursor: Annotated[str | None, Query(description="`next_cursor` of the page before.")] = None,
+    limit: Annotated[
+        int | None,
+        Query(ge=1, le=10**9, description="The most items to return. By default, every match is returned."),
+    ] = None,
+    cursor: Annotated[str | None, Query(description="The `next_cursor` of the previous page.")] = None,
 ) -> Paging:
     return Paging(limit, cursor)
 

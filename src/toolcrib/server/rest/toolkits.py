@@ -118,7 +118,7 @@ def list_toolkits(
     ] = None,
     managed_by: Literal["all", "composio", "project"] = "all",
 ) -> Page[ToolkitShown]:
-    """The toolkits that the key may use, in order of slug."""
+    """List the toolkits that the key may use, ordered by slug."""
     found = [
         (toolkit, count)
         for toolkit, count in toolkits_of(api.principal, api.app.catalog)
@@ -128,17 +128,19 @@ def list_toolkits(
 
 
 class ManyToolkits(Strict):
-    toolkits: list[Name] | None = Field(None, description="Their slugs. Without it, all.")
+    toolkits: list[Name] | None = Field(None, description="The toolkits' slugs. Defaults to all toolkits.")
     category: Name | None = None
     managed_by: Literal["all", "composio", "project"] = "all"
-    sort_by: Literal["usage", "alphabetically"] | None = Field(None, description="They always come by slug.")
+    sort_by: Literal["usage", "alphabetically"] | None = Field(
+        None, description="Ignored. Toolkits are always ordered by slug."
+    )
     limit: int | None = Field(None, ge=1, le=10**9)
     cursor: str | None = None
 
 
 @router.post("/toolkits/multi")
 def list_many_toolkits(api: Api, asked: ManyToolkits) -> Page[ToolkitShown]:
-    """Those of the named toolkits that the key may use."""
+    """Get several toolkits by slug. Toolkits that the key may not use are left out."""
     wanted = None if asked.toolkits is None else {slug.lower() for slug in asked.toolkits}
     found = [
         pair
@@ -150,13 +152,13 @@ def list_many_toolkits(api: Api, asked: ManyToolkits) -> Page[ToolkitShown]:
 
 @router.get("/toolkits/categories")
 async def list_categories(paging: Paged) -> Page[Json]:
-    """Always empty. It is here for Composio's clients."""
+    """Return an empty list. This route exists for Composio's clients."""
     return paging.page(list[Json](), None, dict)
 
 
 @router.get("/toolkits/{slug}")
 def get_toolkit(api: Api, slug: str, version: str | None = None) -> ToolkitShown:
-    """One toolkit, with its versions and the ways to connect to it."""
+    """Get one toolkit, with its versions and the ways to connect to it."""
     for toolkit, count in sorted(
         toolkits_of(api.principal, api.app.catalog), key=lambda pair: pair[0].owner is not None
     ):

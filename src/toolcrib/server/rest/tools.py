@@ -46,8 +46,10 @@ class ToolShown(BaseModel):
     scopes: list[str]
     no_auth: bool
     important: bool
-    is_pinned: bool = Field(description="Whether the agent or the server chooses its version.")
-    unlisted_arguments: list[str] = Field(description="It accepts these too, and needs none of them.")
+    is_pinned: bool = Field(description="Whether the agent or the server pins the tool's version.")
+    unlisted_arguments: list[str] = Field(
+        description="Optional arguments that the tool accepts, but that its schema does not show."
+    )
     is_deprecated: bool
     deprecated: Json
 
@@ -60,7 +62,10 @@ async def _pins(
     request: Request,
     toolkit_versions: Annotated[
         str | None,
-        Query(description="One version for all. For one toolkit: `toolkit_versions[slug]=version`."),
+        Query(
+            description="The version to use for every toolkit. "
+            "To pin one toolkit, use `toolkit_versions[slug]=version`."
+        ),
     ] = None,
 ) -> dict[str, str]:
     given = request.query_params.items()
@@ -128,21 +133,31 @@ async def list_tools(
     pins: Pins,
     tool_slugs: Commas = None,
     toolkit_slug: Commas = None,
-    query: Annotated[str | None, Query(description="What is needed, in plain words.")] = None,
+    query: Annotated[
+        str | None, Query(description="Search for tools that fit this task, in plain language.")
+    ] = None,
     search: Annotated[str | None, Query(description="An older name for `query`.")] = None,
     scopes: Commas = None,
     tags: Commas = None,
     auth_config_ids: Commas = None,
     important: bool = False,
     include_deprecated: bool = True,
-    for_model: Annotated[bool, Query(description="As a model is shown them: with `read_result`.")] = False,
-    discovery: Annotated[bool, Query(description="With `for_model`, the meta tools in their place.")] = False,
-    code_mode: Annotated[bool, Query(description="With `for_model`, the meta tools and `run_code`.")] = False,
-    within: Annotated[str | None, Query(description="A session's scope as JSON, from our SDK.")] = None,
+    for_model: Annotated[
+        bool, Query(description="List the tools as a model gets them, including `read_result`.")
+    ] = False,
+    discovery: Annotated[
+        bool, Query(description="With `for_model`: list the meta tools instead of the tools.")
+    ] = False,
+    code_mode: Annotated[
+        bool, Query(description="With `for_model`: list the meta tools and `run_code`.")
+    ] = False,
+    within: Annotated[
+        str | None, Query(description="A session's scope as JSON, as Toolcrib's SDK sends it.")
+    ] = None,
     agent: AsAgent = None,
     user_id: AsUser = None,
 ) -> Response:
-    """The tools that pass every filter given: in order of slug, or for a search the best first."""
+    """List the tools that match every filter, ordered by slug. A search gives the best match first."""
     principal = api.acting_as(
         user_id, agent, discovery=discovery, scope=with_code_mode(scope_of(within), code_mode)
     )
@@ -169,7 +184,7 @@ async def list_tools(
 
 @router.get("/tools/enum")
 async def list_tool_slugs(api: Api) -> list[str]:
-    """The slug of every tool that the key may call."""
+    """List the slug of every tool that the key may call."""
     return [tool.slug for tool in await api.app.list_tools(Selection(principal=api.principal))]
 
 
@@ -182,7 +197,7 @@ async def get_tool(
     agent: AsAgent = None,
     user_id: AsUser = None,
 ) -> ToolShown:
-    """One tool, with its schemas and versions."""
+    """Get one tool, with its schemas and versions."""
     principal = api.acting_as(user_id, agent)
     tool = await api.app.get_tool(
         Call(principal=principal, slug=slug, version=chosen_version(version), toolkit_versions=pins)

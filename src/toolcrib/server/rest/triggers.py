@@ -27,7 +27,7 @@ class TriggerType(BaseModel):
     instructions: str
     type: Literal["webhook", "poll"]
     toolkit: dict[str, str]
-    config: Json = Field(description="The JSON Schema of its arguments.")
+    config: Json = Field(description="The JSON Schema of the trigger's arguments.")
     payload: Json = Field(description="The JSON Schema of an event's data.")
     version: str
 
@@ -37,10 +37,14 @@ class Enabling(Strict):
     agent: Name | None = None
     connected_account_id: Name | None = None
     trigger_config: Json | None = Field(
-        None, validation_alias=AliasChoices("trigger_config", "triggerConfig"), description="Its arguments."
+        None,
+        validation_alias=AliasChoices("trigger_config", "triggerConfig"),
+        description="The trigger's arguments.",
     )
-    secret: str | None = Field(None, description="What the service signs with, where the service chose it.")
-    toolkit_versions: Any = Field(None, description="Not used: a trigger always follows today's version.")
+    secret: str | None = Field(None, description="The webhook signing secret, if the service chose it.")
+    toolkit_versions: Any = Field(
+        None, description="Ignored, because a trigger always uses the current version."
+    )
 
 
 class TriggerSwitch(Strict):
@@ -49,7 +53,7 @@ class TriggerSwitch(Strict):
 
 class TriggerTrial(Strict):
     payload: Any = Field(
-        None, description="A webhook's body or a polled tool's result. By default the sample."
+        None, description="A webhook's body or a polled tool's result. Defaults to the trigger's sample."
     )
     arguments: Json | None = None
     headers: dict[str, str] = {}
@@ -100,7 +104,7 @@ def _shown(api: ApiRequest, one: EnabledTrigger) -> Json:
 def list_trigger_types(
     api: Api, paging: Paged, toolkit_slugs: Commas = None, agent: AsAgent = None, user_id: AsUser = None
 ) -> Page[TriggerType]:
-    """The triggers that can be enabled."""
+    """List the triggers that can be enabled."""
     wanted = [slug.lower() for slug in toolkit_slugs or ()]
     found = api.app.triggers.definitions(api.acting_as(user_id, agent))
     found = [pair for pair in found if not wanted or pair[0].slug in wanted]
@@ -109,17 +113,19 @@ def list_trigger_types(
 
 @router.get("/triggers_types/list/enum")
 def list_trigger_slugs(api: Api) -> list[str]:
+    """List the slugs of the triggers that can be enabled."""
     return sorted(trigger.slug for _, trigger in api.app.triggers.definitions(api.principal))
 
 
 @router.get("/triggers_types/{slug}")
 def get_trigger_type(api: Api, slug: str) -> TriggerType:
+    """Get one trigger's definition."""
     return _type(api.app.triggers.definition(api.principal, slug))
 
 
 @router.post("/triggers_types/{slug}/test")
 def test_trigger(api: Api, slug: str, asked: TriggerTrial) -> Json:
-    """What a payload would become: `{events, skipped, errors}`. Nothing is stored or sent."""
+    """Show the events that a payload would produce: `{events, skipped, errors}`. Nothing is stored or sent."""
     return api.app.triggers.test(
         api.acting_as(asked.user_id), slug, asked.payload, asked.arguments, asked.headers
     )
@@ -127,7 +133,7 @@ def test_trigger(api: Api, slug: str, asked: TriggerTrial) -> Json:
 
 @router.post("/trigger_instances/{slug}/upsert")
 async def enable_trigger(api: Api, slug: str, asked: Enabling) -> Json:
-    """Enable a trigger. The same user, account and arguments give the same one again."""
+    """Enable a trigger. Repeating this with the same user, account and arguments returns the same trigger."""
     one = await api.app.triggers.enable(
         api.acting_as(asked.user_id, asked.agent),
         slug,
@@ -158,7 +164,7 @@ def list_enabled_triggers(
     auth_config_ids: Commas = None,
     show_disabled: Annotated[bool, Query()] = False,
 ) -> Page[Json]:
-    """Newest first."""
+    """List the enabled triggers, newest first."""
     if auth_config_ids:
         theirs = {
             each.id for each in api.app.accounts.list(api.principal) if each.auth_config_id in auth_config_ids
@@ -178,12 +184,13 @@ def list_enabled_triggers(
 
 @router.get(_MANAGE)
 def get_enabled_trigger(api: Api, id: str) -> Json:
+    """Get one enabled trigger, with its status."""
     return _shown(api, api.app.triggers.get(api.principal, id))
 
 
 @router.patch(_MANAGE)
 async def switch_trigger(api: Api, id: str, asked: TriggerSwitch) -> Json:
-    """Its hook at the service is registered or removed too."""
+    """Enable or disable a trigger. Its webhook is registered with the service, or removed from it."""
     triggers = api.app.triggers
     if asked.status == "enable":
         one = await triggers.enable_again(api.principal, id, api.public_url)
@@ -194,4 +201,5 @@ async def switch_trigger(api: Api, id: str, asked: TriggerSwitch) -> Json:
 
 @router.delete(_MANAGE)
 async def delete_trigger(api: Api, id: str) -> Json:
+    """Disable a trigger and delete it."""
     return _shown(api, await api.app.triggers.delete(api.principal, id))

@@ -18,7 +18,7 @@ def choose_agent(request: PageRequest, id: str) -> Response:
     asked = Asked.model_validate_json(stored) if stored else None
     if asked is None or asked.resource != f"{request.base_url}/mcp":
         raise NotFoundError(
-            "This request has expired, or has been answered. Connect again from your MCP client."
+            "This request has expired, or was already answered. Connect again from your MCP client."
         )
     if asked.browser != digest(request.raw.cookies.get(BROWSER_COOKIE, "")):
         raise ForbiddenError("Someone else began this sign-in. Connect from your own MCP client instead.")

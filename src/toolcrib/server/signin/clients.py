@@ -68,7 +68,9 @@ class Clients:
     def register(self, client: OAuthClientInformationFull) -> None:
         """Gives the client its secret, which is derived and so is stored nowhere."""
         if not all(map(is_safe_redirect, client.redirect_uris or ())):
-            rule = "A redirect address is https, http on loopback, or an application's own scheme."
+            rule = (
+                "A redirect URI must use https, http on a loopback address, or an application's own scheme."
+            )
             raise RegistrationError("invalid_redirect_uri", rule)
         stored = client.model_dump_json(exclude={"client_secret"}).encode()
         self._state.put(_CLIENT, digest(client.client_id), stored, UNUSED_SECONDS)

@@ -39,7 +39,7 @@ def _connect(request: PageRequest, toolkit: Toolkit) -> Response:
     principal, back = request.principal, "/accounts"
     if not toolkit.per_user:
         if toolkit.owner or not (toolkit.uses_oauth or account_variables(toolkit)):
-            raise NotFoundError(f"{toolkit.name} does not act with each person's own account.")
+            raise NotFoundError(f"{toolkit.name} does not use a separate account for each person.")
         need_admin(principal, "connect an account for the organization")
         principal, back = for_organization(principal), f"{url_of(toolkit)}/authentication"
     scheme = schemes_of(toolkit)[0]

@@ -16,7 +16,7 @@ from toolcrib.server.signin.clients import LOOPBACK
 from toolcrib.server.signin.endpoints import BROWSER_COOKIE
 from toolcrib.server.signin.provider import ASKED, ASKED_SECONDS, CODE, Asked
 
-_OVER = "This request has expired, or has been answered. Connect again from your MCP client."
+_OVER = "This request has expired, or was already answered. Connect again from your MCP client."
 
 
 def _asked(request: PageRequest, id: str) -> Asked:

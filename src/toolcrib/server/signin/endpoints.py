@@ -85,7 +85,7 @@ async def _authorize(site: Site, raw: Request) -> Response:
     location = response.headers.get("location")
     if location is None:  # the client or its address is unknown, so nobody is sent there
         message = (
-            "The client is unknown here, or asked to return to an address that it never registered. "
+            "The client is not registered here, or asked for a redirect URI that it did not register. "
             "Remove the server from your MCP client and add it again."
         )
         response = await asyncio.to_thread(

@@ -67,7 +67,7 @@ def verified_claims(id_token: str, keys: Any, issuer: str, client_id: str, nonce
         claims = CodeIDToken(token.claims, token.header, options, {"nonce": nonce, "client_id": client_id})
         claims.validate(leeway=CLOCK_SKEW_SECONDS)
     except (JoseError, AuthlibBaseError, ValueError, KeyError, TypeError) as error:
-        raise ProviderError(f"The provider's ID token cannot be believed ({str(error)[:200]}).") from None
+        raise ProviderError(f"The provider's ID token could not be verified ({str(error)[:200]}).") from None
     return dict(claims)
 
 
@@ -167,7 +167,7 @@ class OpenId:
             raise ProviderError(f"{issuer} is not an OpenID Connect provider. Check sign_in_issuer.")
         if provider["issuer"].rstrip("/") != issuer:
             raise ProviderError(
-                f"The provider calls itself {provider['issuer'][:200]}. Write that as sign_in_issuer."
+                f"The provider gives its issuer as {provider['issuer'][:200]}. Set sign_in_issuer to that."
             )
         return provider
 

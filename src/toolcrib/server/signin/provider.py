@@ -122,7 +122,11 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         tokens = self._consents.redeem(code.subject or "")
         # Only now, or one who lost the race could end the consent before the winner has its tokens.
         self._state.put_surely(
-            _SPENT, code.code, (code.subject or "").encode(), ASKED_SECONDS, "A spent code"
+            _SPENT,
+            code.code,
+            (code.subject or "").encode(),
+            ASKED_SECONDS,
+            "An authorization code that was used",
         )
         return tokens
 

@@ -17,14 +17,14 @@ _KEYS = BOUNDS | {
 # Mends that lose something that the author wrote, with the error for each.
 _REFUSED = {
     "An unknown type": "this type is unknown. Use string, integer, number, boolean, array or object",
-    "A $ref that leads nowhere": "this $ref leads nowhere. Paste the schema in its place",
+    "A $ref that cannot be resolved": "this $ref cannot be resolved. Paste the schema in its place",
     "A pattern that": "this pattern is not a regular expression that every client can compile",
     "An enum that": "an enum holds values that its type refuses",
     "A default that": "a default does not fit its own type or enum",
     "Bounds that": "a minimum is above its maximum",
     "A header parameter that": "only the HTTP client may set this header",
     "A header or cookie": "this cannot be the name of a header or cookie",
-    "An impossible media type": "this is not a media type",
+    "An invalid media type": "this is not a media type",
 }
 
 

@@ -38,7 +38,7 @@ def change_account(request: PageRequest, id: str) -> Response:
     toolkit = cases.get(principal, id).toolkit or ""
     notes = ["The account is deleted.", cases.disconnect(principal, id)]
     if cases.active(principal, toolkit):
-        notes.append("You are still connected there, through your other account below.")
+        notes.append("You are still connected to that toolkit, through your other account below.")
     return request.redirect("/accounts", " ".join(filter(None, notes)))
 
 

@@ -57,7 +57,8 @@ def connect(request: PageRequest, name: str) -> Response:
     form = request.form({"key_name": agent.slug, "acts_as": "me"})
     if request.posted and request.is_repeat(form["key_name"], form["acts_as"], form["expires"]):
         return request.redirect(
-            url_of(agent), "That key was made already, and is not shown again. If it is lost, revoke it."
+            url_of(agent),
+            "That key was already created, and cannot be shown again. If you lost it, revoke it.",
         )
     if request.posted:
         with form.attempt(

@@ -186,7 +186,10 @@ def new_agent(request: PageRequest) -> Response:
     if request.posted:
         with form.attempt(_FIELDS | _PHRASES):
             if not (slug := slug_of(form.required("name"), "-", 64)):
-                raise FieldError("name", "Use some letters or digits, from which its id is made.")
+                raise FieldError(
+                    "name",
+                    "The name needs at least one letter or digit, because the agent's id is made from it.",
+                )
             if not form["name"].isascii():  # its id is only a likeness of that
                 form.set("description", form["description"] or form["name"])
             file = _edited(request, {}, Form({"enabled": True}), form, bool(owner))

@@ -48,7 +48,7 @@ def approval(request: PageRequest, id: str) -> Response:
         request.principal, id, approve=is_accepted, reason=None if is_accepted else form["reason"]
     )
     notices = {
-        "approved": "Accepted. It runs when the agent repeats the call.",
-        "pending": "Your approval is recorded. The call also needs someone else's.",
+        "approved": "Approved. The call runs when the agent repeats it.",
+        "pending": "Your approval is recorded. The call also needs another person's approval.",
     }
     return request.redirect("/approvals", notices.get(decided.status, "Refused."))

@@ -69,7 +69,9 @@ def _add_further(edit: Edit, form: Form, offered: dict[str, Secret]) -> None:
                 raise FieldError(key, f"There is no secret {each[:100]}.")
             places.add(offered[each].owner is not None)
             if len(places) > 1:
-                raise FieldError(key, "A toolkit's secrets are all personal, or all the organization's.")
+                raise FieldError(
+                    key, "A toolkit cannot mix personal secrets with secrets of the organization."
+                )
         names = [offered[each].name for each in references]
         put(edit.keys, key, names if key == "extra_secrets" else "".join(names[:1]))
     edit.personal_secret = places == {True}
@@ -111,7 +113,7 @@ def _save(opened: OpenToolkit, form: Form, first: Json, part: object, offered: d
             headers = {n: text for n, text in headers.items() if n not in stale or text != toolkit.headers[n]}
         put(edit.keys, "headers", headers)
     removed = [name for name in form.pairs("headers", ":") if name not in headers]
-    note = f" These headers named the old secret's keys, and are removed: {', '.join(removed)}." * bool(
+    note = f" These headers used keys of the old secret, so they were removed: {', '.join(removed)}." * bool(
         removed
     )
     return request.redirect(request.path, f"Saved. The next call uses it.{note}")

@@ -31,7 +31,7 @@ def events(request: PageRequest) -> Response:
 def rerun(request: PageRequest) -> Response:
     form = request.form()
     counts = request.app.events.run_again(request.principal, form["event"] or None, form["trigger"] or None)
-    notice = "{emitted} emitted, {skipped} left out by the condition, {failed} still failing.".format(
+    notice = "{emitted} emitted, {skipped} filtered out by the condition, {failed} still failing.".format(
         **counts
     )
     return request.redirect("/events?show=failed" if counts["failed"] else "/events", notice)
@@ -61,7 +61,7 @@ def subscriptions(request: PageRequest) -> Response:
     form = request.form({"whose": "own"})
     if request.posted:
         if request.is_repeat(form["url"]):
-            return request.redirect("/subscriptions", "That subscription has been made already.")
+            return request.redirect("/subscriptions", "That subscription was already created.")
         with form.attempt({" no trigger": "triggers"}, otherwise="url"):
             principal = for_organization(request.principal) if form["whose"] == "all" else request.principal
             made = request.app.subscriptions.add(
@@ -82,7 +82,7 @@ def _act(request: PageRequest, id: str) -> Response:
             notice = f"{counted(cases.resend(me, id, form['event'] or None), 'event')} will be sent again."
             return request.redirect(f"/events/{form['event']}" if form["event"] else request.path, notice)
         case "rotate" if request.is_repeat():
-            return request.redirect("/subscriptions", "Its secret has been replaced already.")
+            return request.redirect("/subscriptions", "The subscription's secret was already replaced.")
         case "rotate":
             return _list(request, Form({"whose": "own"}), cases.rotate_secret(me, id))
         case "pause" | "resume":
@@ -90,12 +90,15 @@ def _act(request: PageRequest, id: str) -> Response:
             if changed.secret:
                 return _list(request, Form({"whose": "own"}), changed)
             return request.redirect(
-                request.path, "Resumed." if changed.enabled else "Paused. Its deliveries wait."
+                request.path,
+                "Resumed."
+                if changed.enabled
+                else "The subscription is paused. Its deliveries wait until you resume it.",
             )
         case "delete":
             cases.delete(me, id)
             return request.redirect("/subscriptions", "The subscription is deleted.")
-    raise UsageError("That is not something to do with a subscription.")
+    raise UsageError("A subscription has no such action.")
 
 
 @form_page("/subscriptions/{id}")

@@ -31,7 +31,7 @@ def _origin(url: str, field: str) -> str:
     try:
         origin = origin_of(url)
     except ValueError as error:
-        raise FieldError(field, f"This is not a URL that can be used: {error}.") from None
+        raise FieldError(field, f"This URL cannot be used: {error}.") from None
     return origin
 
 
@@ -51,7 +51,9 @@ def _given(opened: OpenToolkit, form: Form) -> tuple[list[Description], str]:
     if files := form.files("files"):
         named = {posixpath.basename(name.replace("\\", "/")): content for name, content in files}
         if len(named) < len(files):
-            raise FieldError("files", "Two of the files have the same name. Rename one, and its references.")
+            raise FieldError(
+                "files", "Two of the files have the same name. Rename one, and update the references to it."
+            )
         return uploads.descriptions_in(named), ""
     if not form["url"]:
         raise FieldError("files", "Choose a file, or give a URL.")
@@ -92,11 +94,11 @@ def _add(opened: OpenToolkit, form: Form, id: str, upload: Upload, kept: int) ->
     if not chosen:
         raise FieldError(WHOLE_FORM, "Tick at least one operation.")
     if upload.own is not None and not form["base_url"] and not is_absolute(upload.server(upload.own)):
-        raise FieldError("base_url", "The description does not say where its API is. Give the address.")
+        raise FieldError("base_url", "The spec does not give the API's address. Enter the base URL.")
     with opened.editing("toolkit.import") as edit:
         take_operations(opened, edit, upload, uploads.kept_files(opened, id), chosen, _typed_base_url(form))
         if opened.keys.get("openapi"):
-            what = "A second API" if upload.own is None else "A new edition"
+            what = "A second API" if upload.own is None else "An updated spec"
             edit.confirmed = opened.request.confirmation(f"{what} for {opened.toolkit.name}", "Publish", None)
     uploads.discard(opened, id)
     return opened.request.redirect(opened.url, f"{counted(len(chosen), 'tool')} ready. {edit.notice}")
@@ -149,7 +151,7 @@ def choose(request: PageRequest, kit: str, id: str) -> Response:
         "kept": f"{kept:x}",
         "count": kept.bit_count(),
         "server": upload.server(upload.own or 0),
-        "editions": {str(number): f"A new edition: {title}" for number, title in enumerate(upload.titles)}
-        | {uploads.SECOND_API: "A second API, beside the present one"},
+        "editions": {str(number): f"An updated spec: {title}" for number, title in enumerate(upload.titles)}
+        | {uploads.SECOND_API: "A second API, in addition to the current one"},
     }
     return request.page("import_choose.html", opened=opened, form=form, upload=upload, **values)

@@ -9,7 +9,9 @@ from toolcrib.server.portal.rendering import paged
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import form_page
 
-_MADE_ALREADY = "That link was made already, and is not shown again. If it is lost, press New sign-in link."
+_MADE_ALREADY = (
+    "That link was already created, and cannot be shown again. If you lost it, press New sign-in link."
+)
 
 
 def _page(request: PageRequest, form: Form, invited: Person | None = None, token: str = "") -> Response:
@@ -48,7 +50,7 @@ def _act(request: PageRequest, person: Person, form: Form) -> Response:
             )
         return request.redirect("/members", f"The role of {name} is now {form['role']}.")
     if form["do"] not in ("enable", "disable"):
-        raise UsageError("That is not something to do with a member.")
+        raise UsageError("A member has no such action.")
     members.set_enabled(me, name, form["do"] == "enable")
     if form["do"] == "disable":
         outcome = "is signed out. Their keys and MCP clients are revoked, and their waiting calls have ended"

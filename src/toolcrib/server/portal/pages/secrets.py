@@ -34,10 +34,13 @@ def _refit(request: PageRequest, toolkit: Toolkit, secret: Secret) -> str:
         return ""
     opened = open_toolkit(request, reference(toolkit.owner, toolkit.slug))
     if not opened.can_edit:
-        return f"Change the header {stale[0]} of {toolkit.slug}, which names a key that it lacks."
+        return (
+            f"Change the header {stale[0]} of {toolkit.slug}, which uses a key that this secret does not "
+            "have."
+        )
     with opened.editing("toolkit.authenticate") as edit:
         put(edit.keys, "headers", fitted_headers(toolkit.headers, stale, keys))
-    return f"The headers of {toolkit.slug} now fit it."
+    return f"The headers of {toolkit.slug} were updated to match the secret."
 
 
 def _list_url(owner: str | None) -> str:
@@ -69,7 +72,7 @@ def _changed(request: PageRequest, form: Form, secret: Secret, stored: Json | No
         return edit_secret(request, form, secret, stored)
     typed = secret_in(request, form, secret)
     if form["kind"] != secret.kind and _users(request, secret) and not form[_NEW_KIND]:
-        raise FieldError(_NEW_KIND, "This secret is in use. Tick this box to change its kind.", 409)
+        raise FieldError(_NEW_KIND, "This secret is in use. Tick this box to change its type.", 409)
     return typed.store(request)
 
 

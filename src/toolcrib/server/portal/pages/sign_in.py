@@ -79,7 +79,7 @@ def password(request: PageRequest) -> Response:
     if request.posted:
         with form.attempt():
             typed, ends = (form.raw("current"), form.raw("password")), bool(form["end_clients"])
-            with blaming("password"), guessing("current", "This is not your password."):
+            with blaming("password"), guessing("current", "The current password is wrong."):
                 request.cookie = request.app.sign_in.change_password(
                     request.me.name, *typed, request.address, request.cookie, end_clients=ends
                 )

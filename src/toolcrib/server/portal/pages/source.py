@@ -61,7 +61,7 @@ def _save(opened: OpenToolkit, kit: str, form: Form, earlier: Json, fields: list
                 edit.keys |= with_sign_in(edit.keys, is_personal=opened.toolkit.owner is not None)
             put(edit.keys, "exclude", form.words("exclude"))
             if is_again:
-                edit.confirmed = request.confirmation("The server's tools, as they are now", "Publish", None)
+                edit.confirmed = request.confirmation("The server's current tools", "Publish", None)
         return edit.saved
 
     try:
@@ -78,7 +78,7 @@ def _save(opened: OpenToolkit, kit: str, form: Form, earlier: Json, fields: list
         if not (is_again or opened.toolkit.tools):
             store(relist=False)
             form.set(SEEN, stamp({name: open_toolkit(request, kit).keys.get(name) for name in earlier}))
-        raise FieldError(first, f"Its tools could not be read. {error}") from None
+        raise FieldError(first, f"The server's tools could not be read. {error}") from None
     tools = counted(len(open_toolkit(request, kit).toolkit.tools), "tool")
     return request.redirect(opened.url, with_warnings(f"{tools} ready, as version {saved.version}.", saved))
 
@@ -90,7 +90,9 @@ def source_settings(request: PageRequest, kit: str, slug: str) -> Response:
         raise NotFoundError("There is no page at this address.")
     opened.editable()
     if (present := source_in(opened.keys)[0]) not in (None, source) and not opened.unread_source:
-        raise UsageError(f"This toolkit has {present and present.title}. Create another for {source.title}.")
+        raise UsageError(
+            f"This toolkit already has {present and present.title}. Create another toolkit for {source.title}."
+        )
     if source.kept_file:
         return schema_page(opened, source)
     part, fields = (

@@ -103,9 +103,11 @@ def new_toolkit(request: PageRequest) -> Response:
             _apply_settings(Form({}), form, edit)
             slug = slug_of(form["slug"] or form["name"], "_", 40)
             if not slug[:1].isalpha():
-                raise FieldError("slug", "Give it a short name that starts with a letter from a to z.")
+                raise FieldError("slug", "Enter a short name that starts with a letter from a to z.")
             request.app.toolkits.save(request.principal, slug, edit, owner=owner, action="toolkit.create")
-            return request.redirect(f"/toolkits/{reference(owner, slug)}", "Created. Now give it some tools.")
+            return request.redirect(
+                f"/toolkits/{reference(owner, slug)}", "The toolkit is created. Now add some tools to it."
+            )
     return request.page("toolkit_new.html", form=form)
 
 

@@ -57,14 +57,17 @@ def _allow_origin(opened: OpenToolkit, edit: Edit, line: str) -> None:
     if opened.unread_source:
         toolkit = replace(toolkit, origins=())
     if not is_absolute(url) and not toolkit.base_url and url.startswith("/"):
-        raise FieldError("url", "Write the whole URL, or give the toolkit a base URL under Settings.")
+        raise FieldError("url", "Enter the full URL, or give the toolkit a base URL under Settings.")
     for origin in origins_of([url]):
         if origin in toolkit.origins and (
             origin in edit.keys.get("origins", ()) or edit.keys.get("base_url")
         ):
             continue
         if origin not in toolkit.origins and toolkit.origins and not toolkit.no_auth:
-            message = f"The toolkit's credential would go to {origin}. To allow that, add it under Settings."
+            message = (
+                f"The toolkit's credential would be sent to {origin}. "
+                "To allow that, add this origin under Settings."
+            )
             raise FieldError("url", message)
         if toolkit.base_url:
             edit.keys["origins"] = list(
@@ -82,7 +85,7 @@ def _slug(opened: OpenToolkit, form: Form, tool: Tool | None) -> str:
         return slug  # the name that it was imported under
     taken = {name.lower() for name in [*opened.written, *(other.slug for other in opened.toolkit.tools)]}
     if slug.lower() in taken - {tool.slug.lower() if tool else ""}:
-        raise FieldError("slug", f"This toolkit has a tool {slug} already.")
+        raise FieldError("slug", f"This toolkit already has a tool {slug}.")
     return slug
 
 
@@ -93,7 +96,8 @@ def _without_doubled_path(opened: OpenToolkit, form: Form, shown: Form) -> str:
         return ""
     form.set("url", form["url"].removeprefix(path))
     return (
-        f" The base URL ends in {path} already, so that is sent once. To send it twice, write the whole URL."
+        f" The base URL already ends in {path}, so that part is sent only once. "
+        "To send it twice, enter the full URL."
     )
 
 
@@ -183,7 +187,7 @@ def _from_curl(opened: OpenToolkit, form: Form) -> tuple[list[str], list[str]]:
     form.set("headers", tool_form.as_lines(parsed["headers"]))
     shared = {name.lower(): value for name, value in opened.toolkit.headers.items()}
     notes = [
-        f"The toolkit has a header {name} of its own, which wins. Change it under Authentication."
+        f"The toolkit has its own header {name}, which takes precedence. Change it under Authentication."
         for name, value in parsed["headers"].items()
         if shared.get(name.lower(), value) != value
     ]

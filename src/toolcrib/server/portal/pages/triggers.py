@@ -70,7 +70,7 @@ def _editor(request: PageRequest, opened: OpenToolkit, slug: str) -> Response:
         with form.attempt(_FIELDS):
             new, keys = form.required("slug"), dict(stored)
             if new.lower() != slug.lower() and new.lower() in map(str.lower, triggers):
-                raise FieldError("slug", "This toolkit has a trigger of that slug already.")
+                raise FieldError("slug", "This toolkit already has a trigger with that slug.")
             apply_edits(keys, _keys_in(Form(shown)) if stored else {}, _keys_in(form))
             with opened.editing("toolkit.change", form, stored) as edit:
                 edit.triggers = {name: each for name, each in triggers.items() if name != slug} | {new: keys}
@@ -164,6 +164,6 @@ def switch_trigger(request: PageRequest, id: str) -> Response:
         except CallError as error:
             raise UsageError(str(error)) from None
     if wish not in ("disable", "delete"):
-        raise UsageError("That is not something to do with a trigger.")
+        raise UsageError("A trigger has no such action.")
     one = request.wait((triggers.delete if wish == "delete" else triggers.disable)(request.principal, id))
     return request.redirect("/triggers", f"{one.trigger} is {wish}d. {one.error or ''}")

@@ -23,8 +23,8 @@ from toolcrib.server.portal.uploads import KEPT_SECONDS
 
 _FILES = "try-file"  # a kind of door state
 NOT_GRANTED = (
-    "This tool uses a secret or code of the organization, so members call it through an agent. "
-    "No agent that is open to you has it. Ask an admin."
+    "This tool uses a secret or code of the organization, so members can call it only through an agent. "
+    "None of the agents that you may use has this tool. Ask an admin."
 )
 
 
@@ -71,12 +71,13 @@ class Trial:
                 form.add_file(argument.field, name, content)
             elif id:
                 form.set(argument.kept_field, "")
-                raise FieldError(argument.field, "It was chosen over an hour ago. Choose it again.")
+                raise FieldError(argument.field, "This file was chosen over an hour ago. Choose it again.")
 
     def _refuse_repeat(self, arguments: Json) -> None:
         if self.request.is_repeat(stamp(arguments)):
             message = (
-                "This very call was made already, and was not repeated. To make it again, press the button."
+                "This exact call was already made, so it was not repeated. "
+                "To make it again, press the button."
             )
             raise FieldError(WHOLE_FORM, message, 409)
 

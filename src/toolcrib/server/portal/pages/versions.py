@@ -102,13 +102,13 @@ def restore(request: PageRequest, kit: str, version: str) -> Response:
     opened = open_toolkit(request, kit)
     document, seen = opened.editable(), request.form().number("revision")
     confirmed = request.confirmation(
-        f"Going back to {version}", "Go back", request.path.removesuffix("/restore")
+        f"Rolling back to {version}", "Roll back", request.path.removesuffix("/restore")
     )
     saved = request.app.toolkits.restore(
         request.principal, document.id, version, seen or -1, confirmed=confirmed
     )
     return request.redirect(
-        f"{opened.url}/versions", f"The tools of {version} are back, as version {saved.version}."
+        f"{opened.url}/versions", f"The tools of {version} are restored, as version {saved.version}."
     )
 
 

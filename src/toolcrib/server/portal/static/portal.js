@@ -84,7 +84,7 @@ for (const group of all("[data-narrowing]")) {
   const narrow = () => {
     const chosen = secret.value;
     const fitting = options.filter(({ dataset }) => dataset.place === place.value && ["", dataset.kind].includes(kind.value));
-    prompt.textContent = fitting.length ? "Choose…" : "None of this kind";
+    prompt.textContent = fitting.length ? "Choose…" : "None of this type";
     secret.replaceChildren(prompt, ...fitting);
     secret.value = fitting.some((option) => option.value === chosen) ? chosen : "";
   };
