@@ -108,7 +108,7 @@ def test_workers_stop_listening_and_a_call_that_is_cut_off_says_so(shop, upstrea
         cut_off = slow.result()
         release.set()
     assert (cut_off.status_code, cut_off.headers["x-should-retry"]) == (503, "false")
-    assert "may have had its effect" in cut_off.json()["error"]["message"]
+    assert "may already have taken effect" in cut_off.json()["error"]["message"]
     assert [row["code"] for row in shop.json("logs")] == ["cancelled"]
 
 

@@ -90,7 +90,7 @@ def test_a_new_agent_of_the_same_name_inherits_no_run(coder, run):
 def test_paused_runs_are_bounded(run, monkeypatch):
     monkeypatch.setattr(paused_runs, "MOST_PAUSED", 1)
     assert [run(JOB).code, run(JOB, user="bob").code] == ["approval_required"] * 2
-    assert "paused already" in (refused := run(JOB)).error and refused.data["writes"]
+    assert "paused runs" in (refused := run(JOB)).error and refused.data["writes"]
 
 
 @pytest.mark.parametrize("rule", [{"redact": ["password"]}, {"log_payloads": False}])

@@ -52,7 +52,7 @@ async def test_the_example_answers_alike_through_library_command_and_mcp(example
 def test_init_keeps_what_is_there(workspace):
     workspace.write({"toolcrib.yaml": "timeout: 5\n"}).run("init")
     assert workspace.files()["toolcrib.yaml"] == b"timeout: 5\n"
-    assert "Nothing was missing" in workspace.run("init").stdout
+    assert "already has all its files" in workspace.run("init").stdout
 
 
 def test_the_published_schemas_take_the_example_and_refuse_a_wrong_key(example):
@@ -161,7 +161,7 @@ def test_a_recipe_cannot_write_outside_its_folder(recipe, tmp_path, name):
     with zipfile.ZipFile(recipe, "a") as archive:
         archive.writestr(name, "x")
     other = Workspace(tmp_path / "other")
-    assert "Make a recipe with" in other.run("recipe", "import", recipe, "--yes", status=1).stderr
+    assert "Create a recipe with" in other.run("recipe", "import", recipe, "--yes", status=1).stderr
     assert other.files() == {} and not (tmp_path / "x").exists()
 
 

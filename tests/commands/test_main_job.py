@@ -126,7 +126,7 @@ def test_importing_again_keeps_edits_and_slugs_and_widens_nothing(workspace, ups
     file.write_text(edited := file.read_text() + "    headers: {X-Mine: kept}  # my note\n")
     elsewhere = ("GET /c", {"servers": [{"url": "http://127.0.0.1:9"}]})
     spec.write_text(json.dumps(description(upstream.url, List="GET /0", list="GET /a", away=elsewhere)))
-    assert "stays closed" in workspace.run("import", spec, "--name", "api").stderr
+    assert "which the toolkit may not reach" in workspace.run("import", spec, "--name", "api").stderr
     assert file.read_text() == edited
     assert workspace.json("call", "API_LIST")["data"]["path"] == "/a"
     assert upstream.seen[-1].headers["x-mine"] == "kept"

@@ -53,6 +53,6 @@ def test_monitor_shows_another_processes_call_as_it_happens(shop):
 
 def test_the_demo_ends_by_offering_the_portal(workspace):
     with on_a_terminal(workspace, "demo") as (process, screen):
-        screen.wait_for("Open the portal")
+        screen.wait_for("Open this workspace in the portal")
         screen.type("n\n")
         assert process.wait() == 0

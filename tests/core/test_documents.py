@@ -70,7 +70,7 @@ def test_what_is_dumped_reads_back(value):
         ("a.yaml", b"a: {{ b }}", "a.yaml:1:5: a key must be text"),
         ("a.yaml", b"a: !!python/name:os.system", "a.yaml:1:4: the tag"),
         ("a.yaml", b"a: 1\n---\nb: 2", "a second document"),
-        ("a.yaml", b"a: &a [*a]", "names no finished anchor"),
+        ("a.yaml", b"a: &a [*a]", "does not refer to an anchor"),
         ("a.yaml", LAUGHS.encode(), "aliases expand"),
         ("a.yaml", TOWER.encode(), "nested more than 200"),
         ("a.yaml", b"[" * 200_000, "nested more than 200"),

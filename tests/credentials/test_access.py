@@ -59,7 +59,7 @@ async def test_every_kind_is_sent_masked_and_in_no_file(server, upstream, tmp_pa
     [
         ("apikey", {}, "Did you mean api-key"),
         ("api-key", {"value": VALUE}, "exactly one of"),
-        ("api-key", {"value": VALUE, "header": "X-Key: a"}, "a name alone"),
+        ("api-key", {"value": VALUE, "header": "X-Key: a"}, "just a name"),
         ("bearer", {"value": f"{VALUE}\nX: 1"}, "line break"),
         ("bearer", {"value": " "}, "empty"),
         ("client-credentials", {"token_url": "example.com", "client_id": VALUE}, "no URL"),

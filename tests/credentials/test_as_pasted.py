@@ -71,7 +71,7 @@ def test_an_env_file_is_read_as_dotenv_and_compose_read_it(monkeypatch):
 
 @pytest.mark.parametrize("text", ["A=1\nsecret-value", "A=1\n=secret-value"])
 def test_a_line_that_is_no_pair_is_refused_and_not_repeated(text):
-    with pytest.raises(UsageError, match=r"^Pair 2 is not written KEY=value\.$"):
+    with pytest.raises(UsageError, match=r"^Pair 2 is not written as KEY=value\.$"):
         read_pairs(text)
 
 
@@ -143,4 +143,4 @@ def test_advice_for_a_login_beside_a_key_and_for_a_choice_of_keys(workspace, ups
     schemes = {"a": {"type": "http", "scheme": "basic"}, "b": key("header", "X-App")}
     said = imported(workspace, upstream, schemes, [{"a": [], "b": []}])
     assert "--type basic" in said and json.dumps({"X-App": "${X_APP}"}) in said
-    assert "takes a credential" in imported(workspace, upstream, schemes, [{"a": [], "b": []}, {"b": []}])
+    assert "needs a credential" in imported(workspace, upstream, schemes, [{"a": [], "b": []}, {"b": []}])

@@ -235,7 +235,7 @@ def test_a_jwt_is_sent_itself_with_the_algorithm_of_its_key(workspace, upstream)
     for text, flags, cause in [
         (key_pem(new_key(), b"password"), (), "holds an encrypted key"),
         ("just words", (), "holds no private key"),
-        ('{"installed": {}}', (), "not a whole key file"),
+        ('{"installed": {}}', (), "not a complete service account key file"),
         (key_pem(new_key()), ("--algorithm", "RS256"), "cannot sign with RS256"),
         (key_pem(new_key()), ("--installation", "7"), "issuer is missing"),
     ]:

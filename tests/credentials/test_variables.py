@@ -72,7 +72,7 @@ def test_no_value_leaves_the_origins_or_the_base_path(value, has_allow):
 
 def test_a_variable_that_could_name_any_server_is_an_error(desk):
     for url in ("https://{subdomain}/api", "https://api.{subdomain}.com"):
-        with pytest.raises(DefinitionError, match="subdomain could name any server"):
+        with pytest.raises(DefinitionError, match="subdomain could point to any server"):
             desk(base_url=url).crib().sync()
 
 

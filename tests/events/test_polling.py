@@ -79,7 +79,7 @@ def test_a_burst_too_large_for_one_poll_is_finished_by_the_next(shop, upstream, 
 
 
 def test_items_without_an_id_are_named(poll):
-    assert "nothing at `id: id`" in poll("placed", [{"key": 1}]).error
+    assert "no value at `id: id`" in poll("placed", [{"key": 1}]).error
 
 
 def test_a_follower_polls_where_no_server_does(shop, upstream):

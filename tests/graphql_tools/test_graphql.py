@@ -246,7 +246,7 @@ def test_a_query_needs_no_schema(workspace, endpoint):
         ("query: '{ version }'\n    parameters: [team]", "no variable $team"),
         ("query: '{ version }'\n    fixed: {team: a}", "no argument 'team'"),
         ("query: 'mutation { admin { purge } }'\n    read_only: true", "cannot be read-only"),
-        ("extends: TRACKER_CREATE_TICKET\n    paginate: {}", "only a query has pages"),
+        ("extends: TRACKER_CREATE_TICKET\n    paginate: {}", "only a query can be paginated"),
         ("query: _gone.graphql", "tools/_gone.graphql"),
     ],
 )

@@ -151,7 +151,7 @@ def test_a_broken_schema_costs_only_its_own_tool(kit):
     [
         ("import sys; sys.exit('no licence')", "no licence"),
         ("import sys; sys.stdin.read()", "no answer within"),
-        ("print('hello')", "ended without an answer"),
+        ("print('hello')", "exited without answering"),
     ],
 )
 def test_a_server_that_never_answered_holds_up_no_other_toolkit(shop, program, words):

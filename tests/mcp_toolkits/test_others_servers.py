@@ -131,7 +131,7 @@ def test_a_server_that_was_down_is_used_again(workspace):
         crib.import_mcp(url, "notes")
         assert crib.execute("NOTES_WHOAMI").successful
     assert crib.execute("NOTES_WHOAMI").code == "unreachable"
-    assert "Those last read are kept" in str(crib.sync().warnings[0])
+    assert "The tools that were last read are kept" in str(crib.sync().warnings[0])
     with notes_server(httpx2.URL(url).port):
         assert crib.execute("NOTES_WHOAMI").successful
 
@@ -179,5 +179,5 @@ def test_a_server_takes_a_url_and_never_a_command(workspace, notes):
     ):
         toolkit = crib.import_mcp(notes, "notes")
         assert crib.execute("NOTES_DELETE_NOTE", {"id": 1}, version=toolkit.version).successful
-        with pytest.raises(ToolcribError, match="only files may name a command"):
+        with pytest.raises(ToolcribError, match="only workspace files may name a command"):
             crib.import_mcp([sys.executable, "-V"], "python")

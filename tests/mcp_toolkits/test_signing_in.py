@@ -82,7 +82,7 @@ def test_in_the_portal_for_the_organization_and_then_for_each_person(other, guar
     server, admin = other
     kit = admin.toolkit(name="hosted")
     page = admin.open(f"{kit}/mcp").submit(url=guarded).ok()
-    assert page.path == f"{kit}/authentication" and "asks for a sign-in" in page.text
+    assert page.path == f"{kit}/authentication" and "requires an OAuth sign-in" in page.text
     assert "Connected." in admin.open(f"{kit}/connect").submit().ok().text
     assert "2 tools ready" in admin.open(f"{kit}/mcp").submit().ok().text
     rest = server.rest()
@@ -118,9 +118,9 @@ def test_over_rest_with_the_library(other, guarded):
         ({}, {"token_endpoint": "{far}/token"}, "which is not https"),
         ({}, {"registration_endpoint": "{secure}/register"}, "cannot be reached"),
         ({"resource": "{far}/mcp"}, {}, "for another server"),
-        ({}, {"issuer": "{far}"}, "calls itself by another name"),
+        ({}, {"issuer": "{far}"}, "gives a different issuer"),
         ({}, {"code_challenge_methods_supported": ["plain"]}, "does not support PKCE"),
-        ({}, {"registration_endpoint": None}, "lets no client register itself"),
+        ({}, {"registration_endpoint": None}, "does not support dynamic client registration"),
     ],
 )
 def test_every_discovered_url_obeys_the_address_rules(workspace, upstream, protected, provider, message):

@@ -145,5 +145,5 @@ def test_check_tells_what_is_lost_and_what_is_refused(orders):
     orders.tools(tag={"toolkit": "shop", "description": "Tag.", "api": "POST /t", "parameters": loose})
     assert list(orders.json("check", "--provider", "openai", "--strict")["notes"]) == ["tag"]
     orders.tools(**{f"t{n}": {"extends": "getOrder"} for n in range(130)})
-    assert "the most is 128" in orders.run("check", "--provider", "openai-chat", status=1).stdout
+    assert "its limit is 128" in orders.run("check", "--provider", "openai-chat", status=1).stdout
     orders.run("check", "--provider", "gemini")

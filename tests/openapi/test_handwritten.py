@@ -58,9 +58,9 @@ def test_a_content_type_written_by_hand_counts():
     ("keys", "message"),
     [
         (("GTE /a",), "api: GTE is not an HTTP method. Did you mean GET?"),
-        (("GET orders",), "api: the address must start"),
+        (("GET orders",), "api: the URL must start"),
         (("GET https://{host}/a",), "api: expected a fixed host"),
-        (("GET /a\u200b/b",), "api: the address holds a character that cannot be seen"),
+        (("GET /a\u200b/b",), "api: the URL contains an invisible character"),
         (("GET /a/{id",), "api: a brace"),
         (("GET /a/{order_id}", ["orderId"]), "api: no parameter is named order_id. Did you mean {orderId}?"),
         (

@@ -61,7 +61,7 @@ def test_hooks_run_in_order_with_all_of_ctx(shop, upstream, define, wait):
     [
         ("return 1 / 0", "ZeroDivisionError at tools/_code.py:3"),
         ("raise SystemExit(1)", "SystemExit"),
-        ("return object()", "JSON cannot carry"),
+        ("return object()", "JSON cannot represent"),
         ("time.sleep(5)", "did not finish in time"),
         ("return ctx.call('run', {})", "at most 8 deep"),
     ],

@@ -204,10 +204,11 @@ def test_a_fixed_argument_that_binds_nothing_is_refused_where_it_is_saved(admin,
         == 422
     )
     assert (
-        f"customer does not bind {last(free)}," in admin.agent(bound, free, fixed="customer: C-1").ok().text
+        f"customer does not apply to {last(free)},"
+        in admin.agent(bound, free, fixed="customer: C-1").ok().text
     )
     assert (
-        "no longer binds"
+        "no longer applies to"
         in admin.open(f"{bound}/definition").submit(mode="text", parameters="", url="/things/{id}").text
     )
 
@@ -222,4 +223,4 @@ def test_in_files_it_is_a_warning_that_fails_the_check(shop):
         assert "Did you mean customer?" in shop.run(*words).stderr
     assert "Did you mean customer?" in shop.run("sync", "--check", status=1).stderr
     shop.agent(tools=["orders", "faq"], fixed={"customer": "C-1"}).run("sync", "--check")
-    assert "customer, which does not bind faq" in shop.run("show", "orders", "--agent", "support").stderr
+    assert "customer, but it does not apply to faq" in shop.run("show", "orders", "--agent", "support").stderr

@@ -39,7 +39,7 @@ def test_a_version_that_lacks_a_fixed_argument_is_refused(shop, upstream):
     old = publish(shop, {"cancel": {"api": "GET /cancel", "parameters": []}})
     publish(shop, {"cancel": {"api": "GET /cancel"}}, fixed={"customer": "C-1"})
     refused = pinned(shop, old)
-    assert (refused.code, "customer is fixed today" in refused.error, upstream.seen) == (
+    assert (refused.code, "customer is now a fixed argument" in refused.error, upstream.seen) == (
         "forbidden",
         True,
         [],

@@ -62,7 +62,7 @@ def test_connecting_twice_makes_one_account_and_deleting_it_disconnects(page, me
     chat.connect(page)
     expect(chat.rows(page)).to_have_count(1)
     chat.rows(page).get_by_role("button", name="Delete").click()
-    expect(chat.rows(page)).to_contain_text("you have none connected")
+    expect(chat.rows(page)).to_contain_text("you have not connected one yet")
     text = member.open(chat.tool).submit().text
     assert "on the Connected accounts page" in text and "toolcrib connect" not in text
 
@@ -90,7 +90,7 @@ def test_an_expired_account_is_connected_again(page, member, chat, upstream):
     upstream.on("POST /token", {"access_token": "another-token"})
     page.goto("/accounts")
     expect(chat.rows(page)).to_contain_text("Expired")
-    follow(page, "Connect again")
+    follow(page, "Reconnect")
     press(page, f"Continue to {chat.name}")
     expect(chat.rows(page).locator(".badge")).to_have_text("Connected")
 
@@ -100,7 +100,7 @@ def test_deleting_an_oauth_application_says_what_really_happens(browser, page, a
     with signed_in_page(browser, admin) as admins:
         admins.goto(f"/secrets/{chat.secret}")
         admins.get_by_role("button", name="Delete").click()
-        expect(admins.locator("main")).to_contain_text("stops working when its token needs renewing")
+        expect(admins.locator("main")).to_contain_text("stops working when its token needs to be refreshed")
         press(admins, "Delete")
         expect(admins.locator(".note.good")).to_contain_text("is deleted")
     assert "Succeeded" in member.open(chat.tool).submit().text

@@ -94,7 +94,7 @@ class History:
     def go_back(self, number):
         version = list(self.versions)[number % len(self.versions)]
         page = self.admin.open(f"{self.kit}/versions/{version}")
-        if re.search("Go back to this version", page.text):
+        if re.search("Roll back to this version", page.text):
             page.submit(action="restore").confirm()
         assert self.note() == self.versions[version]
 

@@ -76,16 +76,16 @@ def test_a_named_member_approves_and_then_sees_how_the_call_ended(tab, admin, me
     for other in (member, admin):
         card = tab(other, "/approvals").get_by_role("region", name=member.name).first
         expect(card).to_contain_text(f"It needs the approval of {finance.name}")
-        expect(card.get_by_role("button", name="Accept")).to_have_count(0)
+        expect(card.get_by_role("button", name="Approve")).to_have_count(0)
     page = tab(finance, "/approvals")
     sees(page, f"POST {upstream.url}/refunds?amount=500")
     page.get_by_label("Reason for refusing").first.fill("Over the budget.")
-    page.get_by_role("button", name="Refuse").first.click()
-    press(page, "Accept")
-    sees(page, "Accepted, not run yet")
+    page.get_by_role("button", name="Deny").first.click()
+    press(page, "Approve")
+    sees(page, "Approved, not run yet")
     assert "Over the budget." in call(600) and "503" in call(500)
     page.reload()
-    expect(row(page, '"amount":500')).to_contain_text("Accepted, but failed")
+    expect(row(page, '"amount":500')).to_contain_text("Approved, but failed")
     follow(page, "The call")
     sees(page, "Upstream error")
     assert "ledger" not in page.content() and member.open(page.url).text.count("ledger") > 0
@@ -109,7 +109,7 @@ def test_a_call_that_nobody_can_approve_says_what_to_do_and_a_disabled_members_e
     admin.post(f"/members/{member.name}", do="disable").ok()
     page.reload()
     expect(card).to_have_count(0)
-    expect(row(page, member.name)).to_contain_text("Lapsed")
+    expect(row(page, member.name)).to_contain_text("Expired")
 
 
 def test_a_link_or_key_is_made_once_and_a_new_link_ends_the_earlier(tab, server, admin):
@@ -135,7 +135,7 @@ def test_a_link_or_key_is_made_once_and_a_new_link_ends_the_earlier(tab, server,
     sees(page, f"by {admin.name}")
     page.reload()
     expect(page.get_by_role("button", name="Revoke")).to_have_count(1)
-    assert agent.submit().key and "That key was made already" in agent.submit().text
+    assert agent.submit().key and "That key was already created" in agent.submit().text
 
     admin.post(f"/members/{name}", do="disable")
     page.goto(f"/members?q={name}")
@@ -159,7 +159,7 @@ def test_a_password_set_by_link_ends_a_lockout(tab, server, admin, member):
 def test_a_password_change_says_what_becomes_of_mcp_clients(tab, server, admin, member, ends, said):
     client = PlainClient(server, admin.agent("filedList", users="*").ok().path.rpartition("/")[2])
     tokens, page = client.sign_in(member), tab(member, "/password")
-    page.get_by_label("Present password").fill(PASSWORD)
+    page.get_by_label("Current password").fill(PASSWORD)
     page.get_by_label("New password").fill(f"new {PASSWORD}")
     page.get_by_label("Also sign out my MCP clients").set_checked(ends)
     press(page, "Change the password")
@@ -186,7 +186,7 @@ def test_the_consent_page_can_switch_user(tab, server, admin, colleague, member)
     other = Person(server, colleague.name)
     other.open("/sign-in").submit(name=other.name, password=PASSWORD)
     page = tab(other, client.ask(other).headers["location"])
-    sees(page, "This agent is not open to you")
+    sees(page, "You do not have access to this agent")
     press(page, "Switch user")
     sign_in(page, member)
     sees(page, f"asks to act as {member.name}")
@@ -249,7 +249,7 @@ def test_a_name_in_another_script_gives_an_id(tab, admin):
     expect(page).to_have_url(re.compile("/toolkits/kefu$"))
     made = admin.agent("filedList", name="Поддержка").ok()
     assert made.path == "/agents/podderzhka" and "Поддержка" in made.text
-    assert "There is an agent called podderzhka" in admin.agent("filedList", name="podderzhka").text
+    assert "An agent called podderzhka already exists" in admin.agent("filedList", name="podderzhka").text
 
 
 def test_the_audit_trail_says_what_changed_and_is_filtered_and_exported(tab, server, admin):
@@ -258,7 +258,7 @@ def test_the_audit_trail_says_what_changed_and_is_filtered_and_exported(tab, ser
     admin.open(f"{agent}/tools").submit(rate_limit="2/second", enabled=None, description="=cmd()").ok()
     server.rest(agent=name).post("/tools/execute/filedList", json={})
     page = tab(admin, f"/activity?agent={name.upper()}")
-    expect(row(page, "filedList")).to_contain_text("Agent switched off")
+    expect(row(page, "filedList")).to_contain_text("Agent disabled")
     expect(page.get_by_label("Agent")).to_have_value(name)
     page.goto("/audit")
     expect(page.locator(f"#target-values [value={name}]")).to_have_count(1)

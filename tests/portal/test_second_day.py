@@ -44,7 +44,7 @@ class Operator:
         self.page.locator("[type=file]").set_input_files(
             {"name": "api.json", "mimeType": "", "buffer": content}
         )
-        press(self.page, "Read the description")
+        press(self.page, "Read the spec")
         expect(self.page.get_by_role("heading", name="Choose the operations")).to_be_visible()
 
     def add(self, *, confirm=False):
@@ -72,7 +72,7 @@ class Operator:
 
     def go_back(self, version):
         self.page.goto(version)
-        press(self.page, "Go back to this version")
+        press(self.page, "Roll back to this version")
 
     def agent(self, *tools):
         return self.admin.agent(*tools).ok().path.rpartition("/")[2]
@@ -112,7 +112,7 @@ def test_each_edition_is_sent_to_its_own_path_also_after_going_back(at):
     at.go_back(first)
     at.sees("argument new removed")
     assert at.sent(at.tool("FIND"), new="2") == "/v2/things?new=2"
-    at.confirm("Go back")
+    at.confirm("Roll back")
     assert at.sent(at.tool("FIND"), old="1") == "/v1/things?old=1"
 
 
@@ -138,7 +138,7 @@ def test_a_renamed_operation_keeps_its_template_and_its_agent(at):
     assert at.admin.open(tool, agent=agent).submit().blocks[-1] == "At /v1/things"
     at.go_back(first)
     at.sees("template removed")
-    at.sees(f"written or edited is undone: {at.slug.upper()}_FIND")
+    at.sees(f"those changes are undone: {at.slug.upper()}_FIND")
     follow(at.page, "Cancel")
     assert at.admin.open(tool).submit().blocks[-1] == "At /v1/things"
 
@@ -171,14 +171,14 @@ def test_new_operations_start_unticked_and_the_person_says_what_an_upload_is(at)
     assert at.slugs() == ["FIND"]
 
     at.upload("stock", count="GET /things")
-    at.page.get_by_label("What this is").select_option("second")
-    at.sees("the present description stays")
+    at.page.get_by_label("Import as").select_option("second")
+    at.sees("the current spec stays")
     at.add(confirm=True)
     assert (at.sent(at.tool("FIND")), at.sent(at.tool("COUNT"))) == ("/v1/things", "/stock/things")
 
     at.upload("v2", other="GET /others")
-    at.page.get_by_label("What this is").select_option("0")
-    at.sees("It replaces the present description")
+    at.page.get_by_label("Import as").select_option("0")
+    at.sees("It replaces the current spec")
     at.page.get_by_label("_OTHER").check()
     press(at.page, "Add the ticked tools")
     press(at.page, "Back")
@@ -235,8 +235,8 @@ def test_edits_share_the_fate_of_an_mcp_servers_tools(at):
 
     def read_again(left_out):
         at.page.goto(f"{at.kit}/mcp")
-        at.page.get_by_label("Leave out").fill(left_out)
-        press(at.page, "Read its tools")
+        at.page.get_by_label("Exclude").fill(left_out)
+        press(at.page, "Read the tools")
 
     read_again("a\nb")
     at.sees("tool removed")
@@ -328,7 +328,7 @@ def test_a_deletion_names_its_agents_and_they_can_still_be_switched_off(at):
     at.confirm("Delete")
     assert at.admin.open(tool).status == 404
     at.page.goto(f"{agent}/tools")
-    at.page.get_by_role("switch", name="Switched on").uncheck()
+    at.page.get_by_role("switch", name="Enabled").uncheck()
     press(at.page, "Save")
     at.sees("Saved.")
     press(at.page, "Delete…")
@@ -348,7 +348,7 @@ def test_try_keeps_a_file_repeats_no_write_and_says_what_is_cut(at):
     at.sees("the model gets only this part")
     expect(at.page.locator("main")).not_to_contain_text("whole reply")
     at.page.reload()
-    at.sees("Run it to see each step")
+    at.sees("Run the tool to see each step")
     (seen,) = at.upstream.seen
     assert b"the scan" in seen.body and b'filename="a.txt"' in seen.body
 
@@ -373,7 +373,7 @@ def test_headers_follow_the_toolkits_secret(at):
     at.page.goto(f"/secrets/{name}")
     at.page.get_by_role("textbox", name="Pairs").fill("X-Two=second-value")
     press(at.page, "Save the secret")
-    at.sees("now fit it")
+    at.sees("were updated to match the secret")
     assert credentials() == {"x-two": "second-value"}
     at.admin.open("/new/secret").submit(
         {"secret_name": f"{name}-b", "kind": "bearer", "bearer.value": "token-3"}
@@ -381,7 +381,7 @@ def test_headers_follow_the_toolkits_secret(at):
     at.page.goto(f"{at.kit}/authentication")
     at.page.locator("[name=existing]").select_option(f"{name}-b")
     press(at.page, "Save")
-    at.sees("are removed: X-Two")
+    at.sees("were removed: X-Two")
     assert credentials() == {"authorization": "Bearer token-3"}
 
 

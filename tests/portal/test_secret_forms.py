@@ -121,7 +121,7 @@ def test_fields_that_the_form_lacks_are_kept_and_another_server_needs_the_passwo
     assert (upstream.seen[-2].headers["x-app"], upstream.seen[-2].json) == ("app", {"pass": HIDDEN})
     with serve() as other:
         refused = admin.open(secret.url).submit({"login.url": other.url})
-    assert refused.invalid == ["login.url"] and "give the hidden part again" in refused.text
+    assert refused.invalid == ["login.url"] and "enter the secret value again" in refused.text
 
 
 def test_changing_the_kind_of_a_secret_in_use_warns_first(page, admin, rest, upstream):
@@ -131,7 +131,7 @@ def test_changing_the_kind_of_a_secret_in_use_warns_first(page, admin, rest, ups
     page.goto(secret.url)
     field(page, "kind").select_option("bearer")
     field(page, "bearer.value").fill("a-token")
-    expect(page.locator(".note.warn:visible")).to_contain_text("though it is in use")
+    expect(page.locator(".note.warn:visible")).to_contain_text("although this secret is in use")
     press(page, "Save the secret")
     assert secret.record()["kind"] == "api-key"
     field(page, "new_kind").check()

@@ -53,11 +53,11 @@ def test_a_graphql_api_from_its_endpoint_and_then_from_a_file(admin, upstream, r
 def test_only_an_admin_names_a_database(admin, member, db, remote):
     for place in ("organization", "personal"):
         refused = member.open(f"{member.toolkit(place=place)}/sql").submit(url=db.superuser_url)
-        assert refused.status == 403 and "takes an admin" in refused.text
+        assert refused.status == 403 and "Only an admin can" in refused.text
     kit = admin.toolkit(name=(name := unique("sales")))
     for url, why in {
-        "sqlite:///data/x.db": "only files may name a SQLite file",
-        f"{db.url}?passfile=/etc/passwd": "only files may name the option passfile",
+        "sqlite:///data/x.db": "only workspace files may name a SQLite file",
+        f"{db.url}?passfile=/etc/passwd": "only workspace files may name the option passfile",
         db.url_with_login: "belongs in a secret",
         db.url: "no user name",
     }.items():
@@ -93,5 +93,5 @@ def test_the_remote_library(remote, upstream, db, tmp_path):
     assert sum("__schema" in seen.json["query"] for seen in upstream.seen) == 1
     toolkit = remote.import_sql(db.url_with_login, unique("sales"), tables=["orders"])
     assert call(remote, f"{toolkit.slug}_LIST_TABLES").data == {"rows": [{"name": "orders", "kind": "table"}]}
-    with pytest.raises(ToolcribError, match="only files may name a SQLite file"):
+    with pytest.raises(ToolcribError, match="only workspace files may name a SQLite file"):
         remote.import_sql("sqlite:///x.db", unique("local"))

@@ -63,7 +63,7 @@ def test_it_takes_an_admin_to_touch_the_organizations_secrets(admin, colleague):
     earlier = colleague.agent(tool).ok().path
     admin.attach(kit, secret_name=(secret := unique("org"))).ok()
 
-    assert "It takes an admin" in colleague.open(kit).text
+    assert "Only an admin can" in colleague.open(kit).text
     for path in (
         "/settings",
         "/authentication",
@@ -126,7 +126,7 @@ def test_it_takes_someone_else_to_approve(server, admin, member, colleague, upst
 
     member.open(tool, agent=agent).submit()
     admin.post(member.open("/approvals").forms[0][0], do="refuse").ok()
-    assert "A person refused" in member.open(tool, agent=agent).submit().text
+    assert "A person denied" in member.open(tool, agent=agent).submit().text
     assert len(upstream.seen) == 1
     eventually(lambda: f"Succeeded Approved by ada {agent} {member.name}" in member.open("/activity").text)
     assert last(tool) not in colleague.open("/activity", user=member.name).text

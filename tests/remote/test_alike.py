@@ -186,5 +186,5 @@ def test_a_batch_file_as_people_save_it(depot, tmp_path):
     file.write_text('{"slug": "getOrder", "arguments": {"id": 7}}\n{"slug": "getOrder",\n{"tool": "x"}\n')
     done = depot.command("call", "--batch", file, check=False)
     assert "calls.jsonl:2:" in done.stderr
-    assert "calls.jsonl:3: a call has no 'tool'" in done.stderr
+    assert "calls.jsonl:3: 'tool' is not a key of a call" in done.stderr
     assert (done.returncode, done.stdout, depot.upstream.seen) == (1, "", [])

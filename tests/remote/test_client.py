@@ -77,7 +77,7 @@ def test_versions(depot, tmp_path, monkeypatch):
             slug, {"q": "text"}, **LATEST
         ).successful  # the schema that it knew would refuse this
         for version in (None, "latest"):
-            with pytest.raises(VersionRequiredError, match=f"Today that is {new}"):
+            with pytest.raises(VersionRequiredError, match=f"The latest is now {new}"):
                 path(crib, version=version)
         assert (path(crib, version=old), path(crib, version=new)) == ("/integer/0", "/string/0")
         assert crib.execute(slug, version="19990101_00").code == "unknown_version"

@@ -90,7 +90,7 @@ def test_an_error_after_the_last_page_is_the_end(call, upstream, last, status, i
         ({"by": "cursor", "next": "last_id"}, {"data": [1], "has_more": True}, "finds nothing at last_id"),
         ({"by": "link"}, {"value": [1], "@odata.nextLink": "/b"}, "has @odata.nextLink"),
         ({"by": "link"}, {"value": [1], "total": 5}, "counts 5"),
-        ({"by": "page"}, "a,b", "no one list"),
+        ({"by": "page"}, "a,b", "does not have exactly one list"),
     ],
 )
 def test_a_rule_that_finds_nothing_is_reported(call, upstream, rule, page, told):

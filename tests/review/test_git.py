@@ -64,7 +64,7 @@ BREAKING = {
     "environment removed": ((SETTINGS, "environments"), {}),
 }
 WIDENING = {
-    "needs no approval any more for SHOP_REFUND": ((AGENT, "require_approval"), GONE),
+    "no longer needs approval for SHOP_REFUND": ((AGENT, "require_approval"), GONE),
     "region is no longer fixed": ((AGENT, "fixed"), GONE),
     "id is no longer fixed": ((SHOP, "tools", "getMine", "fixed"), GONE),
     "may now call SHOP_PURGE": ((AGENT, "tools"), ["get*", "SHOP_*"]),

@@ -79,7 +79,7 @@ def test_a_condition_sees_the_final_arguments(pay):
         ({"write": True}, "unknown key. Did you mean writes?"),
         ({"writes": False}, "`writes` is false or empty"),
         ({"approvers": ["x"]}, "say which calls need approval"),
-        ({"tools": ["listOrders"], "writes": True}, "no tool meets the whole rule"),
+        ({"tools": ["listOrders"], "writes": True}, "no tool matches the whole rule"),
         (True, "a rule such as {writes: true}"),
     ],
 )

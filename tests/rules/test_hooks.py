@@ -29,7 +29,7 @@ def hooked(workspace, settings=None, **bodies):
         ("raise SystemExit", "forbidden", "SystemExit"),
         ("time.sleep(5)", "timeout", "The hook before_call did not finish in time"),
         ("return False", "forbidden", "returned bool"),
-        ("return {'amount': 'a lot'}", "forbidden", "returned arguments that do not fit"),
+        ("return {'amount': 'a lot'}", "forbidden", "returned invalid arguments"),
         ("args['more'] = 1", "forbidden", "more: unknown argument"),
         ("ctx.api.post('/notes')", "forbidden", "may only read"),
     ],

@@ -62,7 +62,7 @@ def test_a_key_expires(depot):
     ("flags", "words"),
     [
         (["--agent", "suport"], "Did you mean support"),
-        (["--admin", "--user", "ann"], "takes no agent and no user"),
+        (["--admin", "--user", "ann"], "cannot be bound to an agent or a user"),
     ],
 )
 def test_a_key_that_makes_no_sense_is_not_made(depot, flags, words):

@@ -108,7 +108,7 @@ def test_a_template_reaches_only_its_data_and_cannot_change_it(source):
     [
         ("a\n{% if x %}", "line 2 of the template"),
         ("{% if x %}{{ x|uper }}{% endif %}", "Did you mean upper?"),
-        ("{% include 'x' %}", "stands alone"),
+        ("{% include 'x' %}", "cannot use include"),
         ("{{ 1" + "+1" * 20_000 + " }}", "nested too deeply"),
     ],
     ids=lambda value: value[:30],

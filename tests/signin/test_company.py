@@ -104,7 +104,7 @@ def test_the_lists_say_who_joins_and_as_what(company):
 )
 def test_an_id_token_that_cannot_be_believed_is_refused(company, fault):
     browser, page = company.sign_in("boss", **fault)
-    assert "cannot be believed" in page.text
+    assert "could not be verified" in page.text
     assert not is_signed_in(browser)
 
 

@@ -82,8 +82,8 @@ def test_two_people_file_issues_that_a_third_approves(gitea, gitea_api, portal):
             assert "waits for a person's approval" in calling.result(60).content[0].text
 
             follow(page, "Approvals")
-            expect(page.get_by_text("Waits for someone else")).to_have_count(1)
-            expect(page.get_by_role("button", name="Accept")).to_have_count(0)
+            expect(page.get_by_text("Waiting for someone else")).to_have_count(1)
+            expect(page.get_by_role("button", name="Approve")).to_have_count(0)
             page.context.close()
         assert gitea_api.get(f"/repos/{gitea.user}/guide/issues").json() == []
 
@@ -91,7 +91,7 @@ def test_two_people_file_issues_that_a_third_approves(gitea, gitea_api, portal):
         for name in clients:
             waiting = page.get_by_role("region", name=f"createIssue for {name}")
             expect(waiting).to_contain_text(f"By {name}")
-            press(waiting, "Accept")
+            press(waiting, "Approve")
             expect(waiting).to_have_count(0)
         for name, client in clients.items():
             assert client.call("createIssue", **issues[name]).structured_content["author"] == name

@@ -84,7 +84,7 @@ def test_only_an_agents_url_can_be_asked_for(client, ann, server, resource):
 def test_an_unregistered_redirect_address_is_refused(client, stranger, address):
     refused = client.ask(stranger, redirect_uri=address)
     assert (refused.status_code, refused.headers.get("location")) == (400, None)
-    assert "never registered" in refused.text
+    assert "did not register" in refused.text
 
 
 def test_on_loopback_any_port_will_do(client, stranger):
@@ -169,7 +169,7 @@ def test_a_consent_is_given_once_and_on_purpose(client, ann):
 @pytest.mark.parametrize("agent", ["keyed", "no-such-agent"])
 def test_an_agent_says_who_may_use_it(server, ann, agent):
     page = PlainClient(server, agent).consent_page(ann)
-    assert (page.status, "not open to you" in page.text) == (403, True)
+    assert (page.status, "do not have access" in page.text) == (403, True)
     assert query_of(page.leave(do="allow"))["error"] == "access_denied"
 
 

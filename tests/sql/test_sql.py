@@ -78,7 +78,7 @@ def test_import_warns_of_a_superuser_and_stores_no_wrong_login(workspace, db):
     assert workspace.crib().list_secrets() == [] and not (workspace.root / "tools/sales").exists()
     workspace.crib().set_secret("sales", "another-key", type="bearer")
     said = workspace.run("import", db.url_with_login, "--sql", "--name", "sales", status=2).output
-    assert "There is a secret sales already" in said
+    assert "A secret called sales already exists" in said
 
 
 def test_in_memory(db, workspace, monkeypatch):
@@ -424,7 +424,7 @@ def test_sqlite_is_never_our_own_store_and_follows_its_file(sales, workspace):
     assert "no database file data/shop.db" in ask(crib, "SELECT 1").error and not os.listdir(data)  # noqa: PTH208
     [store] = (workspace.root / ".toolcrib").glob("*.db")
     (data / "shop.db").symlink_to(store)
-    assert "store of Toolcrib's" in ask(crib, "SELECT * FROM secrets").error
+    assert "a Toolcrib store" in ask(crib, "SELECT * FROM secrets").error
     assert (
         "own store"
         in workspace.run("import", f"sqlite:///{store}", "--sql", "--name", "own", status=2).output
@@ -478,7 +478,7 @@ def test_an_environment_moves_the_database_and_keeps_its_tables(workspace):
         (
             "postgresql://u:hunter2@db.example.com/x",
             "sql: SELECT 1",
-            "s.yaml:2: toolkits.sales.database.url: it holds a password",
+            "s.yaml:2: toolkits.sales.database.url: it contains a password",
         ),
         ("oracle://db.example.com/x", "sql: SELECT 1", "expected a URL such as postgresql://"),
         ("sqlite:///.toolcrib/store.db", "sql: SELECT 1", "own store"),

@@ -114,7 +114,7 @@ def test_a_store_moves_to_postgresql_and_comes_back_from_a_backup(tmp_path, post
             assert "never replaces" in moved.command("store", "backup", file, check=False).stderr
         env |= {"TOOLCRIB_DATABASE_URL": postgres.new_database()}
         assert (
-            "holds no Toolcrib store"
+            "is not a Toolcrib store"
             in command(empty, "store", "restore", __file__, env=env, check=False).stderr
         )
         command(empty, "store", "restore", file, env=env)

@@ -118,7 +118,7 @@ def test_a_recording_replays_in_another_with_no_secret(both, tmp_path, upstream,
     ("toolkits", "said"),
     [
         ({"shpo": {"secret": "x"}}, "there is no toolkit 'shpo'. Did you mean"),
-        ({"shop": {"exclude": ["find"]}}, "exclude is the same in every environment"),
+        ({"shop": {"exclude": ["find"]}}, "exclude must be the same in every environment"),
         ({"shop": {"base-url": "https://a.example"}}, "base_url"),
     ],
 )

@@ -129,7 +129,7 @@ def test_sync_lists_changes_and_check_publishes_nothing(shop):
     shop.tools(b=get("/b2"), c=get("/c"))
     checked = shop.json("sync", "--check")
     assert (checked["added"], checked["changed"], checked["removed"]) == (["c"], ["b"], ["a"])
-    assert "behind the files" in shop.run("sync", "--locked", status=1).stderr
+    assert "out of date" in shop.run("sync", "--locked", status=1).stderr
     assert shop.json("sync")["added"] == ["c"] and shop.json("sync", "--locked")["added"] == []
 
 

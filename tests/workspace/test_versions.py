@@ -90,4 +90,4 @@ def test_stored_code_runs_only_as_it_was_signed(shop, old):
     with closing(sqlite3.connect(shop.root / ".toolcrib/store.db")) as store, store:
         store.execute("UPDATE versions SET signature = (SELECT max(signature) FROM catalogs)")
     refused = shop.crib().execute("get", version=old)
-    assert refused.code == "store_error" and "did not sign" in refused.error
+    assert refused.code == "store_error" and "was not signed" in refused.error

@@ -122,7 +122,7 @@ def connect(
     port: int | None,
     no_browser: bool,
 ) -> None:
-    """Connect an account to a toolkit, with OAuth or with an API key."""
+    """Connect an account to a toolkit, with OAuth or a key."""
     toolkit, principal = workspace.app.catalog.toolkit(name, user), as_owner("command", user)
     if device and by_key:
         raise click.UsageError("Give --device or --key, not both.")
@@ -199,6 +199,6 @@ def enable(workspace: Workspace, id: str) -> None:
 @click.argument("id")
 @click.pass_obj
 def revoke(workspace: Workspace, id: str) -> None:
-    """Erase an account's key and tokens, and revoke them at its OAuth provider."""
+    """Erase an account's key and tokens. OAuth tokens are also revoked at the provider."""
     account = workspace.existing.accounts.revoke(OWNER, id)
     click.echo(f"Revoked the {account.title}. {account.status_reason or ''}".strip())

@@ -104,5 +104,5 @@ def deny(workspace: Workspace, id: str, by: str | None, reason: str | None) -> N
 )
 @click.pass_obj
 def webhook_secret(workspace: Workspace, renew: bool) -> None:
-    """Print the secret that signs the messages sent to `approval_webhook`."""
+    """Print the signing secret of `approval_webhook`."""
     click.echo(workspace.existing.approvals.webhook_secret(OWNER, renew=renew))

@@ -41,7 +41,7 @@ def _row(record: AuditRecord) -> tuple[object, ...]:
 def audit(
     workspace: Workspace, /, limit: int | None, as_csv: bool, as_lines: bool, as_json: bool, **filters: Any
 ) -> None:
-    """Show or export the audit trail of who changed what, newest first."""
+    """Show or export who changed what, newest first."""
     from toolcrib.core.exports import AUDIT_COLUMNS, audit_fields
 
     pages, fields = (

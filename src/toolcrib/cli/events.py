@@ -130,7 +130,7 @@ def add(
     allow_private: bool,
     as_json: bool,
 ) -> None:
-    """Send each new event to a URL, with a Standard Webhooks signature."""
+    """Send each new event to a URL. Deliveries have a Standard Webhooks signature."""
     principal = as_owner("command", user)
     _show_secret(
         workspace.existing.subscriptions.add(principal, url, triggers, allow_private=allow_private), as_json
@@ -141,7 +141,7 @@ def add(
 @json_option
 @click.pass_obj
 def list_subscriptions(workspace: Workspace, as_json: bool) -> None:
-    """List the subscriptions, with how many deliveries are pending or have failed."""
+    """List the subscriptions. Each shows how many deliveries are pending or have failed."""
     cases = workspace.existing.subscriptions
     backlog = cases.backlog()
     found: list[dict[str, Any]] = [

@@ -31,7 +31,7 @@ def export(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Write the toolkits and agents that were made in the portal as files. Secrets stay in the store."""
+    """Write the portal's toolkits and agents as workspace files. Secrets stay in the store."""
     done = workspace.existing.workspace.export(OWNER, target, names, owner=user, force=force)
     for warning in done.warnings:
         warn(warning)

@@ -137,9 +137,9 @@ def import_(
     no_browser: bool,
     **keys: Any,
 ) -> None:
-    """Import an OpenAPI spec, a GraphQL API, a database or an MCP server as a toolkit.
+    """Import an API, a database or an MCP server as a toolkit.
 
-    By default, SPEC is the path or URL of an OpenAPI or Swagger file.
+    By default, SPEC is the path or URL of an OpenAPI or Swagger spec.
     """
     kind = "graphql" if graphql else "sql" if sql else None
     server = {key: keys.pop(key) for key in ("env", "trust_hints")} | {"list_as": None if kind else user}

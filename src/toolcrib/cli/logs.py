@@ -87,7 +87,7 @@ def logs(
 def monitor(
     workspace: Workspace, since: str, agent: str | None, user: str | None, once: bool, as_json: bool
 ) -> None:
-    """Watch each tool's calls, errors, latency and output size, across all processes."""
+    """Watch each tool's calls, errors, latency and output size. The table covers all processes."""
     records = workspace.existing.records
 
     def stats() -> list[ToolStats]:

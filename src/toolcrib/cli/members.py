@@ -8,7 +8,7 @@ from toolcrib.cli.workspace import OWNER, Workspace
 
 @click.group()
 def member() -> None:
-    """List and change the portal's members, and create sign-in links."""
+    """Manage the portal's members and their sign-in links."""
 
 
 @member.command("list")
@@ -57,7 +57,7 @@ def list_(workspace: Workspace, /, as_json: bool) -> None:
 )
 @click.pass_obj
 def link(workspace: Workspace, /, name: str, role: str | None, url: str) -> None:
-    """Print a one-time sign-in link, for example for an admin who is locked out."""
+    """Print a one-time sign-in link. Use it, for example, when an admin is locked out."""
     say(f"{url.rstrip('/')}/welcome/{workspace.existing.members.link(OWNER, name, role)[1]}")
 
 
@@ -66,9 +66,9 @@ def link(workspace: Workspace, /, name: str, role: str | None, url: str) -> None
 @click.argument("email", required=False)
 @click.pass_obj
 def set_email(workspace: Workspace, /, name: str, email: str | None) -> None:
-    """Set a member's email address, which `bound` reads as `user.email`.
+    """Set a member's email address.
 
-    Leave out EMAIL to remove the address.
+    `bound` reads the address as `user.email`. Leave out EMAIL to remove it.
     """
     workspace.existing.members.set_email(OWNER, name, email)
     say(f"The email address of {name} is {f'now {email}' if email else 'removed'}.")
@@ -79,9 +79,9 @@ def set_email(workspace: Workspace, /, name: str, email: str | None) -> None:
 @click.argument("urls", metavar="[URL]...", nargs=-1)
 @click.pass_obj
 def set_addresses(workspace: Workspace, /, name: str, urls: tuple[str, ...]) -> None:
-    """Set the private addresses that a member's personal toolkits may reach.
+    """Set the private addresses that a member may reach.
 
-    Leave out the URLs to allow none.
+    They apply to the member's personal toolkits. Leave out the URLs to allow none.
     """
     allowed = workspace.existing.members.set_private_origins(OWNER, name, urls).private_origins
     say(f"The personal toolkits of {name} may reach {', '.join(allowed) or 'no private address'}.")

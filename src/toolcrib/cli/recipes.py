@@ -13,7 +13,7 @@ from toolcrib.core.errors import ConflictError, DefinitionError
 
 @click.group()
 def recipe() -> None:
-    """Move an agent and its own tools to another workspace, as a ZIP file."""
+    """Copy an agent and its own tools to another workspace."""
 
 
 @recipe.command("export")
@@ -60,7 +60,7 @@ def _agrees(risky: dict[str, str]) -> bool:
 @click.option("-y", "--yes", is_flag=True, help="Trust the recipe's code and toolkits without asking.")
 @click.pass_obj
 def import_(workspace: Workspace, file: Path, name: str | None, yes: bool) -> None:
-    """Unpack a recipe into agents/, and list what the workspace lacks for it."""
+    """Unpack a recipe into agents/. The command lists what the recipe needs and the workspace lacks."""
     from toolcrib.workspace.recipes import destination, missing, powers, read_recipe, unpack
 
     app, found = workspace.app, read_recipe(file)

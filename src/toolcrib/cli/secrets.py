@@ -1,6 +1,7 @@
 """`secret`. A value comes from a prompt or stdin, never from the command line."""
 
 import sys
+from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
@@ -77,9 +78,11 @@ class _SetCommand(click.Command):
             )
         ]
         for using in users.values():
-            kinds, field = ", ".join(name for name, _ in using), using[0][1]
+            field, hints = using[0][1], defaultdict(list)
+            for name, each in using:
+                hints[each.hint or f"{each.label}."].append(name)
             choices = f" One of {', '.join(field.choices)}." if field.choices else ""
-            about = f"{field.hint or field.label + '.'}{choices} (For {kinds}.)"
+            about = " ".join(f"For {', '.join(kinds)}: {hint}" for hint, kinds in hints.items()) + choices
             flags.append(
                 click.Option(
                     [*field.flags, field.name],

@@ -37,7 +37,7 @@ def store() -> None:
 @click.argument("url")
 @click.pass_obj
 def copy(workspace: Workspace, url: str) -> None:
-    """Copy this store into the empty database at URL, such as postgresql://user@host/name."""
+    """Copy this store into an empty database. URL looks like postgresql://user@host/name."""
     _report(workspace, *stored(workspace).storage.copy(OWNER, url))
     say("To use it, set TOOLCRIB_DATABASE_URL to that URL.")
 
@@ -46,7 +46,7 @@ def copy(workspace: Workspace, url: str) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.pass_obj
 def backup(workspace: Workspace, file: Path) -> None:
-    """Write a consistent snapshot of the store to a new SQLite FILE. Servers can keep running."""
+    """Back up the store to a new SQLite FILE. The snapshot is consistent, and servers can keep running."""
     _report(workspace, *stored(workspace).storage.back_up(OWNER, file))
 
 
@@ -62,9 +62,9 @@ def restore(workspace: Workspace, file: Path) -> None:
 @click.argument("name", required=False)
 @click.pass_obj
 def set_environment(workspace: Workspace, name: str | None) -> None:
-    """Assign this store, with its secrets and accounts, to the environment NAME.
+    """Assign this store to the environment NAME.
 
-    Leave out NAME to assign it to no environment.
+    Its secrets and accounts go with it. Leave out NAME to assign it to no environment.
     """
     stored(workspace).storage.set_environment(OWNER, name)
     command = f"toolcrib -e {name} sync" if name else "toolcrib sync"

@@ -75,7 +75,7 @@ def sync(ctx: click.Context, check: bool, locked: bool, watch: bool, as_json: bo
 @click.command()
 @click.argument("kind", type=click.Choice(["tool", "agent", "evals", "settings"]))
 def schema(kind: str) -> None:
-    """Print the JSON Schema of a kind of workspace file, for use in an editor."""
+    """Print the JSON Schema of a kind of workspace file."""
     from toolcrib.workspace.scaffold import file_schema
 
     print_json(file_schema(kind))

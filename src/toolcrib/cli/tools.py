@@ -157,9 +157,9 @@ def _facts(tool: "Tool", rules: "Rules") -> dict[str, str]:
 def show(
     workspace: Workspace, slug: str, agent: str | None, user: str | None, version: str | None, as_json: bool
 ) -> None:
-    """Show a tool's arguments, its file and the tools that it overrides.
+    """Show a tool's definition.
 
-    --json adds the output schema.
+    This includes its arguments, its file and the tools that it overrides. --json adds the output schema.
     """
     from toolcrib.core.call import Call
     from toolcrib.core.fixed import unbound_tools

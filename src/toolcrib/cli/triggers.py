@@ -38,7 +38,7 @@ _arguments = click.option(
 
 @click.group()
 def trigger() -> None:
-    """Manage triggers, which get events from a service by webhook or by polling."""
+    """Manage triggers, which get events by webhook or polling."""
 
 
 def _payload(file: IO[bytes]) -> Any:
@@ -177,7 +177,7 @@ def enable(
 @json_option
 @click.pass_obj
 def list_triggers(workspace: Workspace, user: str | None, available: bool, as_json: bool) -> None:
-    """List the triggers that have been enabled, with their status."""
+    """List the enabled triggers, with their status."""
     triggers, principal = workspace.existing.triggers, as_owner("command", user)
     found = [] if available else triggers.list(principal)
     defined = [trigger for _, trigger in triggers.definitions(principal)]
@@ -222,9 +222,9 @@ def _say_stopped(one: "EnabledTrigger", state: str, as_json: bool) -> None:
 @json_option
 @click.pass_obj
 def disable(workspace: Workspace, id: str, as_json: bool) -> None:
-    """Disable a trigger, and remove its webhook from the service.
+    """Disable a trigger.
 
-    The trigger keeps its path and secret, so you can enable it again.
+    Its webhook is removed from the service. The trigger keeps its path and secret, so you can enable it again.
     """
     _say_stopped(workspace.run(workspace.existing.triggers.disable(OWNER, id)), "disabled", as_json)
 
@@ -244,7 +244,7 @@ def delete(workspace: Workspace, id: str, as_json: bool) -> None:
 @json_option
 @click.pass_obj
 def rerun(workspace: Workspace, slug: str | None, event: str | None, as_json: bool) -> None:
-    """Retry the payloads on which `when` or `mapping` failed, using the current definition."""
+    """Retry the payloads on which `when` or `mapping` failed. The current definition is used."""
     workspace.existing.events.check_trigger(OWNER, slug)
     counts = workspace.existing.events.run_again(OWNER, event, slug)
     if as_json:

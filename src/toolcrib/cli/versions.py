@@ -78,9 +78,10 @@ def diff(
     style: str,
     as_json: bool,
 ) -> None:
-    """List changes, and classify each as breaking, widening access, or safe.
+    """List the changes that break callers or widen access.
 
     The command compares the version OLD (by default, what is published) with NEW (by default, the files).
+    It lists safe changes too.
     """
     from toolcrib.review.report import as_markdown, as_text
 

@@ -146,12 +146,12 @@ def application_command(toolkit: Toolkit) -> str:
 def _oauth_advice(toolkit: Toolkit) -> str:
     name = toolkit.oauth or toolkit.secret or toolkit.slug
     lines = [
-        "This API signs in with OAuth. Register an application with its provider, with the redirect address",
+        "This API uses OAuth. Register an OAuth app with its provider, with the redirect URI",
         f"{LOCAL_REDIRECT}, and store it:",
         f"  {application_command(toolkit)}",
     ]
     if not toolkit.oauth:
-        place = f"in place of `secret: {name}`" if toolkit.secret else "to the toolkit"
+        place = f"instead of `secret: {name}`" if toolkit.secret else "to the toolkit"
         lines.append(f"Then add `oauth: {name}` {place} in {toolkit.source}.")
     connect = f"toolcrib connect {toolkit.slug}{' --user USER' * toolkit.per_user}"
     return "\n".join([*lines, "Then connect an account:", f"  {connect}"])
@@ -165,10 +165,13 @@ def advice(toolkit: Toolkit) -> str:
     named = [] if toolkit.secret else [f"secret: {toolkit.slug}"]
     if (joint := _joint(toolkit)) is None:
         then = f"\nThen add `{named[0]}` to the toolkit in {toolkit.source}." if named else ""
-        return f"This API takes a credential. To store it:\n  {set_command(toolkit)}{then}"
-    lines = ["This API takes several credentials together. To store its secret:", f"  {joint.command}"]
+        return f"This API needs a credential. To store it:\n  {set_command(toolkit)}{then}"
+    lines = [
+        "This API needs several credentials together. To store them as one secret:",
+        f"  {joint.command}",
+    ]
     if joint.pairs:
-        lines.append(f"Give it one line each: {', '.join(f'{key}=...' for key in joint.pairs)}")
+        lines.append(f"Enter one per line: {', '.join(f'{key}=...' for key in joint.pairs)}")
     keys = named + [f"headers: {json.dumps(joint.headers)}"] * bool(joint.headers)
     if keys:
         lines += [f"Then add this to the toolkit in {toolkit.source}:", *(f"  {key}" for key in keys)]

@@ -74,7 +74,7 @@ class Access:
         if credential.base_url:
             origin = origin_of(credential.base_url)
             if call.principal.agent and origin not in self._addresses.origins:
-                raise CallError("An agent's call stays within its toolkit's origins.", "forbidden")
+                raise CallError("An agent's call cannot go outside its toolkit's origins.", "forbidden")
             self._addresses = AddressRule(
                 (origin,), (origin,) if origin in self._addresses.private_origins else ()
             )
@@ -171,7 +171,8 @@ class Access:
             base = (self._toolkit.base_url or "").rstrip("/")
             if not base or not url.startswith(base) or url[len(base) : len(base) + 1] not in "/?":
                 raise CallError(
-                    "This tool does not use its toolkit's base URL, so it takes no other.", "credential"
+                    "This tool does not use its toolkit's base URL, so it cannot take a custom base URL.",
+                    "credential",
                 )
             url = custom + url[len(base) :]
         elif self._toolkit.variables:

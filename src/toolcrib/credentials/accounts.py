@@ -42,7 +42,7 @@ def _matching(
 def check_connecting(toolkit: Toolkit, user_id: str | None, callback_url: str | None) -> None:
     check_user(user_id)
     if toolkit.per_user and user_id is None:
-        raise UsageError(f"Each user connects {toolkit.slug} for themselves: name the user.")
+        raise UsageError(f"Each user connects their own account to {toolkit.slug}. Name the user.")
     if callback_url is not None:
         try:
             origin_of(callback_url)
@@ -94,7 +94,7 @@ class Accounts:
         with self._database.transaction():
             account = self._locked(begun.id, PENDING if begun.status in PENDING else get_args(AccountStatus))
             if account.status in ("INACTIVE", "REVOKED") and account.updated_at != begun.updated_at:
-                raise ConflictError(f"The {account.title} has been disabled or revoked meanwhile.")
+                raise ConflictError(f"The {account.title} was disabled or revoked in the meantime.")
             return self._secrets.fill(account, value, variables=variables, status_reason=note)
 
     def note_refusal(self, id: str, reason: str) -> None:

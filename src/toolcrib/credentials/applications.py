@@ -38,15 +38,17 @@ class Application:
     def endpoint(self, field: str) -> Endpoint:
         if not self.has(field):
             raise UsageError(
-                f"The OAuth application of {self.toolkit.slug} has no {field}. "
-                "Give one to its secret, or to the toolkit under `oauth_options`."
+                f"The OAuth app of {self.toolkit.slug} has no {field}. "
+                "Set it on the app's secret, or on the toolkit under `oauth_options`."
             )
         variables, written = self.toolkit.variables, with_scheme(getattr(self.app, field))
         fixed = {name: each.value for name, each in variables.items() if each.value}
         written = with_values(written, fixed)
         url = filled_url(written, variables, self.values | {"client_id": self.app.client_id})
         if unknown := VARIABLE.search(url):
-            raise UsageError(f"The {field} holds {unknown[0]}, and {self.toolkit.slug} has no such variable.")
+            raise UsageError(
+                f"The {field} contains {unknown[0]}, but {self.toolkit.slug} has no such variable."
+            )
         is_typed = field in self.trusted and not VARIABLE.search(head_of(written))
         return url, is_typed or origin_of(url) in account_reach(self.toolkit, self.values).private_origins
 
@@ -71,9 +73,7 @@ def own_fields(stored: Secrets, grant: OAuthGrant, toolkit: Toolkit) -> tuple[Js
         if isinstance(app := stored.open(secret), OAuthApp):
             return open_fields(app) | {"client_secret": app.client_secret}, secret.allow_private
     command = application_command(msgspec.structs.replace(toolkit, oauth=grant.app))
-    raise CredentialError(
-        f"The OAuth application {grant.app} is not set.", setting("Set", command, grant.app_owner)
-    )
+    raise CredentialError(f"The OAuth app {grant.app} is not set.", setting("Set", command, grant.app_owner))
 
 
 def application(

@@ -44,7 +44,7 @@ class AuthConfigs:
                 "Only an OAUTH2 auth config holds credentials. A key belongs to a connected account."
             )
         if scheme == "OAUTH2" and not (application or toolkit.uses_oauth):
-            raise UsageError(f"{toolkit.slug} has no OAuth application: give client_id and client_secret.")
+            raise UsageError(f"{toolkit.slug} has no OAuth app. Give client_id and client_secret.")
         id = f"ac_{token_hex(12)}"
         config = AuthConfig(
             id=id,

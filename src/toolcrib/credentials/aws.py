@@ -19,7 +19,7 @@ WAIT_SECONDS = 4
 
 def need_botocore() -> None:
     if find_spec("botocore") is None:
-        raise UsageError("AWS needs a further package: pip install 'toolcrib[aws]'")
+        raise UsageError("AWS needs an extra: pip install 'toolcrib[aws]'")
 
 
 @contextmanager
@@ -69,7 +69,7 @@ class SecretsManager(SecretBackend):
                 field_of(msgspec.json.decode(text, type=dict[str, Any]), key, f"AWS's {id}") if key else text
             )
         except msgspec.DecodeError:
-            raise UsageError(f"AWS's {id} is not a JSON object, so it has no key {key!r}.") from None
+            raise UsageError(f"The AWS secret {id} is not a JSON object, so it has no key {key!r}.") from None
 
 
 class CredentialChain(SecretBackend):
@@ -81,7 +81,7 @@ class CredentialChain(SecretBackend):
         with _session("Finding AWS credentials", path or None) as session:
             if (found := session.get_credentials()) is None:
                 raise UsageError(
-                    "AWS's credential chain finds nothing: no variables, no profile and no role."
+                    "No AWS credentials were found in environment variables, a profile or a role."
                 )
             keys = found.get_frozen_credentials()
         pairs = {KEY_ID: keys.access_key, SECRET_KEY: keys.secret_key, SESSION_TOKEN: keys.token}

@@ -88,7 +88,8 @@ class Credential(Struct, frozen=True, kw_only=True):
                 )
             except msgspec.DecodeError:
                 raise CallError(
-                    "custom_auth_params.body needs a JSON object to go into.", "credential"
+                    "custom_auth_params.body can be merged only into a request body that is a JSON object.",
+                    "credential",
                 ) from None
             headers = merge_headers({"Content-Type": "application/json"}, headers)
         return Request(request.method, url, headers, body)

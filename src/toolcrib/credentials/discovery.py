@@ -104,7 +104,8 @@ class _Discovery:
             )
         if issuer and not sdk.issuers_match(str(server.issuer), issuer):
             raise UsageError(
-                f"The MCP server signs in at {issuer[:200]}, which calls itself by another name."
+                f"The MCP server signs in at {issuer[:200]}, but that provider's metadata gives a different "
+                "issuer."
             )
         if "S256" not in (server.code_challenge_methods_supported or ["S256"]):
             raise UsageError("The MCP server's sign-in does not support PKCE, which MCP requires.")
@@ -120,8 +121,9 @@ class _Discovery:
             if redirect_uri.endswith(CALLBACK_PATH) and sdk.should_use_client_metadata_url(server, document):
                 return {"client_id": document}
             raise UsageError(
-                "The MCP server lets no client register itself. Register an application with its provider, store it "
-                "as a secret of the type oauth-app, and name that under the toolkit's `oauth`."
+                "The MCP server does not support dynamic client registration. Register an OAuth app with "
+                "its provider, store it as a secret of the type oauth-app, and name that secret under the "
+                "toolkit's `oauth`."
             )
         offered = server.token_endpoint_auth_methods_supported or ["client_secret_basic"]
         method = next((each for each in _CLIENT_AUTH if each in offered), "none")
@@ -138,7 +140,7 @@ class _Discovery:
             fields = fields_in(reply)
             said = str(fields.get("error_description") or fields.get("error") or "no client")[:200]
             raise UsageError(
-                f"The MCP server's provider did not register us ({reply.status}: {said!r})."
+                f"The MCP server's provider refused to register Toolcrib as a client ({reply.status}: {said!r})."
             ) from None
         how = _CLIENT_AUTH.get(client.token_endpoint_auth_method or method)
         return {

@@ -44,7 +44,7 @@ def edited(value: CredentialKind, kind: str, changes: Json, hidden: Any) -> Cred
         # Whoever may edit a secret may not read it, so they may not have it sent to a server of their choice.
         if _server(changes[field.name]) != _server(fields.get(field.name)):
             raise UsageError(
-                f"Because its {field.name} names another server, give the hidden part again as well."
+                f"Its {field.name} now points to another server, so you must enter the secret value again too."
             )
     if not isinstance(value, Reference):
         return secret_value(kind, kept, fields | changes)

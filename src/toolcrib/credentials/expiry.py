@@ -23,7 +23,7 @@ def expiry_event(account: Secret) -> NewEvent:
         "account_id": account.id,
         "toolkit": account.toolkit,
         "name": account.alias or account.name,
-        "reason": account.status_reason or "Its time is up.",
+        "reason": account.status_reason or "The account has reached its expiry time.",
     }
     is_own_secret = account.personal and not account.toolkit
     return NewEvent.of(

@@ -35,7 +35,9 @@ class _Conversation:
 
     def __init__(self, http: HttpClient) -> None:
         if not (address := _setting("ADDR").rstrip("/")):
-            raise UsageError("Vault cannot be asked, because the environment variable VAULT_ADDR is not set.")
+            raise UsageError(
+                "Vault cannot be reached, because the environment variable VAULT_ADDR is not set."
+            )
         try:
             self._origins = (origin_of(address),)
         except ValueError as error:
@@ -71,7 +73,8 @@ class _Conversation:
             )
         if reply.status == 403:
             return _DeniedError(
-                f"Vault denies access to {path}. Check that its token is valid and may read that."
+                f"Vault denies access to {path}. "
+                "Check that its token is valid and has permission to read that path."
             )
         return UsageError(f"Vault answered {reply.status} for {path} ({said or 'no reason given'}).")
 

@@ -35,8 +35,8 @@ class KeySource:
             keys = [key.strip() for key in self._variable.split(",") if key.strip()]
             if not keys or min(map(len, keys)) < SHORTEST_KEY:
                 raise StoreError(
-                    f"{KEY_VARIABLE} is too short: a key has at least {SHORTEST_KEY} characters. Give the "
-                    "key that the secrets were stored with, or for a new store: toolcrib secret new-key"
+                    f"{KEY_VARIABLE} is too short: a key must have at least {SHORTEST_KEY} characters. Give "
+                    "the key that the secrets were stored with, or for a new store: toolcrib secret new-key"
                 )
             return keys
         if self._file is None:

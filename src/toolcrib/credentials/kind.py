@@ -115,7 +115,7 @@ def parse_value(kind: str, fields: Mapping[str, Any], *, has_hidden: bool = True
     for name, field in given.items():
         if name not in model.__struct_fields__:
             known = ", ".join(model.__struct_fields__)
-            raise UsageError(f"A secret of the type {kind} has no {name!r}. It takes: {known}.")
+            raise UsageError(f"A secret of the type {kind} has no field {name!r}. Its fields are: {known}.")
         if not isinstance(field, str) or name == "password":
             continue
         if name == "prefix":
@@ -176,11 +176,11 @@ def _common_faults(value: CredentialKind) -> Iterator[str]:
         if not text and field.required:
             yield f"its {field.name} is empty"
         if field.control != "secret-text" and CONTROL.search(text):
-            yield f"its {field.name} holds a line break or another control character"
+            yield f"its {field.name} contains a line break or another control character"
         if field.name in ("header", "cookie") and not FIELD_NAME.fullmatch(text):
-            yield f"its {field.name} must be a name alone, such as X-API-Key"
+            yield f"its {field.name} must be just a name, such as X-API-Key"
         if field.control == "url":
             try:
                 (example_origin if value.takes_variables else origin_of)(text)
             except ValueError as error:
-                yield f"its {field.name} is no URL: {error}"
+                yield f"its {field.name} is not a URL: {error}"

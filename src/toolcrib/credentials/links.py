@@ -22,4 +22,4 @@ def read_link(vault: Vault, purpose: str, token: str) -> Any:
         value, expires_at = msgspec.json.decode(urlsafe_b64decode(f"{text}=="))
         if expires_at > time.time():
             return value
-    raise NotFoundError("This link has expired, or was not copied whole. Ask for a new one.")
+    raise NotFoundError("This link has expired, or was not copied completely. Ask for a new one.")

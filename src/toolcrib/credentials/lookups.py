@@ -27,9 +27,9 @@ if TYPE_CHECKING:
 
 def _taken(toolkit: Toolkit, name: str, value: Any, where: str, credential: Credential) -> Values:
     if value in (None, "") and not toolkit.variables[name].default:
-        raise VariableError(name, f"has no value, because {where} does not hold one")
+        raise VariableError(name, f"has no value, because {where} does not contain one")
     if credential.masker.data(value) != value:  # variables are shown, and are not encrypted
-        raise VariableError(name, "cannot hold a token or a key")
+        raise VariableError(name, "cannot contain a token or a key")
     return account_values(toolkit, {name: value})
 
 

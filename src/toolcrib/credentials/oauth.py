@@ -44,12 +44,14 @@ _DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code"
 SLOW_DOWN_SECONDS = 5  # RFC 8628 has this for the first interval too
 
 NO_REFRESH_TOKEN = (
-    "Its token expires, and the provider gave no refresh token, so it will have to be connected again. Google gives "
-    "one with the parameters access_type=offline and prompt=consent, and most others with the scope offline_access."
+    "The token expires and the provider gave no refresh token, so the account will have to be connected "
+    "again. Google gives one with the parameters access_type=offline and prompt=consent, and most other "
+    "providers with the scope offline_access."
 )
 _ACTS_AS_BOT = (
-    "The provider gave a bot's token and none for the user, so calls are made as the bot. To act as the user, give "
-    "the OAuth application rename scope=user_scope. To keep the bot, give it token_path access_token."
+    "The provider gave a bot's token and none for the user, so calls are made as the bot. To act as the "
+    "user, set the OAuth app's `rename` to scope=user_scope. "
+    "To keep the bot, set its `token_path` to access_token."
 )
 
 # It gets the account before and after, in the transaction that makes it active.
@@ -105,7 +107,7 @@ class OAuth:
     def prepare(self, toolkit: Toolkit, values: Values, redirect_uri: str) -> Authorization:
         """It blocks, and may ask a vault or an MCP server. For the device flow there is no `redirect_uri`."""
         if not toolkit.uses_oauth:
-            raise UsageError(f"The toolkit {toolkit.slug} names no OAuth application under `oauth:`.")
+            raise UsageError(f"The toolkit {toolkit.slug} names no OAuth app under `oauth:`.")
         for name in untyped(toolkit, values, by_oauth=True):
             raise VariableError(name, "has no value")
         grant = OAuthGrant(toolkit.oauth, toolkit.secret_owner)
@@ -167,14 +169,14 @@ class OAuth:
 
         async def exchange(http: HttpClient, used: Application) -> TokenReply:
             if flow.browser != _digest(browser):
-                raise GrantError("it was finished in another browser than the one that began it")
+                raise GrantError("it was finished in a different browser from the one that started it")
             if not query.get("code"):
                 said = query.get("error_description") or query.get("error") or "no code"
                 raise GrantError(f"the provider declined ({said[:200]!r})")
             if issuer := flow.grant.discovered.get("issuer"):  # RFC 9207
                 said = query.get("iss", "" if flow.grant.discovered.get("names_issuer") else issuer)
                 if said.rstrip("/") != issuer.rstrip("/"):
-                    raise GrantError("the answer came from another provider than the one that was asked")
+                    raise GrantError("the answer came from a different provider than the one that was asked")
             grant = {
                 "grant_type": "authorization_code",
                 "code": query["code"],
@@ -261,7 +263,7 @@ class OAuth:
         )
         if not (await asyncio.wait([asyncio.wrap_future(storing)], timeout=PATIENCE_SECONDS))[0]:
             raise StoreError(
-                "The store cannot be used just now. The account will be connected when it is back."
+                "The store cannot be used right now. The account will be connected when it is back."
             )
         return storing.result()
 

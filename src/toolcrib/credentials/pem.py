@@ -35,4 +35,4 @@ def private_key(text: str) -> "PrivateKeyTypes":
     try:
         return load_pem_private_key(tidy_pem(text, "PRIVATE KEY").encode(), None)
     except (ValueError, TypeError, UnsupportedAlgorithm):
-        raise ValueError("holds a private key that is damaged, or was not copied whole") from None
+        raise ValueError("holds a private key that is damaged, or was not copied completely") from None

@@ -84,5 +84,8 @@ async def revoke_at_provider(resolver: "CredentialResolver", account: Secret, to
         grant = await asyncio.to_thread(as_carried_today, stored, grant, toolkit)
         await _revoke(await resolver.oauth.http_for(toolkit), used, grant, token)
     except (GrantError, UsageError, CallError) as error:
-        return f"The provider could not be told, so revoke its access there too: {str(error).rstrip('.')}."
+        return (
+            "The token could not be revoked at the provider, so revoke its access there too: "
+            f"{str(error).rstrip('.')}."
+        )
     return "The provider has revoked its token too."

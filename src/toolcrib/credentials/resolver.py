@@ -128,7 +128,7 @@ class CredentialResolver:
             return await self.credential(toolkit, call)
         if call.brought and (call.brought.auth_params or {}).get("base_url"):
             raise CallError(
-                f"This tool uses the stored secret {name}, so it takes no custom base URL.", "credential"
+                f"This tool uses the stored secret {name}, so it cannot take a custom base URL.", "credential"
             )
         try:
             return await self._named_secret(toolkit, name, call, None, self.http)
@@ -180,7 +180,10 @@ class CredentialResolver:
                 return secret, value, NO_CREDENTIAL
             if isinstance(value, OAuthGrant):
                 if (server := value.server) and server not in toolkit.origins:
-                    fault = f"The {secret.title} was connected to {server}, and the toolkit has moved."
+                    fault = (
+                        f"The {secret.title} was connected to {server}, but the toolkit now uses another "
+                        "server."
+                    )
                     raise CredentialError(fault, replacing(secret), "not_connected", secret.id)
                 value = as_carried_today(self.secrets, value, toolkit)
             return secret, value, _of(secret, value.credential(None))
@@ -210,7 +213,9 @@ class CredentialResolver:
             remedy = connecting("one", toolkit.slug, user_id or "USER")
             remedy = remedy if user_id else remedy._replace(others="Name one with user_id.")
             raise CredentialError(
-                f"The toolkit {toolkit.slug} acts as each user, and {who}.", remedy, "not_connected"
+                f"The toolkit {toolkit.slug} uses each user's own account, and {who}.",
+                remedy,
+                "not_connected",
             )
         return account
 
@@ -256,7 +261,10 @@ class CredentialResolver:
         return _of(secret, value.credential(token))
 
     async def _without_token(self, secret: Secret, value: CredentialKind, error: GrantError) -> Exception:
-        fault, remedy = f"No token could be had for the {secret.title}, because {error}.", replacing(secret)
+        fault, remedy = (
+            f"No token could be obtained for the {secret.title}, because {error}.",
+            replacing(secret),
+        )
         if error.oauth_error == "changed":
             self._recent.forget()
             return CallError(fault, "credential")
@@ -267,13 +275,15 @@ class CredentialResolver:
                 self.tokens.expire, secret, error.refused, f"It ended because {error}."
             ):
                 return CredentialError(fault, remedy, "not_connected", secret.id)
-            return CallError(f"{fault} Another has come since: try again.", "credential")
+            return CallError(
+                f"{fault} The credential has been replaced since then, so try again.", "credential"
+            )
         if error.oauth_error == REFUSED:
             with suppress(NotFoundError):
                 await asyncio.to_thread(
                     self.accounts.note_refusal, secret.id, f"Its last call failed because {error}."
                 )
-            fault += " This may pass, so try again first."
+            fault += " This may be temporary, so try again first."
             return CredentialError(fault, remedy, "not_connected", secret.id)
         return CallError(f"{fault} The account is still connected, so try again later.", "credential")
 
@@ -327,7 +337,7 @@ def _check_variables(toolkit: Toolkit, credential: Credential, call: Call) -> No
             raise CredentialError(
                 fault, remedy, "not_connected", source.id if source.toolkit else None
             ) from None
-        advice = "A secret has no variables, so give this one a value in the toolkit's `variables`."
+        advice = "A secret has no variables, so set this variable's value in the toolkit's `variables`."
         raise CallError(f"{fault} {advice}", "credential") from None
 
 
@@ -356,7 +366,7 @@ def _unusable(secret: Secret) -> CredentialError:
         return CredentialError(secret.expiry, replacing(secret))
     state = _STATES.get(secret.status, "is not connected yet")
     reason = f" {secret.status_reason}" if secret.status_reason else ""
-    fault = f"The {secret.title} {state}.{reason}" + " Enable it, or connect anew." * (
+    fault = f"The {secret.title} {state}.{reason}" + " Enable it, or connect a new account." * (
         secret.status == "INACTIVE"
     )
     return CredentialError(

@@ -33,9 +33,9 @@ def connection_value(toolkit: Toolkit, data: Mapping[str, Any]) -> CredentialKin
     """From `{authScheme, val}`, as in `custom_connection_data` and a new account's `state`."""
     scheme, val = str(data.get("authScheme") or data.get("auth_scheme")).upper(), data.get("val")
     if not isinstance(val, Mapping):
-        raise UsageError("Connection data is {authScheme, val}, where val is an object.")
+        raise UsageError("Connection data must be {authScheme, val}, where val is an object.")
     if str(data.get("toolkitSlug") or toolkit.slug).lower() != toolkit.slug.lower():
-        raise UsageError(f"The connection data is for another toolkit than {toolkit.slug}.")
+        raise UsageError(f"The connection data is for a different toolkit than {toolkit.slug}.")
     if scheme == "API_KEY":
         return key_for(toolkit, val.get("api_key") or val.get("generic_api_key") or "")
     if scheme in ("BEARER_TOKEN", "OAUTH2"):
@@ -101,7 +101,10 @@ def brought_credential(
     places = {"header": dict(first.headers), "query": dict(first.query)}
     for parameter in params.parameters:
         if parameter.place not in places or CONTROL.search(str(parameter.value)):
-            raise UsageError("Each of custom_auth_params.parameters is one line, `in` header or query.")
+            raise UsageError(
+                "Each of custom_auth_params.parameters must be one line of text, with `in` set to header or "
+                "query."
+            )
         if parameter.place == "header" and not is_free_header(parameter.name):
             raise UsageError(f"custom_auth_params cannot set the header {parameter.name[:100]!r}.")
         places[parameter.place][parameter.name] = str(parameter.value)

@@ -78,7 +78,9 @@ class Secrets:
     ) -> Secret:
         """Create or replace. `allow_private` is for what the workspace's owner or an admin typed."""
         if not SECRET_NAME.fullmatch(name):
-            raise UsageError("A secret's name has up to 100 letters, digits, dots, dashes and underscores.")
+            raise UsageError(
+                "A secret's name may have up to 100 letters, digits, dots, dashes and underscores."
+            )
         check_user(owner)
         fields: dict[str, Any] = {
             "expires_at": parse_expiry(expires) or value.ends_at(),

@@ -94,7 +94,7 @@ class Tokens:
     async def _renew(self, secret: Secret, obtain: Obtain, rejected: str | None) -> Token:
         if storing := self._unstored.get(secret.id):  # what the store holds is spent
             if not (await asyncio.wait([asyncio.wrap_future(storing)], timeout=GRACE_SECONDS))[0]:
-                raise StoreError("The token cannot be renewed until the store is back. Try again shortly.")
+                raise StoreError("The token cannot be refreshed until the store is back. Try again shortly.")
             self._unstored.pop(secret.id, None)
         lease = token_hex(8)
         lapsed = watched = None

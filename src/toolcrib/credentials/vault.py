@@ -195,7 +195,9 @@ class Vault:
             keys = self._source.read()
             self._ciphers.update({_id_of(key): AESGCM(_derive(key, b"sealing")) for key in keys})
             if key_id not in self._ciphers:
-                cause = "is not the one that this store was sealed with" if keys else "is missing"
+                cause = (
+                    "is not the one that this store's secrets were encrypted with" if keys else "is missing"
+                )
                 raise StoreError(
                     f"The encryption key ({self._source}) {cause}. Restore the key file, or set "
                     f"{KEY_VARIABLE} to the right key; nothing stored is lost. If the key is gone for good, "

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError
-from toolcrib.core.media import essence
+from toolcrib.core.media import FORM, essence
 from toolcrib.core.tool import Json
 from toolcrib.core.trigger import Trigger
 from toolcrib.shaping.conditions import compiled, is_true
@@ -16,7 +16,6 @@ from toolcrib.shaping.mapping import Mapping
 
 MOST_ITEMS = 10_000  # in one request, or one page of a poll
 _MOST_FIELDS = 10_000
-_FORM = "application/x-www-form-urlencoded"
 
 
 class Outcome(Struct, frozen=True):
@@ -32,7 +31,7 @@ def form_fields(text: str) -> list[tuple[str, str]]:
 
 def is_form(body: bytes, media_type: str) -> bool:
     """curl labels everything as a form unless it is told otherwise."""
-    return essence(media_type) == _FORM and not body.lstrip().startswith((b"{", b"["))
+    return essence(media_type) == FORM and not body.lstrip().startswith((b"{", b"["))
 
 
 def read_body(body: bytes, media_type: str) -> Any:

@@ -65,7 +65,7 @@ def _variable_changes(old: Toolkit, new: Toolkit) -> Iterator[Finding]:
 
 
 def _credential_changes(old: Toolkit, new: Toolkit) -> Iterator[Finding]:
-    for noun, was, now in (("secret", old.secret, new.secret), ("OAuth application", old.oauth, new.oauth)):
+    for noun, was, now in (("secret", old.secret, new.secret), ("OAuth app", old.oauth, new.oauth)):
         if now and (was, old.secret_owner) != (now, new.secret_owner):
             yield "widens", f"uses the {noun} {now}" + f" instead of {was}" * bool(was)
         elif was and not now:

@@ -95,7 +95,7 @@ class Allowance:
         # Two references are ours: the entry, and the argument of getrefcount.
         self._held = {key: entry for key, entry in self._held.items() if sys.getrefcount(entry[0]) > 2}
         if sum(sys.getsizeof(entry[0]) for entry in self._held.values()) > MAX_MEMORY:
-            raise RunawayError(f"it holds more than {MAX_MEMORY // 10**6} MB")
+            raise RunawayError(f"it uses more than {MAX_MEMORY // 10**6} MB")
         self._memory = 0
 
 

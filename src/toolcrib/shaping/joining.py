@@ -18,7 +18,9 @@ HEADER = "header:"
 _USUAL_LISTS = ("items", "data", "results", "value", "values", "records", "entries", "nodes", "edges")
 _IDS = ("id", "_id", "Id", "ID", "uuid", "sid", "gid", "key", "sha")
 _PAST_THE_END = (400, 404, 416, 422)
-_NO_ONE_LIST = "The reply has no one list to join pages into. Name it with `items` under `paginate`."
+_NO_ONE_LIST = (
+    "The reply does not have exactly one list, so its pages cannot be joined. Set `items` under `paginate`."
+)
 _encode = msgspec.json.Encoder(order="sorted").encode
 
 
@@ -142,9 +144,12 @@ class Joiner:
 
     def _why_no_list(self, page: Any, number: int) -> str:
         if number > 1:
-            return f"page {number} holds no list of items."
+            return f"page {number} has no list of items."
         if not self._rule.items:
-            return "the reply has no one list to join pages into. Name it with `items` under `paginate`."
+            return (
+                "the reply does not have exactly one list, so its pages cannot be joined. "
+                "Set `items` under `paginate`."
+            )
         advice = did_you_mean(self._rule.items, [".".join(path) for path in _lists(page)])
         return f"`items` under `paginate` finds no list at {self._rule.items}.{advice}"
 

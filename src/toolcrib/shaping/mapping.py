@@ -105,7 +105,7 @@ def _is_not_json(reply: Any) -> bool:
 
 def _needs_json(reply: Any) -> CallError:
     kind = "text" if isinstance(reply, str) else f"a file ({str(reply['mimetype'])[:100]})"
-    advice = "Check the address and the credential, or use a template in place of the mapping."
+    advice = "Check the URL and the credential, or use a template instead of the mapping."
     return CallError(f"The mapping needs JSON, but the reply is {kind}. {advice}", "upstream_error")
 
 

@@ -84,9 +84,7 @@ def _compile(source: str) -> "jinja2.Template":
         for node in tree.find_all(
             (nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport, nodes.Block)
         ):
-            raise TemplateSyntaxError(
-                "a template stands alone: no include, import, extends or block", node.lineno
-            )
+            raise TemplateSyntaxError("a template cannot use include, import, extends or block", node.lineno)
         for kind, known in ((nodes.Filter, sandbox.filters), (nodes.Test, sandbox.tests)):
             for use in tree.find_all(kind):
                 if use.name not in known:

@@ -44,7 +44,8 @@ async def _http(execution: Execution, request: Request) -> Response:
     domains = agent.allowed_domains if agent else execution.catalog.settings.allowed_domains
     if not domains:
         raise CallError(
-            "No domain is allowed. The owner can list some under `allowed_domains`.", "address_refused"
+            "No domain is allowed. The workspace's owner can list domains under `allowed_domains`.",
+            "address_refused",
         )
     rule = AddressRule(domains=domains, private_domains=agent.private_domains if agent else True)
     reply = await execution.send_plain(replace(request, url=quote(request.url, safe=punctuation)), rule)

@@ -62,7 +62,7 @@ def plain(value: Any) -> Any:
     try:
         return parse_json(encode_json(value, _encode))
     except (TypeError, ValueError, RecursionError) as error:
-        raise CallError(f"The tool's code returned something that JSON cannot carry: {error}") from error
+        raise CallError(f"The tool's code returned something that JSON cannot represent: {error}") from error
 
 
 async def with_returned(output: Output, returned: Any, masker: Masker) -> Output:

@@ -98,7 +98,7 @@ async def _check_brought(execution: Execution, slugs: set[str] | None) -> None:
             len({(tool.owner, tool.toolkit) for tool in tools if slugs is None or tool.slug.lower() in slugs})
             > 1
         ):
-            advice = "Call each toolkit by itself, or give custom_connection_data a toolkitSlug."
+            advice = "Call each toolkit separately, or give custom_connection_data a toolkitSlug."
             raise CallError(
                 f"The credential that came with this call can be for one toolkit only. {advice}", "credential"
             )
@@ -184,7 +184,7 @@ def _new_sandbox() -> "Sandbox":
         from toolcrib.sources.code.sandbox import Sandbox
     except ImportError:
         raise CallError(
-            "Code mode needs an extra where Toolcrib runs: pip install 'toolcrib[code]'"
+            "Code mode needs an extra on the machine that runs Toolcrib: pip install 'toolcrib[code]'"
         ) from None
     return Sandbox()
 

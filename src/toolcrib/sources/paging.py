@@ -38,7 +38,7 @@ async def joined_pages(
         if latest.incomplete:
             pages.stop(latest.incomplete)
         elif pages.position is not None and size > execution.catalog.settings.max_reply_bytes:
-            pages.stop("the pages together passed the size limit.")
+            pages.stop("the pages together exceeded the size limit.")
         if pages.position is None:
             break
         try:

@@ -65,7 +65,7 @@ def _check_guarded(agent: Agent, declared: Declared, available: dict[str, Tool],
     notes = found.warnings if agent.toolkit_versions else found.problems
     notes.extend(unbinding_rules(agent.require_approval, available.values(), declared, found))
     for key in (key for key in ("fixed", "bound") if agent.proxy and getattr(agent, key)):
-        message = f"`{key}` does not bind the raw requests that `proxy` grants."
+        message = f"`{key}` does not apply to the raw requests that `proxy` allows."
         found.warnings.append(declared.location.problem(message, "proxy"))
 
 
@@ -75,10 +75,12 @@ def _check_bound(agent: Agent, tools: list[Tool], declared: Declared, found: Dec
     for name in agent.bound:
         if name in agent.fixed:
             found.problems.append(
-                declared.location.problem(f"bound: {name} is fixed too. Keep one of the two.", "bound", name)
+                declared.location.problem(
+                    f"bound: {name} is also under `fixed`. Keep one of the two.", "bound", name
+                )
             )
         elif name not in known:
-            message = f"bound: none of its tools has an argument {name!r}.{did_you_mean(name, known)}"
+            message = f"bound: none of the agent's tools has an argument {name!r}.{did_you_mean(name, known)}"
             notes.append(declared.location.problem(message, "bound", name))
 
 
@@ -99,7 +101,7 @@ def _check_fixed(
     known = known if known >= agent.fixed.keys() else _names_in(tools)
     is_certain = _knows_its_tools(agent, declared, found)
     for name in agent.fixed.keys() - known:
-        message = f"fixed: none of its tools has an argument {name!r}.{did_you_mean(name, known)}"
+        message = f"fixed: none of the agent's tools has an argument {name!r}.{did_you_mean(name, known)}"
         found.warnings.append(
             replace(declared.location.problem(message, "fixed", name), fails_check=is_certain)
         )
@@ -108,7 +110,7 @@ def _check_fixed(
             try:
                 arguments.check(tool, name, value)
             except CallError as error:
-                message = f"fixed: it does not fit {tool.slug}. {error}"
+                message = f"fixed: a value is not valid for {tool.slug}. {error}"
                 found.problems.append(declared.location.problem(message, "fixed", name))
                 return
 

@@ -113,7 +113,9 @@ def _with_headers(tool: Tool, base: Tool, given: Json) -> Tool:
     if not (given or inherited):
         return tool
     if given and not tool.api:
-        raise DefinitionError("headers: only a tool with an `api` has its own. Give them to its toolkit")
+        raise DefinitionError(
+            "headers: only a tool with an `api` can have its own headers. Put them on its toolkit"
+        )
 
     def completed(endpoint: Endpoint) -> Endpoint:
         both = merge_headers(inherited | endpoint.constant_headers, given)
@@ -154,7 +156,7 @@ def _pagination(parent: Pagination | None, given: Json | None, source: str) -> P
     if SOURCES[source].follows_pages:
         return Pagination(**keys | {"by": keys.get("by") or "cursor"})
     if not keys.get("by"):
-        raise DefinitionError("paginate: say how with `by`: link, page, offset or cursor")
+        raise DefinitionError("paginate: set `by` to link, page, offset or cursor")
     if keys["by"] == "cursor" and not keys.get("next"):
         raise DefinitionError(
             "paginate: `by: cursor` needs `next`, the JMESPath to the next cursor in a reply"
@@ -185,13 +187,13 @@ def _check(tool: Tool, declared: Declared) -> None:
         if keys.get("mapping") and keys.get("template"):
             raise DefinitionError("template: use a mapping or a template, not both")
         for name in (name for name in keys.get("fixed", ()) if name in tool.bound and name in tool.fixed):
-            raise DefinitionError(f"fixed: {name} is bound too. Keep one of the two")
+            raise DefinitionError(f"fixed: {name} is also under `bound`. Keep one of the two")
         if len(ways := [key for key in ("api", *_tool_keys()) if keys.get(key)]) > 1:
             raise DefinitionError(f"{ways[1]}: a tool takes `{ways[0]}` or `{ways[1]}`, not both")
         if tool.paginate and len(tool.api) != 1 and not SOURCES[tool.source_name].follows_pages:
-            raise DefinitionError("paginate: it needs an `api` with one request")
+            raise DefinitionError("paginate: pagination needs an `api` with one request")
         if keys.get("enabled", True) and not (tool.api or tool.handler or tool.source_name != "http"):
-            raise DefinitionError("nothing says how it runs. Give it `api`, `handler` or `extends`")
+            raise DefinitionError("the tool has no way to run. Give it `api`, `handler` or `extends`")
         if not isinstance(tool.mapping, str | dict | None):
             raise DefinitionError(
                 "mapping: expected a JMESPath expression or a map of them. Put the expression in quotes"

@@ -208,7 +208,7 @@ def compile_folder(
         raise DefinitionError(*sorted(set(found.problems), key=lambda p: (p.file, p.line or 0, p.message)))
     by_hand = sum(1 for tool in found.tools if not tool.compiled and tool.layer != "builtin")
     if by_hand > ADVISED_WRITTEN_TOOLS:
-        advice = "consider importing a description, or splitting the workspace."
+        advice = "consider importing a spec, or splitting the workspace."
         found.warnings.append(
             Problem(f"{by_hand} tools are written by hand. Above {ADVISED_WRITTEN_TOOLS}, {advice}")
         )

@@ -47,16 +47,16 @@ def _request_line(line: str) -> str:
 
 
 class VariableKeys(FileKeys):
-    description: Text = key("What a person is asked to type when they connect.", "")
-    default: Text | None = key("The value of an account that has none of its own.")
+    description: Text = key("The prompt that a person sees when they connect an account.", "")
+    default: Text | None = key("The value for an account that has no value of its own.")
     from_token: Expression | None = key("JMESPath to the value in the provider's token reply.")
     from_callback: Text | None = key("The query parameter of the OAuth callback that holds the value.")
     from_request: Annotated[str, AfterValidator(_request_line)] | None = key(
-        "A request to send once, with the new account's credential, such as `GET /me`."
+        "A request that finds the value, such as `GET /me`. It is sent once, with the new account's credential."
     )
     path: Expression | None = key("JMESPath to the value in the reply to `from_request`.")
     allow: Annotated[list[Annotated[str, AfterValidator(_allowed)]], BeforeValidator(as_list)] = key(
-        "The origins that the value may lead to, such as `https://*.example.com`.", []
+        "The origins that the value may point to, such as `https://*.example.com`.", []
     )
 
     @model_validator(mode="after")
@@ -64,7 +64,7 @@ class VariableKeys(FileKeys):
         if sum(map(bool, (self.from_token, self.from_callback, self.from_request))) > 1:
             raise ValueError("give only one of `from_token`, `from_callback` and `from_request`")
         if bool(self.from_request) != bool(self.path):
-            raise ValueError("`from_request` and `path` go together")
+            raise ValueError("`from_request` and `path` must be given together")
         return self
 
 

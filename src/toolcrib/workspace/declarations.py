@@ -103,7 +103,7 @@ def read_tool_file(
     sections = document if isinstance(document, dict) else {}
     if "openapi" in sections or "swagger" in sections:
         raise location.error(
-            "this is an API description. Start its name with _, or run `toolcrib import` on it."
+            "this is an API spec, not a tool file. Start its name with _, or run `toolcrib import` on it."
         )
     names = [
         name
@@ -141,7 +141,7 @@ def declare_function(
         keys = checked(ToolKeys, given, location).model_dump(exclude_unset=True)
         if "api" in keys or "handler" in keys:
             raise DefinitionError(
-                f"{slug}: a function is its own handler. Use ctx.api in place of api or handler."
+                f"{slug}: a function is its own handler. Use ctx.api instead of api or handler."
             )
         derived = {"description": signature.description} if signature.description else {}
         described = {} if "parameters" in keys else {"parameters": signature.input_schema()}
@@ -199,7 +199,7 @@ def read_agent_file(path: str, slug: str, layer: Layer, reader: FileReader, foun
     if not AGENT_SLUG.fullmatch(slug):
         raise location.error(f"{slug!r} cannot be an agent's id. Use up to 64 letters, digits, _, . and -.")
     if any(agent.slug.lower() == slug.lower() for agent in found.agents):
-        raise location.error(f"the agent {slug} is described twice. Keep one file.")
+        raise location.error(f"the agent {slug} is defined twice. Keep one file.")
     keys = checked(AgentFile, document, location).model_dump(exclude_unset=True, exclude={"schema_"})
     found.agents.append(Declared(slug, keys, location, layer))
 

@@ -54,13 +54,16 @@ def read_environments(location: FileLocation) -> dict[str, Overrides]:
     for name, environment in found["environments"].items():
         if not NAME.fullmatch(name):
             raise location.error(
-                f"{name!r} cannot name an environment. Use up to 40 letters, digits, _ and -.",
+                f"{name!r} is not a valid environment name. Use up to 40 letters, digits, _ and -.",
                 "environments",
                 name,
             )
         for slug, keys in environment.get("toolkits", {}).items():
             for key in (key for key in keys if key not in allowed):
-                message = f"{key} is the same in every environment. These may differ: {', '.join(map(str, allowed))}."
+                message = (
+                    f"{key} must be the same in every environment. "
+                    f"Only these keys may differ: {', '.join(map(str, allowed))}."
+                )
                 raise location.error(message, "environments", name, "toolkits", slug, key)
     return {
         name: {slug.lower(): keys for slug, keys in each.get("toolkits", {}).items()}
@@ -70,7 +73,7 @@ def read_environments(location: FileLocation) -> dict[str, Overrides]:
 
 def overrides_of(name: str | None, environments: Mapping[str, Overrides]) -> Overrides:
     if name and name not in environments:
-        advice = did_you_mean(name, environments) or f" Name it under `environments` in {SETTINGS_FILE}."
+        advice = did_you_mean(name, environments) or f" Define it under `environments` in {SETTINGS_FILE}."
         raise UsageError(f"There is no environment {name[:80]!r}.{advice}")
     return environments[name] if name else {}
 

@@ -20,7 +20,7 @@ EVAL_FILES = ("evals.yaml", "evals.yml", "evals.json")
 
 class EvalKeys(FileKeys):
     ask: Annotated[Text, Field(pattern=r"\S")] = Field(description="What a user might say.")
-    tool: Text = Field(description="The slug of the tool that should serve it.")
+    tool: Text = Field(description="The slug of the tool that should handle the request.")
     arguments: Values = key("Arguments that the model must give. It may give others too.", {})
 
 
@@ -66,9 +66,7 @@ def _case(entry: Any, location: FileLocation, agent: str, tools: Mapping[str, To
         if known or not tool.input_parameters.get("additionalProperties")
         else ()
     ):
-        message = (
-            f"arguments: a model is shown no argument {name!r} of {tool.slug}.{did_you_mean(name, known)}"
-        )
+        message = f"arguments: {tool.slug} shows a model no argument {name!r}.{did_you_mean(name, known)}"
         raise location.error(message, "arguments", name)
     typed = arguments_as_typed(replace(location, document=entry, keys=()), "arguments", [tool])
     return EvalCase(agent=agent, ask=keys.ask, tool=tool.slug, arguments=keys.arguments | typed)

@@ -66,7 +66,7 @@ class FileReader:
             except SyntaxError as error:
                 raise DefinitionError(Problem(error.msg, error.filename or path, error.lineno)) from error
             except (ValueError, RecursionError, MemoryError) as error:
-                raise DefinitionError(Problem(f"is not Python that can be read: {error}", path)) from error
+                raise DefinitionError(Problem(f"is not valid Python: {error}", path)) from error
         return self._needs[path]
 
     def modules(self, path: str) -> Modules:

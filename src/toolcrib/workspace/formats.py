@@ -32,7 +32,7 @@ def _headers(headers: dict[str, str]) -> dict[str, str]:
     for name, value in headers.items():
         if not FIELD_NAME.fullmatch(name) or re.search(r"[\x00-\x08\x0a-\x1f\x7f]", value):
             raise ValueError(
-                f"{name!r} cannot be sent as a header: it holds a line break or a stray character"
+                f"{name!r} cannot be sent as a header: it contains a line break or an invalid character"
             )
         if fault := outside_reference(value):
             raise ValueError(f"{name}: {fault}")
@@ -78,18 +78,22 @@ Paths = Annotated[Texts, AfterValidator(lambda paths: [checked_path(path) for pa
 
 
 class ApprovalRuleKeys(FileKeys):
-    tools: Texts = key("Only these tools: slugs, with wildcards.", [])
-    writes: bool = key("Only tools that are not read-only.", False)
-    destructive: bool = key("Only tools that may delete or overwrite.", False)
-    tags: Texts = key("Only tools with one of these tags.", [])
-    when: Expression | None = key("Only calls for whose final arguments this JMESPath holds.")
-    approvers: Texts = key("Who may approve: names, with wildcards. By default any approver or admin.", [])
+    tools: Texts = key("The rule applies only to these tools. Give slugs, which may contain wildcards.", [])
+    writes: bool = key("The rule applies only to tools that are not read-only.", False)
+    destructive: bool = key("The rule applies only to tools that may delete or overwrite data.", False)
+    tags: Texts = key("The rule applies only to tools that have one of these tags.", [])
+    when: Expression | None = key(
+        "A JMESPath condition. The rule applies only to calls whose final arguments meet it."
+    )
+    approvers: Texts = key(
+        "The names of the people who may approve. Wildcards work. By default, any approver or admin may.", []
+    )
 
     @model_validator(mode="after")
     def _says_what_it_guards(self) -> Self:
         guarding = ("tools", "writes", "destructive", "tags", "when")
         for name in (name for name in sorted(self.model_fields_set) if not getattr(self, name)):
-            raise ValueError(f"`{name}` is false or empty, which narrows nothing. Leave it out")
+            raise ValueError(f"`{name}` is false or empty, so it has no effect. Leave it out")
         if self.model_fields_set.isdisjoint(guarding):
             raise ValueError(f"say which calls need approval, with one of {', '.join(guarding)}")
         return self
@@ -112,86 +116,143 @@ Approvals = Annotated[
 
 
 class PaginateKeys(FileKeys):
-    by: Literal["link", "page", "offset", "cursor"] | None = key("How the API names its next page.")
+    by: Literal["link", "page", "offset", "cursor"] | None = key("The API's style of pagination.")
     max_pages: int = key("The most pages to read.", 10, ge=1, le=1000)
     param: str | None = key(
-        "The parameter that moves, or a dotted path into the body. By default named as `by`."
+        "The parameter that selects the page, or a dotted path into the body. Defaults to the value of `by`."
     )
-    start: int | None = key("The first page (1 by default) or offset (0).")
-    items: str | None = key("The dotted path to the list, where a reply is an object with several.")
-    next: str | None = key("JMESPath to the next cursor or link, or `header:Name` for one in a header.")
+    start: int | None = key(
+        "The number of the first page (1 by default), or the first offset (0 by default)."
+    )
+    items: str | None = key(
+        "The dotted path to the list of items. It is needed only if a reply has several lists."
+    )
+    next: str | None = key(
+        "JMESPath to the next cursor or link. If that is in a header, write `header:Name`."
+    )
 
 
 class _CommonToolKeys(FileKeys):
-    toolkit: str | None = key("The toolkit whose base URL, credential and version it shares.")
-    extends: str | None = key("A tool to start from. Maps are merged key by key; all else is replaced.")
-    name: Text | None = key("A title for people.")
-    description: Text | None = key("What it does and when to use it, for the model.")
-    parameters: JsonValue = key("A JSON Schema, short rows, or an OpenAPI parameter list.")
-    request_body: JsonValue = key("An OpenAPI request body.")
-    api: JsonValue = key("`GET /path`, a full URL, or a map of named requests that run side by side.")
-    request_changes: Values | None = key("With `extends`: only what differs from the inherited request.")
-    headers: Annotated[dict[str, Text | None], BeforeValidator(as_map), AfterValidator(_constants)] = key(
-        "Constant headers of this tool's requests. Those of its toolkit and credential win.", {}
+    toolkit: str | None = key("The toolkit that gives the tool its base URL, credential and version.")
+    extends: str | None = key(
+        "A tool to inherit from. Maps are merged key by key, and other values are replaced."
     )
-    paginate: PaginateKeys | None = key("Read further pages and join their lists.")
-    fails_when: Expression | None = key("JMESPath that holds for a 2xx reply that is a failure.")
-    error_from: Expression | None = key("JMESPath to the message in a reply that is a failure.")
-    handler: Code | None = key("`_file.py:function`, called as handler(results, args, ctx).")
-    preprocess: Code | None = key("`_file.py:function`, called as preprocess(args, ctx).")
-    postprocess: Code | None = key("`_file.py:function`, called as postprocess(result, args, ctx).")
+    name: Text | None = key("A display name for people.")
+    description: Text | None = key("What the tool does and when to use it. The model reads this.")
+    parameters: JsonValue = key(
+        "The tool's arguments: a list of rows such as `{name: id, type: integer}`, a JSON Schema, or an "
+        "OpenAPI parameter list."
+    )
+    request_body: JsonValue = key("An OpenAPI request body.")
+    api: JsonValue = key(
+        "The request, as `GET /path` or with a full URL. A map of named requests runs them concurrently."
+    )
+    request_changes: Values | None = key(
+        "With `extends`: changes to the inherited request. Give only what differs."
+    )
+    headers: Annotated[dict[str, Text | None], BeforeValidator(as_map), AfterValidator(_constants)] = key(
+        "Constant headers for this tool's requests. The toolkit's headers and its credential take precedence.",
+        {},
+    )
+    paginate: PaginateKeys | None = key("Pagination: read all pages of a list, and join them.")
+    fails_when: Expression | None = key(
+        "A JMESPath condition. A 2xx reply that meets it counts as a failure."
+    )
+    error_from: Expression | None = key("JMESPath to the error message in a failed reply.")
+    handler: Code | None = key(
+        "A function that produces the result, as `_file.py:function`. "
+        "It is called as handler(results, args, ctx)."
+    )
+    preprocess: Code | None = key(
+        "A function that changes the arguments, as `_file.py:function`. It is called as preprocess(args, ctx)."
+    )
+    postprocess: Code | None = key(
+        "A function that changes the result, as `_file.py:function`. "
+        "It is called as postprocess(result, args, ctx)."
+    )
     mapping: JsonValue = key("A JMESPath expression, or a map of them, that trims the reply.")
-    template: str | None = key("Jinja over `response` and `args`. Its text is the result.")
-    status_messages: Texts = key("Jinja over `args`, shown while the tool runs.", [])
+    template: str | None = key(
+        "A Jinja template that can use `response` and `args`. Its output becomes the result."
+    )
+    status_messages: Texts = key(
+        "Messages to show while the tool runs. Each is a Jinja template that can use `args`.", []
+    )
     args_fixture: dict[str, JsonValue] | None = key("The arguments that `test-tool` uses.")
-    options: Values = key("Values for the tool's code, as `ctx.options`.", {})
+    options: Values = key("Values that the tool's code can read from `ctx.options`.", {})
     fixed: Values = key("Arguments that are set here and hidden from the model.", {})
     bound: Annotated[dict[str, Fact | None], BeforeValidator(as_map)] = key(
         "Arguments that are set to the caller's `user_id`, `user.email` or `account.VARIABLE`.", {}
     )
-    redact: Paths = key("Dotted paths, with `*`, whose values are masked wherever they would show.", [])
-    log_payloads: bool | None = key("False: the log keeps that it ran, and no arguments, reply or result.")
+    redact: Paths = key(
+        "Dotted paths whose values are masked in results, the log and recordings. `*` matches any key or item.",
+        [],
+    )
+    log_payloads: bool | None = key(
+        "If false, the log records that the tool ran, but not its arguments, reply or result."
+    )
     secrets: Texts = key("The secrets that the tool's code may read from `ctx.secrets`.", [])
-    tags: Texts = key("Labels to filter by.", [])
-    keywords: Texts = key("Further words and phrases by which search finds it.", [])
-    scopes: Texts = key("The OAuth scopes that it needs.", [])
-    important: bool = key("Marks one of a toolkit's main tools.", False)
-    deprecated: bool = key("Marks a tool that is on its way out.", False)
-    enabled: bool = key("False hides it. Other tools may still extend it.", True)
-    read_only: bool | None = key("It changes nothing. By default true for GET requests with no Python.")
-    destructive: bool | None = key("It may delete or overwrite. By default true for PUT, PATCH and DELETE.")
-    idempotent: bool | None = key("A repeat has no further effect. By default true for GET, PUT and DELETE.")
-    timeout: float | None = key("Seconds that a call may take.", gt=0, le=LONGEST_TIMEOUT)
+    tags: Texts = key("Labels for filtering tools.", [])
+    keywords: Texts = key("Extra words and phrases that help search find the tool.", [])
+    scopes: Texts = key("The OAuth scopes that the tool needs.", [])
+    important: bool = key("Marks the tool as one of its toolkit's main tools.", False)
+    deprecated: bool = key("Marks the tool as deprecated.", False)
+    enabled: bool = key("If false, the tool is hidden. Other tools can still extend it.", True)
+    read_only: bool | None = key(
+        "Whether the tool only reads. Defaults to true for GET requests with no Python."
+    )
+    destructive: bool | None = key(
+        "Whether the tool may delete or overwrite data. Defaults to true for PUT, PATCH and DELETE."
+    )
+    idempotent: bool | None = key(
+        "Whether repeating a call has no further effect. Defaults to true for GET, PUT and DELETE."
+    )
+    timeout: float | None = key("How many seconds a call may take.", gt=0, le=LONGEST_TIMEOUT)
 
 
 class _CommonToolkitKeys(FileKeys):
-    name: Text | None = key("A title for people.")
+    name: Text | None = key("A display name for people.")
     description: Text | None = key("What the toolkit is for.")
-    logo: str | None = key("A PNG, JPEG, GIF, WebP or SVG file, relative to this one.")
-    base_url: Url | None = key("Where requests go. It replaces every server that the description names.")
+    logo: str | None = key("The path of a PNG, JPEG, GIF, WebP or SVG image, relative to this file.")
+    base_url: Url | None = key("The API's base URL. It overrides every server that the spec lists.")
     imported_from: Url | None = key(
-        "The URL that the description came from. Relative servers resolve against it."
+        "The URL that the spec was imported from. Relative server URLs resolve against it."
     )
-    include: Texts = key("Keep only these operations: slugs, `GET /path` or `tag:name`, with wildcards.", [])
-    exclude: Texts = key("Leave these operations out, named as in `include`.", [])
-    origins: Annotated[list[Url], BeforeValidator(as_list)] = key("Further origins that it may reach.", [])
-    allow_private: bool = key("Let `origins` be loopback or private addresses.", False)
-    secret: str | None = key("The secret that its requests carry.")
-    per_user: bool = key("Use the caller's own connected account, and never another credential.", False)
-    oauth: str | None = key("The secret that holds the OAuth application through which users connect.")
-    oauth_options: OAuthKeys | None = key("How the provider does OAuth. What that secret sets itself wins.")
-    certificate: str | None = key("A secret of the type client-certificate, presented with every request.")
-    extra_secrets: Texts = key("Further secrets that every request carries, beside its credential.", [])
-    fails_when: Expression | None = key("`fails_when` for each of its tools that has none of its own.")
-    error_from: Expression | None = key("`error_from` for each of its tools that has none of its own.")
-    require_approval: Approvals = key("Its calls that need approval, whoever makes them.", [])
-    redact: Paths = key("`redact` for each of its tools, besides their own.", [])
-    log_payloads: bool = key("`log_payloads` for each of its tools that has none of its own.", True)
+    include: Texts = key(
+        "Keep only these operations. Name each by its slug, as `GET /path` or as `tag:name`. Wildcards work.",
+        [],
+    )
+    exclude: Texts = key("Leave out these operations. Name them as in `include`.", [])
+    origins: Annotated[list[Url], BeforeValidator(as_list)] = key(
+        "Other origins that the toolkit may send requests to.", []
+    )
+    allow_private: bool = key("Allow `origins` to be loopback or private addresses.", False)
+    secret: str | None = key("The name of the secret that authenticates the toolkit's requests.")
+    per_user: bool = key(
+        "Make each call with the caller's own connected account, and never with another credential.", False
+    )
+    oauth: str | None = key("The name of the secret that holds the OAuth app through which users connect.")
+    oauth_options: OAuthKeys | None = key(
+        "The provider's OAuth settings. "
+        "If the OAuth app's secret sets the same option, the secret takes precedence."
+    )
+    certificate: str | None = key("The name of a client-certificate secret to present with every request.")
+    extra_secrets: Texts = key(
+        "The names of other secrets to send with every request, in addition to the main credential.", []
+    )
+    fails_when: Expression | None = key("The default `fails_when` for the toolkit's tools.")
+    error_from: Expression | None = key("The default `error_from` for the toolkit's tools.")
+    require_approval: Approvals = key(
+        "The toolkit's calls that need approval, whoever makes them: slugs, wildcards or rules.", []
+    )
+    redact: Paths = key("Paths to `redact` for all the toolkit's tools, in addition to each tool's own.", [])
+    log_payloads: bool = key("The default `log_payloads` for the toolkit's tools.", True)
     headers: Annotated[dict[str, Text], BeforeValidator(as_map), AfterValidator(_headers)] = key(
-        "Sent with every request. `${NAME}` is read from the environment at call time, and masked.", {}
+        "Headers to send with every request. `${NAME}` is read from the environment at call time, and masked.",
+        {},
     )
     variables: Annotated[dict[str, VariableValue], BeforeValidator(as_map)] = key(
-        "For each `{name}` in its URLs and headers: a value, or the keys of a variable that each account has.",
+        "Values for each `{name}` in the toolkit's URLs and headers. "
+        "Give a constant, or define a variable that has a value for each account.",
         {},
     )
 
@@ -224,7 +285,9 @@ class ToolFile(FileKeys):
 
 
 class EnvironmentKeys(FileKeys):
-    toolkits: Annotated[dict[str, ToolkitKeys], BeforeValidator(as_map)] = key("Toolkits' keys, by slug.", {})
+    toolkits: Annotated[dict[str, ToolkitKeys], BeforeValidator(as_map)] = key(
+        "The keys to override for each toolkit, by slug.", {}
+    )
 
 
 class Environments(FileKeys):
@@ -235,32 +298,56 @@ class AgentFile(FileKeys):
     """A Toolcrib agent."""
 
     schema_: str | None = key("The JSON Schema of this file, for editors.", alias="$schema")
-    description: Text | None = key("What the agent is for, for people.")
-    instructions: Text | None = key("Guidance for the model. MCP clients and `chat` are given it.")
-    tools: Texts = key("The allowlist: slugs, with the wildcards * and ?.", [])
-    optional_tools: Texts = key("Further entries that need match no file, such as tools from `register`.", [])
-    triggers: Texts = key("The triggers that it may enable and wait for: slugs, with wildcards.", [])
-    users: Texts = key("Who may sign in to it with an MCP client: user names, with wildcards.", [])
-    enabled: bool = key("False: no tools at all.", True)
-    read_only: bool = key("Offer only tools that change nothing.", False)
-    allowed_domains: Texts = key("For `http_request` and `ctx.http`. Empty allows none.", [])
-    allowed_paths: Texts = key("For the file tools and `ctx.files`. Empty allows none.", [])
-    fixed: Values = key("Arguments that are set for each of its tools that has them.", {})
+    description: Text | None = key("What the agent is for. It is shown to people, not to the model.")
+    instructions: Text | None = key("Instructions for the model. MCP clients and `chat` receive them.")
+    tools: Texts = key(
+        "The tools that the agent may call. Give slugs, which may contain the wildcards * and ?.", []
+    )
+    optional_tools: Texts = key(
+        "Like `tools`, but an entry does not have to match a tool in the files. "
+        "Use it for tools that a program adds with `register`.",
+        [],
+    )
+    triggers: Texts = key(
+        "The triggers that the agent may enable and wait for. Give slugs, which may contain wildcards.", []
+    )
+    users: Texts = key("The users who may sign in to the agent from an MCP client. Wildcards work.", [])
+    enabled: bool = key("If false, the agent is disabled and has no tools.", True)
+    read_only: bool = key("Give the agent only tools that are read-only.", False)
+    allowed_domains: Texts = key(
+        "The domains that `http_request` and `ctx.http` may reach. An empty list allows none.", []
+    )
+    allowed_paths: Texts = key(
+        "The paths that the file tools and `ctx.files` may access. An empty list allows none.", []
+    )
+    fixed: Values = key(
+        "Argument values that are set in every tool that has the argument, and hidden from the model.", {}
+    )
     bound: Annotated[dict[str, Fact], BeforeValidator(as_map)] = key(
-        "Like `fixed`, but set to the caller's `user_id`, `user.email` or `account.VARIABLE`.", {}
+        "Like `fixed`, but the value is the caller's `user_id`, `user.email` or `account.VARIABLE`.", {}
     )
     require_approval: Approvals = key("Calls that need approval: slugs, wildcards or rules.", [])
-    self_approval: bool = key("Let users approve their own calls, which MCP clients then ask them to.", False)
+    self_approval: bool = key(
+        "Let users approve their own calls. MCP clients then ask the user for approval.", False
+    )
     rate_limit: Annotated[Text, AfterValidator(_rate)] | None = key(
-        "The most calls for each user, as `60/minute`."
+        "The most calls that each user may make, such as `60/minute`."
     )
-    discovery: bool = key("Show a model a few meta tools, which find and call the rest.", False)
-    code_mode: bool = key("Let a model write Python that calls its tools, with `run_code`.", False)
+    discovery: bool = key(
+        "Give the model a few meta tools that search and call tools, instead of every tool.", False
+    )
+    code_mode: bool = key(
+        "Add the tool `run_code`, with which the model can write Python that calls the agent's tools.", False
+    )
     max_name_length: int | None = key(
-        "MCP clients get a shorter name for each tool whose slug is longer.", ge=20, le=64
+        "The longest tool name to give MCP clients. A tool with a longer slug gets a shortened name.",
+        ge=20,
+        le=64,
     )
-    max_output_bytes: int | None = key("The most that the model reads of one result.", ge=1024)
-    toolkit_versions: dict[str, str] = key("The version to use of each toolkit named.", {})
+    max_output_bytes: int | None = key(
+        "The most bytes of one result that the model gets. A larger result is truncated.", ge=1024
+    )
+    toolkit_versions: dict[str, str] = key("Pin toolkits to versions, as a map from toolkit to version.", {})
     proxy: dict[str, Annotated[list[Method], BeforeValidator(as_list)]] = key(
-        "The methods with which it may use `proxy`, by toolkit.", {}
+        "Allow raw `proxy` requests, as a map from toolkit to HTTP methods.", {}
     )

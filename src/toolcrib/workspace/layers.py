@@ -26,7 +26,9 @@ def warn_of_twins(stack: list[Declared], kind: str, found: Declarations) -> None
             upper.agent,
             upper.compiled is None,
         ):
-            message = f"the {kind} {upper.slug} is also declared in {lower.location.file}; this one wins."
+            message = (
+                f"the {kind} {upper.slug} is also declared in {lower.location.file}. This one overrides it."
+            )
             found.warnings.append(upper.location.problem(message))
 
 
@@ -75,10 +77,7 @@ class Layers:
                 cycle = children[children.index(declared) :]
                 path = " -> ".join(link.slug for link in (*cycle, declared))
                 raise DefinitionError(
-                    *(
-                        link.location.problem(f"`extends` goes in a cycle: {path}", "extends")
-                        for link in cycle
-                    )
+                    *(link.location.problem(f"`extends` forms a cycle: {path}", "extends") for link in cycle)
                 )
             if len(children) > MAX_CHAIN:
                 raise children[0].location.error(

@@ -35,7 +35,7 @@ def read_lock(folder: Folder) -> LockFile:
         advice = "After a merge conflict, keep either side and run `toolcrib sync`."
         raise DefinitionError(Problem(f"cannot be read ({error}). {advice}", LOCK_FILE)) from error
     if file.format > FORMAT:
-        raise DefinitionError(Problem("was written by a newer Toolcrib. Upgrade this one.", LOCK_FILE))
+        raise DefinitionError(Problem("was written by a newer Toolcrib. Upgrade Toolcrib.", LOCK_FILE))
     return file
 
 

@@ -126,19 +126,23 @@ def read_recipe(path: Path) -> Recipe:
     """Nothing is written or run."""
 
     def refusal(reason: str) -> DefinitionError:
-        return DefinitionError(Problem(f"{reason}. Make a recipe with `toolcrib recipe export`.", str(path)))
+        return DefinitionError(
+            Problem(f"{reason}. Create a recipe with `toolcrib recipe export`.", str(path))
+        )
 
     with path.open("rb") as stream:
         try:
             archive = zipfile.ZipFile(stream)
             entries = archive.infolist()
             if len(entries) > MAX_FILES or sum(entry.file_size for entry in entries) > MAX_BYTES:
-                raise refusal(f"A recipe holds at most {MAX_FILES:,} files and {MAX_BYTES >> 20} MB")
+                raise refusal(f"A recipe may contain at most {MAX_FILES:,} files and {MAX_BYTES >> 20} MB")
             for entry in entries:
                 if fault := _fault(entry):
                     raise refusal(f"{entry.filename[:200]!r} {fault}")
                 if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise refusal(f"{entry.filename!r} is packed in a way whose size cannot be bounded")
+                    raise refusal(
+                        f"{entry.filename!r} uses a compression method whose unpacked size cannot be limited"
+                    )
             paths = [PurePosixPath(entry.filename.lower()) for entry in entries if not entry.is_dir()]
             if len(set(paths) - {folder for path in paths for folder in path.parents}) < len(paths):
                 raise refusal("It uses one name for two files, or for a file and a folder")
@@ -155,13 +159,13 @@ def read_recipe(path: Path) -> Recipe:
             OSError,
             OverflowError,
         ) as error:
-            raise refusal(f"This is no readable recipe ({error})") from None
+            raise refusal(f"This is not a readable recipe ({error})") from None
     if manifest.format != FORMAT:
         raise refusal(f"Its format is {manifest.format}, and this Toolcrib reads {FORMAT}")
     if not AGENT_SLUG.fullmatch(manifest.agent) or not any(
         f"{_FILES}agent{end}" in files for end in _DOCUMENTS
     ):
-        raise refusal("It holds no agent")
+        raise refusal("It contains no agent")
     return Recipe(manifest, {name.removeprefix(_FILES): content for name, content in files.items()})
 
 
@@ -203,11 +207,11 @@ def missing(
 
 def destination(root: Path, name: str) -> Path:
     if not AGENT_SLUG.fullmatch(name):
-        raise UsageError(f"{name!r} cannot name an agent. Use letters, digits, _, . and -.")
+        raise UsageError(f"{name!r} is not a valid agent name. Use letters, digits, _, . and -.")
     home = root / "agents" / name
     if home.exists() or home.is_symlink():
         raise ConflictError(
-            f"agents/{name} is there already, and stays as it is. Give another name with --name."
+            f"agents/{name} already exists, and was not changed. Give another name with --name."
         )
     return home
 

@@ -54,7 +54,7 @@ def custom_tool(
     hooks = {key: given.pop(key) for key in CODE_KEYS[1:] if callable(given.get(key))}
     if refused := [key for key in ("extends", *CODE_KEYS) if key in given]:
         raise DefinitionError(
-            f"{refused[0]}: a registered tool has no files to name. Pass functions themselves."
+            f"{refused[0]}: a registered tool cannot refer to files. Pass the functions themselves."
         )
     location = FileLocation("")
     slug, keys = declare_function(function, "", location, given)

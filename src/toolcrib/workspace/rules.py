@@ -48,7 +48,10 @@ def _faults(
         for name in sorted(keys_read(rule.when) - known):
             yield f"when: none of the rule's tools has an argument {name!r}.{did_you_mean(name, known)}"
     if rule.tools and (rule.writes or rule.destructive or rule.tags) and not any(map(rule.guards, tools)):
-        yield f"no tool meets the whole rule ({rule}). Each key of a rule narrows it, so write several rules."
+        yield (
+            f"no tool matches the whole rule ({rule}). "
+            "A tool must match every key of a rule, so write several rules instead."
+        )
 
 
 def unbinding_rules(

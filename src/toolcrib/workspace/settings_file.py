@@ -41,5 +41,5 @@ def read_settings(folder: Folder) -> tuple[Settings, list[Problem]]:
         if name == SETTINGS_FILE:
             raise
         # Release 1.0.0 passed over this name, so a fault in such a file must not stop a workspace that ran.
-        unused = Problem("none of its settings is used until that is mended.", name or "", fails_check=True)
+        unused = Problem("none of its settings is used until that is fixed.", name or "", fails_check=True)
         return Settings(), [*warnings, *error.problems, unused]

@@ -36,9 +36,9 @@ def _slip(path: Path, text: str) -> str | None:
     is_filled_in = path[0] == "toolkits" and path[-2:-1] in (("headers",), ("env",))
     if is_filled_in and (found := _OF_ANOTHER_PROGRAM.search(text)):
         name = found[found.lastindex or 0]
-        return f"{found[0]} is sent as it stands. For the variable's value, write ${{{name}}} with braces."
+        return f"{found[0]} is sent as written. For the variable's value, write ${{{name}}} with braces."
     if "fixed" in path[:3] and _VARIABLE.fullmatch(text):
-        return f"{text} is sent as it stands. Variables are filled in only in `headers` and `env`."
+        return f"{text} is sent as written. Variables are filled in only in `headers` and `env`."
     return None
 
 

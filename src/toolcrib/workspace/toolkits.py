@@ -100,7 +100,7 @@ def _warn_of_servers(toolkit: Toolkit, declared: Declared, found: Declarations) 
         origin for origin in origins_of(servers_of(toolkit.tools)) if origin not in toolkit.origins
     ]:
         message = (
-            f"the description of {toolkit.slug} names {', '.join(closed)}, which stays closed. "
+            f"the spec of {toolkit.slug} names {', '.join(closed)}, which the toolkit may not reach. "
             "To allow it, add it to `origins`."
         )
         found.warnings.append(declared.location.problem(message, "origins"))
@@ -109,7 +109,7 @@ def _warn_of_servers(toolkit: Toolkit, declared: Declared, found: Declarations) 
         and not toolkit.base_url
         and any(tool.api or SOURCES[tool.source_name].kept_file for tool in toolkit.tools)
     ):
-        message = f"the description of {toolkit.slug} names no server to call. Give the toolkit a `base_url`."
+        message = f"the spec of {toolkit.slug} names no server to call. Give the toolkit a `base_url`."
         found.warnings.append(declared.location.problem(message))
 
 

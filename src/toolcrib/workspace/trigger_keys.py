@@ -51,17 +51,22 @@ Arguments = Annotated[dict[str, JsonValue], BeforeValidator(as_map)]
 
 
 class VerifyKeys(FileKeys):
-    type: Literal["hmac", "token"] = key("`hmac`: a signature. `token`: the secret itself is sent.", "hmac")
+    type: Literal["hmac", "token"] = key(
+        "Use `hmac` if the service sends a signature, and `token` if it sends the secret itself.", "hmac"
+    )
     header: Header | None = key("The header that holds the signature or the token.")
-    field: Expression | None = key("For a token in the body or in `_query`: JMESPath to it.")
+    field: Expression | None = key("JMESPath to the token, if it is in the body or in `_query`.")
     prefix: Text = key("The text before the signature or token, such as `sha256=`.", "")
     digest: Literal["sha1", "sha256", "sha384", "sha512"] = key("The hash function of the HMAC.", "sha256")
-    encoding: Literal["hex", "base64"] = key("How the signature is written.", "hex")
-    key_: Literal["text", "base64", "hex"] = key("How the secret is written.", "text", alias="key")
+    encoding: Literal["hex", "base64"] = key("The encoding of the signature.", "hex")
+    key_: Literal["text", "base64", "hex"] = key("The encoding of the secret.", "text", alias="key")
     signed: Annotated[str, AfterValidator(_signed)] = key(
-        "What is signed: text with {body}, {timestamp}, {method}, {url}, {form} and {header.NAME}.", "{body}"
+        "The text that is signed. It can contain {body}, {timestamp}, {method}, {url}, {form} and {header.NAME}.",
+        "{body}",
     )
-    timestamp: Header | None = key("The header with the time of sending. An old request is refused.")
+    timestamp: Header | None = key(
+        "The header that holds the time of sending. A request with an old timestamp is refused."
+    )
 
 
 Preset = Literal["github", "slack", "stripe", "standard-webhooks", "bearer", "none"]
@@ -77,59 +82,83 @@ Verify = Annotated[
 
 
 class RemoveKeys(FileKeys):
-    tool: str | None = key("A tool of the trigger's toolkit.")
-    arguments: Arguments = key("Its arguments, with `{{ args.NAME }}`, `{{ url }}` and `{{ hook_id }}`.", {})
+    tool: str | None = key("The tool to call. It must be in the trigger's toolkit.")
+    arguments: Arguments = key(
+        "The tool's arguments. They can use `{{ args.NAME }}`, `{{ url }}` and `{{ hook_id }}`.", {}
+    )
 
 
 class RegisterKeys(FileKeys):
-    tool: str | None = key("A tool of the trigger's toolkit.")
-    arguments: Arguments = key("Its arguments, with `{{ args.NAME }}`, `{{ url }}` and `{{ secret }}`.", {})
-    id: Expression | None = key("JMESPath to the new hook's id in the result. By default `id`.")
-    secret: Expression | None = key("JMESPath to the signing secret, where the service chooses it.")
+    tool: str | None = key("The tool to call. It must be in the trigger's toolkit.")
+    arguments: Arguments = key(
+        "The tool's arguments. They can use `{{ args.NAME }}`, `{{ url }}` and `{{ secret }}`.", {}
+    )
+    id: Expression | None = key("JMESPath to the new webhook's id in the result. Defaults to `id`.")
+    secret: Expression | None = key(
+        "JMESPath to the signing secret in the result, if the service chooses the secret."
+    )
 
 
 class WebhookKeys(FileKeys):
-    verify: Verify | None = key("How the sender is verified: the name of a known way, or its keys.")
-    secret: str | None = key("The stored secret to verify with. By default each enabled trigger has its own.")
-    items: Expression | None = key("JMESPath to a list, where one request carries several events.")
-    id: Expression | None = key("JMESPath to an event's id, by which a repeated delivery is dropped.")
-    challenge: Expression | None = key("JMESPath to a text that the service wants back, to check the URL.")
-    echo_header: Header | None = key("A header that the service wants back, to check the URL.")
-    register_: RegisterKeys | None = key("The call that `enable` makes to add the hook.", alias="register")
-    remove: RemoveKeys | None = key("The call that `disable` makes to remove the hook.")
+    verify: Verify | None = key(
+        "How to verify the sender: the name of a preset such as `github`, or the settings of an HMAC or a token."
+    )
+    secret: str | None = key(
+        "The name of the stored secret to verify with. By default, each enabled trigger has its own secret."
+    )
+    items: Expression | None = key("JMESPath to the list of events, if one request carries several.")
+    id: Expression | None = key("JMESPath to an event's id. A repeated delivery with the same id is dropped.")
+    challenge: Expression | None = key("JMESPath to the text to send back when the service verifies the URL.")
+    echo_header: Header | None = key("The header to send back when the service verifies the URL.")
+    register_: RegisterKeys | None = key(
+        "The call that `enable` makes to register the webhook with the service.", alias="register"
+    )
+    remove: RemoveKeys | None = key("The call that `disable` makes to remove the webhook from the service.")
 
 
 class PollKeys(FileKeys):
-    tool: str | None = key("A read-only tool of the trigger's toolkit.")
+    tool: str | None = key("The tool to call. It must be read-only, and in the trigger's toolkit.")
     arguments: Arguments = key(
-        "Its arguments, with placeholders such as `{{ args.NAME }}` and `{{ since }}`.", {}
+        "The tool's arguments. They can use placeholders such as `{{ args.NAME }}` and `{{ since }}`.", {}
     )
     every: Annotated[Text, AfterValidator(_interval)] = key("The time between polls.", "5m")
-    items: Expression | None = key("JMESPath to the list. By default the only list in the result.")
+    items: Expression | None = key("JMESPath to the list of items. Defaults to the only list in the result.")
     id: Expression = key("JMESPath to an item's id.", "id")
     changed: Expression | bool | None = key(
         "Also emit an item when this JMESPath gives a new value. `true` watches the whole item."
     )
     cursor: Expression | None = key("JMESPath to a value that the next poll gets as `{{ cursor }}`.")
     next_page: Expression | None = key("JMESPath to a value that the next page gets as `{{ page_token }}`.")
-    newest_first: bool = key("The list starts with the newest item, so paging may stop early.", False)
+    newest_first: bool = key(
+        "Whether the list starts with the newest item. "
+        "If so, a poll stops at the first page that has nothing new.",
+        False,
+    )
     max_pages: int = key("The most pages that one poll reads.", 100, ge=1, le=1000)
 
 
 class TriggerKeys(FileKeys):
-    toolkit: str | None = key("The toolkit whose tools, accounts and version it shares.")
-    extends: str | None = key("A trigger to start from. Maps are merged key by key; all else is replaced.")
-    name: Text | None = key("A title for people.")
-    description: Text | None = key("What has happened when it fires.")
-    enabled: bool = key("False hides it. Other triggers may still extend it.", True)
-    parameters: JsonValue = key("The arguments that `enable` takes: a JSON Schema, or short rows.")
-    webhook: WebhookKeys | None = key("The service sends each event to Toolcrib.")
-    poll: PollKeys | None = key("Toolcrib calls a tool from time to time, and emits what is new.")
-    when: Expression | None = key("Only payloads for which this JMESPath holds become events.")
+    toolkit: str | None = key("The toolkit whose tools, accounts and version the trigger uses.")
+    extends: str | None = key(
+        "A trigger to inherit from. Maps are merged key by key, and other values are replaced."
+    )
+    name: Text | None = key("A display name for people.")
+    description: Text | None = key("What has happened when the trigger fires.")
+    enabled: bool = key("If false, the trigger is hidden. Other triggers can still extend it.", True)
+    parameters: JsonValue = key(
+        "The arguments that `enable` takes: a list of rows such as `{name: repo}`, or a JSON Schema."
+    )
+    webhook: WebhookKeys | None = key("Get events by webhook: the service sends each event to Toolcrib.")
+    poll: PollKeys | None = key(
+        "Get events by polling: Toolcrib calls a tool at intervals, and emits the items that are new."
+    )
+    when: Expression | None = key("A JMESPath condition. Only payloads that meet it become events.")
     mapping: JsonValue = key("A JMESPath expression, or a map of them, that makes the event's `data`.")
     redact: Annotated[Texts, AfterValidator(lambda paths: [checked_path(path) for path in paths])] = key(
-        "Dotted paths, with `*`, whose values are masked before anything is stored.", []
+        "Dotted paths whose values are masked before anything is stored. `*` matches any key or item.", []
     )
-    sample: JsonValue = key("A webhook's body, or a polled tool's result, for `trigger test`.")
-    sample_headers: Annotated[dict[str, Text], BeforeValidator(as_map)] = key("The sample's headers.", {})
+    sample: JsonValue = key("A sample webhook body or polled result, which `trigger test` uses.")
+    sample_headers: Annotated[dict[str, Text], BeforeValidator(as_map)] = key(
+        "The headers of the sample webhook.", {}
+    )
     args_fixture: dict[str, JsonValue] | None = key("The arguments that `trigger test` uses.")

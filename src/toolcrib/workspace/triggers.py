@@ -40,7 +40,7 @@ def _inherited(
     if not (name := keys.get("extends")):
         return keys
     if depth > MAX_CHAIN:
-        raise DefinitionError("extends: it goes in a cycle")
+        raise DefinitionError("extends: the triggers form a cycle")
     stack = stacks.get(name.lower(), [])
     stack = stack[: stack.index(declared)] if _extends_itself(declared) else stack
     if not stack:
@@ -125,9 +125,7 @@ def _check_call(trigger: Trigger, key: str, call: HookCall | Poll, tools: dict[s
         advice = advice or " A trigger calls only the tools of the `toolkit` that it names."
         raise DefinitionError(f"{where}: the toolkit {trigger.toolkit} has no tool {call.tool}.{advice}")
     if key == "poll" and not tool.read_only:
-        raise DefinitionError(
-            f"poll: {tool.slug} may change things. If it does not, mark it `read_only: true`"
-        )
+        raise DefinitionError(f"poll: {tool.slug} may change data. If it does not, mark it `read_only: true`")
     schema, hidden = tool.input_parameters, tool.fixed | tool.bound
     known = schema.get("properties", {}).keys() - hidden.keys()
     for name in call.arguments.keys() - known if not schema.get("additionalProperties") else ():
@@ -145,7 +143,9 @@ def _check_call(trigger: Trigger, key: str, call: HookCall | Poll, tools: dict[s
     if isinstance(call, Poll):
         for option, variable in (("cursor", "cursor"), ("next_page", "page_token")):
             if bool(getattr(call, option)) != (variable in used):
-                raise DefinitionError(f"poll: `{option}` and {{{{ {variable} }}}} in `arguments` go together")
+                raise DefinitionError(
+                    f"poll: `{option}` and {{{{ {variable} }}}} in `arguments` must be given together"
+                )
 
 
 def _check_arguments(trigger: Trigger) -> None:
@@ -175,7 +175,7 @@ def _check_arguments(trigger: Trigger) -> None:
 def _build(declared: Declared, toolkit: Toolkit) -> Trigger:
     keys = _given(declared.keys)
     if ("webhook" in keys) == ("poll" in keys):
-        raise DefinitionError("say how it hears of events, with either `webhook` or `poll`")
+        raise DefinitionError("give either `webhook` or `poll`, to say how the trigger gets its events")
     if not isinstance(keys.get("mapping", ""), str | dict):
         raise DefinitionError("mapping: expected a JMESPath expression or a map of them, in quotes")
     schema = compile_api(None, keys.get("parameters"))[1]

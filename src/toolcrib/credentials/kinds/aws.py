@@ -37,12 +37,14 @@ def canonical_url(url: str, *, is_s3: bool) -> str:
 class AwsSigV4(CredentialKind, frozen=True, tag="aws-sigv4"):
     label = "AWS signature"
 
-    region: Annotated[str, FormField("Region", "Such as eu-west-1.")]
-    service: Annotated[str, FormField("Service", "Such as s3, sqs or execute-api.")]
+    region: Annotated[str, FormField("Region", "The AWS region, such as eu-west-1.")]
+    service: Annotated[str, FormField("Service", "The AWS service, such as s3, sqs or execute-api.")]
     values: Annotated[
         dict[str, str],
         FormField(
-            "Keys", f"{KEY_ID}=... and {SECRET_KEY}=..., one a line, and any {SESSION_TOKEN}.", "secret-pairs"
+            "Keys",
+            f"{KEY_ID}=... and {SECRET_KEY}=..., one per line. Add {SESSION_TOKEN} for temporary keys.",
+            "secret-pairs",
         ),
     ]
 
@@ -58,14 +60,14 @@ class AwsSigV4(CredentialKind, frozen=True, tag="aws-sigv4"):
         need_botocore()
         for name in ("region", "service"):
             if not _NAME.fullmatch(getattr(self, name)):
-                yield f"its {name} takes only letters, digits and dashes"
+                yield f"its {name} may contain only letters, digits and dashes"
 
     def hidden_faults(self) -> Iterator[str]:
         for name in (KEY_ID, SECRET_KEY):
             if not self._keys.get(name):
                 yield f"its values lack {name}. Give each key on a line of its own, as {name}=..."
         if any(CONTROL.search(value) for value in self._keys.values()):
-            yield "its values hold a line break or another control character"
+            yield "its values contain a line break or another control character"
 
     def _sign(self, request: Request) -> Request:
         from botocore.auth import S3SigV4Auth, SigV4Auth

@@ -21,7 +21,9 @@ class CertificateAndKey(CredentialKind, frozen=True, tag="client-certificate"):
 
     pem: Annotated[
         str,
-        FormField("Certificate and key", "As PEM, with any intermediate certificates.", "secret-text"),
+        FormField(
+            "Certificate and key", "Both in PEM format, with any intermediate certificates.", "secret-text"
+        ),
     ]
 
     def secret_keys(self) -> SecretKeys:
@@ -37,7 +39,7 @@ class CertificateAndKey(CredentialKind, frozen=True, tag="client-certificate"):
         try:
             chain = load_pem_x509_certificates(tidy_pem(self.pem).encode())
         except ValueError:
-            raise ValueError("holds a certificate that is damaged, or was not copied whole") from None
+            raise ValueError("holds a certificate that is damaged, or was not copied completely") from None
         for certificate in (each for each in chain if each.public_key() == key.public_key()):
             return certificate
         raise ValueError("holds a key that does not match its certificate")

@@ -80,13 +80,16 @@ class Hmac(CredentialKind, frozen=True, tag="hmac"):
     secret: Annotated[str, FormField("Signing key", control="secret")]
     string_to_sign: Annotated[
         str,
-        FormField("String to sign", "Such as {timestamp}{method}{path}{body}. Write a line break as \\n."),
+        FormField(
+            "String to sign",
+            "The text to sign, such as {timestamp}{method}{path}{body}. Write a line break as \\n.",
+        ),
     ]
     send_headers: Annotated[
         dict[str, str],
         FormField(
             "Headers to send",
-            "Each as Name=value, such as X-Signature={signature}.",
+            "The headers to send, each as Name=value, such as X-Signature={signature}.",
             "pairs",
             ("--send-header",),
         ),
@@ -95,20 +98,20 @@ class Hmac(CredentialKind, frozen=True, tag="hmac"):
         dict[str, str],
         FormField(
             "Query parameters to send",
-            "Each as name=value, such as sig={signature}.",
+            "The query parameters to send, each as name=value, such as sig={signature}.",
             "pairs",
             ("--send-query",),
         ),
     ] = {}
-    key_id: Annotated[str, FormField("Key ID", "What the API calls this key.")] = ""
+    key_id: Annotated[str, FormField("Key ID", "The ID by which the API knows this key.")] = ""
     digest: Annotated[
         Literal["sha256", "sha1", "sha384", "sha512"], FormField("Digest", control="choice")
     ] = "sha256"
-    signature_as: Annotated[
-        Literal["hex", "base64"], FormField("Signature is written as", control="choice")
-    ] = "hex"
+    signature_as: Annotated[Literal["hex", "base64"], FormField("Signature encoding", control="choice")] = (
+        "hex"
+    )
     key_as: Annotated[
-        Literal["text", "base64", "hex"], FormField("Signing key is written as", control="choice")
+        Literal["text", "base64", "hex"], FormField("Signing key encoding", control="choice")
     ] = "text"
 
     def secret_keys(self) -> SecretKeys:
@@ -125,9 +128,9 @@ class Hmac(CredentialKind, frozen=True, tag="hmac"):
             for name in (name for text in texts for name in _PLACEHOLDER.findall(text)):
                 if name not in _PARTS and not name.startswith("header:"):
                     advice = did_you_mean(name, _PARTS).rstrip("?") or f" Choose from {', '.join(_PARTS)}"
-                    yield f"its {field} names {{{name}}}, which is no part of a request.{advice}"
+                    yield f"its {field} names {{{name}}}, which is not a part of a request.{advice}"
         if _SIGNATURE in self.string_to_sign or not _PLACEHOLDER.search(self.string_to_sign):
-            yield "its string_to_sign must name a part of the request, and cannot hold {signature}"
+            yield "its string_to_sign must name a part of the request, and cannot contain {signature}"
         if not any(_SIGNATURE in text for texts in sent.values() for text in texts):
             yield "its send_headers must say where the signature goes, as in X-Signature={signature}"
         if not all(

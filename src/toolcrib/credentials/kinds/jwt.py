@@ -65,40 +65,58 @@ class Jwt(CredentialKind, frozen=True, tag="jwt"):
     ]
     issuer: Annotated[
         str | None,
-        FormField("Issuer", "The claim iss, such as a GitHub App's ID. A Google key file has its own."),
+        FormField("Issuer", "The `iss` claim, such as a GitHub App's ID. A Google key file already has one."),
     ] = None
     scopes: Annotated[
         tuple[str, ...],
-        FormField("Scopes", "The scopes to ask for, separated by spaces.", "words", ("--scope", "--scopes")),
+        FormField("Scopes", "The scopes to request, separated by spaces.", "words", ("--scope", "--scopes")),
     ] = ()
-    subject: Annotated[str | None, FormField("Subject", "The claim sub: the user to act as.")] = None
+    subject: Annotated[str | None, FormField("Subject", "The `sub` claim, which is the user to act as.")] = (
+        None
+    )
     installation: Annotated[
         str | None, FormField("GitHub installation", "The ID of a GitHub App's installation.")
     ] = None
     token_url: Annotated[
         str | None,
-        FormField("Token URL", "Where it is exchanged for a token. Without one, it is sent itself.", "url"),
+        FormField(
+            "Token URL",
+            "The URL at which the JWT is exchanged for an access token. Without one, the JWT itself is sent.",
+            "url",
+        ),
     ] = None
     audience: Annotated[
-        str | None, FormField("Audience", "The claim aud. By default the token URL.", is_rare=True)
+        str | None, FormField("Audience", "The `aud` claim. Defaults to the token URL.", is_rare=True)
     ] = None
     claims: Annotated[
         dict[str, str],
-        FormField("Further claims", "Each as name=value.", "pairs", ("--claim",), is_rare=True),
+        FormField("Extra claims", "Extra claims, each as name=value.", "pairs", ("--claim",), is_rare=True),
     ] = {}
-    key_id: Annotated[str | None, FormField("Key ID", "What the API calls this key.", is_rare=True)] = None
+    key_id: Annotated[
+        str | None, FormField("Key ID", "The ID by which the API knows this key.", is_rare=True)
+    ] = None
     algorithm: Annotated[
         str | None,
         FormField(
-            "Algorithm", "By default the usual one for the key.", "choice", choices=_ALGORITHMS, is_rare=True
+            "Algorithm",
+            "The signing algorithm. Defaults to the usual one for the key's type.",
+            "choice",
+            choices=_ALGORITHMS,
+            is_rare=True,
         ),
     ] = None
     lifetime: Annotated[
-        float, FormField("Seconds that it lasts", "Five minutes, unless given.", is_rare=True)
+        float,
+        FormField(
+            "Lifetime in seconds", "How many seconds a token lasts. Defaults to five minutes.", is_rare=True
+        ),
     ] = 300
-    header: Annotated[str, FormField("Header to put it in", "Authorization, unless given.", is_rare=True)] = (
-        "Authorization"
-    )
+    header: Annotated[
+        str,
+        FormField(
+            "Token header", "The header that carries the token. Defaults to Authorization.", is_rare=True
+        ),
+    ] = "Authorization"
     prefix: Annotated[str | None, msgspec.structs.replace(Prefix, is_rare=True)] = None
 
     @property
@@ -161,7 +179,7 @@ class Jwt(CredentialKind, frozen=True, tag="jwt"):
         if is_file and not self._file:
             yield "its key file is not valid JSON. Give the file as it was downloaded, with nothing around it"
         if is_file and not {"private_key", "client_email"} <= self._file.keys():
-            yield "its key is not a whole key file of a service account, which has private_key and client_email"
+            yield "its key is not a complete service account key file, which has private_key and client_email"
         if self._file and not (self.scopes or self.audience):
             yield "its scopes are missing, and Google gives no token without them"
         try:
@@ -169,7 +187,7 @@ class Jwt(CredentialKind, frozen=True, tag="jwt"):
         except ValueError as error:
             yield f"its key {error}"
         if self._url and not origins_of([str(self._url)]):
-            yield "its key file has a token_uri that is no URL"
+            yield "its key file has a token_uri that is not a URL"
         if self._is_github and not self.issuer:
             yield "its issuer is missing: give the GitHub App's ID or client ID"
 

@@ -37,16 +37,25 @@ class Login(CredentialKind, frozen=True, tag="login"):
     url: Annotated[str, FormField("Login URL", control="url")]
     # They are sent as JSON or as a form, and for a GET in the query.
     values: Annotated[
-        dict[str, str], FormField("What to send", "One name=value a line.", "secret-pairs")
+        dict[str, str],
+        FormField(
+            "Login fields",
+            "The fields to send to the login URL, one per line, as name=value.",
+            "secret-pairs",
+        ),
     ] = {}
     method: Annotated[Literal["POST", "GET", "PUT"], FormField("Method", control="choice")] = "POST"
     encoding: Annotated[Literal["json", "form"], FormField("Sent as", control="choice")] = "json"
     headers: dict[str, str] = {}
     token_path: Annotated[
-        str, FormField("Where the token is", "In the reply, as data.token or header:X-Token.")
+        str, FormField("Token path", "Where the token is in the reply, such as data.token or header:X-Token.")
     ] = "token"
-    lifetime: Annotated[float, FormField("Seconds that it lasts", "An hour, unless given.")] = 3600
-    header: Annotated[str, FormField("Header to put it in", "Authorization, unless given.")] = "Authorization"
+    lifetime: Annotated[
+        float, FormField("Lifetime in seconds", "How many seconds a token lasts. Defaults to an hour.")
+    ] = 3600
+    header: Annotated[
+        str, FormField("Token header", "The header that carries the token. Defaults to Authorization.")
+    ] = "Authorization"
     prefix: Annotated[str | None, Prefix] = None
 
     def faults(self) -> Iterator[str]:

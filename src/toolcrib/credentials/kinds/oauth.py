@@ -35,13 +35,14 @@ class OAuthClient(CredentialKind, frozen=True, kw_only=True):
     client_secret: Annotated[str, FormField("Client secret", control="secret")] = ""
     scopes: Annotated[
         tuple[str, ...],
-        FormField("Scopes", "The scopes to ask for, separated by spaces.", "words", ("--scope", "--scopes")),
+        FormField("Scopes", "The scopes to request, separated by spaces.", "words", ("--scope", "--scopes")),
     ] = ()
     client_auth: Annotated[
         Literal["basic", "body"] | None,
         FormField(
             "Client authentication",
-            "Where the client secret goes. By default a Basic header, and the body if that is refused.",
+            "How to send the client secret. "
+            "By default it goes in a Basic header, and then in the body if that is refused.",
             "choice",
             choices=("basic", "body"),
         ),
@@ -49,27 +50,28 @@ class OAuthClient(CredentialKind, frozen=True, kw_only=True):
     parameters: Annotated[
         Pairs,
         FormField(
-            "Further parameters",
-            "Added to the first request, each as name=value, such as an audience or access_type=offline.",
+            "Extra parameters",
+            "Extra parameters for the first request, each as name=value, such as an audience or "
+            "access_type=offline.",
             "pairs",
             ("--param",),
         ),
     ] = {}
     scope_separator: Annotated[
-        str | None, _rare("Scope separator", "What joins the scopes. By default a space.")
+        str | None, _rare("Scope separator", "The character between scopes. Defaults to a space.")
     ] = None
     token_body: Annotated[
         Literal["form", "json"] | None,
         _rare(
             "Token request body",
-            "How a token request is sent. By default as a form.",
+            "The format of a token request's body. Defaults to a form.",
             "choice",
             "form",
             "json",
         ),
     ] = None
     token_headers: Annotated[
-        Pairs, _rare_pairs("Token request headers", "Further headers of token requests.", "--token-header")
+        Pairs, _rare_pairs("Token request headers", "Extra headers for token requests.", "--token-header")
     ] = {}
     rename: Annotated[
         Pairs,
@@ -81,19 +83,25 @@ class OAuthClient(CredentialKind, frozen=True, kw_only=True):
     ] = {}
     token_path: Annotated[
         str | None,
-        _rare("Where the token is", "Where the token is in the reply, such as data.access_token."),
+        _rare("Token path", "Where the token is in the reply, such as data.access_token."),
     ] = None
     header: Annotated[
         str | None,
-        _rare("Header to put it in", "The header that carries the token. By default Authorization."),
+        _rare("Token header", "The header that carries the token. Defaults to Authorization."),
     ] = None
     prefix: Annotated[
-        str | None, _rare("Prefix", "A word before the token. By default Bearer, in Authorization only.")
+        str | None,
+        _rare(
+            "Prefix",
+            "A word to put before the token. "
+            "Defaults to Bearer in the Authorization header, and to none in others.",
+        ),
     ] = None
     rejected_when: Annotated[
         str | None,
         _rare(
-            "Token is refused when", "JMESPath that holds for a reply which refuses the token without a 401."
+            "Token is rejected when",
+            "A JMESPath condition that recognizes a reply which rejects the token without a 401.",
         ),
     ] = None
 
@@ -141,40 +149,67 @@ class ClientCredentials(OAuthClient, frozen=True, kw_only=True, tag="client-cred
 class OAuthApp(OAuthClient, frozen=True, kw_only=True, tag="oauth-app"):
     """A field that it leaves out comes from the toolkit's `oauth_options`, or from an MCP server's metadata."""
 
-    label = "OAuth application"
+    label = "OAuth app"
     takes_variables = True
 
     authorize_url: Annotated[
-        str | None, FormField("Authorization URL", "Where the user consents.", "url")
+        str | None,
+        FormField(
+            "Authorization URL", "The provider's authorization URL, where the user gives consent.", "url"
+        ),
     ] = None
     token_url: Annotated[
-        str | None, FormField("Token URL", "Where a code is exchanged for a token.", "url")
+        str | None, FormField("Token URL", "The URL at which a code is exchanged for a token.", "url")
     ] = None
     refresh_url: Annotated[
-        str | None, _rare("Refresh URL", "Where a token is renewed, if not at the token URL.", "url")
+        str | None,
+        _rare("Refresh URL", "The URL at which a token is refreshed, if it is not the token URL.", "url"),
     ] = None
-    device_url: Annotated[str | None, _rare("Device URL", "Where the device flow begins.", "url")] = None
+    device_url: Annotated[
+        str | None, _rare("Device URL", "The provider's device authorization URL.", "url")
+    ] = None
     redirect_uri: Annotated[
         str | None,
-        _rare("Redirect address", "The redirect address that the provider knows, if it is not ours.", "url"),
+        _rare(
+            "Redirect URI",
+            "The redirect URI that is registered with the provider, if it is not Toolcrib's default.",
+            "url",
+        ),
     ] = None
     pkce: Annotated[
-        bool | None, _rare("PKCE", "False for a provider that refuses PKCE.", "choice", "true", "false")
+        bool | None,
+        _rare(
+            "PKCE",
+            "Whether to use PKCE. Set it to false for a provider that rejects PKCE.",
+            "choice",
+            "true",
+            "false",
+        ),
     ] = None
     token_parameters: Annotated[
-        Pairs, _rare_pairs("Token parameters", "Added when a code is exchanged for a token.", "--token-param")
+        Pairs,
+        _rare_pairs(
+            "Token parameters",
+            "Extra parameters for the request that exchanges a code for a token.",
+            "--token-param",
+        ),
     ] = {}
     refresh_parameters: Annotated[
-        Pairs, _rare_pairs("Refresh parameters", "Added when a token is renewed.", "--refresh-param")
+        Pairs,
+        _rare_pairs(
+            "Refresh parameters",
+            "Extra parameters for the request that refreshes a token.",
+            "--refresh-param",
+        ),
     ] = {}
     revoke_url: Annotated[
-        str | None, _rare("Revocation URL", "Where the provider is told that an account is revoked.", "url")
+        str | None, _rare("Revocation URL", "The URL at which the provider revokes a token.", "url")
     ] = None
     revoke_method: Annotated[
         Literal["POST", "DELETE", "GET"] | None,
         _rare(
             "Revocation method",
-            "The method of that request. By default POST.",
+            "The HTTP method of the revocation request. Defaults to POST.",
             "choice",
             "POST",
             "DELETE",
@@ -184,15 +219,16 @@ class OAuthApp(OAuthClient, frozen=True, kw_only=True, tag="oauth-app"):
     revoke_with: Annotated[
         Literal["standard", "json", "header"] | None,
         _rare(
-            "Revocation sends",
-            "Standard follows RFC 7009. The others send the access token as JSON, or in its usual header.",
+            "Revocation format",
+            "How to send the token for revocation. “standard” follows RFC 7009, “json” sends the access "
+            "token as JSON, and “header” sends it in its usual header.",
             "choice",
             *("standard", "json", "header"),
         ),
     ] = None
 
     def credential(self, token: Token | None) -> Credential:
-        raise UsageError("It is an OAuth application: name it under `oauth:`.")
+        raise UsageError("It is an OAuth app, so name it under `oauth:`.")
 
 
 class OAuthGrant(CredentialKind, frozen=True, omit_defaults=True, tag="oauth"):

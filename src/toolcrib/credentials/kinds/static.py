@@ -15,7 +15,7 @@ from toolcrib.credentials.credential import Credential, prefixed, with_bare_toke
 from toolcrib.credentials.grants import Token, basic
 from toolcrib.credentials.kind import CredentialKind
 
-Prefix = FormField("Prefix", "A word that goes before the key, such as token.")
+Prefix = FormField("Prefix", "A word to put before the key, such as “token”.")
 _PLACES = ("header", "query", "cookie")
 _QUOTES = "\"'“”‘’"
 _AS_COPIED = re.compile(r"^(authorization:\s*)?bearer:?\s+", re.IGNORECASE)
@@ -34,7 +34,7 @@ class ApiKey(CredentialKind, frozen=True, tag="api-key"):
         if sum(map(bool, (self.header, self.query, self.cookie))) != 1:
             yield "give exactly one of header, query and cookie, as in --header X-API-Key"
         if self.cookie and ";" in self.value:
-            yield "a cookie's value cannot hold a semicolon"
+            yield "a cookie's value cannot contain a semicolon"
 
     def credential(self, token: Token | None) -> Credential:
         place = "headers" if self.header else "query" if self.query else "cookies"
@@ -87,7 +87,7 @@ class Basic(CredentialKind, frozen=True, tag="basic"):
 
     def faults(self) -> Iterator[str]:
         if ":" in self.username:
-            yield "a user name cannot hold a colon"
+            yield "a user name cannot contain a colon"
 
     def credential(self, token: Token | None) -> Credential:
         pair = basic(self.username, self.password)
@@ -98,10 +98,10 @@ class Basic(CredentialKind, frozen=True, tag="basic"):
 class KeyValue(CredentialKind, frozen=True, tag="key-value"):
     label = "Key/value pairs"
 
-    values: Annotated[dict[str, str], FormField("Pairs", "One KEY=value a line.", "secret-pairs")]
+    values: Annotated[dict[str, str], FormField("Pairs", "One per line, as KEY=value.", "secret-pairs")]
     in_query: Annotated[
         tuple[str, ...],
-        FormField("Sent in the query", "The keys of pairs that are query parameters.", "words"),
+        FormField("Sent in the query", "The keys of the pairs to send as query parameters.", "words"),
     ] = ()
 
     def secret_keys(self) -> SecretKeys:

@@ -268,7 +268,7 @@ class Sandbox:
                     await stack.enter_async_context(self._turns.of(CALLER.get()))
                     await stack.enter_async_context(self._free)
             except TimeoutError:
-                message = "So much code is running that this was not started. Try again shortly."
+                message = "Too many runs are in progress, so this one was not started. Try again shortly."
                 raise CallError(message, "busy", {"retry_after": 5}) from None
             worker = Worker(self._pool, self._threads)
             stack.push_async_callback(worker.release)

@@ -17,7 +17,7 @@ _OPTIONS: tuple[Json, ...] = (
     {},
 )
 _USE_A_FILE = (
-    "If introspection is switched off there, give a schema file: the API's SDL, or an introspection result."
+    "If the API has introspection disabled, give a schema file: the API's SDL, or an introspection result."
 )
 
 
@@ -35,7 +35,7 @@ async def introspect(url: str, access: Access, deadline: float) -> bytes:
             return access.masker.bytes(await heavy(_printed, output.value, url))
         if reply.status in (401, 404, 405):
             break
-    said = access.masker.text(str(output.failure or "The reply holds no schema.")).rstrip(".")
+    said = access.masker.text(str(output.failure or "The reply contains no schema.")).rstrip(".")
     advice = {
         401: "Give the toolkit a credential that the API accepts.",
         403: f"Give the toolkit a credential that the API accepts. {_USE_A_FILE}",

@@ -29,7 +29,7 @@ def from_introspection(result: Any, file: str) -> GraphQLSchema:
     try:
         return build_client_schema(data)  # type: ignore[arg-type]
     except (GraphQLError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        raise DefinitionError(Problem(f"is not a whole introspection result: {error}", file)) from None
+        raise DefinitionError(Problem(f"is not a complete introspection result: {error}", file)) from None
 
 
 def _from_sdl(text: str, file: str) -> GraphQLSchema:
@@ -41,7 +41,7 @@ def _from_sdl(text: str, file: str) -> GraphQLSchema:
             Problem(error.message, file, error.locations[0].line if error.locations else None)
         ) from None
     except (TypeError, RecursionError) as error:
-        raise DefinitionError(Problem(f"is not a whole GraphQL schema: {error}", file)) from None
+        raise DefinitionError(Problem(f"is not a complete GraphQL schema: {error}", file)) from None
 
 
 def _is_json(text: str) -> bool:

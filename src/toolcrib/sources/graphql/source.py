@@ -34,7 +34,10 @@ class GraphQLSource(Source):
     @classmethod
     def key_types(cls) -> dict[str, tuple[Any, str]]:
         return {
-            "graphql": (str, "A GraphQL schema, relative to this file: one tool for each root field."),
+            "graphql": (
+                str,
+                "The path of a GraphQL schema, relative to this file. Each root field becomes a tool.",
+            ),
             "query": (
                 str,
                 "A GraphQL query or mutation, or a `.graphql` file with one. Its variables are the arguments.",
@@ -160,7 +163,7 @@ def _schema(execution: Execution) -> Any:
 
     if schema := schema_of(execution.toolkit, execution.catalog.read_blob):
         return schema
-    raise CallError(f"The toolkit {execution.toolkit.slug} keeps no GraphQL schema to check this against.")
+    raise CallError(f"The toolkit {execution.toolkit.slug} has no GraphQL schema to check this against.")
 
 
 def _chosen(execution: Execution, operation: Operation, arguments: Json) -> str:

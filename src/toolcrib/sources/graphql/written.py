@@ -156,7 +156,9 @@ def _relay(document: Document) -> Json:
 
 def _pagination(rule: Pagination, operation: Operation, found: Json, roots: set[str]) -> Pagination:
     if operation.kind != "query":
-        raise DefinitionError("paginate: only a query has pages. A mutation is never sent twice")
+        raise DefinitionError(
+            "paginate: only a query can be paginated, because a mutation is never sent twice"
+        )
     if rule.by == "link":
         raise DefinitionError("paginate: a GraphQL query has no links. Use `by: cursor`")
     given = {key: text for key in ("param", "next", "items") if (text := getattr(rule, key))}
@@ -170,7 +172,7 @@ def _pagination(rule: Pagination, operation: Operation, found: Json, roots: set[
         )
     if (param := rule.param or rule.by).partition(".")[0] not in operation.variables:
         raise DefinitionError(
-            f"paginate: the query has no variable ${param}. Name the one that moves with `param`"
+            f"paginate: the query has no variable ${param}. Set `param` to the variable that selects the page"
         )
     return rule
 

@@ -31,7 +31,7 @@ def split_line(line: Any) -> tuple[str, str, str]:
         advice = did_you_mean(method, sorted(name.upper() for name in METHODS))
         raise DefinitionError(f"api: {brief(method, 20)} is not an HTTP method.{advice}")
     if not target.isprintable():
-        raise DefinitionError(f"api: the address holds a character that cannot be seen: {target[:80]!a}")
+        raise DefinitionError(f"api: the URL contains an invisible character: {target[:80]!a}")
     if "${" in target:
         raise DefinitionError(
             "api: ${...} is filled in only in a toolkit's `headers`. Use a secret for a key."
@@ -39,11 +39,11 @@ def split_line(line: Any) -> tuple[str, str, str]:
     target = re.sub(r"\{\{\s*([\w.-]+)\s*\}\}", r"{\1}", target)
     target = re.sub(r"(?<=/):([A-Za-z_]\w*)(?=$|[/?])", r"{\1}", target)
     if re.search("[{}]", PLACEHOLDER.sub("", target)):
-        raise DefinitionError("api: a brace is not closed, or holds no name")
+        raise DefinitionError("api: a brace is not closed, or contains no name")
     origin = re.match(r"(https?://)([^/?#]*)", target, re.IGNORECASE)
     if origin is None:
         if not target.startswith("/") or target.startswith("//"):
-            raise DefinitionError(f"api: the address must start with / or with https://, {EXAMPLE}")
+            raise DefinitionError(f"api: the URL must start with / or with https://, {EXAMPLE}")
         return method, "", target
     if "@" in origin[2]:
         raise DefinitionError("api: keep the user name and password in a secret, not in the URL")

@@ -11,7 +11,9 @@ from toolcrib.shaping.reply_headers import is_about_pages, telling_headers
 from toolcrib.sources.base import Output
 from toolcrib.sources.execution import Execution
 
-STILL_OPEN = "The stream was still open when the call had to end, so it has only what came until then."
+STILL_OPEN = (
+    "The stream was still open when the call had to end, so the result has only what arrived until then."
+)
 
 
 async def ask(execution: Execution, request: Request) -> Output:

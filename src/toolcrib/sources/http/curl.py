@@ -99,7 +99,7 @@ def _url(options: Options, notes: list[str]) -> SplitResult:
     if url.scheme not in ("http", "https") or not url.netloc:
         raise DefinitionError("curl: the URL must start with http:// or https://.")
     if re.search("[$<{%]", url.netloc.rpartition("@")[2]):
-        notes.append("The URL's host holds a variable. Write the real host in its place.")
+        notes.append("The URL's host contains a variable. Replace it with the real host.")
     return url
 
 
@@ -109,7 +109,7 @@ def _guessed_scheme(url: SplitResult, notes: list[str]) -> str:
         notes.append("The URL has no scheme, so it starts with http://, as in curl.")
         return "http"
     notes.append(
-        "The URL has no scheme. curl would take http://, but https:// was filled in to protect credentials."
+        "The URL has no scheme. curl would use http://, but https:// was filled in to protect credentials."
     )
     return "https"
 

@@ -100,7 +100,7 @@ def read_headers(options: Options, notes: list[str]) -> Headers:
         else:
             constants[name] = value
     for names, note in (
-        (left_out, "These headers are a browser's or the HTTP client's own, and were left out"),
+        (left_out, "These headers are set by the browser or the HTTP client, and were left out"),
         (changing, "These headers change with each request, so they are parameters and not constants"),
         (unknown, "The command does not give the values of these headers, so they are parameters"),
     ):

@@ -57,7 +57,9 @@ def _carried(old: Any, new: Any, exact: Any) -> Any:
 
 def _patched(base: Json, changes: Json) -> Json:
     if unknown := sorted(changes.keys() - REQUEST_KEYS):
-        raise DefinitionError(f"request_changes: it holds {', '.join(REQUEST_KEYS)}, and not {unknown[0]}")
+        raise DefinitionError(
+            f"request_changes: it may contain {', '.join(REQUEST_KEYS)}, but not {unknown[0]}"
+        )
     rows = changes.get("parameters") or {}
     if not isinstance(rows, dict) or not all(isinstance(row, dict | None) for row in rows.values()):
         raise DefinitionError(

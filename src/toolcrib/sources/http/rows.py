@@ -19,7 +19,7 @@ _REFUSED = {
     "An unknown type": "this type is unknown. Use string, integer, number, boolean, array or object",
     "A $ref that cannot be resolved": "this $ref cannot be resolved. Paste the schema in its place",
     "A pattern that": "this pattern is not a regular expression that every client can compile",
-    "An enum that": "an enum holds values that its type refuses",
+    "An enum that": "an enum has values that do not match its type",
     "A default that": "a default does not fit its own type or enum",
     "Bounds that": "a minimum is above its maximum",
     "A header parameter that": "only the HTTP client may set this header",

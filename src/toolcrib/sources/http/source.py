@@ -19,12 +19,17 @@ from toolcrib.sources.http.asking import ask
 
 
 class HttpSource(Source):
-    title = "an OpenAPI description"
+    title = "an OpenAPI spec"
     toolkit_key = "openapi"
 
     @classmethod
     def key_types(cls) -> dict[str, tuple[Any, str]]:
-        return {"openapi": (str, "A description, relative to this file: one tool an operation.")}
+        return {
+            "openapi": (
+                str,
+                "The path of an OpenAPI or Swagger spec, relative to this file. Each operation becomes a tool.",
+            )
+        }
 
     @classmethod
     def configure(cls, toolkit: Toolkit, settings: Any) -> Toolkit:

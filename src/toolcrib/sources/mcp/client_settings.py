@@ -94,7 +94,7 @@ def _text(value: Any) -> str:
 def _literal(value: Any) -> str:
     if found := _VARIABLE.search(text := _text(value)):
         raise ValueError(
-            f"{brief(found[0])} is filled in only in `env` and `headers`. Write its value in its place."
+            f"{brief(found[0])} is filled in only in `env` and `headers`. Write its value here instead."
         )
     return text
 

@@ -65,7 +65,7 @@ class Connection:
             named = error.filename or self._server.command[0]
             return CallError(f"The MCP server cannot be started: {named}: {error.strerror}.", "unreachable")
         if isinstance(error, ConnectionClosedError):
-            return CallError(f"The MCP server ended without an answer.{self._last_words()}", "unreachable")
+            return CallError(f"The MCP server exited without answering.{self._last_words()}", "unreachable")
         if isinstance(error, MCPError) and error.code != types.PARSE_ERROR:
             message = self._masker.text(error.message)
             return CallError(f"The MCP server gave the error {error.code}: {message}", "upstream_error")
@@ -79,7 +79,7 @@ class Connection:
             return ""
         self._errors.seek(max(0, self._errors.seek(0, 2) - 65536))
         words = " ".join(self._masker.text(self._errors.read()).split())[-LAST_WORDS_CHARACTERS:]
-        return f" It last wrote: {words}" if words else ""
+        return f" Its last output was: {words}" if words else ""
 
     async def _hold(self) -> None:
         failure = CallError("The connection to the MCP server was closed.", "unreachable")

@@ -30,18 +30,19 @@ class McpKeys(FileKeys):
     env: Annotated[dict[str, Text], BeforeValidator(as_map)] = key(
         "The command's environment. `${NAME}` and `${secret.KEY}` are filled in, and masked.", {}
     )
-    cwd: str | None = key("Where the command runs, relative to the workspace.")
+    cwd: str | None = key("The command's working directory, relative to the workspace.")
     trust_hints: bool = key(
-        "Believe what it says about which tools are read-only or destructive.",
+        "Trust the server's hints about which tools are read-only or destructive.",
         False,
-        title="Believe its hints",
+        title="Trust the server's hints",
     )
     oauth: bool = key(
-        "Accounts sign in where the server says. This is switched on when a server asks for it.",
+        "Accounts sign in with the OAuth provider that the server names. "
+        "This is turned on when a server requires it.",
         False,
         title="Sign in with OAuth",
     )
-    list_as: Text | None = key("The user whose account reads the list of tools, with `per_user`.")
+    list_as: Text | None = key("With `per_user`: the user whose account is used to list the tools.")
 
     @model_validator(mode="after")
     def _has_one_way(self) -> Self:

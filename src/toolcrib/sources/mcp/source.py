@@ -46,7 +46,7 @@ class McpSource(Source):
     def key_types(cls) -> dict[str, tuple[Any, str]]:
         from toolcrib.sources.mcp.keys import McpKeys
 
-        return {"mcp": (McpKeys, "An MCP server, whose tools are read at `sync`.")}
+        return {"mcp": (McpKeys, "An MCP server. Its tools are read at each `sync`.")}
 
     @classmethod
     def urls(cls, settings: Any) -> list[str]:
@@ -94,7 +94,7 @@ class McpSource(Source):
     async def _transmit(self, execution: Execution, arguments: Json) -> Reply:
         call, toolkit, access = execution.call, execution.toolkit, execution.access
         if access is None or toolkit.mcp is None:
-            raise CallError(f"The toolkit {toolkit.slug} has no MCP server any more.", "unreachable")
+            raise CallError(f"The toolkit {toolkit.slug} no longer has an MCP server.", "unreachable")
         target = _target(toolkit.mcp, access, execution.host.root, execution.deadline)
         # A session can hold state, so none is shared. A command is, unless it runs with someone's own credential.
         brought = call.brought and (call.brought.auth_params, call.brought.connection_data)

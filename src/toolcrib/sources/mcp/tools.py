@@ -79,7 +79,9 @@ def listed_tools(
             for pattern in dropped:
                 mends.note("A pattern that cannot be compiled was dropped", pattern[:40])
         if isinstance(taken, str):
-            skipped.append(Problem(f"{toolkit}: {name[:80]} was skipped for its input schema: {taken}."))
+            skipped.append(
+                Problem(f"{toolkit}: {name[:80]} was skipped because of its input schema: {taken}.")
+            )
             continue
         annotations = mapping(entry.get("annotations"))
         title = text(entry.get("title")) or text(annotations.get("title")) or name

@@ -60,7 +60,7 @@ def target_of(toolkit: Toolkit, access: Access | None, root: Path | None, *, wri
         edition = path.stat().st_ino
     except (OSError, ValueError):
         raise CallError(
-            f"There is no database file {address.name}. Its path starts at the workspace.", "unreachable"
+            f"There is no database file {address.name}. The path is relative to the workspace.", "unreachable"
         ) from None
     return Target(replace(address, name=str(path)), "", writes, _IDLE_CONNECTIONS, is_from_files, edition)
 
@@ -72,7 +72,9 @@ def _written(
     if not use.writes:
         if statements[1:]:
             raise CallError(
-                "A read-only tool runs one statement. Its author must add `read_only: false`.", "forbidden"
+                "A read-only tool can run only one statement. "
+                "For several, its author must add `read_only: false`.",
+                "forbidden",
             )
         return driver.read(raw, statements[0], use).body()
     outcomes = [driver.write(raw, statement, use) for statement in statements]
@@ -133,7 +135,7 @@ async def run_call(pools: Pools, execution: Execution, arguments: Json) -> bytes
     if exploring:
         if not settings.get("explore"):  # a pinned version may still have the tool
             raise CallError(
-                f"The toolkit {execution.toolkit.slug} no longer lets its database be explored.", "forbidden"
+                f"The toolkit {execution.toolkit.slug} no longer allows exploring its database.", "forbidden"
             )
         if exploring == "query":
             return await Transaction(
@@ -161,6 +163,7 @@ async def warnings_about(target: Target, deadline: float) -> list[str]:
     finally:
         await pools.close()
     advice = (
-        "The database role is the real boundary, so connect as one that may read only what agents should see."
+        "Only the database's own permissions can fully limit what agents read, so connect as a role that "
+        "may read only what they should see."
     )
     return [f"The login {target.address.user or 'in use'} {excess}. {advice}"] if excess else []

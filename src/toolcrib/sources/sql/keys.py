@@ -17,31 +17,32 @@ def _url(value: str) -> str:
     address, password = parse_address(value)
     if password is not None:
         raise ValueError(
-            "it holds a password, which belongs in a secret. Leave it out, and give the toolkit a secret of the "
-            "type basic"
+            "it contains a password, which belongs in a secret. "
+            "Leave it out, and give the toolkit a secret of the type basic"
         )
     return address.url
 
 
 class DatabaseKeys(FileKeys):
     url: Annotated[str, AfterValidator(_url)] = key(
-        "Such as postgresql://db.example.com/sales or mysql://db.example.com/sales, with no password.",
+        "The database's URL without a password, such as postgresql://db.example.com/sales or "
+        "mysql://db.example.com/sales.",
         ...,
         title="URL",
     )
     explore: bool = key(
-        "Offer three tools that list the tables, describe one and run a read-only query.",
+        "Add three exploration tools, which list the tables, describe a table and run a read-only query.",
         False,
-        title="Offer tools to explore it",
+        title="Add exploration tools",
     )
     tables: Texts = key(
-        "The only tables and views that those three tools reach. Wildcards work.", [], title="Tables"
+        "Limit the exploration tools to these tables and views. Wildcards work.", [], title="Tables"
     )
     max_rows: int = key(
         "The most rows that one call returns.", DEFAULT_ROWS, ge=1, le=MOST_ROWS, title="Row limit"
     )
     timeout: float = key(
-        "Seconds that a call of those three tools may take.",
+        "How many seconds a call of an exploration tool may take.",
         EXPLORING_SECONDS,
         gt=0,
         le=LONGEST_TIMEOUT,

@@ -48,7 +48,7 @@ def why_it_writes(tokens: Sequence[Token]) -> str | None:
             return "INTO writes to a table, a variable or a file"
         is_statement = word in _WRITES and before in ("(", ")") and after[:1] not in "(,)"
         if is_statement or (first == "explain" and word in _EXPLAINED_WRITES and after != "("):
-            return f"it holds {word.upper()}, which writes"
+            return f"it contains {word.upper()}, which writes"
     return None
 
 
@@ -78,10 +78,10 @@ def checked_query(sql: str, dialect: Dialect) -> tuple[str, bool]:
     """A model's SQL without its last semicolon, and whether it is a query proper. Raises CallError."""
     statements = statements_of(sql, dialect)
     if not statements:
-        raise CallError("Invalid arguments. sql: it holds no statement.", "invalid_arguments")
+        raise CallError("Invalid arguments. sql: it contains no statement.", "invalid_arguments")
     tokens = statements[0]
     reason = (
-        "it holds a second statement"
+        "it contains a second statement"
         if statements[1:]
         else _why_it_is_unclear(sql, dialect)
         or why_it_writes(tokens)
@@ -117,7 +117,9 @@ def tables_read(sql: str, dialect: Dialect) -> Iterator[tuple[str | None, str]]:
         tree = normalize_identifiers(parse_one(sql, read=_SQLGLOT[dialect]), dialect=_SQLGLOT[dialect])
     except (SqlglotError, RecursionError) as error:
         said = str(error).partition("\n")[0][:200]
-        raise CallError(f"{refusal} it could not tell which this reads: {said}", "forbidden") from None
+        raise CallError(
+            f"{refusal} it could not tell which tables this query reads: {said}", "forbidden"
+        ) from None
     # `TABLE x` and SQLite's `IN x` read a table that no FROM names.
     is_bare = any(node.args.get("field") for node in tree.find_all(exp.In))
     if not isinstance(tree, exp.Query | exp.Values) or "table" in words or is_bare:

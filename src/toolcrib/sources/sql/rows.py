@@ -67,7 +67,10 @@ class Rows:
             names = names or distinct(columns())
             encoded = _encode(dict(zip(names, map(plain, row), strict=True)))
             if (room := room - len(encoded)) < 0:
-                self.cut = f"Only the first {len(self.encoded):,} rows were read, since the next passed the size limit."
+                self.cut = (
+                    f"Only the first {len(self.encoded):,} rows were read, because the next would exceed "
+                    "the size limit."
+                )
                 break
             self.encoded.append(encoded)
 

@@ -43,7 +43,7 @@ class SqlSource(Source):
                 Database,
                 "A PostgreSQL, MySQL, MariaDB or SQLite database: its URL, or a map with `url`.",
             ),
-            "sql": (str, "SQL in which each parameter stands as `:name`, or a `.sql` file with it."),
+            "sql": (str, "An SQL statement, or the path of a `.sql` file. Write each parameter as `:name`."),
         }
 
     @classmethod
@@ -105,7 +105,7 @@ class SqlSource(Source):
     def preview(self, execution: Execution, arguments: Json) -> list[Request]:
         """Dry runs, approvals and recordings show a statement as a request."""
         if execution.toolkit.kind != "sql":
-            raise CallError(f"The toolkit {execution.toolkit.slug} has no database any more.", "unreachable")
+            raise CallError(f"The toolkit {execution.toolkit.slug} no longer has a database.", "unreachable")
         asked = execution.tool.spec | {"parameters": execution.tool.defaults | arguments}
         return [Request("SQL", f"sql://{execution.toolkit.slug}", {}, encode_json(asked))]
 

@@ -100,7 +100,7 @@ def compiled(written: Written) -> Tool:
         sql = written.read(sql, "")[1].strip()
     dialect = parse_address(toolkit.settings["url"])[0].dialect
     if not (statements := statements_of(sql := with_plain_spaces(sql, dialect), dialect)):
-        raise DefinitionError("sql: it holds no statement")
+        raise DefinitionError("sql: it contains no statement")
     _check_parameters(tool, sql, [token for tokens in statements for token in tokens])
     for first, *_ in statements:
         if first.text in _OWN_TRANSACTION:

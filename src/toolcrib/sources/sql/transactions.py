@@ -26,7 +26,8 @@ MOST_POOLS = 32
 _GRACE_SECONDS = 0.5  # for the database to report its own timeout
 _MESSAGE_CHARACTERS = 1000
 _UNKNOWN = (
-    "No answer came when the write was committed, so it may have been made. Check before you repeat it."
+    "The database did not answer when the write was committed, so the write may have been made. "
+    "Check before you repeat it."
 )
 
 

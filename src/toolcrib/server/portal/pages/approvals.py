@@ -51,4 +51,4 @@ def approval(request: PageRequest, id: str) -> Response:
         "approved": "Approved. The call runs when the agent repeats it.",
         "pending": "Your approval is recorded. The call also needs another person's approval.",
     }
-    return request.redirect("/approvals", notices.get(decided.status, "Refused."))
+    return request.redirect("/approvals", notices.get(decided.status, "Denied."))

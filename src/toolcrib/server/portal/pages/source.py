@@ -26,7 +26,8 @@ def _fields(source: type[Source]) -> list[FormField]:
     return [
         FormField(
             key.title or name,
-            key.description or "",
+            (key.description or "")
+            + (f" Defaults to {key.default:,g}." if type(key.default) in (int, float) else ""),
             controls.get(get_origin(key.annotation) or key.annotation, "line"),
             name=name,
         )
@@ -99,8 +100,10 @@ def source_settings(request: PageRequest, kit: str, slug: str) -> Response:
         {key: opened.keys.get(key) for key in (source.toolkit_key or "", "exclude")},
         _fields(source),
     )
+    # A new database starts with its exploration tools, as it does with `import`.
+    settings = opened.keys.get(source.toolkit_key or "") or {"explore": True}
     form = request.form(
-        {name: _shown(value) for name, value in (opened.keys.get(source.toolkit_key or "") or {}).items()}
+        {name: _shown(value) for name, value in settings.items()}
         | {"exclude": "\n".join(part["exclude"] or ()), SEEN: stamp(part)}
     )
     if request.posted and form["do"] != "back":

@@ -68,11 +68,11 @@ addEventListener("pageshow", () => all("form[aria-busy]").forEach((form) => form
 
 on("change", "[data-on-change] select", (select) => select.form.requestSubmit());
 
-// `data-when="name=value"` shows a part while that field has that value.
+// `data-when="name=a b"` shows a part while that field has one of those values.
 function showWhatApplies() {
   for (const part of all("[data-when]")) {
-    const [name, value] = part.dataset.when.split("=");
-    part.disabled = part.hidden = part.closest("form").elements[name].value !== value;
+    const [name, values] = part.dataset.when.split("=");
+    part.disabled = part.hidden = !values.split(" ").includes(part.closest("form").elements[name].value);
   }
 }
 document.addEventListener("change", showWhatApplies);

@@ -58,7 +58,7 @@ def _connect(target: Target) -> sqlite3.Connection:
         # By what it holds, so that no link or copy gets past.
         if {name for (name,) in raw.execute("SELECT name FROM sqlite_master")} >= _STORE_TABLES:
             raise CallError(
-                "This is a store of Toolcrib's, with secrets and keys. It cannot be a toolkit.", "forbidden"
+                "This is a Toolcrib store, which holds secrets and keys. It cannot be a toolkit.", "forbidden"
             )
         raw.execute("PRAGMA foreign_keys = ON")
     except BaseException:
