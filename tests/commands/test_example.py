@@ -139,7 +139,7 @@ def test_a_recipe_asks_first_names_what_is_missing_and_overwrites_nothing(exampl
     assert other.files() == {}
     other.run("recipe", "import", recipe, stdin="y\n")
     assert len(other.files()) == 4
-    assert "stays as it is" in example.run("recipe", "import", recipe, "--yes", status=2).stderr
+    assert "was not changed" in example.run("recipe", "import", recipe, "--yes", status=2).stderr
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ async def test_every_kind_is_sent_masked_and_in_no_file(server, upstream, tmp_pa
         ("api-key", {"value": VALUE, "header": "X-Key: a"}, "just a name"),
         ("bearer", {"value": f"{VALUE}\nX: 1"}, "line break"),
         ("bearer", {"value": " "}, "empty"),
-        ("client-credentials", {"token_url": "example.com", "client_id": VALUE}, "no URL"),
+        ("client-credentials", {"token_url": "example.com", "client_id": VALUE}, "not a URL"),
     ],
 )
 def test_a_bad_value_is_named_and_not_shown(kind, fields, cause):

@@ -96,7 +96,8 @@ def test_the_standard_chain_is_followed_and_never_stored(workspace, s3, no_aws_o
     workspace.write({"tools/s3.yaml": S3_TOOLS % s3})
     assert "lack AWS_ACCESS_KEY_ID" in workspace.run("secret", "set", "s3", *AWS, status=2).output
     assert (
-        "finds nothing" in workspace.run("secret", "set", "s3", *AWS, "--from", "aws-chain", status=2).output
+        "No AWS credentials were found"
+        in workspace.run("secret", "set", "s3", *AWS, "--from", "aws-chain", status=2).output
     )
     no_aws_outside.write_text(
         "[work]\n" + "".join(f"{name.lower()}={key}\n" for name, key in MINIO_KEYS.items())

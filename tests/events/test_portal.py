@@ -19,7 +19,7 @@ def test_an_admin_defines_tests_and_enables_a_trigger_and_sends_again(admin, ser
     with chromium() as browser, signed_in_page(browser, admin) as page:
         page.goto(f"{toolkit}/triggers")
         follow(page, "Add a trigger")
-        expect(page.get_by_label("Poll keys")).to_be_hidden()
+        expect(page.get_by_label("Poll settings")).to_be_hidden()
         page.get_by_label("Slug").fill(slug)
         page.get_by_label("Mapping").fill("total: abs(total)")
         page.get_by_label("Sample payload").fill('{"total": -7}')
@@ -31,7 +31,7 @@ def test_an_admin_defines_tests_and_enables_a_trigger_and_sends_again(admin, ser
         press(page, "Test")
         expect(page.get_by_role("region", name="1 event")).to_contain_text('"total": 7')
         press(page, "Enable")
-        expect(page.get_by_text("shown only now")).to_be_visible()
+        expect(page.get_by_text("not shown again")).to_be_visible()
         url, secret = page.locator("pre").all_inner_texts()
 
         page.goto("/subscriptions")

@@ -71,7 +71,7 @@ def test_plain_words_run_a_read_and_only_fill_in_a_write(tmp_path, upstream):
         kit = admin.toolkit(upstream.url)
         for method, outcome in (("GET", "Succeeded"), ("DELETE", "Nothing was sent")):
             page = admin.open(admin.tool(kit, "/orders/{id}", method=method))
-            assert "plain words" in page.text
+            assert "plain language" in page.text
             page = page.submit(do="words", words="order seven").ok()
             assert (page.value("arg.id"), outcome in page.text) == ("7", True)
     assert [seen.method for seen in upstream.seen if seen.path == "/orders/7"] == ["GET"]

@@ -79,7 +79,7 @@ def test_a_named_member_approves_and_then_sees_how_the_call_ended(tab, admin, me
         expect(card.get_by_role("button", name="Approve")).to_have_count(0)
     page = tab(finance, "/approvals")
     sees(page, f"POST {upstream.url}/refunds?amount=500")
-    page.get_by_label("Reason for refusing").first.fill("Over the budget.")
+    page.get_by_label("Reason for denying").first.fill("Over the budget.")
     page.get_by_role("button", name="Deny").first.click()
     press(page, "Approve")
     sees(page, "Approved, not run yet")

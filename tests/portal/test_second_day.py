@@ -294,7 +294,7 @@ def test_a_draft_template_stays_a_draft_and_follows_a_rename(at):
     version = at.version()
     at.page.goto(f"{tool}/transformation")
     at.page.get_by_label("Jinja template").fill("A draft")
-    at.page.get_by_label("Its status code").press("Enter")
+    at.page.get_by_label("Status code").press("Enter")
     at.page.get_by_role("switch").uncheck()
     press(at.page, "Save")
     at.sees("Saved.")

@@ -58,7 +58,7 @@ def test_a_user_goes_through_oauth(depot, rest, browser):
 def test_oauth_cannot_be_finished_in_another_browser(rest, browser):
     url, id = link(rest, "chat", "mallory")
     at_provider = httpx2.post(url, trust_env=False).headers["location"]
-    assert "another browser" in browser.get(at_provider).text
+    assert "a different browser" in browser.get(at_provider).text
     assert rest.get(f"/connected_accounts/{id}").json()["status"] == "FAILED"
     assert "already used" in browser.get(at_provider).text
 

@@ -78,7 +78,7 @@ def test_what_cannot_be_opened_says_why_and_shows_no_password(tmp_path, postgres
     absent = f"postgresql://toolcrib:hidden@127.0.0.1:{postgres.port}/absent"
     for url, cause in {
         f"sqlite:///{tmp_path}/junk": "restore it from a backup",
-        f"sqlite:///{tmp_path}/junk/store.db": "cannot be made",
+        f"sqlite:///{tmp_path}/junk/store.db": "cannot be created",
         "mysql://a:hidden@b/c": "must look like",
         absent: "TOOLCRIB_DATABASE_URL",
     }.items():

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from toolcrib.app.components import Components
 from toolcrib.app.live_catalog import LiveCatalog
 from toolcrib.capacity.shares import Places
+from toolcrib.core.as_shown import as_shown
 from toolcrib.core.call import Call, Result
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.log_records import CallRecord
-from toolcrib.core.mending import mended
 from toolcrib.core.principal import Principal
 from toolcrib.core.selection import Selection
 from toolcrib.core.tool import Json, Tool
@@ -151,7 +151,7 @@ class App:
         """The tool that this call would run, as a model is shown it."""
         catalog = self.catalog
         holding, tool = await self._parts.directory.find(catalog, call, agent_of(call.principal, catalog))
-        return mended(tool, holding)
+        return as_shown(tool, holding)
 
     async def prepare(self) -> None:
         """Nothing runs that could not be recorded, so the store is opened first."""

@@ -19,7 +19,7 @@ from toolcrib.people.members import Members
 from toolcrib.pipeline.approval_webhook import ApprovalWebhook
 from toolcrib.policy.approvals import (
     SELF,
-    Voice,
+    Vote,
     allows_self,
     awaited,
     need_approver,
@@ -28,8 +28,8 @@ from toolcrib.policy.approvals import (
     sees_approval,
     signature_of,
     unmet,
-    voice_of,
-    voices_of,
+    vote_of,
+    votes_of,
 )
 from toolcrib.policy.identity import agent_of, need_admin, of_person
 from toolcrib.store.approvals import Approvals
@@ -85,9 +85,9 @@ class ApprovalCases(UseCases):
             return self._approvals.get(id)
         return approval
 
-    def _voices(self, approval: Approval) -> builtins.list[Voice]:
+    def _votes(self, approval: Approval) -> builtins.list[Vote]:
         return builtins.list(
-            voices_of(approval, partial(self._parts.principals.decider, catalog=self._live.get()))
+            votes_of(approval, partial(self._parts.principals.decider, catalog=self._live.get()))
         )
 
     def standings(self, principal: Principal, waiting: Iterable[Approval]) -> builtins.list[Standing]:
@@ -99,12 +99,10 @@ class ApprovalCases(UseCases):
         ]
 
         def standing(approval: Approval) -> Standing:
-            earlier = self._voices(approval)
-            others = (
-                voice_of(each, approval, each.name) for each in members if sees_approval(each, approval)
-            )
+            earlier = self._votes(approval)
+            others = (vote_of(each, approval, each.name) for each in members if sees_approval(each, approval))
             return Standing(
-                refusal(approval, voice_of(principal, approval, principal.name), earlier, catalog),
+                refusal(approval, vote_of(principal, approval, principal.name), earlier, catalog),
                 awaited(unmet(approval, earlier, catalog)),
                 not unmet(approval, [*earlier, *others], catalog),
             )
@@ -127,7 +125,7 @@ class ApprovalCases(UseCases):
         if reason and len(reason) > LONGEST_REASON:
             raise UsageError(f"A reason may have at most {LONGEST_REASON:,} characters.")
         approval = self.get(principal, id)
-        yes = (signature_of(principal, approval, by), voice_of(principal, approval, by))
+        yes = (signature_of(principal, approval, by), vote_of(principal, approval, by))
         return self._decide(principal, id, by, yes if approve else None, reason)
 
     def own(self, principal: Principal, id: str) -> Approval | None:
@@ -138,7 +136,7 @@ class ApprovalCases(UseCases):
             is_theirs = (approval.agent, approval.user_id) == (agent and agent.id, principal.user_id)
             if (
                 is_theirs
-                and not unmet(approval, [*self._voices(approval), _own_voice(principal)], catalog)
+                and not unmet(approval, [*self._votes(approval), _own_vote(principal)], catalog)
                 and allows_self(approval, catalog)
             ):
                 return approval
@@ -146,14 +144,14 @@ class ApprovalCases(UseCases):
 
     def decide_own(self, principal: Principal, id: str, *, approve: bool) -> None:
         """As an MCP client asked its user. If it is gone or decided, the call that follows says so."""
-        voice = _own_voice(principal)
+        vote = _own_vote(principal)
         with suppress(ConflictError):
             if self.own(principal, id):
                 self._decide(
                     principal,
                     id,
-                    voice.names[0],
-                    (Signature(voice.names[0], SELF), voice) if approve else None,
+                    vote.names[0],
+                    (Signature(vote.names[0], SELF), vote) if approve else None,
                 )
 
     def _decide(
@@ -161,14 +159,14 @@ class ApprovalCases(UseCases):
         principal: Principal,
         id: str,
         by: str,
-        yes: tuple[Signature, Voice] | None,
+        yes: tuple[Signature, Vote] | None,
         reason: str | None = None,
     ) -> Approval:
         catalog = self._live.get()
         with self._database.transaction() as connection:
             approval = self._approvals.pending(connection, id)
             if yes:
-                earlier = self._voices(approval)
+                earlier = self._votes(approval)
                 if why := refusal(approval, yes[1], earlier, catalog):
                     may_name = principal.admin and not (principal.is_user or yes[1].is_caller)
                     advice = (
@@ -228,5 +226,5 @@ class ApprovalCases(UseCases):
             forget_runs(self._parts.expiring, agent)
 
 
-def _own_voice(principal: Principal) -> Voice:
-    return Voice((principal.user_id or "the MCP client's user",), has_role=False, is_caller=True)
+def _own_vote(principal: Principal) -> Vote:
+    return Vote((principal.user_id or "the MCP client's user",), has_role=False, is_caller=True)

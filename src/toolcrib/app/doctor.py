@@ -40,7 +40,7 @@ class DoctorCases(UseCases):
     async def check(self, principal: Principal, public_url: str | None) -> list[Finding]:
         """Members' personal toolkits, secrets and keys are left out."""
         need_admin(principal, "check the installation")
-        findings = await asyncio.to_thread(lambda: list(self._foundations(principal)))
+        findings = await asyncio.to_thread(lambda: list(self._basic_checks(principal)))
         if any(each.status == "failed" for each in findings):
             return findings  # all else would fail for the same reason
         places = asyncio.Semaphore(AT_ONCE)
@@ -58,7 +58,7 @@ class DoctorCases(UseCases):
         """Beside a shared store there may be no files, and what counts is what its servers run."""
         return self._parts.published.catalog(to_run=False) if shared_store_url() else self._live.get()
 
-    def _foundations(self, principal: Principal) -> Iterator[Finding]:
+    def _basic_checks(self, principal: Principal) -> Iterator[Finding]:
         subject = "store"
         try:
             with self._database.transaction() as connection:

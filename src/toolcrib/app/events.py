@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolcrib.app.components import shared_store_url
-from toolcrib.app.hearing import Hearing
+from toolcrib.app.trigger_access import TriggerAccess
 from toolcrib.app.triggers import TriggerCases
 from toolcrib.core.errors import CallError, ForbiddenError, NotFoundError, UsageError, did_you_mean
 from toolcrib.core.events import EVENT_ID, NOW, Event, event_id, position_of
@@ -26,7 +26,7 @@ from toolcrib.events.payloads import items_of
 from toolcrib.events.worker import working
 from toolcrib.people.keys import Keys
 from toolcrib.people.members import Members
-from toolcrib.policy.events import definition_of, fits, sees_event, triggers_of, users_heard
+from toolcrib.policy.events import definition_of, fits, sees_event, triggers_of, visible_users
 from toolcrib.policy.identity import agent_of, need_no_agent
 from toolcrib.sources.execution import Execution
 from toolcrib.store.events import EventFilter
@@ -49,7 +49,7 @@ class EventPage(Struct, frozen=True):
     has_more: bool
 
 
-class EventCases(Hearing):
+class EventCases(TriggerAccess):
     _listeners = 0
     _polling: AsyncExitStack | None = None
 
@@ -114,7 +114,7 @@ class EventCases(Hearing):
 
     def _filter(self, principal: Principal, wanted: Wanted) -> EventFilter:
         return EventFilter(
-            users=users_heard(principal),
+            users=visible_users(principal),
             triggers=[wanted.trigger.lower()] if wanted.trigger else None,
             trigger_id=wanted.trigger_id,
             failed=wanted.failed,

@@ -9,7 +9,7 @@ from secrets import token_hex
 from msgspec.structs import replace
 
 from toolcrib.app.events import EventCases
-from toolcrib.app.hearing import Hearing
+from toolcrib.app.trigger_access import TriggerAccess
 from toolcrib.app.use_cases import atomic
 from toolcrib.core.addresses import address_kind, host_of, origin_of
 from toolcrib.core.errors import ConflictError, NotFoundError, UsageError, did_you_mean
@@ -67,7 +67,7 @@ def _made_by(principal: Principal) -> str | None:
     return {"key": f"key:{principal.key_id}", "person": f"person:{principal.name}"}.get(principal.kind)
 
 
-class SubscriptionCases(Hearing):
+class SubscriptionCases(TriggerAccess):
     def list(self, principal: Principal) -> builtins.list[Subscription]:
         need_no_agent(principal, _MANAGING)
         found = self._context.subscriptions.all(None if principal.admin else principal.user_id)

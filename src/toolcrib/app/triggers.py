@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from toolcrib.app.hearing import Hearing
+from toolcrib.app.trigger_access import TriggerAccess
 from toolcrib.app.use_cases import atomic
 from toolcrib.core.errors import (
     CallError,
@@ -62,7 +62,7 @@ def _new_secret(webhook: Webhook) -> str:
     return webhook_secret(os.urandom(24)) if way and way.key == "base64" else token_hex(24)
 
 
-class TriggerCases(Hearing):
+class TriggerCases(TriggerAccess):
     def definitions(self, principal: Principal) -> builtins.list[tuple[Toolkit, Trigger]]:
         return triggers_of(principal, self._live.get())
 
@@ -140,7 +140,7 @@ class TriggerCases(Hearing):
         return replace(one, paused=paused, url=f"{base}{one.path}" if base else one.url)
 
     def wants(self, one: EnabledTrigger) -> Iterator[str]:
-        """What must still be done before a server can hear anything for it."""
+        """What must still be done before a server can receive its events."""
         if not definition_of(one, self._parts.published.catalog(to_run=False)):
             yield f"{one.trigger} is not published, so no server runs it yet. Run `toolcrib sync`."
         found = definition_of(one, self._live.get())

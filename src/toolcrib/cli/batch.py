@@ -38,7 +38,7 @@ def _call_in(line: str, slug: str | None) -> dict[str, Any]:
 
 
 def read_calls(file: IO[bytes], slug: str | None) -> list[dict[str, Any]]:
-    """With any broken line nothing runs, so that the file can be mended and run again whole."""
+    """With any broken line nothing runs, so that the file can be fixed and run again whole."""
     from toolcrib.core.documents import decode_text
 
     name, calls, problems = str(getattr(file, "name", "stdin")), [], []

@@ -24,7 +24,7 @@ _TOUR: tuple[tuple[str, str, dict[str, Any], str | None], ...] = (
 )
 
 
-def _furnish(root: Path, url: str) -> None:
+def _write_workspace(root: Path, url: str) -> None:
     from toolcrib.example.shop import PORT
     from toolcrib.workspace.scaffold import scaffold
 
@@ -64,7 +64,7 @@ async def _tour(workspace: Workspace, url: str) -> None:
     say("For your own API: toolcrib import SPEC --name NAME, then toolcrib mcp")
 
 
-async def _keep_shop() -> None:
+async def _run_shop() -> None:
     import asyncio
 
     from toolcrib.example.shop import PORT, open_shop
@@ -114,7 +114,7 @@ def demo(workspace: Workspace, portal: bool, as_mcp: bool, shop: bool) -> None:
     from toolcrib.example.shop import open_shop
 
     if shop:
-        workspace.run(_keep_shop())
+        workspace.run(_run_shop())
         return
     for name in [name for name in os.environ if name.startswith("TOOLCRIB_") and "_LLM_" not in name]:
         del os.environ[name]  # the sample must not reach a real store
@@ -122,7 +122,7 @@ def demo(workspace: Workspace, portal: bool, as_mcp: bool, shop: bool) -> None:
         sample, running = Workspace(Path(folder)), AsyncExitStack()
         try:
             url = sample.run(running.enter_async_context(open_shop()))
-            _furnish(sample.root, url)
+            _write_workspace(sample.root, url)
             if as_mcp:
                 from toolcrib.server.mcp.stdio import serve_stdio
 

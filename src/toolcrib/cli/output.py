@@ -1,4 +1,4 @@
-"""Printing. Descriptions and replies come from strangers, so nothing in them may steer the terminal."""
+"""Printing. Descriptions and replies are untrusted, so nothing in them may control the terminal."""
 
 import logging
 import re

@@ -45,7 +45,7 @@ def _print_tools(
         limit=None if filters.get("important") else limit,
         **filters,
     )
-    # Composio's clients ask for a toolkit's important tools unbidden, so elsewhere one that marks none gives all.
+    # Composio's clients ask for a toolkit's important tools by default, so elsewhere one that marks none gives all.
     tools = [
         tool
         for tool in workspace.run(workspace.app.list_tools(selection))

@@ -113,10 +113,15 @@ def _parts(head: str) -> tuple[str, str, int, str]:
     return scheme, host, port, f"{scheme}://{host}" + ("" if port == _DEFAULT_PORTS[scheme] else f":{port}")
 
 
+def head_of(url: str) -> str:
+    """The scheme, host and port, as they are written."""
+    return found[0] if (found := _HEAD.match(url)) else ""
+
+
 def split_origin(url: str) -> tuple[str, str]:
     """The normalised origin, and the path, query and fragment as they stand."""
-    head = _HEAD.match(url)
-    return _parts(head[0] if head else "")[3], url[head.end() if head else 0 :]
+    head = head_of(url)
+    return _parts(head)[3], url[len(head) :]
 
 
 def origin_of(url: str) -> str:

@@ -44,7 +44,7 @@ Failure = Literal[
 
 
 class Problem(Struct, frozen=True):
-    """Something wrong or mended in a file, and where."""
+    """Something wrong or fixed in a file, and where."""
 
     message: str
     file: str = ""

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from toolcrib.core.endpoint import BodyKind
+from toolcrib.core.http import FIELD_NAME
 
 JSON = "application/json"
 FORM = "application/x-www-form-urlencoded"
@@ -13,8 +14,7 @@ ZIP = "application/zip"
 OCTETS = "application/octet-stream"
 EVENTS = "text/event-stream"
 
-TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
-MEDIA_TYPE = re.compile(rf"{TOKEN.pattern}/{TOKEN.pattern}( *;[ -~]*)?")
+MEDIA_TYPE = re.compile(rf"{FIELD_NAME.pattern}/{FIELD_NAME.pattern}( *;[ -~]*)?")
 _LINES = ("ndjson", "jsonl", "jsonlines", "json-lines")
 _TEXT = ("yaml", "yml", "graphql", "sql", "javascript", "csv", "toml", "jwt", "sparql-query", "x-sh")
 _TEXT_REPLY = re.compile(

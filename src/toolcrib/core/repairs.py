@@ -1,4 +1,4 @@
-"""The slips that models make and that have one reading: a null for an argument left out, and JSON sent as text."""
+"""The mistakes that models make and that have one reading: a null for an argument left out, and JSON sent as text."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""A trigger: frozen data that says how to hear of something that happens in a service."""
+"""A trigger: frozen data that says how to find out about something that happens in a service."""
 
 from typing import Any, Literal
 

@@ -1,4 +1,4 @@
-"""Checks a call's arguments against its tool's schema, forgiving the slips that models make."""
+"""Checks a call's arguments against its tool's schema, forgiving the mistakes that models make."""
 
 import dataclasses
 import datetime
@@ -137,7 +137,7 @@ class Validator:
         return did_you_mean(name, known) or f" Known: {', '.join(known[:30])}{', …' * (len(known) > 30)}."
 
     def _repair(self, arguments: Json, slow_match: SlowMatch) -> tuple[Json, list[Fault]]:
-        """With what has one reading mended, and the faults that remain."""
+        """With each unambiguous mistake fixed, and the faults that remain."""
         size, depth = extent(arguments, QUICK_VALUES)
         if size <= QUICK_VALUES and depth <= QUICK_DEPTH and depth not in self._costs:
             try:

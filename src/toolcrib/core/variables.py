@@ -8,13 +8,12 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from toolcrib.core.addresses import AddressRule, origin_of
+from toolcrib.core.addresses import AddressRule, head_of, origin_of
 from toolcrib.core.errors import UsageError, did_you_mean
 
 VARIABLE = re.compile(r"(?<!\$)\{([A-Za-z_]\w*)\}")
 LONGEST_VALUE = 500
 
-_HEAD = re.compile(r"[^:/?#]*://[^/?#]*")
 _WHOLE_ORIGIN = re.compile(r"(\w+://)\{([A-Za-z_]\w*)\}")
 # Whoever owns the last two labels owns every host that a value can name.
 _FIXED_DOMAIN = re.compile(r"\.(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?$")
@@ -44,11 +43,6 @@ class VariableError(UsageError):
     def __init__(self, name: str, fault: str) -> None:
         super().__init__(f"The variable {name} {fault}.")
         self.name = name
-
-
-def head_of(url: str) -> str:
-    """Its scheme, host and port as they are written."""
-    return found[0] if (found := _HEAD.match(url)) else ""
 
 
 def with_scheme(url: str) -> str:

@@ -8,14 +8,14 @@ from typing import Any
 import msgspec
 
 from toolcrib.core.account_values import account_reach, all_values
-from toolcrib.core.addresses import origin_of
+from toolcrib.core.addresses import head_of, origin_of
 from toolcrib.core.auth_schemes import application_command
 from toolcrib.core.errors import UsageError
 from toolcrib.core.patches import merged
 from toolcrib.core.remedies import CredentialError, replacing, setting
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.core.variables import VARIABLE, filled_url, head_of, with_scheme, with_values
+from toolcrib.core.variables import VARIABLE, filled_url, with_scheme, with_values
 from toolcrib.credentials.editing import settings_of
 from toolcrib.credentials.kind import open_fields
 from toolcrib.credentials.kinds.oauth import OAuthApp, OAuthGrant

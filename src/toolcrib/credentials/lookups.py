@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from toolcrib.core.account_values import Values, account_values, account_variables, all_values
+from toolcrib.core.addresses import head_of
 from toolcrib.core.call import Call
 from toolcrib.core.documents import parse_json
 from toolcrib.core.errors import CallError
@@ -15,7 +16,7 @@ from toolcrib.core.media import JSON
 from toolcrib.core.principal import as_owner
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import Toolkit
-from toolcrib.core.variables import VARIABLE, VariableError, head_of, with_values
+from toolcrib.core.variables import VARIABLE, VariableError, with_values
 from toolcrib.credentials.access import Access
 from toolcrib.credentials.credential import Credential
 from toolcrib.credentials.grants import GRANT_SECONDS

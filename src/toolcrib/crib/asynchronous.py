@@ -33,9 +33,9 @@ from toolcrib.core.toolkit import Toolkit
 from toolcrib.crib.batch import Asked, in_order
 from toolcrib.crib.extras import Extras
 from toolcrib.crib.files import Files, Folder
-from toolcrib.crib.hearing import TriggerMethods
 from toolcrib.crib.modifiers import Modifier, Names
 from toolcrib.crib.sessions import Session
+from toolcrib.crib.trigger_methods import TriggerMethods
 
 if TYPE_CHECKING:
     from toolcrib.core.log_records import AuditRecord, CallRecord
@@ -54,7 +54,7 @@ Versions = Mapping[str, str] | str | None
 
 def _reported(report: "ImportReport") -> Toolkit:
     for problem in report.mended:
-        logger.info("Mended: %s", problem)
+        logger.info("Fixed: %s", problem)
     for problem in (*report.skipped, *report.warnings):
         logger.warning("%s", problem)
     return report.toolkit

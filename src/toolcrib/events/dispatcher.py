@@ -16,7 +16,7 @@ from toolcrib.core.events import DeliveryAttempt, Subscription, composio_type
 from toolcrib.events.context import Context
 from toolcrib.net.webhooks import send_webhook
 from toolcrib.policy.events import why_unsubscribed
-from toolcrib.store.deliveries import Owed, Settled
+from toolcrib.store.deliveries import DueDelivery, Settled
 from toolcrib.store.recent import RecentReads
 
 logger = logging.getLogger("toolcrib")
@@ -35,7 +35,7 @@ def pause_after(tries: int) -> float:
     return float(min(1.5 ** min(tries, 30), 3600) * random.uniform(0.9, 1.1))
 
 
-def body_of(owed: Owed) -> bytes:
+def body_of(owed: DueDelivery) -> bytes:
     """The event as every door shows it, with the further members that Composio's verifier reads."""
     event = owed.event
     metadata = {
@@ -144,7 +144,7 @@ class Dispatcher:
                 async with asyncio.timeout(1):
                     await has_more.wait()
 
-    async def _attempt(self, subscription: Subscription, secret: str, owed: Owed) -> Settled:
+    async def _attempt(self, subscription: Subscription, secret: str, owed: DueDelivery) -> Settled:
         context, event, at, status = self._context, owed.event, time.time(), None
         if event.user_id and await context.principals.is_disabled(event.user_id):
             return Settled(

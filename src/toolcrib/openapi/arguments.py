@@ -10,7 +10,7 @@ from toolcrib.core.tool import Json
 from toolcrib.openapi.bodies import Payload, choose_payload, xml_nodes
 from toolcrib.openapi.description import Description
 from toolcrib.openapi.linking import link
-from toolcrib.openapi.loose import Mends, flag, mapping, text
+from toolcrib.openapi.loose import Fixes, flag, mapping, text
 from toolcrib.openapi.names import argument_names, clean
 from toolcrib.openapi.parameters import Route, Slot, read_slot
 from toolcrib.openapi.schemas import FILE, Converter
@@ -23,9 +23,9 @@ RENAMED = "An argument was renamed for models, and is still sent under its own n
 class Layout:
     """Builds endpoints and input schemas for the operations of one description."""
 
-    def __init__(self, description: Description, mends: Mends) -> None:
-        self._inputs = Converter(description, mends, "input")
-        self._uploads = Converter(description, mends, "upload")
+    def __init__(self, description: Description, fixes: Fixes) -> None:
+        self._inputs = Converter(description, fixes, "input")
+        self._uploads = Converter(description, fixes, "upload")
         self._slots: dict[tuple[int, str], tuple[Slot | None, Json]] = {}
         self._credentials = {
             (text(scheme.get("in")), text(scheme.get("name")).lower())
@@ -82,7 +82,7 @@ class Layout:
         named = [(name, slot.name) for name, slot in zip(names, slots, strict=True)]
         for argument, name in [*named, *(body.fields.items() if body else ())]:
             if name and argument != name:
-                converter.mends.note(RENAMED, f"{name} is {argument}")
+                converter.fixes.note(RENAMED, f"{name} is {argument}")
         parameters = tuple(
             Parameter(
                 name, slot.name, slot.location, slot.style, slot.explode, slot.allow_reserved, slot.default

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 from toolcrib.core.endpoint import BodyKind, Encoding, XmlNode
 from toolcrib.core.media import FORM, JSON, MEDIA_TYPE, MULTIPART, OCTETS, essence, kind_of
 from toolcrib.core.tool import Json
-from toolcrib.openapi.loose import Mends, flag, mapping, sequence, text
+from toolcrib.openapi.loose import Fixes, flag, mapping, sequence, text
 from toolcrib.openapi.parameters import QUERY_STYLES, collection_style, inline_schema
 from toolcrib.openapi.schemas import Converter, is_binary
 
@@ -23,7 +23,7 @@ class Payload(NamedTuple):
     encoding: dict[str, Encoding] = {}
 
 
-def swagger_body(parameters: list[Json], consumes: Any, mends: Mends) -> Json:
+def swagger_body(parameters: list[Json], consumes: Any, fixes: Fixes) -> Json:
     """Swagger 2.0's `body` and `formData` parameters as a request body."""
     offered = [text(media_type) for media_type in sequence(consumes) if text(media_type)]
     bodies = [parameter for parameter in parameters if parameter["in"] == "body"]
@@ -34,7 +34,7 @@ def swagger_body(parameters: list[Json], consumes: Any, mends: Mends) -> Json:
     if not bodies and not fields:
         return {}
     if bodies:
-        mends.note("Several body parameters were read as the fields of one body")
+        fixes.note("Several body parameters were read as the fields of one body")
     properties = {
         field["name"]: inline_schema(field) | {key: field[key] for key in ("description",) if key in field}
         for field in bodies + fields
@@ -56,7 +56,7 @@ def swagger_body(parameters: list[Json], consumes: Any, mends: Mends) -> Json:
 def choose_payload(body: Json, converter: Converter) -> Payload | None:
     content = mapping(body.get("content"))
     if not content and "schema" in body:
-        converter.mends.note("A request body with no `content` was read as JSON")
+        converter.fixes.note("A request body with no `content` was read as JSON")
         content = {JSON: body}
     offers = [
         _offer(name, converter.description.lenient(media), converter) for name, media in content.items()
@@ -122,7 +122,7 @@ def _offer(media_type: str, media: Json, converter: Converter) -> Payload:
     is_structured = flat.get("type") in ("object", "array") or not _STRUCTURE.isdisjoint(flat)
     media_type = media_type.strip() if ";" in media_type else media_type.partition(",")[0].strip()
     if not MEDIA_TYPE.fullmatch(media_type):
-        converter.mends.note("An invalid media type was replaced", media_type)
+        converter.fixes.note("An invalid media type was replaced", media_type)
         media_type = "*/*"
     kind = kind_of(media_type)
     if is_binary(flat) and kind != "multipart":
@@ -139,10 +139,10 @@ def _offer(media_type: str, media: Json, converter: Converter) -> Payload:
     elif kind == "form" and _files(raw, converter):
         media_type, kind = MULTIPART, "multipart"
     if kind == "multipart" and is_binary(flat):
-        converter.mends.note("A multipart body that is one nameless file is sent as the part `file`")
+        converter.fixes.note("A multipart body that is one nameless file is sent as the part `file`")
         raw = {"type": "object", "properties": {"file": raw}, "required": ["file"]}
     elif kind == "multipart" and flat.get("type") in ("string", "array", "integer", "number", "boolean"):
-        converter.mends.note("A multipart body whose schema names no parts accepts any part")
+        converter.fixes.note("A multipart body whose schema names no parts accepts any part")
         raw = {"type": "object"}
     if kind not in ("form", "multipart"):
         return Payload(media_type, kind, raw)

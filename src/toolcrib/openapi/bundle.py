@@ -11,7 +11,7 @@ from toolcrib.core.errors import DefinitionError, Problem, ToolcribError
 from toolcrib.core.file_names import is_windows_device
 from toolcrib.core.spellings import Spellings
 from toolcrib.core.tool import Json
-from toolcrib.openapi.loose import Mends, UnreadableError, brief
+from toolcrib.openapi.loose import Fixes, UnreadableError, brief
 
 ENTRY = "_openapi.json"
 FOLDER = "_openapi.refs"
@@ -49,7 +49,7 @@ class Bundle:
         size: int,
         read: Callable[[str], bytes],
         root: str | None,
-        mends: Mends,
+        fixes: Fixes,
         spellings: Spellings,
     ) -> None:
         self._spellings = spellings
@@ -59,7 +59,7 @@ class Bundle:
         self._root = posixpath.normpath(default_root if root is None else root)
         self._read = read
         self._size = size
-        self._mends = mends
+        self._fixes = fixes
         self._documents: Json = {self._entry: document}
         self._names = {self._entry: ENTRY}
         self._taken = {ENTRY}
@@ -93,8 +93,8 @@ class Bundle:
             home = self._locate(file, location) if file else location
             self._load(home)
         except UnreadableError as error:
-            self._mends.place = file
-            self._mends.note(f"A $ref was not followed, because {error}")
+            self._fixes.place = file
+            self._fixes.note(f"A $ref was not followed, because {error}")
             return UNRESOLVED + quote(ref, safe=""), None, location
         target = follow_pointer(self._documents[home], pointer)
         if target is None and not file:

@@ -15,7 +15,7 @@ from toolcrib.core.spellings import Spellings
 from toolcrib.core.tool import Json
 from toolcrib.openapi.bare_values import UNQUOTED_REF, empty_refs, restore_text, shapes_of
 from toolcrib.openapi.bundle import ENTRY, FOLDER, UNRESOLVED, Bundle, follow_pointer
-from toolcrib.openapi.loose import Mends, UnreadableError, brief, mapping, text
+from toolcrib.openapi.loose import Fixes, UnreadableError, brief, mapping, text
 
 _OUTWARD_REF = re.compile(rb"""\$ref(?!["']?\s*:\s*["']#/)""")
 _SWAGGER_FLOWS = {"application": "clientCredentials", "accessCode": "authorizationCode"}
@@ -98,20 +98,20 @@ def load_description(location: str, read: Callable[[str], bytes], *, root: str |
     spellings = Spellings()
     document = parse_document(data, location, spellings=spellings)
     _require_description(document, location)
-    mends, refers_out = Mends(), _refers_out(data)
+    fixes, refers_out = Fixes(), _refers_out(data)
     others = (
-        Bundle(location, document, len(data), read, root, mends, spellings).gather() if refers_out else {}
+        Bundle(location, document, len(data), read, root, fixes, spellings).gather() if refers_out else {}
     )
     description = Description(document, location, others)
     for name, part in {"": document, **others}.items():
         restore_text(part, spellings, partial(shapes_of, target=description.target))
         for path in empty_refs(part) if refers_out else ():
-            mends.place = f"{name} {'.'.join(map(str, path))}"
-            mends.note(UNQUOTED_REF)
+            fixes.place = f"{name} {'.'.join(map(str, path))}"
+            fixes.note(UNQUOTED_REF)
     if "openapi" not in document and "swagger" not in document:
-        mends.place = ""
-        mends.note("There is no `openapi` or `swagger` key, so the version was taken from the content")
-    description.warnings = mends.problems(location)
+        fixes.place = ""
+        fixes.note("There is no `openapi` or `swagger` key, so the version was taken from the content")
+    description.warnings = fixes.problems(location)
     return description
 
 

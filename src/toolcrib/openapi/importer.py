@@ -15,7 +15,7 @@ from toolcrib.core.tool import ONLY_REQUEST, DeferredSchema, Json, Tool
 from toolcrib.openapi.arguments import Layout
 from toolcrib.openapi.bodies import swagger_body
 from toolcrib.openapi.description import Description
-from toolcrib.openapi.loose import Mends, UnreadableError, brief, flag, mapping, sequence, text
+from toolcrib.openapi.loose import Fixes, UnreadableError, brief, flag, mapping, sequence, text
 from toolcrib.openapi.names import assign_slugs
 from toolcrib.openapi.operations import Operation, find_operations, parameters_of, scopes_of, server_of
 from toolcrib.openapi.outputs import accepted_type, output_schema
@@ -27,7 +27,7 @@ __all__ = ["Imported", "import_tools", "output_schema"]
 class Imported(Struct):
     tools: list[Tool]
     slugs: dict[str, str]  # operation key -> slug, in the order of `tools`
-    warnings: list[Problem]  # what was mended; the description's own warnings are not repeated
+    warnings: list[Problem]  # what was fixed; the description's own warnings are not repeated
     skipped: list[Problem]
 
 
@@ -35,15 +35,15 @@ def import_tools(
     description: Description, toolkit: str, *, slugs: Mapping[str, str] = MappingProxyType({})
 ) -> Imported:
     """`slugs` are those of an earlier import, which a new operation must not take."""
-    mends = Mends()
+    fixes = Fixes()
     skipped: dict[str, str] = {}
-    layout = Layout(description, mends)
+    layout = Layout(description, fixes)
     read: dict[str, tuple[Operation, Endpoint, Json]] = {}
     with collector_paused():
         for operation in find_operations(description, skipped):
-            mends.place = operation.key
+            fixes.place = operation.key
             try:
-                read[operation.key] = (operation, *_read(description, operation, layout, mends))
+                read[operation.key] = (operation, *_read(description, operation, layout, fixes))
             except UnreadableError as error:
                 skipped[operation.key] = str(error)
         ids = {key: text(entry[0].node.get("operationId")) for key, entry in read.items()}
@@ -52,24 +52,24 @@ def import_tools(
     seen = set()
     for key, operation_id in ids.items():
         if operation_id and operation_id in seen:
-            mends.place = key
-            mends.note("A repeated operationId was given a number", operation_id)
+            fixes.place = key
+            fixes.note("A repeated operationId was given a number", operation_id)
         seen.add(operation_id)
     left_out = [Problem(f"{brief(key)} was skipped: {why}", description.file) for key, why in skipped.items()]
-    return Imported(tools, assigned, mends.problems(description.file), left_out)
+    return Imported(tools, assigned, fixes.problems(description.file), left_out)
 
 
 def _read(
-    description: Description, operation: Operation, layout: Layout, mends: Mends
+    description: Description, operation: Operation, layout: Layout, fixes: Fixes
 ) -> tuple[Endpoint, Json]:
-    parameters = parameters_of(description, operation, mends)
+    parameters = parameters_of(description, operation, fixes)
     if operation.method in ("GET", "HEAD") and any(p["in"] == "formdata" for p in parameters):
-        mends.note("Form fields of a GET are sent in the query")
+        fixes.note("Form fields of a GET are sent in the query")
         parameters = [{**p, "in": "query"} if p["in"] == "formdata" else p for p in parameters]
     consumes = operation.node.get("consumes") or description.document.get("consumes")
-    body = description.resolve(operation.node.get("requestBody")) or swagger_body(parameters, consumes, mends)
-    route = read_route(operation.path, [p for p in parameters if p["in"] not in ("body", "formdata")], mends)
-    endpoint, schema = layout.build(operation.method, server_of(description, operation, mends), route, body)
+    body = description.resolve(operation.node.get("requestBody")) or swagger_body(parameters, consumes, fixes)
+    route = read_route(operation.path, [p for p in parameters if p["in"] not in ("body", "formdata")], fixes)
+    endpoint, schema = layout.build(operation.method, server_of(description, operation, fixes), route, body)
     return replace(endpoint, accept=accepted_type(description, operation)), schema
 
 

@@ -18,20 +18,20 @@ def with_integers(arguments: Json, schema: Json) -> Json:
             if type(value) is float and value.is_integer():
                 from toolcrib.openapi.bare_values import local_shapes
 
-                mended: Json = _mended(arguments, [schema], local_shapes(schema))
-                return mended
+                converted: Json = _converted(arguments, [schema], local_shapes(schema))
+                return converted
     return arguments
 
 
-def _mended(value: Any, schemas: list[Any], shapes_of: Shapes) -> Any:
+def _converted(value: Any, schemas: list[Any], shapes_of: Shapes) -> Any:
     if not (isinstance(value, dict | list) or (type(value) is float and value.is_integer())):
         return value
     shapes = list({id(shape): shape for schema in schemas for shape in shapes_of(schema)}.values())
     if isinstance(value, dict):
-        members = {key: _mended(item, _members(shapes, key), shapes_of) for key, item in value.items()}
+        members = {key: _converted(item, _members(shapes, key), shapes_of) for key, item in value.items()}
         return value if all(map(is_, members.values(), value.values())) else members
     if isinstance(value, list):
-        items = [_mended(item, _items(shapes, index), shapes_of) for index, item in enumerate(value)]
+        items = [_converted(item, _items(shapes, index), shapes_of) for index, item in enumerate(value)]
         return value if all(map(is_, items, value)) else items
     for shape in shapes:
         choices = (shape.get("const"), *shape.get("enum", ())) if "type" not in shape else ()

@@ -1,4 +1,4 @@
-"""Mends the keywords of one schema that constrain or describe a plain value."""
+"""Fixes the keywords of one schema that constrain or describe a plain value."""
 
 import re
 import warnings
@@ -11,7 +11,7 @@ from toolcrib.core.complaints import is_of_type
 from toolcrib.core.documents import parse_json
 from toolcrib.core.schema_graph import compile_schema
 from toolcrib.core.tool import Json
-from toolcrib.openapi.loose import Mends, flag, sequence, text
+from toolcrib.openapi.loose import Fixes, flag, sequence, text
 
 TYPES = frozenset({"string", "integer", "number", "boolean", "array", "object", "null"})
 TYPE_SPELLINGS = {
@@ -31,7 +31,7 @@ _SLASHED = re.compile(r"/(\^.*|.*\$|.*[\\\[].*)/([gimsu]*)", re.DOTALL)
 _CLASS = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]")
 
 
-def types_of(raw: Json, mends: Mends) -> list[str]:
+def types_of(raw: Json, fixes: Fixes) -> list[str]:
     declared = raw.get("type")
     if type(declared) is str and declared in TYPES:
         return [declared]
@@ -44,10 +44,10 @@ def types_of(raw: Json, mends: Mends) -> list[str]:
         word = "null" if entry is None else text(entry).lower()
         name = TYPE_SPELLINGS.get(word, word)
         if name not in TYPES:
-            mends.note("An unknown type was read as any value", word)
+            fixes.note("An unknown type was read as any value", word)
             return []
         if name != entry and word != "file":
-            mends.note("A misspelt type was corrected", word)
+            fixes.note("A misspelt type was corrected", word)
         types.append(name)
     return list(dict.fromkeys(types))
 
@@ -73,7 +73,7 @@ def fitted(value: Any, types: list[str]) -> Any:
     return UNFIT
 
 
-def add_choices(raw: Json, out: Json, types: list[str], mends: Mends) -> None:
+def add_choices(raw: Json, out: Json, types: list[str], fixes: Fixes) -> None:
     if "const" in raw and (constant := fitted(raw["const"], types)) is not UNFIT:
         out["const"] = constant
     choices = raw.get("enum")
@@ -82,19 +82,19 @@ def add_choices(raw: Json, out: Json, types: list[str], mends: Mends) -> None:
     if types == ["string"] and all(type(choice) is str for choice in choices):
         out["enum"] = list(dict.fromkeys(choices))
         return
-    mended = [fitted(choice, types) for choice in choices if choice is not None]
-    if any(choice is UNFIT for choice in mended):
-        mends.note("An enum that contradicts its type was dropped")
+    converted = [fitted(choice, types) for choice in choices if choice is not None]
+    if any(choice is UNFIT for choice in converted):
+        fixes.note("An enum that contradicts its type was dropped")
         return
-    if mended != [choice for choice in choices if choice is not None]:
-        mends.note("Enum values were converted to their declared type")
+    if converted != [choice for choice in choices if choice is not None]:
+        fixes.note("Enum values were converted to their declared type")
     if None in choices and (not types or "null" in types):
-        mended.append(None)
-    if mended:
-        out["enum"] = list({msgspec.json.encode(choice): choice for choice in mended}.values())
+        converted.append(None)
+    if converted:
+        out["enum"] = list({msgspec.json.encode(choice): choice for choice in converted}.values())
 
 
-def add_default(raw: Json, out: Json, types: list[str], mends: Mends) -> None:
+def add_default(raw: Json, out: Json, types: list[str], fixes: Fixes) -> None:
     if raw.get("default") is None:
         return
     default = fitted(raw["default"], types)
@@ -106,14 +106,14 @@ def add_default(raw: Json, out: Json, types: list[str], mends: Mends) -> None:
     ):
         default = [raw["default"]]
     if default is UNFIT or default not in out.get("enum", (default,)):
-        mends.note("A default that does not match its own schema was dropped")
+        fixes.note("A default that does not match its own schema was dropped")
     else:
         out["default"] = default
         if isinstance(raw["default"], float) and isinstance(default, str):
-            mends.note("A number was read as the text that its type asks for", f"default {default}")
+            fixes.note("A number was read as the text that its type asks for", f"default {default}")
 
 
-def add_bounds(raw: Json, out: Json, mends: Mends) -> None:
+def add_bounds(raw: Json, out: Json, fixes: Fixes) -> None:
     for keyword in _COUNTS:
         if keyword in raw:
             count = fitted(raw[keyword], ["integer"])
@@ -126,7 +126,7 @@ def add_bounds(raw: Json, out: Json, mends: Mends) -> None:
             out[exclusive] = limit
     for low, high in (_COUNTS[0:2], _COUNTS[2:4], _COUNTS[4:6], ("minimum", "maximum")):
         if low in out and high in out and out[low] > out[high]:
-            mends.note("Bounds that no value can meet were dropped")
+            fixes.note("Bounds that no value can meet were dropped")
             del out[low], out[high]
     if "multipleOf" in raw and (step := fitted(raw["multipleOf"], ["number"])) is not UNFIT and step > 0:
         out["multipleOf"] = step
@@ -134,11 +134,11 @@ def add_bounds(raw: Json, out: Json, mends: Mends) -> None:
         out["uniqueItems"] = True
     if isinstance(written := raw.get("pattern"), str) and written:
         if (pattern := usable_pattern(written)) is None:
-            mends.note("A pattern that is not a portable regular expression was dropped", written[:40])
+            fixes.note("A pattern that is not a portable regular expression was dropped", written[:40])
         else:
             out["pattern"] = pattern
             if pattern != written:
-                mends.note("A pattern was rewritten in standard form", written[:40])
+                fixes.note("A pattern was rewritten in standard form", written[:40])
 
 
 @lru_cache(maxsize=4096)

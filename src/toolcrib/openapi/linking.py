@@ -42,7 +42,7 @@ def link(root: Json, converter: Converter, budget: int) -> Json:
                 order.append(other)
             uses[other] += 1
     if len(kept) < len(order):
-        converter.mends.note("A schema is very large, so its most deeply nested parts accept any value")
+        converter.fixes.note("A schema is very large, so its most deeply nested parts accept any value")
     return _Linker(converter, kept, uses).finish(root)
 
 

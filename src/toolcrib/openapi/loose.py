@@ -37,8 +37,8 @@ def brief(value: str, limit: int = 120) -> str:
     return line + "…" * (len(value) > limit)
 
 
-class Mends:
-    """What was mended, grouped by kind so that a large description gives few warnings."""
+class Fixes:
+    """What was fixed, grouped by kind so that a large description gives few warnings."""
 
     def __init__(self) -> None:
         self.place = ""

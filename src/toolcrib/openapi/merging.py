@@ -8,7 +8,7 @@ from typing import Any
 
 from toolcrib.core.tool import Json
 from toolcrib.openapi.description import Description, as_written
-from toolcrib.openapi.loose import Mends, mapping, sequence
+from toolcrib.openapi.loose import Fixes, mapping, sequence
 
 ANNOTATIONS = frozenset(
     {
@@ -42,9 +42,9 @@ def only_annotates(raw: Json) -> bool:
 class Merged:
     """A schema with its `$ref` and `allOf` followed, one level deep."""
 
-    def __init__(self, description: Description, raw: Any, mends: Mends) -> None:
+    def __init__(self, description: Description, raw: Any, fixes: Fixes) -> None:
         self._description = description
-        self._mends = mends
+        self._fixes = fixes
         self._seen: dict[int, Json] = {}
         self.parts: list[Json] = []
         self._collect(raw, 0)
@@ -55,7 +55,7 @@ class Merged:
         self._seen[id(raw)] = raw
         if isinstance(ref := raw.get("$ref"), str):
             if (target := self._description.target(ref)) is None:
-                self._mends.note("A $ref that cannot be resolved was read as any value", as_written(ref))
+                self._fixes.note("A $ref that cannot be resolved was read as any value", as_written(ref))
             self._collect(target, depth + 1)
         for branch in sequence(raw.get("allOf")):
             self._collect(branch, depth + 1)

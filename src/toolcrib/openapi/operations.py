@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from toolcrib.core.media import TOKEN
+from toolcrib.core.http import FIELD_NAME
 from toolcrib.core.tool import Json
 from toolcrib.openapi.description import Description
-from toolcrib.openapi.loose import Mends, UnreadableError, mapping, sequence, text
+from toolcrib.openapi.loose import Fixes, UnreadableError, mapping, sequence, text
 
 METHODS = frozenset({"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"})
 _BARE_HOST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}|[\d.]{7,15})(:\d+)?(/|$)")
@@ -41,7 +41,7 @@ def find_operations(description: Description, skipped: dict[str, str]) -> Iterat
             try:
                 if (
                     not isinstance(node, dict | None)
-                    or not TOKEN.fullmatch(method)
+                    or not FIELD_NAME.fullmatch(method)
                     or method.upper() == "CONNECT"
                 ):
                     raise UnreadableError("it is not an operation")
@@ -50,7 +50,7 @@ def find_operations(description: Description, skipped: dict[str, str]) -> Iterat
                 skipped[f"{method} {path}"] = str(error)
 
 
-def parameters_of(description: Description, operation: Operation, mends: Mends) -> list[Json]:
+def parameters_of(description: Description, operation: Operation, fixes: Fixes) -> list[Json]:
     """The path item's parameters and the operation's own, which replace those of the same name and place."""
     found: dict[tuple[str, str], Json] = {}
     for owner in (operation.item, operation.node):
@@ -61,7 +61,7 @@ def parameters_of(description: Description, operation: Operation, mends: Mends) 
             parameter = description.resolve(raw)
             name, where = text(parameter.get("name")), text(parameter.get("in")).lower()
             if not name and where not in ("body", "querystring"):
-                mends.note("A parameter with no name was dropped")
+                fixes.note("A parameter with no name was dropped")
                 continue
             if (name, where) != (parameter.get("name"), parameter.get("in")):
                 parameter = {**parameter, "name": name, "in": where}
@@ -69,12 +69,12 @@ def parameters_of(description: Description, operation: Operation, mends: Mends) 
     return list(found.values())
 
 
-def server_of(description: Description, operation: Operation, mends: Mends) -> str:
+def server_of(description: Description, operation: Operation, fixes: Fixes) -> str:
     document = description.document
     for owner in (operation.node, operation.item, document):
         for server in sequence(owner.get("servers")):
             if url := text(mapping(server).get("url") or server):
-                return _tidy(_filled(url, mapping(mapping(server).get("variables")), mends))
+                return _tidy(_filled(url, mapping(mapping(server).get("variables")), fixes))
     base = "/" + text(document.get("basePath")).strip("/")
     host = text(document.get("host")).rstrip("/")
     if not host or "://" in host:
@@ -105,14 +105,14 @@ def joint_schemes(description: Description) -> tuple[str, ...]:
     return next((names for names, _ in least.most_common() if len(names) > 1), ())
 
 
-def _filled(url: str, variables: Json, mends: Mends) -> str:
+def _filled(url: str, variables: Json, fixes: Fixes) -> str:
     def value(placeholder: re.Match[str]) -> str:
         variable: Any = variables.get(placeholder[1])
         choices = [mapping(variable).get("default"), *sequence(mapping(variable).get("enum")), variable]
         for choice in choices:
             if isinstance(choice, str | int | float):
                 return text(choice)
-        mends.note("A server variable has no default, so the toolkit needs a `base_url`", placeholder[1])
+        fixes.note("A server variable has no default, so the toolkit needs a `base_url`", placeholder[1])
         return placeholder[0]
 
     return re.sub(r"\{([^{}]*)\}", value, url)

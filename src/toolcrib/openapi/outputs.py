@@ -9,7 +9,7 @@ from toolcrib.core.media import JSON, MEDIA_TYPE, essence, kind_of
 from toolcrib.core.tool import Json
 from toolcrib.openapi.description import Description
 from toolcrib.openapi.linking import link
-from toolcrib.openapi.loose import Mends, mapping, sequence, text
+from toolcrib.openapi.loose import Fixes, mapping, sequence, text
 from toolcrib.openapi.operations import Operation, find_operations
 from toolcrib.openapi.schemas import FILE, Converter, is_binary
 
@@ -59,7 +59,7 @@ def output_schema(description: Description, key: str) -> Json:
     if not offers:
         return {"type": "object"}
     # A converter of its own keeps the names under `$defs` the same, whichever tools were asked for before.
-    converter = Converter(description, Mends(), "output")
+    converter = Converter(description, Fixes(), "output")
     media_type = min(offers, key=lambda name: (kind_of(name) != "json", offers[name] is None))
     flat, kind = converter.flat(offers[media_type]), kind_of(media_type)
     if is_binary(flat) or (kind == "binary" and "*/*" not in media_type):

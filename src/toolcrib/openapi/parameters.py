@@ -5,9 +5,10 @@ from typing import Any, NamedTuple, cast
 from urllib.parse import quote, unquote_plus
 
 from toolcrib.core.endpoint import Location
-from toolcrib.core.media import TOKEN, kind_of
+from toolcrib.core.http import FIELD_NAME
+from toolcrib.core.media import kind_of
 from toolcrib.core.tool import Json
-from toolcrib.openapi.loose import Mends, flag, mapping, text
+from toolcrib.openapi.loose import Fixes, flag, mapping, text
 from toolcrib.openapi.schemas import Converter
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
@@ -51,7 +52,7 @@ class Route(NamedTuple):
     parameters: list[Json]
 
 
-def read_route(template: str, parameters: list[Json], mends: Mends) -> Route:
+def read_route(template: str, parameters: list[Json], fixes: Fixes) -> Route:
     """Makes a path template and its parameters agree."""
     if _TIDY_PATH.fullmatch(template) and all(parameter["in"] for parameter in parameters):
         declared = [parameter["name"] for parameter in parameters if parameter["in"] == "path"]
@@ -83,16 +84,16 @@ def read_route(template: str, parameters: list[Json], mends: Mends) -> Route:
         name, where = parameter["name"], parameter["in"]
         if not where:
             where = "path" if name in wanted else "query"
-            mends.note("A parameter with no `in` was given a location based on its name", name)
+            fixes.note("A parameter with no `in` was given a location based on its name", name)
         if where == "path":
             name = name if name in wanted else spellings.get(_folded(name), "")
             if not name or wanted[name]:
-                mends.note("A path parameter that is not in its path was dropped", parameter["name"])
+                fixes.note("A path parameter that is not in its path was dropped", parameter["name"])
                 continue
             wanted[name] = True
         kept.append({**parameter, "name": name, "in": where})
     for name in [name for name, is_declared in wanted.items() if not is_declared]:
-        mends.note("A path placeholder with no parameter was read as a string", name)
+        fixes.note("A path placeholder with no parameter was read as a string", name)
         kept.append({"name": name, "in": "path"})
     path = path if path.startswith("/") or not path else "/" + path
     return Route(_encoded(path, "/"), _encoded(query, "/?"), kept)
@@ -104,17 +105,17 @@ def is_transport_header(name: str) -> bool:
 
 def read_slot(parameter: Json, converter: Converter, credentials: set[tuple[str, str]]) -> Slot | None:
     """None where the parameter must not become an argument."""
-    name, where, mends = parameter["name"], parameter["in"], converter.mends
+    name, where, fixes = parameter["name"], parameter["in"], converter.fixes
     if where not in _STYLES:
-        mends.note("A parameter with an unknown `in` was dropped", name)
+        fixes.note("A parameter with an unknown `in` was dropped", name)
         return None
     if where == "header" and name.lower() in _SET_ELSEWHERE:
         return None
     if where == "header" and is_transport_header(name):
-        mends.note("A header parameter that only the HTTP client may set was dropped", name)
+        fixes.note("A header parameter that only the HTTP client may set was dropped", name)
         return None
-    if where in ("header", "cookie") and not TOKEN.fullmatch(name):
-        mends.note("A header or cookie parameter with an invalid name was dropped", name)
+    if where in ("header", "cookie") and not FIELD_NAME.fullmatch(name):
+        fixes.note("A header or cookie parameter with an invalid name was dropped", name)
         return None
 
     raw, style, explode = _shape(parameter)

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from toolcrib.core.tool import Json
 from toolcrib.openapi import keywords
 from toolcrib.openapi.description import Description, as_written
-from toolcrib.openapi.loose import Mends, flag, mapping, sequence, text
+from toolcrib.openapi.loose import Fixes, flag, mapping, sequence, text
 from toolcrib.openapi.merging import ANNOTATIONS, Merged, only_annotates
 
 DEFS = "#/$defs/"
@@ -59,9 +59,9 @@ class Definition:
 
 
 class Converter:
-    def __init__(self, description: Description, mends: Mends, purpose: Purpose) -> None:
+    def __init__(self, description: Description, fixes: Fixes, purpose: Purpose) -> None:
         self.description = description
-        self.mends = mends
+        self.fixes = fixes
         self.purpose = purpose
         self.definitions: dict[str, Definition] = {}  # by reference
         self._by_parts: dict[tuple[int, ...], str] = {}
@@ -78,9 +78,9 @@ class Converter:
             return raw
         if len(raw) == 1 and isinstance(ref := raw.get("$ref"), str):
             if ref not in self._flat:
-                self._flat[ref] = Merged(self.description, raw, self.mends).schema()
+                self._flat[ref] = Merged(self.description, raw, self.fixes).schema()
             return self._flat[ref]
-        return Merged(self.description, raw, self.mends).schema()
+        return Merged(self.description, raw, self.fixes).schema()
 
     def visible(self, flat: Json) -> tuple[Json, list[str]]:
         """The properties that travel in this direction, unconverted, and the names that are required."""
@@ -95,7 +95,7 @@ class Converter:
                 continue
             properties[name] = raw
             if isinstance(raw, dict) and raw.get("required") is True:
-                self.mends.note("`required: true` on a property was moved to its object")
+                self.fixes.note("`required: true` on a property was moved to its object")
                 required.append(name)
         if required:
             is_closed = flat.get("additionalProperties") is False
@@ -134,7 +134,7 @@ class Converter:
         ):
             if ref not in self._by_ref:
                 if self.description.target(ref) is None:
-                    self.mends.note("A $ref that cannot be resolved was read as any value", as_written(ref))
+                    self.fixes.note("A $ref that cannot be resolved was read as any value", as_written(ref))
                     return self._annotated({}, raw)
                 self._by_ref[ref] = self._define({"$ref": ref}, _name_of(ref))
             out = {"$ref": self._by_ref[ref]}
@@ -143,7 +143,7 @@ class Converter:
         return {"$ref": self._define(raw, "Merged")}
 
     def _define(self, raw: Json, name: str) -> str:
-        merged = Merged(self.description, raw, self.mends)
+        merged = Merged(self.description, raw, self.fixes)
         key = tuple(map(id, merged.parts))
         if key not in self._by_parts:
             unique = name
@@ -158,7 +158,7 @@ class Converter:
         out = _or_null(dict(schema)) if keywords.is_nullable(raw) else dict(schema)
         self._describe(raw, out)
         if self.purpose != "output" and "default" in raw:
-            keywords.add_default(raw, out, sequence(out.get("type")), self.mends)
+            keywords.add_default(raw, out, sequence(out.get("type")), self.fixes)
         return out
 
     def _describe(self, raw: Json, out: Json) -> None:
@@ -177,7 +177,7 @@ class Converter:
             file = dict(FILE)
             self._describe(raw, file)
             return file
-        types = keywords.types_of(raw, self.mends)
+        types = keywords.types_of(raw, self.fixes)
         out: Json = {}
         if types:
             out["type"] = types[0] if len(types) == 1 else types
@@ -185,15 +185,15 @@ class Converter:
         if "format" in raw and (form := text(raw["format"])) and form not in _IMPLIED_FORMATS:
             out["format"] = form
         if types == ["array"] and (choices := sequence(raw.get("enum"))) and not isinstance(choices[0], list):
-            self.mends.note("An enum on an array was moved to its items")
+            self.fixes.note("An enum on an array was moved to its items")
             raw = {**raw, "enum": None, "items": {"enum": choices, **self.flat(raw.get("items"))}}
         if "enum" in raw or "const" in raw:
-            keywords.add_choices(raw, out, types, self.mends)
+            keywords.add_choices(raw, out, types, self.fixes)
         if self.purpose != "output":
             if "default" in raw:
-                keywords.add_default(raw, out, types, self.mends)
+                keywords.add_default(raw, out, types, self.fixes)
             if not keywords.BOUNDS.isdisjoint(raw):
-                keywords.add_bounds(raw, out, self.mends)
+                keywords.add_bounds(raw, out, self.fixes)
         if not types or "object" in types:
             self._add_members(raw, out, depth + 1)
         if "array" in types or (not types and "items" in raw):

@@ -32,7 +32,7 @@ def hash_password(password: str) -> str:
 
 
 @cache
-def _nobodys_hash() -> str:
+def _dummy_hash() -> str:
     return _hasher.hash("")
 
 
@@ -99,7 +99,7 @@ class Members:
             with self._database.read() as connection:
                 stored = connection.scalar(select(people.c.password).filter_by(name=name, enabled=True))
         try:
-            _hasher.verify(stored or _nobodys_hash(), _comparable(password[: LONGEST_PASSWORD + 1]))
+            _hasher.verify(stored or _dummy_hash(), _comparable(password[: LONGEST_PASSWORD + 1]))
         except (VerificationError, InvalidHashError):
             return None
         return self.get(name) if stored else None

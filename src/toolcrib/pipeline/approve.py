@@ -17,7 +17,7 @@ from toolcrib.net.client import HttpClient
 from toolcrib.people.principals import Principals
 from toolcrib.pipeline.approval_webhook import ApprovalWebhook
 from toolcrib.pipeline.run import shown_requests
-from toolcrib.policy.approvals import approvers_of, awaited, unmet, voices_of
+from toolcrib.policy.approvals import approvers_of, awaited, unmet, votes_of
 from toolcrib.shaping.conditions import holds, keys_read
 from toolcrib.sources.base import Source
 from toolcrib.sources.execution import Execution
@@ -125,7 +125,7 @@ class ApprovalStep:
         def stands(approval: Approval) -> bool:
             """Whoever approved it could do so today."""
             return not unmet(
-                approval, voices_of(approval, partial(self._principals.decider, catalog=catalog)), catalog
+                approval, votes_of(approval, partial(self._principals.decider, catalog=catalog)), catalog
             )
 
         seconds = catalog.settings.approval_minutes * 60

@@ -7,8 +7,8 @@ from typing import Any
 from toolcrib.capacity.matching import match_apart
 from toolcrib.capacity.memory import HOLD, free_later
 from toolcrib.capacity.threads import SMALL_VALUES, heavy, heavy_if, is_large
+from toolcrib.core.as_shown import Hidden, hidden_arguments, not_requiring
 from toolcrib.core.errors import CallError
-from toolcrib.core.mending import Hidden, hidden_arguments, not_requiring
 from toolcrib.core.tool import Json, Tool
 from toolcrib.core.validation import Validator
 from toolcrib.openapi.integers import with_integers

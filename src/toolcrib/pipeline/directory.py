@@ -13,10 +13,10 @@ from msgspec.structs import replace
 
 from toolcrib.capacity.threads import SMALL_VALUES, heavy, heavy_if
 from toolcrib.core.agent import ADVISED_TOOLS, Agent
+from toolcrib.core.as_shown import as_shown
 from toolcrib.core.call import Call
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import NotFoundError, did_you_mean
-from toolcrib.core.mending import mended
 from toolcrib.core.meta import COMPOSIO, DISCOVERY, META_TOOLS, READ_RESULT, RUN_CODE
 from toolcrib.core.pins import EVERY_TOOLKIT, LATEST, wanted_version
 from toolcrib.core.principal import Principal
@@ -86,7 +86,7 @@ class Directory:
             tools = await heavy_if(
                 is_large,
                 lambda: [
-                    mended(tool, catalog) for tool in selection.narrow(view.values())[: selection.limit]
+                    as_shown(tool, catalog) for tool in selection.narrow(view.values())[: selection.limit]
                 ],
             )
         return (

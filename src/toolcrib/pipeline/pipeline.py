@@ -26,13 +26,13 @@ from msgspec.structs import replace
 from toolcrib.capacity.memory import free_later
 from toolcrib.capacity.threads import SMALL_BYTES, heavy, heavy_if, is_large
 from toolcrib.core.agent import Agent
+from toolcrib.core.as_shown import as_shown
 from toolcrib.core.call import Call, InputsOnly, Parent, Result
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.errors import CallError, NotFoundError, StoreError, UsageError
 from toolcrib.core.http import Reply
 from toolcrib.core.large_json import encode_json
 from toolcrib.core.log_records import ERRORS, outcome_of
-from toolcrib.core.mending import mended
 from toolcrib.core.meta import CALL_TOOLS, META_TOOLKIT, RUN_CODE, without_extras
 from toolcrib.core.principal import Principal
 from toolcrib.core.proxy import proxy_request
@@ -266,7 +266,11 @@ class Pipeline:
             raise CallError("Give arguments or text, not both.", "invalid_arguments")
         asked, started = execution.call.inputs_only or InputsOnly(), time.monotonic()
         arguments = await arguments_from(
-            text, mended(execution.tool, execution.catalog), self.http, asked.description, asked.system_prompt
+            text,
+            as_shown(execution.tool, execution.catalog),
+            self.http,
+            asked.description,
+            asked.system_prompt,
         )
         execution.as_parent.deadline += time.monotonic() - started  # the tool's time starts now
         return arguments

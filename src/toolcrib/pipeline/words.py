@@ -1,4 +1,4 @@
-"""Plain words to arguments. The model's answer is validated like any caller's, and it may mend it once."""
+"""Plain words to arguments. The model's answer is validated like any caller's, and it may correct it once."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Which calls wait, who sees them, and whose yes counts."""
+"""Which calls wait, who sees them, and whose approval counts."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -18,7 +18,7 @@ SELF = "self"  # the decider of an approval that its own user gave
 Names = tuple[str, ...]
 
 
-class Voice(Struct, frozen=True):
+class Vote(Struct, frozen=True):
     """Someone who decides, as they stand today."""
 
     names: Names  # those that are vouched for
@@ -77,26 +77,26 @@ def allows_self(approval: Approval, catalog: Catalog) -> bool:
     return agent.self_approval if agent else approval.self_approval
 
 
-def voice_of(principal: Principal, approval: Approval, by: str) -> Voice:
+def vote_of(principal: Principal, approval: Approval, by: str) -> Vote:
     """Only the owner and an admin's key may speak for any name, since both could act as that person anyway."""
     names = (by,) if principal.is_user or principal.admin else ()
     is_service = principal.key_name and not principal.is_user
-    return Voice(
+    return Vote(
         (*names, principal.key_name or "") if is_service else names,
         principal.approver,
         by == approval.user_id,
     )
 
 
-def _meets(voice: Voice, names: Names, approval: Approval, catalog: Catalog) -> bool:
-    if voice.is_caller and not allows_self(approval, catalog):
+def _meets(vote: Vote, names: Names, approval: Approval, catalog: Catalog) -> bool:
+    if vote.is_caller and not allows_self(approval, catalog):
         return False
-    return any(matches(names, name) for name in voice.names) if names else voice.has_role or voice.is_caller
+    return any(matches(names, name) for name in vote.names) if names else vote.has_role or vote.is_caller
 
 
-def unmet(approval: Approval, voices: Iterable[Voice], catalog: Catalog) -> list[Names]:
-    """The lists of approvers from which nobody has said yes."""
-    given = list(voices)
+def unmet(approval: Approval, votes: Iterable[Vote], catalog: Catalog) -> list[Names]:
+    """The lists of approvers from which nobody has approved."""
+    given = list(votes)
     return [
         names
         for names in approval.approvers
@@ -104,12 +104,12 @@ def unmet(approval: Approval, voices: Iterable[Voice], catalog: Catalog) -> list
     ]
 
 
-def refusal(approval: Approval, voice: Voice, earlier: list[Voice], catalog: Catalog) -> str | None:
-    """Why this yes would not count."""
+def refusal(approval: Approval, vote: Vote, earlier: list[Vote], catalog: Catalog) -> str | None:
+    """Why this approval would not count."""
     waiting = unmet(approval, earlier, catalog)
-    if not waiting or unmet(approval, [*earlier, voice], catalog) != waiting:
+    if not waiting or unmet(approval, [*earlier, vote], catalog) != waiting:
         return None
-    if voice.is_caller and not allows_self(approval, catalog):
+    if vote.is_caller and not allows_self(approval, catalog):
         whose = f"toolkit {approval.toolkit}" if approval.by_toolkit else f"agent {approval.agent}"
         return f"The {whose} does not let users approve their own calls. Ask someone else."
     return f"This call needs the approval of {awaited(waiting)}."
@@ -128,10 +128,10 @@ def signature_of(principal: Principal, approval: Approval, by: str) -> Signature
     )
 
 
-def voices_of(approval: Approval, decider: Callable[[str], Principal | None]) -> Iterator[Voice]:
+def votes_of(approval: Approval, decider: Callable[[str], Principal | None]) -> Iterator[Vote]:
     """`decider` gives the person or the key as it stands today, or None."""
     for signature in approval.signatures:
         if signature.decider in (None, SELF):
-            yield Voice((signature.by,), signature.decider is None, signature.decider == SELF)
+            yield Vote((signature.by,), signature.decider is None, signature.decider == SELF)
         elif principal := decider(signature.decider or ""):
-            yield voice_of(principal, approval, signature.by)
+            yield vote_of(principal, approval, signature.by)

@@ -114,7 +114,7 @@ def caller_of(one: EnabledTrigger) -> Principal:
     )
 
 
-def users_heard(principal: Principal) -> tuple[str | None, ...] | None:
+def visible_users(principal: Principal) -> tuple[str | None, ...] | None:
     """Whose events and triggers it sees. None is everyone's, and None among them is the organization."""
     if principal.agent:
         return tuple(dict.fromkeys((principal.user_id, None)))
@@ -127,13 +127,13 @@ def fits(arguments: Json, pinned: Json) -> bool:
 
 
 def sees_enabled(principal: Principal, one: EnabledTrigger) -> bool:
-    users = users_heard(principal)
+    users = visible_users(principal)
     return (users is None or one.user_id in users) and is_for(principal, owner_of(one.toolkit))
 
 
 def sees_event(principal: Principal, event: Event) -> bool:
     """An agent's list and its fixed arguments narrow this further."""
-    users = users_heard(principal)
+    users = visible_users(principal)
     if not ((users is None or event.user_id in users) and is_for(principal, event.private_to)):
         return False
     if event.trigger not in BUILT_IN_TRIGGERS:
@@ -150,7 +150,7 @@ def sees_event(principal: Principal, event: Event) -> bool:
 
 
 def sees_subscription(principal: Principal, subscription: Subscription) -> bool:
-    users = users_heard(principal)
+    users = visible_users(principal)
     is_theirs = subscription.is_users and subscription.user_id == principal.personal_owner
     is_theirs |= subscription.made_by == f"key:{principal.key_id}"
     # Its URL often holds a token, and an admin's may reach a private address.

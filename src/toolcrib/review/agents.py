@@ -50,7 +50,9 @@ def agent_changes(
     if new is None:
         yield ("breaking", "agent removed"), lost
         return
-    yield from ((finding, ()) for finding in grants("trigger", _heard(old, before), _heard(new, after)))
+    yield from (
+        (finding, ()) for finding in grants("trigger", _triggers_of(old, before), _triggers_of(new, after))
+    )
     if lost:
         yield ("breaking", f"may no longer call {listed(lost)}"), lost
     if old is None:
@@ -68,7 +70,7 @@ def agent_changes(
     )
 
 
-def _heard(agent: Agent | None, catalog: Catalog) -> list[str]:
+def _triggers_of(agent: Agent | None, catalog: Catalog) -> list[str]:
     if not (agent and agent.triggers):
         return []
     slugs = [*BUILT_IN_TRIGGERS, *(trigger.slug for _, trigger in catalog.triggers_of(agent.owner))]

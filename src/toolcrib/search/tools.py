@@ -12,8 +12,8 @@ from itertools import islice
 from operator import mul
 from typing import NamedTuple
 
+from toolcrib.core.as_shown import as_shown
 from toolcrib.core.catalog import Catalog
-from toolcrib.core.mending import mended
 from toolcrib.core.tool import DEFAULT_TOOLKIT, Tool
 from toolcrib.search.bm25 import Bm25, Scores
 from toolcrib.search.fulltext import MAX_QUERY_CHARACTERS
@@ -202,5 +202,5 @@ class ToolIndex:
 
 def index_of(tools: Iterable[Tool], catalog: Catalog) -> ToolIndex:
     """Of these tools as they are shown, by toolkit."""
-    shown = sorted((mended(tool, catalog) for tool in tools), key=lambda tool: tool.toolkit)
+    shown = sorted((as_shown(tool, catalog) for tool in tools), key=lambda tool: tool.toolkit)
     return ToolIndex(shown, {tool.toolkit: catalog.toolkit_of(tool).name for tool in shown})

@@ -112,7 +112,7 @@ def require_bits(count: int) -> None:
         raise RunawayError("it builds a number that is too large")
 
 
-def foresee(name: str, subject: Any, arguments: Sequence[Any]) -> None:
+def check_growth(name: str, subject: Any, arguments: Sequence[Any]) -> None:
     """Refuses a filter or method whose result, or work, would be far larger than what it is given."""
     if estimate := _ESTIMATES.get(name):
         numbers = [abs(item) for item in arguments if isinstance(item, int)]

@@ -11,7 +11,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import Cycler, Namespace
 from jinja2.visitor import NodeTransformer
 
-from toolcrib.shaping.allowance import CURRENT, foresee, require, require_bits
+from toolcrib.shaping.allowance import CURRENT, check_growth, require, require_bits
 
 _STRING_METHODS = """
     capitalize casefold center count endswith find format index isalnum isalpha isdecimal isdigit islower
@@ -89,7 +89,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
                 if isinstance(value, str | list | tuple) and isinstance(times, int):
                     require(allowance.measure(value)[0] * times)
         elif operator == "%" and isinstance(left, str):
-            foresee("format", left, [right])
+            check_growth("format", left, [right])
         elif operator == "**" and isinstance(left, int) and isinstance(right, int):
             require_bits((left.bit_length() - 1) * right)
         return allowance.made(self.binop_table[operator](left, right), measure)
@@ -103,9 +103,9 @@ class _Method:
     def run(self, sandbox: Sandbox, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         owner, name, given = self._owner, self._name, [*args, *kwargs.values()]
         if name == "join" and given:
-            foresee(name, given[0], [owner])
+            check_growth(name, given[0], [owner])
         else:
-            foresee(name, owner, given)
+            check_growth(name, owner, given)
         method = getattr(owner, name)
         return _settled(name, (sandbox.wrap_str_format(method) or method)(*args, **kwargs))
 
@@ -145,7 +145,7 @@ def _metered(name: str, function: Any) -> Callable[..., Any]:
     @functools.wraps(function)
     def metered(*args: Any, **kwargs: Any) -> Any:
         CURRENT.get().step()
-        foresee(name, args[at], [*args[at + 1 :], *kwargs.values()])
+        check_growth(name, args[at], [*args[at + 1 :], *kwargs.values()])
         return _settled(name, function(*args, **kwargs))
 
     return metered

@@ -1,4 +1,4 @@
-"""What each subscription is still owed, and every attempt at it."""
+"""Each subscription's deliveries, and every attempt at them."""
 
 import time
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ _SETTLE = update(deliveries).where(
 )
 
 
-class Owed(Struct, frozen=True):
+class DueDelivery(Struct, frozen=True):
     position: int
     event: Event  # without its data
     data: str
@@ -55,7 +55,7 @@ class Owed(Struct, frozen=True):
 
 
 class Settled(Struct, frozen=True):
-    owed: Owed
+    owed: DueDelivery
     attempt: DeliveryAttempt
     status: DeliveryStatus
     due_at: float | None = None
@@ -70,7 +70,7 @@ class Deliveries:
         with self._database.read() as connection:
             return list(connection.scalars(_WITH_WORK, {"now": time.time()}))
 
-    def exchange(self, id: str, settled: Sequence[Settled], most: int, lease: float) -> list[Owed]:
+    def exchange(self, id: str, settled: Sequence[Settled], most: int, lease: float) -> list[DueDelivery]:
         """Notes what was attempted, and takes more that is due. Nobody else is given those for `lease` seconds."""
         now, whose = time.time(), {"subscription": id}
         with self._database.transaction(fsync=False) as connection:
@@ -82,7 +82,7 @@ class Deliveries:
                     _LEASE, whose | {"all": [row.position for row in rows], "due_at": now + lease}
                 )
         return [
-            Owed(
+            DueDelivery(
                 row.position, event_of(row, with_data=False), row.data, row.begun_at, row.tries, row.attempts
             )
             for row in rows

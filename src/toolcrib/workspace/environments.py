@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from urllib.parse import urlsplit
 
-from toolcrib.core.addresses import origins_of
+from toolcrib.core.addresses import head_of, origins_of
 from toolcrib.core.errors import DefinitionError, Problem, UsageError, did_you_mean
 from toolcrib.core.patches import merged
 from toolcrib.core.tool import Json, servers_of
@@ -15,7 +15,6 @@ from toolcrib.core.variables import (
     VariableError,
     check_host,
     checked_values,
-    head_of,
     with_values,
 )
 from toolcrib.sources.base import settings_keys

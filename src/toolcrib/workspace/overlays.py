@@ -1,4 +1,4 @@
-"""In the portal, the edits of an imported tool share its fate. Files say for themselves what they want."""
+"""In the portal, the edits of an imported tool are hidden or removed with it. In files they are not."""
 
 from collections.abc import Collection
 from dataclasses import replace

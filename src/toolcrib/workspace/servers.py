@@ -9,9 +9,9 @@ from urllib.parse import urljoin, urlsplit
 
 from msgspec.structs import replace
 
-from toolcrib.core.addresses import origins_of
+from toolcrib.core.addresses import head_of, origins_of
 from toolcrib.core.tool import Json, Tool
-from toolcrib.core.variables import VARIABLE, allowed_by, head_of
+from toolcrib.core.variables import VARIABLE, allowed_by
 from toolcrib.sources.base import source_in
 from toolcrib.workspace.credential_keys import variables_in
 

@@ -157,8 +157,8 @@ def start_toolkit(
             operations.slugs,
         )
         found.warnings.extend(operations.skipped)
-        # Other mends are told at import. This one loses a schema, in a file that may never have been imported.
-        found.warnings.extend(mend for mend in operations.mended if mend.message.startswith(UNQUOTED_REF))
+        # Other fixes are reported at import. This one loses a schema, in a file that may never have been imported.
+        found.warnings.extend(fix for fix in operations.mended if fix.message.startswith(UNQUOTED_REF))
         if "origins" not in keys and not keys.get("base_url"):
             remembered = locked.origins or origins_of(servers_of(with_servers(described.tools, keys)))
     toolkit = _with_logo(configured(described, keys, remembered), declared, reader)

@@ -80,7 +80,7 @@ def _failure(request: PageRequest, error: ToolcribError) -> Response:
     )
 
 
-def _is_genuine(page: Page, request: PageRequest, sent: FormData) -> bool:
+def _passes_csrf(page: Page, request: PageRequest, sent: FormData) -> bool:
     # Signing in replaces the token, and another tab may still show the sign-in form.
     tokens = (request.csrf, request.earlier_csrf if page.path == SIGN_IN else None)
     is_foreign = request.raw.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none")
@@ -92,7 +92,7 @@ def _is_genuine(page: Page, request: PageRequest, sent: FormData) -> bool:
 def _answer(page: Page, request: PageRequest) -> Response:
     if page.audience == "admin" and not request.me.is_admin:
         raise ForbiddenError("This page is for admins.")
-    if request.sent is not None and not _is_genuine(page, request, request.sent):
+    if request.sent is not None and not _passes_csrf(page, request, request.sent):
         raise ForbiddenError(
             "This form has expired, or came from another site. Go back, reload and try again."
         )

@@ -1,4 +1,4 @@
-"""Api for a place to upload a file to."""
+"""Requesting a URL to upload a file to."""
 
 from typing import Annotated
 

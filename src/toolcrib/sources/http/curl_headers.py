@@ -5,7 +5,8 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from toolcrib.core.media import JSON, TOKEN
+from toolcrib.core.http import FIELD_NAME
+from toolcrib.core.media import JSON
 from toolcrib.core.tool import Json
 from toolcrib.openapi.parameters import is_transport_header
 from toolcrib.sources.http.curl_names import is_credential, is_per_request
@@ -59,7 +60,7 @@ def _sent(options: Options, notes: list[str]) -> list[tuple[str, str]]:
         name, colon, value = (piece.strip() for piece in line.partition(":"))
         is_empty = not colon and name.endswith(";")
         name = name.removesuffix(";") if is_empty else name
-        if not TOKEN.fullmatch(name) or not (colon or is_empty):
+        if not FIELD_NAME.fullmatch(name) or not (colon or is_empty):
             cause = "names a file" if line.startswith("@") else "is not of the form `Name: value`"
             notes.append(f"Header {number} of the command {cause}, and was left out.")
             continue

@@ -16,11 +16,11 @@ from toolcrib.openapi.arguments import Layout
 from toolcrib.openapi.bare_values import parse_pasted
 from toolcrib.openapi.bodies import swagger_body
 from toolcrib.openapi.description import Description
-from toolcrib.openapi.loose import Mends, flag, mapping, sequence, text
+from toolcrib.openapi.loose import Fixes, flag, mapping, sequence, text
 from toolcrib.openapi.parameters import PLACEHOLDER, Route, inline_schema, read_route
 from toolcrib.openapi.portable import portable
 from toolcrib.sources.http.api_line import EXAMPLE, query_placeholders, refuse_near_miss, split_line
-from toolcrib.sources.http.rows import check_rows, refuse_mends
+from toolcrib.sources.http.rows import check_rows, refuse_fixes
 
 _QUERY_METHODS = ("GET", "HEAD", "DELETE")
 _SCHEMA_KEYS = frozenset({"properties", "$ref", "allOf", "anyOf", "oneOf", "additionalProperties", "$schema"})
@@ -47,8 +47,8 @@ def compile_api(
     else:
         rows, definitions = check_rows(parameters), {}
 
-    mends = Mends()
-    layout = Layout(Description({"openapi": "3.1.0", **definitions}), mends)
+    fixes = Fixes()
+    layout = Layout(Description({"openapi": "3.1.0", **definitions}), fixes)
     body = _request_body(request_body)
     endpoints: dict[str, Endpoint] = {}
     schemas = []
@@ -56,11 +56,11 @@ def compile_api(
         takes_body = len(requests) == 1 or all(method in _QUERY_METHODS for method, _, _ in requests.values())
         own_body = body if takes_body or request[0] not in _QUERY_METHODS else {}
         endpoint, schema = _from_rows(
-            request, rows, own_body, in_addresses if requests else None, layout, mends
+            request, rows, own_body, in_addresses if requests else None, layout, fixes
         )
         endpoints[name] = endpoint
         schemas.append(schema)
-    refuse_mends(mends, "parameters" if rows else "request_body", request_body)
+    refuse_fixes(fixes, "parameters" if rows else "request_body", request_body)
     return endpoints if requests else {}, _united(schemas)
 
 
@@ -120,7 +120,7 @@ def _from_schema(
     endpoints = {}
     for name, (method, server, target) in requests.items():
         target, renamed = query_placeholders(target)
-        route = read_route(target, [], Mends())
+        route = read_route(target, [], Fixes())
         placed = []
         for argument in (parameter["name"] for parameter in route.parameters):
             refuse_near_miss(argument, declared.keys() - in_addresses if argument not in declared else ())
@@ -175,7 +175,7 @@ def _from_rows(
     body: Json,
     in_addresses: set[str] | None,
     layout: Layout,
-    mends: Mends,
+    fixes: Fixes,
 ) -> tuple[Endpoint, Json]:
     method, server, target = request
     target, renamed = query_placeholders(target)
@@ -227,12 +227,12 @@ def _from_rows(
             "required": True,
             "content": {"multipart/form-data" if has_file else JSON: {"schema": schema}},
         }
-    body = body or swagger_body(in_body, [media_type], mends)
+    body = body or swagger_body(in_body, [media_type], fixes)
     if body and media_type:
         offered = body["content"]
         alike = [media for name, media in offered.items() if kind_of(name) == kind_of(media_type)]
         body = {**body, "content": {media_type: (alike or list(offered.values()))[0]}}
-    route: Route = read_route(target, [row for row in placed if row not in in_body], mends)
+    route: Route = read_route(target, [row for row in placed if row not in in_body], fixes)
     endpoint, schema = layout.build(method, server, route, body)
     wire = {argument: name for name, argument in renamed.items()}
     parameters = [

@@ -1,11 +1,11 @@
-"""Checks parameters that were written by hand. Their author is at hand, so a slip is an error, not mended."""
+"""Checks parameters that were written by hand. Their author can fix a mistake, so it is an error."""
 
 from typing import Any
 
 from toolcrib.core.errors import DefinitionError, did_you_mean
 from toolcrib.core.tool import Json
 from toolcrib.openapi.keywords import BOUNDS, TYPE_SPELLINGS, TYPES
-from toolcrib.openapi.loose import Mends, brief, text
+from toolcrib.openapi.loose import Fixes, brief, text
 
 _PLACES = ("path", "query", "header", "cookie", "body", "formdata", "querystring")
 _KEYS = BOUNDS | {
@@ -14,7 +14,7 @@ _KEYS = BOUNDS | {
     *("type", "format", "default", "enum", "const", "items", "properties", "additionalProperties"),
     *("nullable", "anyOf", "oneOf", "allOf"),
 }
-# Mends that lose something that the author wrote, with the error for each.
+# Fixes that lose something that the author wrote, with the error for each.
 _REFUSED = {
     "An unknown type": "this type is unknown. Use string, integer, number, boolean, array or object",
     "A $ref that cannot be resolved": "this $ref cannot be resolved. Paste the schema in its place",
@@ -51,8 +51,8 @@ def check_rows(written: Any) -> list[Json]:
     return rows
 
 
-def refuse_mends(mends: Mends, key: str, request_body: Any) -> None:
-    for what, details in mends.details.items():
+def refuse_fixes(fixes: Fixes, key: str, request_body: Any) -> None:
+    for what, details in fixes.details.items():
         for start, message in _REFUSED.items():
             if what.startswith(start):
                 in_body = (

@@ -65,7 +65,7 @@ class Connection:
             named = error.filename or self._server.command[0]
             return CallError(f"The MCP server cannot be started: {named}: {error.strerror}.", "unreachable")
         if isinstance(error, ConnectionClosedError):
-            return CallError(f"The MCP server exited without answering.{self._last_words()}", "unreachable")
+            return CallError(f"The MCP server exited without answering.{self._last_output()}", "unreachable")
         if isinstance(error, MCPError) and error.code != types.PARSE_ERROR:
             message = self._masker.text(error.message)
             return CallError(f"The MCP server gave the error {error.code}: {message}", "upstream_error")
@@ -74,7 +74,7 @@ class Connection:
     def _give_up(self) -> None:
         self.has_died = True
 
-    def _last_words(self) -> str:
+    def _last_output(self) -> str:
         if self._errors is None or self._errors.closed:
             return ""
         self._errors.seek(max(0, self._errors.seek(0, 2) - 65536))

@@ -22,7 +22,7 @@ from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import McpServer, Toolkit
 from toolcrib.credentials.access import Access
 from toolcrib.net.faults import too_large
-from toolcrib.openapi.loose import Mends, mapping, text
+from toolcrib.openapi.loose import Fixes, mapping, text
 from toolcrib.sources.base import Described, Output, Source
 from toolcrib.sources.execution import Execution
 from toolcrib.sources.mcp.tools import files_of, listed_tools, texts_of, value_of
@@ -61,11 +61,11 @@ class McpSource(Source):
         cls, slug: str, settings: Any, path: str, read: Callable[[str], bytes], locked: Mapping[str, str]
     ) -> Described:
         listing = parse_document(read(path), path)
-        mends, trust_hints = Mends(), settings.get("trust_hints", False)
-        tools, skipped = listed_tools(listing, slug, locked, mends, trust_hints=trust_hints)
+        fixes, trust_hints = Fixes(), settings.get("trust_hints", False)
+        tools, skipped = listed_tools(listing, slug, locked, fixes, trust_hints=trust_hints)
         toolkit = Toolkit(slug=slug, name=text(mapping(listing).get("name")), tools=tuple(tools))
         return Described(
-            toolkit, {tool.mcp or "": tool.slug for tool in tools}, skipped, mends.problems(path)
+            toolkit, {tool.mcp or "": tool.slug for tool in tools}, skipped, fixes.problems(path)
         )
 
     @classmethod

@@ -13,7 +13,7 @@ from toolcrib.core.tool import Json, Tool
 from toolcrib.core.validation import schema_problem
 from toolcrib.dialects.walker import with_children
 from toolcrib.openapi.keywords import usable_pattern
-from toolcrib.openapi.loose import Mends, mapping, sequence, text
+from toolcrib.openapi.loose import Fixes, mapping, sequence, text
 from toolcrib.openapi.names import assign_slugs
 from toolcrib.openapi.portable import portable
 from toolcrib.shaping.reply import as_data
@@ -32,8 +32,8 @@ def _with_usable_patterns(schema: Json, dropped: list[str]) -> Json:
     schema = with_children(schema, lambda child: _with_usable_patterns(child, dropped))
     if "pattern" in schema and schema_problem({"pattern": schema["pattern"]}):
         written = text(schema.pop("pattern"))
-        if written and (mended := usable_pattern(written)):
-            schema["pattern"] = mended
+        if written and (usable := usable_pattern(written)):
+            schema["pattern"] = usable
         else:
             dropped.append(written)
     if unusable := [
@@ -63,7 +63,7 @@ def _hints(annotations: Json) -> Json:
 
 
 def listed_tools(
-    listing: Any, toolkit: str, locked: Mapping[str, str], mends: Mends, *, trust_hints: bool
+    listing: Any, toolkit: str, locked: Mapping[str, str], fixes: Fixes, *, trust_hints: bool
 ) -> tuple[list[Tool], list[Problem]]:
     """The tools, and those that were skipped."""
     entries = {text(mapping(entry).get("name")): entry for entry in sequence(mapping(listing).get("tools"))}
@@ -75,9 +75,9 @@ def listed_tools(
         if isinstance(taken, str) and isinstance(entry.get("inputSchema"), dict):
             dropped: list[str] = []
             taken = _object_schema(_with_usable_patterns(portable(entry["inputSchema"]), dropped))
-            mends.place = name
+            fixes.place = name
             for pattern in dropped:
-                mends.note("A pattern that cannot be compiled was dropped", pattern[:40])
+                fixes.note("A pattern that cannot be compiled was dropped", pattern[:40])
         if isinstance(taken, str):
             skipped.append(
                 Problem(f"{toolkit}: {name[:80]} was skipped because of its input schema: {taken}.")

@@ -140,7 +140,7 @@ def _description(tool: Tool) -> str:
     return f"{words[:1].upper()}{words[1:]}.\n\n{tool.description}" if words else tool.description
 
 
-def _mended(tool: Tool, catalog: Catalog) -> Tool:
+def _cleaned(tool: Tool, catalog: Catalog) -> Tool:
     schema, name, description = tool.input_parameters, tool.name, tool.description
     hidden = hidden_arguments(tool, catalog)
     if names := (*hidden.constants, *hidden.credentials):
@@ -156,11 +156,11 @@ def _mended(tool: Tool, catalog: Catalog) -> Tool:
     return replace(tool, name=name, description=description, input_parameters=schema, unlisted=names)
 
 
-def mended(tool: Tool, catalog: Catalog) -> Tool:
+def as_shown(tool: Tool, catalog: Catalog) -> Tool:
     """For a tool of this catalog. It is made on first use, and kept as long as the catalog."""
-    if (kept := catalog.memo.get(key := ("mended", id(tool)))) is None:
+    if (kept := catalog.memo.get(key := ("shown", id(tool)))) is None:
         kept = catalog.memo[key] = (
-            _mended(tool, catalog),
+            _cleaned(tool, catalog),
             tool,
         )  # holding it keeps its id from being used again
     shown: Tool = kept[0]

@@ -1,4 +1,4 @@
-"""What the use cases of triggers and events share: what an agent may hear."""
+"""What the use cases of triggers and events share: which triggers an agent may use."""
 
 from typing import Any
 
@@ -11,24 +11,24 @@ from toolcrib.core.toolkit import Toolkit
 from toolcrib.core.trigger import Trigger
 from toolcrib.events.context import Context
 from toolcrib.people.members import Members
-from toolcrib.policy.events import triggers_of, users_heard
+from toolcrib.policy.events import triggers_of, visible_users
 from toolcrib.policy.identity import agent_of
 
 Pins = dict[tuple[str, str], Json]
 
 
-class Hearing(UseCases):
+class TriggerAccess(UseCases):
     @property
     def _context(self) -> Context:
         return self._parts.events
 
     def _enabled_of(self, principal: Principal) -> list[EnabledTrigger]:
         store = self._context.enabled
-        users = users_heard(principal)
+        users = visible_users(principal)
         return store.find() if users is None else [one for user in users for one in store.find(user_id=user)]
 
     def _pins(self, principal: Principal) -> Pins | None:
-        """For an agent or a session: each trigger that it hears, by toolkit and slug, with the arguments that it sets.
+        """For an agent or a session: each trigger that it may use, by toolkit and slug, with its set arguments.
 
         A bound argument that has no value for this caller is None, which no enabled trigger fits.
         """
