@@ -21,7 +21,7 @@ from toolcrib.core.keys import FileKeys, Text, Texts, Url, as_list, as_map, key
 from toolcrib.core.redaction import checked_path
 from toolcrib.core.tool import LONGEST_TIMEOUT, Json
 from toolcrib.sources.base import SOURCES
-from toolcrib.workspace.credential_keys import Expression, OAuthKeys, VariableValue
+from toolcrib.workspace.credential_keys import ApiKeyKeys, ConnectCheck, Expression, OAuthKeys, VariableValue
 from toolcrib.workspace.trigger_keys import TriggerKeys
 
 TOOLKIT_SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
@@ -132,6 +132,22 @@ class PaginateKeys(FileKeys):
     )
 
 
+class SendsKeys(FileKeys):
+    model_config = {"serialize_by_alias": True}
+
+    query: Values = key("Query parameters, by their names on the wire.", {})
+    json_: JsonValue = key("A JSON body.", alias="json")
+    form: Values | None = key("A form body. What is nested is written with brackets, as `a[b]=c`.")
+    text: str | None = key("A body of plain text.")
+
+
+class AddedAppKeys(FileKeys):
+    name: str = key("The app that this file is a copy of.", ...)
+    base_url: str | None = key("The `--base-url` that it was added with.")
+    variables: dict[str, Text] = key("The `--var` values that it was added with.", {})
+    oauth: bool = key("Whether it was added with `--oauth`.", False)
+
+
 class _CommonToolKeys(FileKeys):
     toolkit: str | None = key("The toolkit that gives the tool its base URL, credential and version.")
     extends: str | None = key(
@@ -147,28 +163,13 @@ class _CommonToolKeys(FileKeys):
     api: JsonValue = key(
         "The request, as `GET /path` or with a full URL. A map of named requests runs them concurrently."
     )
+    sends: SendsKeys | None = key("The query and the body, where `{{ JMESPath }}` reads the arguments.")
     request_changes: Values | None = key(
         "With `extends`: changes to the inherited request. Give only what differs."
     )
     headers: Annotated[dict[str, Text | None], BeforeValidator(as_map), AfterValidator(_constants)] = key(
         "Constant headers for this tool's requests. The toolkit's headers and its credential take precedence.",
         {},
-    )
-    paginate: PaginateKeys | None = key("Pagination: read all pages of a list, and join them.")
-    fails_when: Expression | None = key(
-        "A JMESPath condition. A 2xx reply that meets it counts as a failure."
-    )
-    error_from: Expression | None = key("JMESPath to the error message in a failed reply.")
-    handler: Code | None = key(
-        "A function that produces the result, as `_file.py:function`. "
-        "It is called as handler(results, args, ctx)."
-    )
-    preprocess: Code | None = key(
-        "A function that changes the arguments, as `_file.py:function`. It is called as preprocess(args, ctx)."
-    )
-    postprocess: Code | None = key(
-        "A function that changes the result, as `_file.py:function`. "
-        "It is called as postprocess(result, args, ctx)."
     )
     mapping: JsonValue = key("A JMESPath expression, or a map of them, that trims the reply.")
     template: str | None = key(
@@ -227,6 +228,10 @@ class _CommonToolkitKeys(FileKeys):
     )
     allow_private: bool = key("Allow `origins` to be loopback or private addresses.", False)
     secret: str | None = key("The name of the secret that authenticates the toolkit's requests.")
+    api_key: Annotated[ApiKeyKeys, BeforeValidator(as_map)] | None = key(
+        "Where a key goes when someone connects with one, and how to get it."
+    )
+    connect_check: ConnectCheck | None = key("A harmless request that tries each new credential: `GET /me`.")
     per_user: bool = key(
         "Make each call with the caller's own connected account, and never with another credential.", False
     )
@@ -279,6 +284,9 @@ class ToolFile(FileKeys):
     """A Toolcrib tool file."""
 
     schema_: str | None = key("The JSON Schema of this file, for editors.", alias="$schema")
+    app: AddedAppKeys | None = key(
+        "Marks the copy that `toolcrib add` made. Other files may change its keys."
+    )
     toolkits: Annotated[dict[str, ToolkitKeys], BeforeValidator(as_map)] = key("Toolkits, by slug.", {})
     tools: Annotated[dict[str, ToolKeys], BeforeValidator(as_map)] = key("Tools, by slug.", {})
     triggers: Annotated[dict[str, TriggerKeys], BeforeValidator(as_map)] = key("Triggers, by slug.", {})
