@@ -33,9 +33,9 @@ from toolcrib.core.scope import with_code_mode
     "apps",
     multiple=True,
     metavar="APP",
-    help="Serve this ready app, with no workspace. Its key is read from <APP>_TOKEN, such as GITHUB_TOKEN.",
+    help="Serve this ready app, without a workspace. Its key is read from <APP>_TOKEN, such as GITHUB_TOKEN.",
 )
-@variables_option("With --app, the value of one of its variables.")
+@variables_option("With --app: the value of one of the app's variables.")
 @toolkit_options
 @click.pass_obj
 def mcp(
@@ -56,11 +56,9 @@ def mcp(
 
     base_url = keys.pop("base_url") if apps else None
     if apps and (source or agent):
-        raise click.UsageError(
-            "--app serves no workspace and no description, so leave out --agent and --openapi."
-        )
+        raise click.UsageError("--app cannot be combined with --agent or --openapi.")
     if (variables or base_url) and len(apps) != 1:
-        raise click.UsageError("--var and --base-url go with one --app.")
+        raise click.UsageError("--var and --base-url need exactly one --app.")
     if any(keys.values()) and not source:
         raise click.UsageError("--base-url, --allow-private, --header and --secret work only with --openapi.")
     with collector_paused():  # loading makes many objects and no garbage

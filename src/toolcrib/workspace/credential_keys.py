@@ -91,18 +91,22 @@ def variables_in(keys: Json) -> dict[str, Variable]:
 
 
 class ApiKeyKeys(FileKeys):
-    header: Text | None = key("The header that carries the key. By default it is sent as a bearer token.")
-    prefix: Text = key("With `header`: a word that goes before the key, such as `Bot`.", "")
+    header: Text | None = key(
+        "The header that carries the key. By default the key is sent as a bearer token."
+    )
+    prefix: Text = key("With `header`: a word to put before the key, such as `Bot`.", "")
     query: Text | None = key("The query parameter that carries the key.")
-    basic: bool = key("The key is `name:secret`, and is sent as a basic login.", False)
-    help: Text = key("How to get a key. It is shown wherever someone is asked for one.", "")
+    basic: bool = key(
+        "Whether the key has the form `name:secret`, and is sent with HTTP Basic authentication.", False
+    )
+    help: Text = key("Instructions for getting a key. They are shown wherever someone is asked for one.", "")
 
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:
         if sum(map(bool, (self.header, self.query, self.basic))) > 1:
             raise ValueError("give only one of `header`, `query` and `basic`")
         if self.prefix and not self.header:
-            raise ValueError("`prefix` goes with `header`")
+            raise ValueError("`prefix` needs `header`")
         if self.header and not is_free_header(self.header):
             raise ValueError(f"{self.header!r} cannot be the header for a key")
         return self
@@ -135,9 +139,9 @@ class ConnectCheckKeys(FileKeys):
     api: Annotated[str, AfterValidator(_own_request)] = key(
         "A request that changes nothing, such as `GET /me`.", ...
     )
-    json_: JsonValue = key("Its body, for a POST.", alias="json")
+    json_: JsonValue = key("The request's body, for a POST.", alias="json")
     status: int | None = key(
-        "An error status that means that the credential is good, such as 404.", ge=400, le=499
+        "An error status that still means that the credential is valid, such as 404.", ge=400, le=499
     )
 
 

@@ -135,17 +135,17 @@ class PaginateKeys(FileKeys):
 class SendsKeys(FileKeys):
     model_config = {"serialize_by_alias": True}
 
-    query: Values = key("Query parameters, by their names on the wire.", {})
+    query: Values = key("Query parameters, under the names that the API uses.", {})
     json_: JsonValue = key("A JSON body.", alias="json")
-    form: Values | None = key("A form body. What is nested is written with brackets, as `a[b]=c`.")
+    form: Values | None = key("A form body. Nested values are written with brackets, as `a[b]=c`.")
     text: str | None = key("A body of plain text.")
 
 
 class AddedAppKeys(FileKeys):
     name: str = key("The app that this file is a copy of.", ...)
-    base_url: str | None = key("The `--base-url` that it was added with.")
-    variables: dict[str, Text] = key("The `--var` values that it was added with.", {})
-    oauth: bool = key("Whether it was added with `--oauth`.", False)
+    base_url: str | None = key("The `--base-url` that the app was added with.")
+    variables: dict[str, Text] = key("The `--var` values that the app was added with.", {})
+    oauth: bool = key("Whether the app was added with `--oauth`.", False)
 
 
 class _CommonToolKeys(FileKeys):
@@ -163,13 +163,31 @@ class _CommonToolKeys(FileKeys):
     api: JsonValue = key(
         "The request, as `GET /path` or with a full URL. A map of named requests runs them concurrently."
     )
-    sends: SendsKeys | None = key("The query and the body, where `{{ JMESPath }}` reads the arguments.")
+    sends: SendsKeys | None = key(
+        "A template for the request's query and body. Each `{{ JMESPath }}` in it reads from the arguments."
+    )
     request_changes: Values | None = key(
         "With `extends`: changes to the inherited request. Give only what differs."
     )
     headers: Annotated[dict[str, Text | None], BeforeValidator(as_map), AfterValidator(_constants)] = key(
         "Constant headers for this tool's requests. The toolkit's headers and its credential take precedence.",
         {},
+    )
+    paginate: PaginateKeys | None = key("Pagination: read all pages of a list, and join them.")
+    fails_when: Expression | None = key(
+        "A JMESPath condition. A 2xx reply that meets it counts as a failure."
+    )
+    error_from: Expression | None = key("JMESPath to the error message in a failed reply.")
+    handler: Code | None = key(
+        "A function that produces the result, as `_file.py:function`. "
+        "It is called as handler(results, args, ctx)."
+    )
+    preprocess: Code | None = key(
+        "A function that changes the arguments, as `_file.py:function`. It is called as preprocess(args, ctx)."
+    )
+    postprocess: Code | None = key(
+        "A function that changes the result, as `_file.py:function`. "
+        "It is called as postprocess(result, args, ctx)."
     )
     mapping: JsonValue = key("A JMESPath expression, or a map of them, that trims the reply.")
     template: str | None = key(
@@ -229,9 +247,11 @@ class _CommonToolkitKeys(FileKeys):
     allow_private: bool = key("Allow `origins` to be loopback or private addresses.", False)
     secret: str | None = key("The name of the secret that authenticates the toolkit's requests.")
     api_key: Annotated[ApiKeyKeys, BeforeValidator(as_map)] | None = key(
-        "Where a key goes when someone connects with one, and how to get it."
+        "How to send the key of an account that connects with one, and how a person gets that key."
     )
-    connect_check: ConnectCheck | None = key("A harmless request that tries each new credential: `GET /me`.")
+    connect_check: ConnectCheck | None = key(
+        "A read-only request, such as `GET /me`, that tests each new credential."
+    )
     per_user: bool = key(
         "Make each call with the caller's own connected account, and never with another credential.", False
     )

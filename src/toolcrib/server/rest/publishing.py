@@ -52,10 +52,12 @@ class ToolkitChange(Strict):
 
 
 class AppAddition(Strict):
-    name: str | None = Field(None, description="The toolkit's slug. By default the app's name.")
-    base_url: str | None = Field(None, description="The address of a self-hosted edition.")
+    name: str | None = Field(None, description="The toolkit's slug. Defaults to the app's name.")
+    base_url: str | None = Field(
+        None, description="The base URL of a self-hosted installation of the service."
+    )
     variables: dict[str, str] = Field({}, description="Values that all accounts share.")
-    per_user: bool | None = Field(None, description="Each user connects an account of their own.")
+    per_user: bool | None = Field(None, description="Have each user connect their own account.")
     oauth: bool | None = Field(None, description="Connect through the OAuth app in the secret `<name>-app`.")
 
 
