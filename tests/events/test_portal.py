@@ -52,7 +52,7 @@ def test_an_admin_defines_tests_and_enables_a_trigger_and_sends_again(admin, ser
         subscriber.answer = 200
         eventually(lambda: subscriber.taken)
         follow(page, slug)
-        expect(page.get_by_text("It answered 500.").first).to_be_visible()
+        expect(page.get_by_text("The subscriber answered 500.").first).to_be_visible()
         press(page, "Send again")
         eventually(lambda: len(subscriber.taken) == 2)
         assert subscriber.taken[0]["data"] == {"total": 8}

@@ -86,7 +86,7 @@ def test_a_named_member_approves_and_then_sees_how_the_call_ended(tab, admin, me
     assert "Over the budget." in call(600) and "503" in call(500)
     page.reload()
     expect(row(page, '"amount":500')).to_contain_text("Approved, but failed")
-    follow(page, "The call")
+    follow(page, "View call")
     sees(page, "Upstream error")
     assert "ledger" not in page.content() and member.open(page.url).text.count("ledger") > 0
     phone = tab(member, page.url, width=360)
@@ -152,7 +152,7 @@ def test_a_password_set_by_link_ends_a_lockout(tab, server, admin, member):
     sees(page, "Your password is set")
     assert form.submit(name=member.name, password=f"new {PASSWORD}").path == "/toolkits"
     refused = admin.open("/audit", actor=member.name.upper(), action="member.refuse").text
-    assert refused.count("why wrong password") == 10
+    assert refused.count("why: wrong password") == 10
 
 
 @pytest.mark.parametrize(("ends", "said"), [(True, "are signed out too"), (False, "stay signed in")])

@@ -100,7 +100,7 @@ def fill(server, upstream, text):
     paths += with_events(admin, upstream, text)
     paths += ["/apps", "/apps/jira", admin.open("/apps/discord").submit().ok().path]
     paths += [f"/new/{thing}" for thing in ("toolkit", "agent", "secret")] + ["/secrets/shop"]
-    listings = "toolkits agents secrets activity approvals accounts clients password members audit"
+    listings = "toolkits agents secrets activity approvals accounts clients password members audit doctor"
     return admin, paths + [f"/{name}" for name in listings.split()]
 
 

@@ -178,7 +178,7 @@ def test_new_operations_start_unticked_and_the_person_says_what_an_upload_is(at)
 
     at.upload("v2", other="GET /others")
     at.page.get_by_label("Import as").select_option("0")
-    at.sees("It replaces the current spec")
+    at.sees("This replaces the current spec")
     at.page.get_by_label("_OTHER").check()
     press(at.page, "Add the ticked tools")
     press(at.page, "Back")
@@ -249,7 +249,7 @@ def test_edits_share_the_fate_of_an_mcp_servers_tools(at):
 
     serve_tools(at.upstream, "c")
     read_again("")
-    at.sees(f"The operation of {at.slug.upper()}_A is gone")
+    at.sees(f"The operation of {at.slug.upper()}_A no longer exists")
     serve_tools(at.upstream, "c", "d")
     press(at.page, "Publish")
     at.sees("Something changed while you were reading")

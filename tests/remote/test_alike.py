@@ -131,7 +131,7 @@ def test_execute_many(open_crib, depot):
         calls, 3, on_result=lambda position, _: ended.append(position), **LATEST
     )
     assert [result.successful for result in results] == [True] * 9 + [False] * 4 + [True]
-    assert ("no 'argument'" in results[10].error, results[-1].data) == (True, {"gross": 10})
+    assert ("'argument' is not a key" in results[10].error, results[-1].data) == (True, {"gross": 10})
     assert (max(most), sorted(ended)) == (3, list(range(14)))
 
 

@@ -269,12 +269,12 @@ tools:
       - {name: priority, description: '1 is urgent, 2 high, 3 medium, 4 low, and 0 none.'}
       - {name: assignee_id, description: The id of the user to assign.}
       - {name: state_id, description: 'The id of a workflow state, from listing teams.'}
-      - {name: label_ids, description: The ids of its labels. They replace the present ones.}
+      - {name: label_ids, description: The ids of its labels.}
       - {name: project_id, description: The id of its project.}
       - {name: cycle_id, description: The id of its cycle.}
       - {name: parent_id, description: The id of its parent issue.}
       - {name: due_date, description: 'The due date, as in 2026-01-31.'}
-    fails_when: data.issueCreate.success == `false`
+    fails_when: issueCreate.success == `false`
     mapping: 'issueCreate.issue.{id: identifier, title: title, state: state.name, priority: priorityLabel, assignee: assignee.name,
       updated_at: updatedAt, url: url}'
     destructive: false
@@ -334,7 +334,7 @@ tools:
       - {name: cycle_id, description: The id of its cycle.}
       - {name: parent_id, description: The id of its parent issue.}
       - {name: due_date, description: 'The due date, as in 2026-01-31.'}
-    fails_when: data.issueUpdate.success == `false`
+    fails_when: issueUpdate.success == `false`
     mapping: 'issueUpdate.issue.{id: identifier, title: title, state: state.name, priority: priorityLabel, assignee: assignee.name,
       updated_at: updatedAt, url: url}'
     destructive: true
@@ -361,7 +361,7 @@ tools:
     parameters:
       - {name: id, description: "The issue's identifier, such as WEB-7, or its id."}
       - {name: body, description: 'The comment, in Markdown.'}
-    fails_when: data.commentCreate.success == `false`
+    fails_when: commentCreate.success == `false`
     mapping: commentCreate.comment
     destructive: false
     scopes: [write]
@@ -378,7 +378,7 @@ tools:
       }
     parameters:
       - {name: id, description: "The issue's identifier, such as WEB-7, or its id."}
-    fails_when: data.issueArchive.success == `false`
+    fails_when: issueArchive.success == `false`
     mapping: 'issueArchive.{archived: success}'
     destructive: true
     scopes: [write]
@@ -509,7 +509,7 @@ tools:
       - {name: team_id, description: "The team's id, from listing teams."}
       - {name: name, description: The project's name.}
       - {name: summary, description: One sentence about the project.}
-    fails_when: data.projectCreate.success == `false`
+    fails_when: projectCreate.success == `false`
     mapping: projectCreate.project
     destructive: false
     scopes: [write]
@@ -575,9 +575,9 @@ triggers:
 
   LINEAR_ISSUE_UPDATED:
     name: Issue updated
-    description: "An issue was changed. Add the trigger's URL as a webhook in Linear's API settings, and give its signing\
-      \ secret."
-    webhook: {verify: {header: Linear-Signature}}
+    description: >-
+      An issue was changed. Add the trigger's URL as a webhook in Linear's API settings, and give its signing secret.
+    webhook: {verify: {header: Linear-Signature}, id: _headers."linear-delivery"}
     when: type == 'Issue' && action == 'update'
     mapping:
       id: data.identifier
@@ -591,3 +591,16 @@ triggers:
       url: https://example.com/WEB-7
       data: {identifier: WEB-7, title: The logo is blurred, state: {name: Done}}
       updatedFrom: {priority: 3}
+
+  LINEAR_COMMENT_ADDED:
+    name: Comment added
+    description: Someone commented on an issue. Add the trigger's URL as a webhook for comments in Linear's API settings,
+      and give its signing secret.
+    webhook: {verify: {header: Linear-Signature}, id: _headers."linear-delivery"}
+    when: type == 'Comment' && action == 'create' && data.issue
+    mapping: {issue: data.issue.identifier, body: data.body, author: data.user.name, url: url}
+    sample:
+      type: Comment
+      action: create
+      url: https://example.com/WEB-7#comment-1
+      data: {body: Fixed., issue: {identifier: WEB-7}, user: {name: Ann}}
