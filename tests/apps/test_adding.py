@@ -208,7 +208,7 @@ def test_doctor_tries_the_credential(github, upstream):
         ("slack --name shop", "The name shop is taken"),
         ("slack --name notes", "The name notes is taken"),
         ("linear", "has a linear_get_issue already"),
-        ("slack --name a/b", "cannot name a toolkit"),
+        ("slack --name a/b", "not a valid toolkit name"),
         ("slack --base-url slack.example.test", "expected an http:// or https:// URL"),
         ("jira --var sit=acme", "Did you mean site?"),
         ("jira --var site=evil.example.test/", "site"),

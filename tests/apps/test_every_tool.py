@@ -258,4 +258,4 @@ def test_every_model_vendor_takes_every_tool_unchanged(rig, provider):
     names, most = list(all_apps()), 5 if "openai" in provider else 20  # OpenAI takes 128 tools in a request
     for start in range(0, len(names), most):
         flags = (f"--toolkit={name}" for name in names[start : start + most])
-        assert " 0 of them changed" in rig.workspace.run("check", "--provider", provider, *flags).output
+        assert " 0 of them with changes" in rig.workspace.run("check", "--provider", provider, *flags).output

@@ -63,7 +63,7 @@ def connect(request: PageRequest, name: str) -> Response:
     if request.posted:
         with form.attempt(
             {
-                "as nobody": "acts_as",
+                "not bound to a user": "acts_as",
                 "key's name": "key_name",
                 "expiry date": "expires",
                 "not a date": "expires",

@@ -41,7 +41,7 @@ _FIELDS = {
         "allowed_domains",
     )
 } | rule_form.FIELDS
-_PHRASES = {" already": "name", "agent's id": "name", "which carries": "tools"}
+_PHRASES = {" already": "name", "agent's id": "name", "which uses a secret or code": "tools"}
 
 
 @dataclass(frozen=True)

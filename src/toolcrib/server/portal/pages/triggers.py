@@ -22,7 +22,7 @@ _TEXTS = ("description", "when")
 _DOCUMENTS = ("parameters", "mapping", "sample")
 _SOURCES = ("webhook", "poll")
 _FIELDS = {key: key for key in (*_TEXTS, *_DOCUMENTS, *_SOURCES)} | {
-    "trigger's slug": "slug",
+    "'s slug": "slug",
     " already": "slug",
 }
 _EXAMPLES = {"webhook": "verify: github\n", "poll": "tool: \nevery: 5m\nid: id\n"}
