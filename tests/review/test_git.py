@@ -64,7 +64,7 @@ BREAKING = {
     "environment removed": ((SETTINGS, "environments"), {}),
 }
 WIDENING = {
-    "needs no approval any more for SHOP_REFUND": ((AGENT, "require_approval"), GONE),
+    "no longer needs approval for SHOP_REFUND": ((AGENT, "require_approval"), GONE),
     "region is no longer fixed": ((AGENT, "fixed"), GONE),
     "id is no longer fixed": ((SHOP, "tools", "getMine", "fixed"), GONE),
     "may now call SHOP_PURGE": ((AGENT, "tools"), ["get*", "SHOP_*"]),
@@ -74,7 +74,7 @@ WIDENING = {
     "to https://other.example/v1": ((*KIT, "base_url"), "https://other.example/v1"),
     "to https://shop.example/v2": ((*KIT, "base_url"), "https://shop.example/v2"),
     "origin added: https://files.example": ((*KIT, "origins"), ["https://files.example"]),
-    "uses the secret root in place of shop": ((*KIT, "secret"), "root"),
+    "uses the secret root instead of shop": ((*KIT, "secret"), "root"),
     "getMine: runs new code": (("tools/_code.py",), "def trim(result, args, ctx):\n    return {}\n"),
     "getOrder: runs new code": ((SHOP, "tools", "getOrder", "postprocess"), "_code.py:trim"),
     "toolkit shop in staging: uses the secret": (

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolcrib.app.components import shared_store_url
-from toolcrib.app.hearing import Hearing
+from toolcrib.app.trigger_access import TriggerAccess
 from toolcrib.app.triggers import TriggerCases
 from toolcrib.core.errors import CallError, ForbiddenError, NotFoundError, UsageError, did_you_mean
 from toolcrib.core.events import EVENT_ID, NOW, Event, event_id, position_of
@@ -26,7 +26,7 @@ from toolcrib.events.payloads import items_of
 from toolcrib.events.worker import working
 from toolcrib.people.keys import Keys
 from toolcrib.people.members import Members
-from toolcrib.policy.events import definition_of, fits, sees_event, triggers_of, users_heard
+from toolcrib.policy.events import definition_of, fits, sees_event, triggers_of, visible_users
 from toolcrib.policy.identity import agent_of, need_no_agent
 from toolcrib.sources.execution import Execution
 from toolcrib.store.events import EventFilter
@@ -49,7 +49,7 @@ class EventPage(Struct, frozen=True):
     has_more: bool
 
 
-class EventCases(Hearing):
+class EventCases(TriggerAccess):
     _listeners = 0
     _polling: AsyncExitStack | None = None
 
@@ -114,7 +114,7 @@ class EventCases(Hearing):
 
     def _filter(self, principal: Principal, wanted: Wanted) -> EventFilter:
         return EventFilter(
-            users=users_heard(principal),
+            users=visible_users(principal),
             triggers=[wanted.trigger.lower()] if wanted.trigger else None,
             trigger_id=wanted.trigger_id,
             failed=wanted.failed,
@@ -137,7 +137,8 @@ class EventCases(Hearing):
         latest = store.latest()
         if (start := latest if after == NOW else position_of(after) if after else 0) > latest:
             raise UsageError(
-                f"This store has no event as late as {after}. Was it restored? Leave the id out."
+                f"The event {after} is newer than any in this store, which may have been restored from a "
+                "backup. Leave out the id to start again."
             )
         found, has_more = store.page(self._filter(principal, wanted), start, latest, limit)
         seen = [event for event in found if sees(event) and fits(event.arguments, wanted.arguments)]
@@ -227,7 +228,8 @@ class EventCases(Hearing):
         return (
             result
             if page.events
-            else result | {"message": "Nothing has happened yet. To wait on, call again with this `after`."}
+            else result
+            | {"message": "Nothing has happened yet. To keep waiting, call again with this `after`."}
         )
 
     async def _have_enabled(self, principal: Principal, slug: str | None, arguments: Json) -> Json:
@@ -251,7 +253,7 @@ class EventCases(Hearing):
 
     def run_again(self, principal: Principal, id: str | None = None, trigger: str | None = None) -> Json:
         """One failed event, or all of them, through today's definition. Each that succeeds becomes a new event."""
-        need_no_agent(principal, "run events again")
+        need_no_agent(principal, "rerun events")
         counts = {"emitted": 0, "skipped": 0, "failed": 0}
         if id:
             if not (event := self.get(principal, id)).error:
@@ -275,7 +277,9 @@ class EventCases(Hearing):
             and not context.pauses()(one)
             and (found := definition_of(one, self._live.get()))
         ):
-            context.events.note_error(position_of(event.id), "Its trigger is deleted, disabled or paused.")
+            context.events.note_error(
+                position_of(event.id), "The event's trigger is deleted, disabled or paused."
+            )
             return "failed"
         maker, kept, payload = Maker(one, found[1]), kept_context(event), event.data["payload"]
         try:

@@ -24,7 +24,7 @@ _TOUR: tuple[tuple[str, str, dict[str, Any], str | None], ...] = (
 )
 
 
-def _furnish(root: Path, url: str) -> None:
+def _write_workspace(root: Path, url: str) -> None:
     from toolcrib.example.shop import PORT
     from toolcrib.workspace.scaffold import scaffold
 
@@ -64,13 +64,13 @@ async def _tour(workspace: Workspace, url: str) -> None:
     say("For your own API: toolcrib import SPEC --name NAME, then toolcrib mcp")
 
 
-async def _keep_shop() -> None:
+async def _run_shop() -> None:
     import asyncio
 
     from toolcrib.example.shop import PORT, open_shop
 
     async with open_shop(PORT) as url:
-        say(f"The sample shop is running at {url}. Ctrl-C ends it.")
+        say(f"The sample shop is running at {url}. Press Ctrl-C to stop it.")
         await asyncio.Event().wait()
 
 
@@ -95,22 +95,26 @@ async def _show_portal(workspace: Workspace) -> None:
 
 def _wants_portal() -> bool:
     if sys.stdin.isatty() and sys.stdout.isatty():
-        return click.confirm("\nOpen the portal, filled with this workspace?", default=True)
+        return click.confirm("\nOpen this workspace in the portal?", default=True)
     say("To see this workspace in the portal: toolcrib demo --portal")
     return False
 
 
 @click.command()
-@click.option("--portal", is_flag=True, help="Go on to the portal without asking.")
+@click.option("--portal", is_flag=True, help="Start the portal afterwards without asking.")
 @click.option("--mcp", "as_mcp", is_flag=True, help="Serve the sample tools to an MCP client, on stdio.")
-@click.option("--shop", is_flag=True, help="Only run the shop, for a workspace from `init --example`.")
+@click.option(
+    "--shop",
+    is_flag=True,
+    help="Run only the sample shop's API, which a workspace made by `init --example` calls.",
+)
 @click.pass_obj
 def demo(workspace: Workspace, portal: bool, as_mcp: bool, shop: bool) -> None:
-    """See it work on a sample shop, with no network, key or model."""
+    """Try Toolcrib on a sample shop. It needs no network, API key or model."""
     from toolcrib.example.shop import open_shop
 
     if shop:
-        workspace.run(_keep_shop())
+        workspace.run(_run_shop())
         return
     for name in [name for name in os.environ if name.startswith("TOOLCRIB_") and "_LLM_" not in name]:
         del os.environ[name]  # the sample must not reach a real store
@@ -118,7 +122,7 @@ def demo(workspace: Workspace, portal: bool, as_mcp: bool, shop: bool) -> None:
         sample, running = Workspace(Path(folder)), AsyncExitStack()
         try:
             url = sample.run(running.enter_async_context(open_shop()))
-            _furnish(sample.root, url)
+            _write_workspace(sample.root, url)
             if as_mcp:
                 from toolcrib.server.mcp.stdio import serve_stdio
 

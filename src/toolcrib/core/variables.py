@@ -8,13 +8,12 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from toolcrib.core.addresses import AddressRule, origin_of
+from toolcrib.core.addresses import AddressRule, head_of, origin_of
 from toolcrib.core.errors import UsageError, did_you_mean
 
 VARIABLE = re.compile(r"(?<!\$)\{([A-Za-z_]\w*)\}")
 LONGEST_VALUE = 500
 
-_HEAD = re.compile(r"[^:/?#]*://[^/?#]*")
 _WHOLE_ORIGIN = re.compile(r"(\w+://)\{([A-Za-z_]\w*)\}")
 # Whoever owns the last two labels owns every host that a value can name.
 _FIXED_DOMAIN = re.compile(r"\.(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?$")
@@ -44,11 +43,6 @@ class VariableError(UsageError):
     def __init__(self, name: str, fault: str) -> None:
         super().__init__(f"The variable {name} {fault}.")
         self.name = name
-
-
-def head_of(url: str) -> str:
-    """Its scheme, host and port as they are written."""
-    return found[0] if (found := _HEAD.match(url)) else ""
 
 
 def with_scheme(url: str) -> str:
@@ -81,7 +75,8 @@ def check_host(url: str, variables: Variables) -> None:
     head = head_of(url)
     if (names := VARIABLE.findall(head)) and not (allowed_by(head, variables) or _FIXED_DOMAIN.search(head)):
         raise VariableError(
-            names[-1], f'could name any server in {head}. Give it `allow`, such as ["https://*.example.com"]'
+            names[-1],
+            f'could point to any server in {head}. Limit it with `allow`, such as ["https://*.example.com"]',
         )
 
 
@@ -93,7 +88,7 @@ def _value(name: str, values: Mapping[str, str], rule: tuple[re.Pattern[str], st
     if name not in values:
         raise VariableError(name, "has no value")
     if not rule[0].fullmatch(values[name]):
-        raise VariableError(name, f"is part of an address, so it takes only {rule[1]}")
+        raise VariableError(name, f"is part of a URL, so it may contain only {rule[1]}")
     return values[name]
 
 
@@ -116,7 +111,7 @@ def filled_origin(head: str, variables: Variables, values: Mapping[str, str]) ->
         rule = _HOST if allowed else _LABEL
         origin = _whole_origin(name, "", VARIABLE.sub(lambda found: _value(found[1], values, rule), head))
     if allowed and not matching(allowed, origin):
-        raise VariableError(name, f"leads to {origin}, and the toolkit allows only {', '.join(allowed)}")
+        raise VariableError(name, f"points to {origin}, but the toolkit allows only {', '.join(allowed)}")
     return origin
 
 

@@ -16,7 +16,7 @@ from toolcrib.core.events import DeliveryAttempt, Subscription, composio_type
 from toolcrib.events.context import Context
 from toolcrib.net.webhooks import send_webhook
 from toolcrib.policy.events import why_unsubscribed
-from toolcrib.store.deliveries import Owed, Settled
+from toolcrib.store.deliveries import DueDelivery, Settled
 from toolcrib.store.recent import RecentReads
 
 logger = logging.getLogger("toolcrib")
@@ -35,7 +35,7 @@ def pause_after(tries: int) -> float:
     return float(min(1.5 ** min(tries, 30), 3600) * random.uniform(0.9, 1.1))
 
 
-def body_of(owed: Owed) -> bytes:
+def body_of(owed: DueDelivery) -> bytes:
     """The event as every door shows it, with the further members that Composio's verifier reads."""
     event = owed.event
     metadata = {
@@ -94,7 +94,7 @@ class Dispatcher:
         why = (
             why_unsubscribed(subscription, maker)
             if secret
-            else "Its secret was lost with the encryption key."
+            else "The subscription's signing secret was lost with the encryption key."
         )
         if secret and not why:
             return subscription, secret
@@ -144,7 +144,7 @@ class Dispatcher:
                 async with asyncio.timeout(1):
                     await has_more.wait()
 
-    async def _attempt(self, subscription: Subscription, secret: str, owed: Owed) -> Settled:
+    async def _attempt(self, subscription: Subscription, secret: str, owed: DueDelivery) -> Settled:
         context, event, at, status = self._context, owed.event, time.time(), None
         if event.user_id and await context.principals.is_disabled(event.user_id):
             return Settled(
@@ -161,7 +161,7 @@ class Dispatcher:
                 allow_private=subscription.allow_private,
                 for_composio=True,
             )
-            error = None if 200 <= status < 300 else f"It answered {status}."
+            error = None if 200 <= status < 300 else f"The subscriber answered {status}."
         except CallError as failure:
             error = str(failure)[:300]
         now = time.time()

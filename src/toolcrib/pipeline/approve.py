@@ -18,7 +18,7 @@ from toolcrib.net.client import HttpClient
 from toolcrib.people.principals import Principals
 from toolcrib.pipeline.approval_webhook import ApprovalWebhook
 from toolcrib.pipeline.run import shown_requests
-from toolcrib.policy.approvals import approvers_of, awaited, unmet, voices_of
+from toolcrib.policy.approvals import approvers_of, awaited, unmet, votes_of
 from toolcrib.shaping.conditions import holds, keys_read
 from toolcrib.sources.base import Source
 from toolcrib.sources.execution import Execution
@@ -59,7 +59,7 @@ def _need_todays_arguments(when: str, tool: Tool) -> None:
     """An earlier version may take the same value under another name."""
     today = {name for each in (*tool.successors, *tool.lookalikes) for name in wire_names(each)}
     if (keys_read(when) & today) - {*wire_names(tool), *tool.fixed, *tool.bound}:
-        raise CallError("This version lacks an argument of the condition.")
+        raise CallError("This version of the tool lacks an argument that the condition uses.")
 
 
 def _fingerprint(execution: Execution, sent: Json | Request) -> str:
@@ -134,7 +134,7 @@ class ApprovalStep:
         def stands(approval: Approval) -> bool:
             """Whoever approved it could do so today."""
             return not unmet(
-                approval, voices_of(approval, partial(self._principals.decider, catalog=catalog)), catalog
+                approval, votes_of(approval, partial(self._principals.decider, catalog=catalog)), catalog
             )
 
         seconds = catalog.settings.approval_minutes * 60
@@ -148,7 +148,7 @@ class ApprovalStep:
             why = f" Their reason: {approval.reason}" if approval.reason else ""
             data |= {"reason": approval.reason} if approval.reason else {}
             raise CallError(
-                f"A person refused this call of {tool.slug}. Do not repeat it.{why}", "forbidden", data
+                f"A person denied this call of {tool.slug}. Do not repeat it.{why}", "forbidden", data
             )
         if is_new and (webhook := catalog.settings.approval_webhook):
             await self._webhook.tell(self._http, webhook, approval)

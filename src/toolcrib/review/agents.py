@@ -50,7 +50,9 @@ def agent_changes(
     if new is None:
         yield ("breaking", "agent removed"), lost
         return
-    yield from ((finding, ()) for finding in grants("trigger", _heard(old, before), _heard(new, after)))
+    yield from (
+        (finding, ()) for finding in grants("trigger", _triggers_of(old, before), _triggers_of(new, after))
+    )
     if lost:
         yield ("breaking", f"may no longer call {listed(lost)}"), lost
     if old is None:
@@ -68,7 +70,7 @@ def agent_changes(
     )
 
 
-def _heard(agent: Agent | None, catalog: Catalog) -> list[str]:
+def _triggers_of(agent: Agent | None, catalog: Catalog) -> list[str]:
     if not (agent and agent.triggers):
         return []
     slugs = [*BUILT_IN_TRIGGERS, *(trigger.slug for _, trigger in catalog.triggers_of(agent.owner))]
@@ -100,7 +102,7 @@ def _limit_changes(old: Agent, new: Agent) -> Iterator[Finding]:
         ),
     )
     if new.proxy and any(old.needs_approval(raw) and not new.needs_approval(raw) for raw in _RAW_REQUESTS):
-        yield "widens", "needs no approval any more for proxy"
+        yield "widens", "no longer needs approval for proxy"
     if old.read_only != new.read_only:
         yield ("breaking", "is now read-only") if new.read_only else ("widens", "is no longer read-only")
     if old.self_approval != new.self_approval:
@@ -123,7 +125,7 @@ def _limit_changes(old: Agent, new: Agent) -> Iterator[Finding]:
     if old.discovery != new.discovery:
         yield (
             "breaking",
-            "now lists the meta tools in place of its tools"
+            "now lists the meta tools instead of its tools"
             if new.discovery
             else "no longer lists the meta tools",
         )

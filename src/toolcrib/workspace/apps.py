@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator
 
+from toolcrib.core.addresses import head_of
 from toolcrib.core.apps import AppChoices, AppInfo
 from toolcrib.core.auth_schemes import set_command
 from toolcrib.core.documents import decode_text, parse_document
@@ -20,7 +21,7 @@ from toolcrib.core.patches import merged
 from toolcrib.core.plugins import Registry
 from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import OWN_SCHEME, Toolkit
-from toolcrib.core.variables import VARIABLE, checked_values, head_of
+from toolcrib.core.variables import VARIABLE, checked_values
 from toolcrib.openapi.names import slug_prefix
 from toolcrib.workspace.credential_keys import key_scheme, variables_in
 from toolcrib.workspace.formats import ToolkitKeys, Values

@@ -105,7 +105,7 @@ def _warn_of_servers(toolkit: Toolkit, declared: Declared, found: Declarations) 
         origin for origin in origins_of(servers_of(toolkit.tools)) if origin not in toolkit.origins
     ]:
         message = (
-            f"the description of {toolkit.slug} names {', '.join(closed)}, which stays closed. "
+            f"the spec of {toolkit.slug} names {', '.join(closed)}, which the toolkit may not reach. "
             "To allow it, add it to `origins`."
         )
         found.warnings.append(declared.location.problem(message, "origins"))
@@ -114,7 +114,7 @@ def _warn_of_servers(toolkit: Toolkit, declared: Declared, found: Declarations) 
         and not toolkit.base_url
         and any(tool.api or SOURCES[tool.source_name].kept_file for tool in toolkit.tools)
     ):
-        message = f"the description of {toolkit.slug} names no server to call. Give the toolkit a `base_url`."
+        message = f"the spec of {toolkit.slug} names no server to call. Give the toolkit a `base_url`."
         found.warnings.append(declared.location.problem(message))
 
 
@@ -162,8 +162,8 @@ def start_toolkit(
             operations.slugs,
         )
         found.warnings.extend(operations.skipped)
-        # Other mends are told at import. This one loses a schema, in a file that may never have been imported.
-        found.warnings.extend(mend for mend in operations.mended if mend.message.startswith(UNQUOTED_REF))
+        # Other fixes are reported at import. This one loses a schema, in a file that may never have been imported.
+        found.warnings.extend(fix for fix in operations.mended if fix.message.startswith(UNQUOTED_REF))
         if "origins" not in keys and not keys.get("base_url"):
             remembered = locked.origins or origins_of(servers_of(with_servers(described.tools, keys)))
     toolkit = _with_logo(configured(described, keys, remembered), declared, reader)
