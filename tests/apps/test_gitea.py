@@ -12,15 +12,15 @@ APP = find_app("gitea").info
 
 @pytest.fixture
 def api(gitea):
-    with httpx2.Client(
-        base_url=f"{gitea.url}/api/v1", auth=(gitea.user, gitea.password), trust_env=False
-    ) as client:
+    headers = {"Authorization": f"token {gitea.token}"}
+    with httpx2.Client(base_url=f"{gitea.url}/api/v1", headers=headers, trust_env=False) as client:
         yield client
 
 
 def new_token(api, gitea, *scopes):
     asked = {"name": unique("token"), "scopes": scopes}
-    return api.post(f"/users/{gitea.user}/tokens", json=asked).raise_for_status().json()["sha1"]
+    made = api.post(f"/users/{gitea.user}/tokens", json=asked, auth=(gitea.user, gitea.password))
+    return made.raise_for_status().json()["sha1"]
 
 
 class Repository:
