@@ -1,4 +1,4 @@
-"""Tool search on real APIs, for model-labelled requests that it was not tuned on, beside FastMCP's search."""
+"""Tool search on real APIs, for model-labelled requests, beside FastMCP's search."""
 
 import json
 import statistics
@@ -8,7 +8,7 @@ from collections import defaultdict
 
 from bench_search import with_model
 from harness import Figure, probe
-from real_apis import FRESH, REQUESTS, imported, labelled, operation, requests
+from real_apis import FRESH, REQUESTS, imported, labelled, operation
 
 from toolcrib.search.tools import ToolIndex
 
@@ -37,8 +37,12 @@ def fastmcps(tools, asks):
 def measure():
     marks, every = defaultdict(list), []
     for api in REQUESTS | FRESH:
-        asked = [("set aside", style, *one) for style in STYLES for one in requests(api, style, aside=True)]
-        asked += [("fresh", style, *one) for style in STYLES for one in labelled(FRESH, api, style)]
+        asked = [
+            (name, style, *one)
+            for name, batch in (("tuning", REQUESTS), ("held out", FRESH))
+            for style in STYLES
+            for one in labelled(batch, api, style)
+        ]
         asks = [text for _, _, text, _ in asked]
         by_words, tools = ours(api, asks)
         with with_model():
@@ -54,7 +58,8 @@ def measure():
                 marks[batch, style, "in five", side].append(any(hits))
     for (batch, *rest), hits in sorted(marks.items()):
         label = f"{len(hits)} {batch}, {', '.join(rest)}"
-        yield Figure(label, 100 * statistics.mean(hits), "%", at_least=TARGETS.get(tuple(rest)))
+        target = TARGETS.get(tuple(rest)) if batch == "held out" else None
+        yield Figure(label, 100 * statistics.mean(hits), "%", at_least=target)
     tracemalloc.start()
     index = ToolIndex(every)
     yield Figure(f"the index of {len(index.tools):,} tools", tracemalloc.get_traced_memory()[0] / 1e6, "MB")

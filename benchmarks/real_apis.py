@@ -61,8 +61,3 @@ def operation(tool):
 def labelled(batch, api, style):
     """Each request with its operations."""
     return [(text, set(right.split(", "))) for text, right in batch.get(api, {}).get(style, {}).items()]
-
-
-def requests(api, style, *, aside):
-    """The third of `requests.yaml` that is set aside, or the others."""
-    return [one for place, one in enumerate(labelled(REQUESTS, api, style)) if (place % 3 == 2) == aside]

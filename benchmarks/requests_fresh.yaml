@@ -1,224 +1,338 @@
-# A second batch in the form of `requests.yaml`, also model-labelled. It was written when the ranking was finished, and
-# nothing was tuned on it. traQ, Conjur, Snowflake and Twilio had no part in the tuning at all. Never tune on these.
-traq:
-  plain:
-    create a channel: POST /channels
-    list users: GET /users
-    delete a message: DELETE /messages/*
-    post a message to a channel: POST /channels/*/messages
-    search messages: GET /messages
-    edit a message: PUT /messages/*
-    get a user: GET /users/*
-    list user groups: GET /groups
-    create a webhook: POST /webhooks
-    pin a message: POST /messages/*/pin
-    upload a file: POST /files
-    set the channel topic: PUT /channels/*/topic
-    delete a bot: DELETE /bots/*
-    add a member to a group: POST /groups/*/members
-    list stamps: GET /stamps
-  worded:
-    who is around right now?: GET /activity/onlines
-    write to Aki privately: POST /users/*/messages
-    what have I not read yet?: GET /users/me/unread
-    I want a new profile picture: PUT /users/me/icon
-    which devices am I logged in on?: GET /users/me/sessions
-    what was said in this channel today?: GET /channels/*/messages
-    switch the bot off for now: POST /bots/*/actions/inactivate
-    who gets notified in this channel?: GET /channels/*/subscribers
-    take Ren out of the design group: DELETE /groups/*/members/*
-    save this channel to my favourites: POST /users/me/stars
-conjur:
-  plain:
-    get a secret: GET /secrets/*/*/*
-    create a secret: POST /secrets/*/*/*
-    load a policy: POST /policies/*/policy/*, PUT /policies/*/policy/*
-    rotate an API key: PUT /authn/*/api_key
-    list resources: GET /resources, GET /resources/*, GET /resources/*/*
-    show a role: GET /roles/*/*/*
-    create a host: POST /host_factories/hosts
-    list authenticators: GET /authenticators
-  worded:
-    what is the database password?: GET /secrets/*/*/*
-    my key leaked and I need a different one: PUT /authn/*/api_key
-    which identity is this token for?: GET /whoami
-    is the vault working?: GET /health
-    put Mia in the operators group: POST /roles/*/*/*
-    fetch several credentials in one go: GET /secrets
-snowflake:
-  plain:
-    list tables: GET /api/v2/databases/*/schemas/*/tables
-    create a table: POST /api/v2/databases/*/schemas/*/tables
-    drop a table: DELETE /api/v2/databases/*/schemas/*/tables/*
-    describe a table: GET /api/v2/databases/*/schemas/*/tables/*
-    clone a table: POST /api/v2/databases/*/schemas/*/tables/*:clone
-  worded:
-    I removed the orders table by accident: POST /api/v2/databases/*/schemas/*/tables/*:undrop
-    which columns does it have?: GET /api/v2/databases/*/schemas/*/tables/*
-    save this query's result as a table: POST /api/v2/databases/*/schemas/*/tables:as-select
-twilio:
-  plain:
-    list users: GET /Organizations/*/scim/Users
-    create a role assignment: POST /Organizations/*/RoleAssignments
-    delete a user: DELETE /Organizations/*/scim/Users/*
-    get an account: GET /Organizations/*/Accounts/*
-  worded:
-    we hired a new engineer: POST /Organizations/*/scim/Users
-    who has which rights?: GET /Organizations/*/RoleAssignments
+# Held-out requests in the form of `requests.yaml`, also model-labelled. Their author saw only the APIs' operations,
+# and neither the ranking, the vocabulary nor the other requests. Never tune on these.
 gitea:
   plain:
-    delete a release: DELETE /repos/*/*/releases/*
-    list milestones: GET /repos/*/*/milestones
-    create a tag: POST /repos/*/*/tags
-    update a pull request: PATCH /repos/*/*/pulls/*
-    list forks: GET /repos/*/*/forks
-    delete an organization: DELETE /orgs/*
-    get a branch: GET /repos/*/*/branches/*
-    follow a user: PUT /user/following/*
-    list the teams of an organization: GET /orgs/*/teams
-    update a file: PUT /repos/*/*/contents/*
+    create a milestone: POST /repos/*/*/milestones
+    list the branches of a repo: GET /repos/*/*/branches
+    delete a release: DELETE /repos/*/*/releases/*, DELETE /repos/*/*/releases/tags/*
+    edit a wiki page: PATCH /repos/*/*/wiki/page/*
+    fork a repo: POST /repos/*/*/forks
+    remove someone from a team: DELETE /teams/*/members/*
+    list an issue's comments: GET /repos/*/*/issues/*/comments
   worded:
-    I no longer want updates from this repo: DELETE /repos/*/*/subscription
-    this issue has to wait for issue 9: POST /repos/*/*/issues/*/dependencies, POST /repos/*/*/issues/*/blocks
-    keep this issue at the top of the list: POST /repos/*/*/issues/*/pin
-    has the pull request gone in yet?: GET /repos/*/*/pulls/*/merge, GET /repos/*/*/pulls/*
-    give me the source as a zip: GET /repos/*/*/archive/*
-    the fix has to be in by Friday: POST /repos/*/*/issues/*/deadline, PATCH /repos/*/*/issues/*
-    thumbs up on that comment: POST /repos/*/*/issues/comments/*/reactions
-    let Noor join the QA team: PUT /teams/*/members/*
+    the export button crashes the app, write that up as a bug: POST /repos/*/*/issues
+    PR 58 has two approvals, go ahead and land it: POST /repos/*/*/pulls/*/merge
+    'I spent 90 minutes on #212 this morning, put that down': POST /repos/*/*/issues/*/times
+    people keep pushing straight to main and it has to stop: POST /repos/*/*/branch_protections
+    bring our old GitLab project over here with its history: POST /repos/migrate
+    what does config/app.ini say on the develop branch?: GET /repos/*/*/raw/*, GET /repos/*/*/contents/*, GET /repos/*/*/contents-ext/*, GET /repos/*/*/media/*
+    give Marta write access to the billing repo: PUT /repos/*/*/collaborators/*
+    anything new for me since yesterday?: GET /notifications, GET /notifications/new
+    '#77 is fixed, close it': PATCH /repos/*/*/issues/*
+    which files does this PR touch?: GET /repos/*/*/pulls/*/files
+    got a new laptop and need to push over SSH from it: POST /user/keys
+    our mirror is three days behind, refresh it now: POST /repos/*/*/mirror-sync, POST /repos/*/*/push_mirrors-sync
+    is CI green on the latest commit?: GET /repos/*/*/commits/*/status, GET /repos/*/*/commits/*/statuses, GET /repos/*/*/statuses/*
+    we can't start issue 40 until 35 is done, record that: POST /repos/*/*/issues/*/dependencies, POST /repos/*/*/issues/*/blocks
 github:
   plain:
-    list releases: GET /repos/*/*/releases
-    get an issue: GET /repos/*/*/issues/*
-    delete a gist: DELETE /gists/*
-    create a milestone: POST /repos/*/*/milestones
-    list deployments: GET /repos/*/*/deployments
-    update a comment on an issue: PATCH /repos/*/*/issues/comments/*
-    list the files of a pull request: GET /repos/*/*/pulls/*/files
-    remove a label from an issue: DELETE /repos/*/*/issues/*/labels/*
-    list followers: GET /user/followers, GET /users/*/followers
-    get an organization: GET /orgs/*
-    create a deploy key: POST /repos/*/*/keys
-    list tags: GET /repos/*/*/tags
+    open a pull request: POST /repos/*/*/pulls
+    list a repo's releases: GET /repos/*/*/releases
+    add a label to an issue: POST /repos/*/*/issues/*/labels
+    cancel a workflow run: POST /repos/*/*/actions/runs/*/cancel
+    rename a branch: POST /repos/*/*/branches/*/rename
+    create a gist: POST /gists
+    list the members of an organization: GET /orgs/*/members
   worded:
-    the feature branch is behind, bring the PR up to date: PUT /repos/*/*/pulls/*/update-branch
-    draft the changelog for the next version: POST /repos/*/*/releases/generate-notes
-    what licence is this project under?: GET /repos/*/*/license
-    which jobs broke in the last run?: GET /repos/*/*/actions/runs/*/jobs, GET /repos/*/*/actions/runs/*/attempts/*/jobs
-    who copied our repository?: GET /repos/*/*/forks
-    invite Sara to our company: POST /orgs/*/invitations, PUT /orgs/*/memberships/*
-    find popular Rust projects about parsing: GET /search/repositories
-    call the master branch main from now on: POST /repos/*/*/branches/*/rename
-    did anyone push a password by mistake?: GET /repos/*/*/secret-scanning/alerts, GET /orgs/*/secret-scanning/alerts
-    what is everything that happened on this issue?: GET /repos/*/*/issues/*/timeline, GET /repos/*/*/issues/*/events
+    two jobs flaked, run just those again: POST /repos/*/*/actions/runs/*/rerun-failed-jobs, POST /repos/*/*/actions/jobs/*/rerun
+    where do we still call parseLegacyToken?: GET /search/code
+    ask Devon to take a look at my PR: POST /repos/*/*/pulls/*/requested_reviewers
+    what changed between v2.3 and v2.4?: GET /repos/*/*/compare/*, GET /repos/*/*/compare/*...*
+    my fork is 40 commits behind the original: POST /repos/*/*/merge-upstream
+    are any of the packages we depend on vulnerable?: GET /repos/*/*/dependabot/alerts, GET /orgs/*/dependabot/alerts
+    'looks good to me, approve #481': POST /repos/*/*/pulls/*/reviews
+    what's on my plate across all my repos?: GET /issues, GET /user/issues, GET /search/issues
+    this thread has turned into a flame war, don't let anyone else post: PUT /repos/*/*/issues/*/lock
+    the pipeline needs the npm token, store it somewhere safe: PUT /repos/*/*/actions/secrets/*
+    make this repo private: PATCH /repos/*/*
+    how many people visited the project this week?: GET /repos/*/*/traffic/views
+    'tell the reporter on #930 that a fix is coming Friday': POST /repos/*/*/issues/*/comments
+    kick off the nightly build by hand: POST /repos/*/*/actions/workflows/*/dispatches
 stripe:
   plain:
-    list products: GET /v1/products
-    create a price: POST /v1/prices
-    get a refund: GET /v1/refunds/*
-    delete a customer: DELETE /v1/customers/*
-    finalize an invoice: POST /v1/invoices/*/finalize
-    list subscriptions: GET /v1/subscriptions
-    create a tax rate: POST /v1/tax_rates
-    confirm a payment intent: POST /v1/payment_intents/*/confirm
-    update a coupon: POST /v1/coupons/*
+    create a customer: POST /v1/customers
+    list disputes: GET /v1/disputes
+    void an invoice: POST /v1/invoices/*/void
+    delete a coupon: DELETE /v1/coupons/*
+    update a product: POST /v1/products/*
+    cancel a payout: POST /v1/payouts/*/cancel
+    add a tax rate: POST /v1/tax_rates
   worded:
-    restart her paused membership: POST /v1/subscriptions/*/resume
-    which cards does this customer have saved?: GET /v1/customers/*/payment_methods, GET /v1/payment_methods, GET /v1/customers/*/cards, GET /v1/customers/*/sources
-    add a setup fee to their next bill: POST /v1/invoiceitems
-    give up on this chargeback: POST /v1/disputes/*/close
-    when does the money reach our bank?: GET /v1/payouts, GET /v1/payouts/*
-    make a code that shoppers can type in for 10% off: POST /v1/promotion_codes, POST /v1/coupons
-    the client said yes to our offer: POST /v1/quotes/*/accept
-    notify our backend when a payment succeeds: POST /v1/webhook_endpoints
+    she was billed twice, give her the second one back: POST /v1/refunds, POST /v1/charges/*/refund, POST /v1/charges/*/refunds
+    how much money do we have available right now?: GET /v1/balance
+    Acme is leaving us, stop their monthly billing: DELETE /v1/subscriptions/*, DELETE /v1/customers/*/subscriptions/*
+    I need a URL I can put in the newsletter so people can buy the ebook: POST /v1/payment_links
+    what will this customer owe next month?: GET /v1/invoices/upcoming
+    do we have anyone with the email jo@example.com?: GET /v1/customers/search, GET /v1/customers
+    move them from Basic up to Pro: POST /v1/subscriptions/*, POST /v1/subscription_items/*, POST /v1/customers/*/subscriptions/*
+    fight this chargeback, I have the delivery receipt: POST /v1/disputes/*, POST /v1/charges/*/dispute
+    the order shipped, so take the money we put on hold: POST /v1/payment_intents/*/capture, POST /v1/charges/*/capture
+    set up 20% off for Black Friday: POST /v1/coupons
+    which cards does he have on file?: GET /v1/customers/*/payment_methods, GET /v1/customers/*/cards, GET /v1/customers/*/sources
+    send $5,000 to our bank account: POST /v1/payouts
+    they went bankrupt and will never pay that invoice, write it off: POST /v1/invoices/*/mark_uncollectible
+    let users manage their own plan and card without emailing us: POST /v1/billing_portal/sessions
 slack:
   plain:
-    add a reaction: POST /reactions.add
-    list reminders: GET /reminders.list
-    delete a file: POST /files.delete
-    join a channel: POST /conversations.join
-    list user groups: GET /usergroups.list
-    schedule a message: POST /chat.scheduleMessage
-    list the members of a channel: GET /conversations.members
+    send a message to a channel: POST /chat.postMessage
+    archive a channel: POST /conversations.archive, POST /admin.conversations.archive
+    upload a file: POST /files.upload
+    list my reminders: GET /reminders.list
+    remove a reaction: POST /reactions.remove
+    create a user group: POST /usergroups.create
+    get a user's profile: GET /users.profile.get, GET /users.info
   worded:
-    don't let anything interrupt me for an hour: POST /dnd.setSnooze
-    is Omar at his desk?: GET /users.getPresence
-    that announcement for tomorrow should not go out: POST /chat.deleteScheduledMessage
-    we need the old project channel again: POST /conversations.unarchive
-    what has been pinned in here?: GET /pins.list
-    has anybody talked about the outage?: GET /search.messages
+    'catch me up on #incidents since this morning': GET /conversations.history
+    oops, I wrote Tuesday in that post and meant Thursday: POST /chat.update
+    'have this go out in #general at 9 tomorrow': POST /chat.scheduleMessage
+    I need two hours without any pings: POST /dnd.setSnooze
+    is Priya online?: GET /users.getPresence
+    someone mentioned the wifi password last month, can you find it?: GET /search.messages
+    'get the new designer into #brand': POST /conversations.invite, POST /admin.conversations.invite
+    set my status to on vacation with a palm tree: POST /users.profile.set
+    what did people answer under my question?: GET /conversations.replies
+    nudge me at 4 to submit my timesheet: POST /reminders.add
+    give that a thumbs up: POST /reactions.add
+    'who''s in #leadership?': GET /conversations.members
+    Tom's phone was stolen, sign him out everywhere: POST /admin.users.session.reset
+    I want a link to that message for the postmortem doc: GET /chat.getPermalink
 discord:
   plain:
-    list roles: GET /guilds/*/roles
+    create a role: POST /guilds/*/roles
     delete a channel: DELETE /channels/*
+    list the server's members: GET /guilds/*/members
+    edit a message: PATCH /channels/*/messages/*
+    unban a user: DELETE /guilds/*/bans/*
     create a webhook: POST /channels/*/webhooks
-    get a user: GET /users/*
-    update a guild: PATCH /guilds/*
-    list emojis: GET /guilds/*/emojis, GET /applications/*/emojis
+    list pinned messages: GET /channels/*/messages/pins, GET /channels/*/pins
   worded:
-    we forgave him, he can come back: DELETE /guilds/*/bans/*
-    who deleted that channel?: GET /guilds/*/audit-logs
-    automatically hide messages with slurs: POST /guilds/*/auto-moderation/rules
-    remove people who have been inactive for a month: POST /guilds/*/prune
-    who reacted to the announcement?: GET /channels/*/messages/*/reactions/*
+    this guy keeps posting scam links, get rid of him for good: PUT /guilds/*/bans/*
+    'tell everyone in #announcements the patch is live': POST /channels/*/messages
+    wipe the last 50 messages, it's all spam: POST /channels/*/messages/bulk-delete
+    make Kai a moderator: PUT /guilds/*/members/*/roles/*
+    I need a link so my friends can join: POST /channels/*/invites
+    put game night on the calendar for Saturday at 8: POST /guilds/*/scheduled-events
+    who deleted the memes channel?: GET /guilds/*/audit-logs
+    time him out for ten minutes: PATCH /guilds/*/members/*
+    block slurs automatically before anyone sees them: POST /guilds/*/auto-moderation/rules
+    which servers am I in?: GET /users/@me/guilds
+    chat is going too fast, turn on slow mode: PATCH /channels/*
+    clear out everybody who hasn't been around for 30 days: POST /guilds/*/prune
+    add a /roll slash command to my bot: POST /applications/*/commands, POST /applications/*/guilds/*/commands
+    who picked pizza in the poll?: GET /channels/*/polls/*/answers/*
 box:
   plain:
+    make a new folder: POST /folders
+    download a file: GET /files/*/content
     copy a folder: POST /folders/*/copy
-    delete a comment: DELETE /comments/*
-    list webhooks: GET /webhooks
-    create a user: POST /users
-    update a task: PUT /tasks/*
-    list groups: GET /groups
+    list the comments on a file: GET /files/*/comments
+    add a user to a group: POST /group_memberships
+    delete a webhook: DELETE /webhooks/*
+    list a file's versions: GET /files/*/versions
   worded:
-    what is in the bin?: GET /folders/trash/items
-    go back to Tuesday's draft of the contract: POST /files/*/versions/current
-    the customer has to sign this agreement: POST /sign_requests
-    give me all these files as one download: POST /zip_downloads
-    the agency should not see this folder any longer: DELETE /collaborations/*
+    where did the Q3 budget spreadsheet end up?: GET /search
+    I deleted the contract by accident, can I get it back?: POST /files/*
+    let our accountant edit everything in Taxes 2024: POST /collaborations
+    what's inside the Marketing folder?: GET /folders/*/items
+    get the NDA signed by the vendor: POST /sign_requests
+    give me a link to this deck that anyone can open: PUT /files/*
+    who can see this document?: GET /files/*/collaborations
+    today's edits ruined it, go back to yesterday's version: POST /files/*/versions/current
+    Dana is leaving, hand all her stuff to her manager: PUT /users/*/folders/0
+    save this PDF from my desktop into Receipts: POST /files/content
+    what was I working on earlier?: GET /recent_items
+    what does this lease say about ending early?: POST /ai/ask
+    the contractor's done, take away his access to the project folder: DELETE /collaborations/*
+    how much of my storage have I used?: GET /users/me
 docker:
   plain:
+    list containers: GET /containers/json
+    remove an image: DELETE /images/*
+    create a volume: POST /volumes/create
     restart a container: POST /containers/*/restart
-    delete an image: DELETE /images/*
-    list volumes: GET /volumes
-    create a network: POST /networks/create
-    list services: GET /services
+    inspect a network: GET /networks/*
+    tag an image: POST /images/*/tag
+    delete a secret: DELETE /secrets/*
   worded:
-    which files were changed inside the container?: GET /containers/*/changes
-    is there an official image for Redis?: GET /images/search
-    give the container more memory: POST /containers/*/update
-    block until the job has exited: POST /containers/*/wait
-    which machines are in the cluster?: GET /nodes
+    the api container crashed, what did it print before it died?: GET /containers/*/logs
+    what's eating all my disk space?: GET /system/df
+    pull postgres:16: POST /images/create
+    how much memory is redis using right now?: GET /containers/*/stats
+    run the migration script inside the web container: POST /containers/*/exec, POST /exec/*/start
+    it's hung and ignores stop, just force it: POST /containers/*/kill
+    scale the workers to five replicas: POST /services/*/update
+    I have dozens of exited containers lying around, clean them up: POST /containers/prune
+    what IP address did the db container get?: GET /containers/*/json
+    copy nginx.conf out of the container to my machine: GET /containers/*/archive
+    publish myapp:1.4 to our registry: POST /images/*/push
+    the app can't reach the database because it's not on the backend network: POST /networks/*/connect
+    which layer makes this image so huge?: GET /images/*/history
+    drain that machine before we patch it: POST /nodes/*/update
+jira:
+  plain:
+    create an issue: POST /api/2/issue
+    list projects: GET /api/2/project
+    delete a comment: DELETE /api/2/issue/*/comment/*
+    attach a file to an issue: POST /api/2/issue/*/attachments
+    create a component: POST /api/2/component
+    add a user to a group: POST /api/2/group/user
+    list dashboards: GET /api/2/dashboard
+  worded:
+    move PAY-142 to Done: POST /api/2/issue/*/transitions
+    which of my tickets are still open?: GET /api/2/search, POST /api/2/search
+    hand this one over to Luis: PUT /api/2/issue/*/assignee
+    put three hours on OPS-77 for yesterday: POST /api/2/issue/*/worklog
+    WEB-12 is a duplicate of WEB-9, connect the two: POST /api/2/issueLink
+    keep me posted whenever this ticket changes: POST /api/2/issue/*/watchers
+    bump the priority on this bug to highest: PUT /api/2/issue/*
+    what's APP-301 about?: GET /api/2/issue/*
+    how much is still unfinished for the 4.2 release?: GET /api/2/version/*/unresolvedIssueCount
+    leave a note on the ticket that we're waiting for the customer: POST /api/2/issue/*/comment
+    save this query so I can reuse it at standup: POST /api/2/filter
+    turn these twelve action items into tickets: POST /api/2/issue/bulk
+    we shipped 3.0 today, mark it released: PUT /api/2/version/*
+    why can't I edit anything in this project, what am I allowed to do?: GET /api/2/mypermissions
 xero:
   plain:
-    list accounts: GET /Accounts
-    get a quote: GET /Quotes/*
-    create an item: PUT /Items, POST /Items
-    list credit notes: GET /CreditNotes
-    update an invoice: POST /Invoices/*
+    create an invoice: PUT /Invoices, POST /Invoices
+    list contacts: GET /Contacts
+    update a quote: POST /Quotes/*
+    get the balance sheet: GET /Reports/BalanceSheet
+    delete an item: DELETE /Items/*
+    create a purchase order: PUT /PurchaseOrders, POST /PurchaseOrders
+    list tax rates: GET /TaxRates
   worded:
-    what do we own and what do we owe?: GET /Reports/BalanceSheet
-    send the bill to the customer again: POST /Invoices/*/Email
-    which bills go out every month by themselves?: GET /RepeatingInvoices
-    we want to start trading in yen: PUT /Currencies
-harbor:
-  plain:
-    list registries: GET /registries
-    delete a project: DELETE /projects/*
-    create a label: POST /labels
-    get the current user: GET /users/current
-  worded:
-    can we reach the other registry?: POST /registries/ping
-    keep only the ten newest images: POST /retentions
-    nobody may overwrite release tags: POST /projects/*/immutabletagrules
-    who works on this project?: GET /projects/*/members
+    did we make any money last quarter?: GET /Reports/ProfitAndLoss
+    Harlow Ltd just paid INV-0231, record it: POST /Payments, PUT /Payments
+    how much does this client owe us and how late is it?: GET /Reports/AgedReceivablesByContact
+    they say they never got the invoice, send it again: POST /Invoices/*/Email
+    I moved 10k from checking to savings: PUT /BankTransfers
+    bill them the same retainer on the first of every month: PUT /RepeatingInvoices, POST /RepeatingInvoices
+    our supplier has a new address: POST /Contacts/*
+    the customer returned two chairs, so knock that off what they owe: PUT /CreditNotes, POST /CreditNotes
+    which bills are due this week?: GET /Invoices
+    book the year-end depreciation adjustment: PUT /ManualJournals, POST /ManualJournals
+    who changed this invoice, and when?: GET /Invoices/*/History
+    I bought printer paper with the company debit card, enter that: PUT /BankTransactions, POST /BankTransactions
+    draw up an estimate for the kitchen job: PUT /Quotes, POST /Quotes
+    I need a printable copy of INV-0198: GET /Invoices/*/pdf
 netlify:
   plain:
-    list DNS zones: GET /dns_zones
-    delete a form submission: DELETE /submissions/*
+    list my sites: GET /sites, GET /*/sites
+    delete a DNS record: DELETE /dns_zones/*/dns_records/*
     create a build hook: POST /sites/*/build_hooks
-    update a site: PATCH /sites/*
+    cancel a deploy: POST /deploys/*/cancel
+    list a site's forms: GET /sites/*/forms
+    delete an environment variable: DELETE /accounts/*/env/*
+    list team members: GET /*/members
   worded:
-    take the website offline for a while: PUT /sites/*/disable
-    run an A/B test between two branches: POST /sites/*/traffic_splits
-    inject the analytics script into every page: POST /sites/*/snippets
-    store the API token for the build: POST /accounts/*/env
+    the last release broke the homepage, put the previous one back: PUT /sites/*/rollback, POST /sites/*/deploys/*/restore
+    has anyone filled in the contact form this week?: GET /forms/*/submissions, GET /sites/*/submissions
+    visitors are still seeing the old stylesheet: POST /purge
+    I changed some content in the CMS, rebuild the site: POST /sites/*/builds
+    the browser says my site is not secure: POST /sites/*/ssl, GET /sites/*/ssl
+    add MAPS_API_KEY for production: POST /accounts/*/env, PATCH /accounts/*/env/*
+    send half the visitors to the redesign branch: POST /sites/*/traffic_splits
+    put the analytics script on every page: POST /sites/*/snippets
+    freeze what's live so new pushes don't replace it: POST /deploys/*/lock
+    add an MX entry so our email works: POST /dns_zones/*/dns_records
+    did my latest push go live?: GET /sites/*/deploys, GET /sites/*/deploys/*, GET /deploys/*
+    invite Noor to our team: POST /*/members
+    take the campaign site offline for now but don't delete it: PUT /sites/*/disable
+    email me whenever a deploy fails: POST /hooks
+harbor:
+  plain:
+    create a project: POST /projects
+    list the repositories in a project: GET /projects/*/repositories
+    delete a tag: DELETE /projects/*/repositories/*/artifacts/*/tags/*
+    scan an image: POST /projects/*/repositories/*/artifacts/*/scan
+    list replication policies: GET /replication/policies
+    change a user's password: PUT /users/*/password
+    delete a robot account: DELETE /robots/*
+  worded:
+    does api:2.1 have any critical CVEs?: GET /projects/*/repositories/*/artifacts/*/additions/vulnerabilities
+    our CI needs its own credentials to push: POST /robots
+    promote this image from staging to prod: POST /projects/*/repositories/*/artifacts
+    only keep the ten newest builds of each image: POST /retentions
+    nobody should be able to overwrite a release tag: POST /projects/*/immutabletagrules
+    we deleted loads of images but the disk is still full: POST /system/gc/schedule
+    let Ana push to the payments project: POST /projects/*/members
+    who deleted that image last night?: GET /audit-logs, GET /auditlog-exts, GET /projects/*/auditlog-exts, GET /projects/*/logs
+    the data team hit their storage limit, raise it to 500 GB: PUT /quotas/*
+    sync everything to the DR site right now: POST /replication/executions
+    which versions of the frontend image do we have?: GET /projects/*/repositories/*/artifacts
+    pulls keep timing out, is everything up?: GET /health
+    that CVE is a false positive, ignore it everywhere: PUT /system/CVEAllowlist
+    call our deploy service whenever a new image is pushed: POST /projects/*/webhook/policies
+meilisearch:
+  plain:
+    create an index: POST /indexes
+    delete a document: DELETE /indexes/*/documents/*
+    list API keys: GET /keys
+    cancel tasks: POST /tasks/cancel
+    show the stop words: GET /indexes/*/settings/stop-words
+    reset the ranking rules: DELETE /indexes/*/settings/ranking-rules
+    take a snapshot: POST /snapshots
+  worded:
+    find movies about time travel: POST /indexes/*/search, GET /indexes/*/search
+    load these 2,000 products into the catalog: POST /indexes/*/documents, PUT /indexes/*/documents
+    people who type couch should get sofas too: PUT /indexes/*/settings/synonyms
+    has my import finished yet?: GET /tasks/*, GET /tasks
+    shoppers want to order results by price: PUT /indexes/*/settings/sortable-attributes
+    part numbers are matching ones that are a letter off, make them exact: PATCH /indexes/*/settings/typo-tolerance
+    the cost field is showing up in results and it shouldn't: PUT /indexes/*/settings/displayed-attributes
+    the rebuilt index is ready, put it live in place of the old one with no downtime: POST /swap-indexes
+    how many records are in the books index?: GET /indexes/*/stats
+    export everything before I upgrade to the new version: POST /dumps
+    the frontend needs a token that can only search: POST /keys
+    get rid of all the listings that expired before June: POST /indexes/*/documents/delete
+    show me more like this article: POST /indexes/*/similar, GET /indexes/*/similar
+    the same shirt shows up once for every colour, I only want it once: PUT /indexes/*/settings/distinct-attribute
+line:
+  plain:
+    get a user's profile: GET /v2/bot/profile/*
+    create a rich menu: POST /v2/bot/richmenu
+    reply to a message: POST /v2/bot/message/reply
+    list coupons: GET /v2/bot/coupon
+    leave a group chat: POST /v2/bot/group/*/leave
+    set the webhook URL: PUT /v2/bot/channel/webhook/endpoint
+    delete a rich menu alias: DELETE /v2/bot/richmenu/alias/*
+  worded:
+    tell all our friends that the shop is closed on Monday: POST /v2/bot/message/broadcast
+    let Yuki know her order has shipped: POST /v2/bot/message/push
+    how many messages have we used up this month?: GET /v2/bot/message/quota/consumption
+    save the photo that customer just sent: GET /v2/bot/message/*/content
+    send the promo only to women in their twenties in Osaka: POST /v2/bot/message/narrowcast
+    show that the bot is typing while it works out the answer: POST /v2/bot/chat/loading/start
+    who has added our account?: GET /v2/bot/followers/ids
+    everyone should see the autumn menu when they open the chat: POST /v2/bot/user/all/richmenu/*
+    the bot isn't getting any events, check that our server can be reached: POST /v2/bot/channel/webhook/test
+    offer 500 yen off until the end of the month: POST /v2/bot/coupon
+    how big is that group?: GET /v2/bot/group/*/members/count
+    send the same reminder to these 40 people: POST /v2/bot/message/multicast
+    give this one customer the VIP menu: POST /v2/bot/user/*/richmenu/*
+    is this person a paying member?: GET /v2/bot/membership/subscription/*
+conjur:
+  plain:
+    get a secret's value: GET /secrets/*/*/*
+    list resources: GET /resources, GET /resources/*, GET /resources/*/*
+    rotate an API key: PUT /authn/*/api_key
+    replace a policy: PUT /policies/*/policy/*
+    change my password: PUT /authn/*/password
+    revoke a host factory token: DELETE /host_factory_tokens/*
+    list authenticators: GET /authenticators
+  worded:
+    what's the password for the production database?: GET /secrets/*/*/*
+    the payment gateway gave us a new key, store it: POST /secrets/*/*/*
+    which account am I logged in as?: GET /whoami
+    grab all five credentials the app needs in one go: GET /secrets
+    put Ravi in the ops group: POST /roles/*/*/*
+    Elena changed teams and shouldn't be one of the admins any more: DELETE /roles/*/*/*
+    the build machine's key leaked, issue it a new one: PUT /authn/*/api_key
+    my pod needs to sign in from the cluster: POST /authn-k8s/*/*/*/authenticate
+    is the server up?: GET /health
+    who is allowed to read this variable?: GET /resources/*/*/*
+    declare two more variables without touching what's already there: POST /policies/*/policy/*
+    enroll this freshly booted VM with its bootstrap token: POST /host_factories/hosts
+    SSO logins keep failing, is OIDC set up properly?: GET /*/*/*/status
+    here's a CSR, I need a cert for it: POST /ca/*/*/sign

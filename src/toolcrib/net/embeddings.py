@@ -60,11 +60,12 @@ class Embedder:
         )
 
     def likeness(self, query: str, vectors: bytes) -> list[float]:
-        """The query's mean cosine to each group."""
+        """The query's mean cosine to each group, less what the group has in common with all the others."""
         wanted = self._vector(query)
-        # Not `@`, whose threads would spin on every core.
         each = numpy.frombuffer(vectors, "<f4").reshape(-1, len(wanted))
-        cosines: list[float] = numpy.einsum("ij,j->i", each, wanted).tolist()
+        # Without the mean, an API's most general tools would be near every request.
+        # Not `@`, whose threads would spin on every core.
+        cosines: list[float] = numpy.einsum("ij,j->i", each, wanted - each.mean(axis=0)).tolist()
         return cosines
 
 
