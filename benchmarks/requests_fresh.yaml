@@ -1,11 +1,9 @@
 # Held-out requests in the form of `requests.yaml`, also model-labelled. Their author saw only the APIs' operations,
-# and neither the ranking, the vocabulary nor the other requests. Never tune on these.
+# and neither the ranking, the vocabulary nor the other requests. Those that `requests.yaml` also has were removed.
+# Never tune on these.
 gitea:
   plain:
-    create a milestone: POST /repos/*/*/milestones
     list the branches of a repo: GET /repos/*/*/branches
-    delete a release: DELETE /repos/*/*/releases/*, DELETE /repos/*/*/releases/tags/*
-    edit a wiki page: PATCH /repos/*/*/wiki/page/*
     fork a repo: POST /repos/*/*/forks
     remove someone from a team: DELETE /teams/*/members/*
     list an issue's comments: GET /repos/*/*/issues/*/comments
@@ -20,7 +18,6 @@ gitea:
     anything new for me since yesterday?: GET /notifications, GET /notifications/new
     '#77 is fixed, close it': PATCH /repos/*/*/issues/*
     which files does this PR touch?: GET /repos/*/*/pulls/*/files
-    got a new laptop and need to push over SSH from it: POST /user/keys
     our mirror is three days behind, refresh it now: POST /repos/*/*/mirror-sync, POST /repos/*/*/push_mirrors-sync
     is CI green on the latest commit?: GET /repos/*/*/commits/*/status, GET /repos/*/*/commits/*/statuses, GET /repos/*/*/statuses/*
     we can't start issue 40 until 35 is done, record that: POST /repos/*/*/issues/*/dependencies, POST /repos/*/*/issues/*/blocks
@@ -29,10 +26,6 @@ github:
     open a pull request: POST /repos/*/*/pulls
     list a repo's releases: GET /repos/*/*/releases
     add a label to an issue: POST /repos/*/*/issues/*/labels
-    cancel a workflow run: POST /repos/*/*/actions/runs/*/cancel
-    rename a branch: POST /repos/*/*/branches/*/rename
-    create a gist: POST /gists
-    list the members of an organization: GET /orgs/*/members
   worded:
     two jobs flaked, run just those again: POST /repos/*/*/actions/runs/*/rerun-failed-jobs, POST /repos/*/*/actions/jobs/*/rerun
     where do we still call parseLegacyToken?: GET /search/code
@@ -50,18 +43,11 @@ github:
     kick off the nightly build by hand: POST /repos/*/*/actions/workflows/*/dispatches
 stripe:
   plain:
-    create a customer: POST /v1/customers
-    list disputes: GET /v1/disputes
-    void an invoice: POST /v1/invoices/*/void
     delete a coupon: DELETE /v1/coupons/*
-    update a product: POST /v1/products/*
     cancel a payout: POST /v1/payouts/*/cancel
-    add a tax rate: POST /v1/tax_rates
   worded:
     she was billed twice, give her the second one back: POST /v1/refunds, POST /v1/charges/*/refund, POST /v1/charges/*/refunds
-    how much money do we have available right now?: GET /v1/balance
     Acme is leaving us, stop their monthly billing: DELETE /v1/subscriptions/*, DELETE /v1/customers/*/subscriptions/*
-    I need a URL I can put in the newsletter so people can buy the ebook: POST /v1/payment_links
     what will this customer owe next month?: GET /v1/invoices/upcoming
     do we have anyone with the email jo@example.com?: GET /v1/customers/search, GET /v1/customers
     move them from Basic up to Pro: POST /v1/subscriptions/*, POST /v1/subscription_items/*, POST /v1/customers/*/subscriptions/*
@@ -74,12 +60,7 @@ stripe:
     let users manage their own plan and card without emailing us: POST /v1/billing_portal/sessions
 slack:
   plain:
-    send a message to a channel: POST /chat.postMessage
-    archive a channel: POST /conversations.archive, POST /admin.conversations.archive
-    upload a file: POST /files.upload
-    list my reminders: GET /reminders.list
     remove a reaction: POST /reactions.remove
-    create a user group: POST /usergroups.create
     get a user's profile: GET /users.profile.get, GET /users.info
   worded:
     'catch me up on #incidents since this morning': GET /conversations.history
@@ -92,30 +73,20 @@ slack:
     set my status to on vacation with a palm tree: POST /users.profile.set
     what did people answer under my question?: GET /conversations.replies
     nudge me at 4 to submit my timesheet: POST /reminders.add
-    give that a thumbs up: POST /reactions.add
     'who''s in #leadership?': GET /conversations.members
     Tom's phone was stolen, sign him out everywhere: POST /admin.users.session.reset
     I want a link to that message for the postmortem doc: GET /chat.getPermalink
 discord:
   plain:
-    create a role: POST /guilds/*/roles
-    delete a channel: DELETE /channels/*
     list the server's members: GET /guilds/*/members
-    edit a message: PATCH /channels/*/messages/*
-    unban a user: DELETE /guilds/*/bans/*
-    create a webhook: POST /channels/*/webhooks
     list pinned messages: GET /channels/*/messages/pins, GET /channels/*/pins
   worded:
-    this guy keeps posting scam links, get rid of him for good: PUT /guilds/*/bans/*
     'tell everyone in #announcements the patch is live': POST /channels/*/messages
-    wipe the last 50 messages, it's all spam: POST /channels/*/messages/bulk-delete
     make Kai a moderator: PUT /guilds/*/members/*/roles/*
     I need a link so my friends can join: POST /channels/*/invites
     put game night on the calendar for Saturday at 8: POST /guilds/*/scheduled-events
-    who deleted the memes channel?: GET /guilds/*/audit-logs
     time him out for ten minutes: PATCH /guilds/*/members/*
     block slurs automatically before anyone sees them: POST /guilds/*/auto-moderation/rules
-    which servers am I in?: GET /users/@me/guilds
     chat is going too fast, turn on slow mode: PATCH /channels/*
     clear out everybody who hasn't been around for 30 days: POST /guilds/*/prune
     add a /roll slash command to my bot: POST /applications/*/commands, POST /applications/*/guilds/*/commands
@@ -123,10 +94,6 @@ discord:
 box:
   plain:
     make a new folder: POST /folders
-    download a file: GET /files/*/content
-    copy a folder: POST /folders/*/copy
-    list the comments on a file: GET /files/*/comments
-    add a user to a group: POST /group_memberships
     delete a webhook: DELETE /webhooks/*
     list a file's versions: GET /files/*/versions
   worded:
@@ -136,7 +103,6 @@ box:
     what's inside the Marketing folder?: GET /folders/*/items
     get the NDA signed by the vendor: POST /sign_requests
     give me a link to this deck that anyone can open: PUT /files/*
-    who can see this document?: GET /files/*/collaborations
     today's edits ruined it, go back to yesterday's version: POST /files/*/versions/current
     Dana is leaving, hand all her stuff to her manager: PUT /users/*/folders/0
     save this PDF from my desktop into Receipts: POST /files/content
@@ -146,19 +112,12 @@ box:
     how much of my storage have I used?: GET /users/me
 docker:
   plain:
-    list containers: GET /containers/json
-    remove an image: DELETE /images/*
-    create a volume: POST /volumes/create
-    restart a container: POST /containers/*/restart
     inspect a network: GET /networks/*
     tag an image: POST /images/*/tag
     delete a secret: DELETE /secrets/*
   worded:
-    the api container crashed, what did it print before it died?: GET /containers/*/logs
-    what's eating all my disk space?: GET /system/df
     pull postgres:16: POST /images/create
     how much memory is redis using right now?: GET /containers/*/stats
-    run the migration script inside the web container: POST /containers/*/exec, POST /exec/*/start
     it's hung and ignores stop, just force it: POST /containers/*/kill
     scale the workers to five replicas: POST /services/*/update
     I have dozens of exited containers lying around, clean them up: POST /containers/prune
@@ -170,13 +129,7 @@ docker:
     drain that machine before we patch it: POST /nodes/*/update
 jira:
   plain:
-    create an issue: POST /api/2/issue
-    list projects: GET /api/2/project
-    delete a comment: DELETE /api/2/issue/*/comment/*
     attach a file to an issue: POST /api/2/issue/*/attachments
-    create a component: POST /api/2/component
-    add a user to a group: POST /api/2/group/user
-    list dashboards: GET /api/2/dashboard
   worded:
     move PAY-142 to Done: POST /api/2/issue/*/transitions
     which of my tickets are still open?: GET /api/2/search, POST /api/2/search
@@ -197,12 +150,7 @@ xero:
     create an invoice: PUT /Invoices, POST /Invoices
     list contacts: GET /Contacts
     update a quote: POST /Quotes/*
-    get the balance sheet: GET /Reports/BalanceSheet
-    delete an item: DELETE /Items/*
-    create a purchase order: PUT /PurchaseOrders, POST /PurchaseOrders
-    list tax rates: GET /TaxRates
   worded:
-    did we make any money last quarter?: GET /Reports/ProfitAndLoss
     Harlow Ltd just paid INV-0231, record it: POST /Payments, PUT /Payments
     how much does this client owe us and how late is it?: GET /Reports/AgedReceivablesByContact
     they say they never got the invoice, send it again: POST /Invoices/*/Email
@@ -210,20 +158,14 @@ xero:
     bill them the same retainer on the first of every month: PUT /RepeatingInvoices, POST /RepeatingInvoices
     our supplier has a new address: POST /Contacts/*
     the customer returned two chairs, so knock that off what they owe: PUT /CreditNotes, POST /CreditNotes
-    which bills are due this week?: GET /Invoices
-    book the year-end depreciation adjustment: PUT /ManualJournals, POST /ManualJournals
     who changed this invoice, and when?: GET /Invoices/*/History
     I bought printer paper with the company debit card, enter that: PUT /BankTransactions, POST /BankTransactions
     draw up an estimate for the kitchen job: PUT /Quotes, POST /Quotes
     I need a printable copy of INV-0198: GET /Invoices/*/pdf
 netlify:
   plain:
-    list my sites: GET /sites, GET /*/sites
     delete a DNS record: DELETE /dns_zones/*/dns_records/*
-    create a build hook: POST /sites/*/build_hooks
-    cancel a deploy: POST /deploys/*/cancel
     list a site's forms: GET /sites/*/forms
-    delete an environment variable: DELETE /accounts/*/env/*
     list team members: GET /*/members
   worded:
     the last release broke the homepage, put the previous one back: PUT /sites/*/rollback, POST /sites/*/deploys/*/restore
@@ -239,14 +181,10 @@ netlify:
     did my latest push go live?: GET /sites/*/deploys, GET /sites/*/deploys/*, GET /deploys/*
     invite Noor to our team: POST /*/members
     take the campaign site offline for now but don't delete it: PUT /sites/*/disable
-    email me whenever a deploy fails: POST /hooks
 harbor:
   plain:
     create a project: POST /projects
-    list the repositories in a project: GET /projects/*/repositories
-    delete a tag: DELETE /projects/*/repositories/*/artifacts/*/tags/*
     scan an image: POST /projects/*/repositories/*/artifacts/*/scan
-    list replication policies: GET /replication/policies
     change a user's password: PUT /users/*/password
     delete a robot account: DELETE /robots/*
   worded:
@@ -255,21 +193,15 @@ harbor:
     promote this image from staging to prod: POST /projects/*/repositories/*/artifacts
     only keep the ten newest builds of each image: POST /retentions
     nobody should be able to overwrite a release tag: POST /projects/*/immutabletagrules
-    we deleted loads of images but the disk is still full: POST /system/gc/schedule
     let Ana push to the payments project: POST /projects/*/members
     who deleted that image last night?: GET /audit-logs, GET /auditlog-exts, GET /projects/*/auditlog-exts, GET /projects/*/logs
     the data team hit their storage limit, raise it to 500 GB: PUT /quotas/*
-    sync everything to the DR site right now: POST /replication/executions
     which versions of the frontend image do we have?: GET /projects/*/repositories/*/artifacts
     pulls keep timing out, is everything up?: GET /health
     that CVE is a false positive, ignore it everywhere: PUT /system/CVEAllowlist
     call our deploy service whenever a new image is pushed: POST /projects/*/webhook/policies
 meilisearch:
   plain:
-    create an index: POST /indexes
-    delete a document: DELETE /indexes/*/documents/*
-    list API keys: GET /keys
-    cancel tasks: POST /tasks/cancel
     show the stop words: GET /indexes/*/settings/stop-words
     reset the ranking rules: DELETE /indexes/*/settings/ranking-rules
     take a snapshot: POST /snapshots
@@ -277,21 +209,17 @@ meilisearch:
     find movies about time travel: POST /indexes/*/search, GET /indexes/*/search
     load these 2,000 products into the catalog: POST /indexes/*/documents, PUT /indexes/*/documents
     people who type couch should get sofas too: PUT /indexes/*/settings/synonyms
-    has my import finished yet?: GET /tasks/*, GET /tasks
     shoppers want to order results by price: PUT /indexes/*/settings/sortable-attributes
     part numbers are matching ones that are a letter off, make them exact: PATCH /indexes/*/settings/typo-tolerance
     the cost field is showing up in results and it shouldn't: PUT /indexes/*/settings/displayed-attributes
     the rebuilt index is ready, put it live in place of the old one with no downtime: POST /swap-indexes
     how many records are in the books index?: GET /indexes/*/stats
     export everything before I upgrade to the new version: POST /dumps
-    the frontend needs a token that can only search: POST /keys
     get rid of all the listings that expired before June: POST /indexes/*/documents/delete
     show me more like this article: POST /indexes/*/similar, GET /indexes/*/similar
     the same shirt shows up once for every colour, I only want it once: PUT /indexes/*/settings/distinct-attribute
 line:
   plain:
-    get a user's profile: GET /v2/bot/profile/*
-    create a rich menu: POST /v2/bot/richmenu
     reply to a message: POST /v2/bot/message/reply
     list coupons: GET /v2/bot/coupon
     leave a group chat: POST /v2/bot/group/*/leave
@@ -315,12 +243,9 @@ line:
 conjur:
   plain:
     get a secret's value: GET /secrets/*/*/*
-    list resources: GET /resources, GET /resources/*, GET /resources/*/*
-    rotate an API key: PUT /authn/*/api_key
     replace a policy: PUT /policies/*/policy/*
     change my password: PUT /authn/*/password
     revoke a host factory token: DELETE /host_factory_tokens/*
-    list authenticators: GET /authenticators
   worded:
     what's the password for the production database?: GET /secrets/*/*/*
     the payment gateway gave us a new key, store it: POST /secrets/*/*/*
