@@ -111,7 +111,7 @@ def test_a_token_that_cannot_be_renewed_and_a_bots_token_are_warned_of(at):
 def test_a_token_reply_cannot_name_another_server(at, upstream):
     terminal = at(Salesforce).set_up()
     terminal.provider.found["instance_url"] = upstream.url
-    assert "The variable instance_url leads to" in terminal.connect(status=1)
+    assert "The variable instance_url points to" in terminal.connect(status=1)
     assert terminal.statuses() == ["FAILED"]
 
 

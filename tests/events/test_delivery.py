@@ -62,7 +62,9 @@ def test_a_redirect_is_no_delivery(remote, service, hook, user):
     service.on(f"POST /{user}", Answer(status=302, headers={"Location": "/sign-in"}))
     id = remote.add_subscription(f"{service.url}/{user}", user_id=user, allow_private=True).id
     hook.send({})
-    assert eventually(lambda: remote.list_deliveries(id)[0].attempts)[0].error == "It answered 302."
+    assert (
+        eventually(lambda: remote.list_deliveries(id)[0].attempts)[0].error == "The subscriber answered 302."
+    )
     remote.delete_subscription(id)
 
 

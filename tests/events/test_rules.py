@@ -110,7 +110,7 @@ def test_the_second_day(shop, upstream, monkeypatch, database_url):
         assert statuses[-3:] == [429] * 3
         assert len(shop.json("events")) == 1 + statuses.count(200)
 
-        assert "The trigger paid is gone" in define("settled").run("sync").output
+        assert "The trigger paid was removed" in define("settled").run("sync").output
         define("paid").run("sync")
         assert [one["status"] for one in shop.json("trigger", "list")] == ["disabled"]
         assert shop.json("trigger", "enable", enabled.id)["path"] == enabled.path

@@ -56,7 +56,7 @@ def test_a_refusal_stands_and_a_user_cannot_approve_their_own_call(guarded):
     with pytest.raises(UsageError, match="their own calls"):
         crib.decide_approval(id, approve=True, by="ann")
     guarded.run("approvals", "deny", id)
-    assert "refused" in cancel(crib).error
+    assert "denied" in cancel(crib).error
     with pytest.raises(ConflictError, match="denied"):
         crib.decide_approval(id, approve=True, by="boss")
 

@@ -28,7 +28,7 @@ def test_search_alone_names_the_confused_tools_and_sets_the_exit_status(orders, 
     ("answer", "fault"),
     [
         (calling(("cancelOrder", {"id": 1}), ("getOrder", {"id": "7", "note": "1.10"})), None),
-        (calling(("getOrder", {"id": 8, "note": "1.10"})), "gave id = 8, and not 7"),
+        (calling(("getOrder", {"id": 8, "note": "1.10"})), "gave id = 8 instead of 7"),
         (calling(("getOrder", "{")), "would be refused"),
         (calling(("cancelOrder", {"id": 7})), "chose cancelOrder"),
         ("It has shipped.", "called no tool"),

@@ -84,8 +84,8 @@ def test_only_the_unreadable_operation_is_skipped():
     )
     assert list(result.slugs) == ["POST /a"]
     assert [problem.message for problem in result.skipped] == [
-        "GET /a was skipped: the $ref #/gone leads nowhere",
-        "/b was skipped: the $ref #/gone leads nowhere",
+        "GET /a was skipped: the $ref #/gone cannot be resolved",
+        "/b was skipped: the $ref #/gone cannot be resolved",
     ]
 
 

@@ -94,7 +94,7 @@ def test_request_changes_leave_all_else_exactly_as_imported(workspace, upstream)
 @pytest.mark.parametrize(
     ("keys", "said"),
     [
-        ({"request_changes": {"parameter": {}}}, "and not parameter"),
+        ({"request_changes": {"parameter": {}}}, "but not parameter"),
         ({"request_changes": {"parameters": [{"name": "a"}]}}, "is a map"),
         ({"request_changes": {"api": "GET /x"}, "api": "GET /y"}, "either it or `api`"),
         ({"request_changes": {"api": "GET https://elsewhere.example/x"}}, "not among the `origins`"),
