@@ -15,18 +15,27 @@ from toolcrib.core.scope import with_code_mode
 @click.command()
 @agent_option
 @user_option
-@click.option("--discovery", is_flag=True, help="Serve a few meta tools, which find and call the rest.")
+@click.option(
+    "--discovery",
+    is_flag=True,
+    help="Serve a few meta tools that search and call tools, instead of every tool.",
+)
 @code_mode_option
-@click.option("--openapi", "source", metavar="SPEC", help="Serve this description, with no workspace.")
-@click.option("--name", default="api", show_default=True, help="With --openapi, the toolkit's slug.")
+@click.option(
+    "--openapi",
+    "source",
+    metavar="SPEC",
+    help="Serve the operations of this OpenAPI spec, without a workspace.",
+)
+@click.option("--name", default="api", show_default=True, help="With --openapi: the toolkit's slug.")
 @click.option(
     "--app",
     "apps",
     multiple=True,
     metavar="APP",
-    help="Serve this ready app, with no workspace. Its key is read from <APP>_TOKEN, such as GITHUB_TOKEN.",
+    help="Serve this ready app, without a workspace. Its key is read from <APP>_TOKEN, such as GITHUB_TOKEN.",
 )
-@variables_option("With --app, the value of one of its variables.")
+@variables_option("With --app: the value of one of the app's variables.")
 @toolkit_options
 @click.pass_obj
 def mcp(
@@ -47,13 +56,11 @@ def mcp(
 
     base_url = keys.pop("base_url") if apps else None
     if apps and (source or agent):
-        raise click.UsageError(
-            "--app serves no workspace and no description, so leave out --agent and --openapi."
-        )
+        raise click.UsageError("--app cannot be combined with --agent or --openapi.")
     if (variables or base_url) and len(apps) != 1:
-        raise click.UsageError("--var and --base-url go with one --app.")
+        raise click.UsageError("--var and --base-url need exactly one --app.")
     if any(keys.values()) and not source:
-        raise click.UsageError("--base-url, --allow-private, --header and --secret go with --openapi.")
+        raise click.UsageError("--base-url, --allow-private, --header and --secret work only with --openapi.")
     with collector_paused():  # loading makes many objects and no garbage
         from toolcrib.app.app import App
         from toolcrib.server.mcp.stdio import serve_stdio

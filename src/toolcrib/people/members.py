@@ -27,12 +27,12 @@ def _comparable(password: str) -> str:
 
 def hash_password(password: str) -> str:
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
-        raise UsageError(f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD:,} characters.")
+        raise UsageError(f"A password must have {SHORTEST_PASSWORD} to {LONGEST_PASSWORD:,} characters.")
     return _hasher.hash(_comparable(password))
 
 
 @cache
-def _nobodys_hash() -> str:
+def _dummy_hash() -> str:
     return _hasher.hash("")
 
 
@@ -76,7 +76,7 @@ class Members:
         with self._database.transaction() as connection:
             self._database.lock(connection, "people")
             if self.find(name):
-                raise ConflictError(f"There is a member called {name} already.")
+                raise ConflictError(f"A member called {name} already exists.")
             row = {"name": name, "role": role, "enabled": True, "epoch": 0, "created_at": time.time()}
             connection.execute(insert(people), row)
             return self.get(name)
@@ -99,7 +99,7 @@ class Members:
             with self._database.read() as connection:
                 stored = connection.scalar(select(people.c.password).filter_by(name=name, enabled=True))
         try:
-            _hasher.verify(stored or _nobodys_hash(), _comparable(password[: LONGEST_PASSWORD + 1]))
+            _hasher.verify(stored or _dummy_hash(), _comparable(password[: LONGEST_PASSWORD + 1]))
         except (VerificationError, InvalidHashError):
             return None
         return self.get(name) if stored else None

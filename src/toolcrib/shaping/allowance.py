@@ -95,7 +95,7 @@ class Allowance:
         # Two references are ours: the entry, and the argument of getrefcount.
         self._held = {key: entry for key, entry in self._held.items() if sys.getrefcount(entry[0]) > 2}
         if sum(sys.getsizeof(entry[0]) for entry in self._held.values()) > MAX_MEMORY:
-            raise RunawayError(f"it holds more than {MAX_MEMORY // 10**6} MB")
+            raise RunawayError(f"it uses more than {MAX_MEMORY // 10**6} MB")
         self._memory = 0
 
 
@@ -112,7 +112,7 @@ def require_bits(count: int) -> None:
         raise RunawayError("it builds a number that is too large")
 
 
-def foresee(name: str, subject: Any, arguments: Sequence[Any]) -> None:
+def check_growth(name: str, subject: Any, arguments: Sequence[Any]) -> None:
     """Refuses a filter or method whose result, or work, would be far larger than what it is given."""
     if estimate := _ESTIMATES.get(name):
         numbers = [abs(item) for item in arguments if isinstance(item, int)]

@@ -1,11 +1,11 @@
-"""Checks parameters that were written by hand. Their author is at hand, so a slip is an error, not mended."""
+"""Checks parameters that were written by hand. Their author can fix a mistake, so it is an error."""
 
 from typing import Any
 
 from toolcrib.core.errors import DefinitionError, did_you_mean
 from toolcrib.core.tool import Json
 from toolcrib.openapi.keywords import BOUNDS, TYPE_SPELLINGS, TYPES
-from toolcrib.openapi.loose import Mends, brief, text
+from toolcrib.openapi.loose import Fixes, brief, text
 
 _PLACES = ("path", "query", "header", "cookie", "body", "formdata", "querystring")
 _KEYS = BOUNDS | {
@@ -14,17 +14,17 @@ _KEYS = BOUNDS | {
     *("type", "format", "default", "enum", "const", "items", "properties", "additionalProperties"),
     *("nullable", "anyOf", "oneOf", "allOf"),
 }
-# Mends that lose something that the author wrote, with the error for each.
+# Fixes that lose something that the author wrote, with the error for each.
 _REFUSED = {
     "An unknown type": "this type is unknown. Use string, integer, number, boolean, array or object",
-    "A $ref that leads nowhere": "this $ref leads nowhere. Paste the schema in its place",
+    "A $ref that cannot be resolved": "this $ref cannot be resolved. Paste the schema in its place",
     "A pattern that": "this pattern is not a regular expression that every client can compile",
-    "An enum that": "an enum holds values that its type refuses",
+    "An enum that": "an enum has values that do not match its type",
     "A default that": "a default does not fit its own type or enum",
     "Bounds that": "a minimum is above its maximum",
     "A header parameter that": "only the HTTP client may set this header",
     "A header or cookie": "this cannot be the name of a header or cookie",
-    "An impossible media type": "this is not a media type",
+    "An invalid media type": "this is not a media type",
 }
 
 
@@ -51,8 +51,8 @@ def check_rows(written: Any) -> list[Json]:
     return rows
 
 
-def refuse_mends(mends: Mends, key: str, request_body: Any) -> None:
-    for what, details in mends.details.items():
+def refuse_fixes(fixes: Fixes, key: str, request_body: Any) -> None:
+    for what, details in fixes.details.items():
         for start, message in _REFUSED.items():
             if what.startswith(start):
                 in_body = (

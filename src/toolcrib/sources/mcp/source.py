@@ -22,7 +22,7 @@ from toolcrib.core.tool import Json
 from toolcrib.core.toolkit import McpServer, Toolkit
 from toolcrib.credentials.access import Access
 from toolcrib.net.faults import too_large
-from toolcrib.openapi.loose import Mends, mapping, text
+from toolcrib.openapi.loose import Fixes, mapping, text
 from toolcrib.sources.base import Described, Output, Source
 from toolcrib.sources.execution import Execution
 from toolcrib.sources.mcp.tools import files_of, listed_tools, texts_of, value_of
@@ -46,7 +46,7 @@ class McpSource(Source):
     def key_types(cls) -> dict[str, tuple[Any, str]]:
         from toolcrib.sources.mcp.keys import McpKeys
 
-        return {"mcp": (McpKeys, "An MCP server, whose tools are read at `sync`.")}
+        return {"mcp": (McpKeys, "An MCP server. Its tools are read at each `sync`.")}
 
     @classmethod
     def urls(cls, settings: Any) -> list[str]:
@@ -61,11 +61,11 @@ class McpSource(Source):
         cls, slug: str, settings: Any, path: str, read: Callable[[str], bytes], locked: Mapping[str, str]
     ) -> Described:
         listing = parse_document(read(path), path)
-        mends, trust_hints = Mends(), settings.get("trust_hints", False)
-        tools, skipped = listed_tools(listing, slug, locked, mends, trust_hints=trust_hints)
+        fixes, trust_hints = Fixes(), settings.get("trust_hints", False)
+        tools, skipped = listed_tools(listing, slug, locked, fixes, trust_hints=trust_hints)
         toolkit = Toolkit(slug=slug, name=text(mapping(listing).get("name")), tools=tuple(tools))
         return Described(
-            toolkit, {tool.mcp or "": tool.slug for tool in tools}, skipped, mends.problems(path)
+            toolkit, {tool.mcp or "": tool.slug for tool in tools}, skipped, fixes.problems(path)
         )
 
     @classmethod
@@ -94,7 +94,7 @@ class McpSource(Source):
     async def _transmit(self, execution: Execution, arguments: Json) -> Reply:
         call, toolkit, access = execution.call, execution.toolkit, execution.access
         if access is None or toolkit.mcp is None:
-            raise CallError(f"The toolkit {toolkit.slug} has no MCP server any more.", "unreachable")
+            raise CallError(f"The toolkit {toolkit.slug} no longer has an MCP server.", "unreachable")
         target = _target(toolkit.mcp, access, execution.host.root, execution.deadline)
         # A session can hold state, so none is shared. A command is, unless it runs with someone's own credential.
         brought = call.brought and (call.brought.auth_params, call.brought.connection_data)

@@ -11,7 +11,12 @@ from toolcrib.server.portal.rendering import reference
 from toolcrib.server.portal.request import PageRequest
 from toolcrib.server.portal.routing import form_page, view
 
-_FIELDS = {"base_url": "base_url", "private address": "base_url", "is taken": "name", "cannot name": "name"}
+_FIELDS = {
+    "base_url": "base_url",
+    "private address": "base_url",
+    "is taken": "name",
+    "valid toolkit name": "name",
+}
 
 
 @view("/apps")
