@@ -103,7 +103,7 @@ async def test_each_user_acts_as_that_user_and_never_falls_back(start, database_
     server.accounts.revoke(first.id)
     server.accounts.set_enabled(second.id, False)
     for call, cause in [
-        ({}, "names no user"),
+        ({}, "names no user. Name one with --user"),
         ({"user_id": ""}, "names no user"),
         ({"user_id": "cat"}, "toolcrib connect shop --user cat"),
         ({"user_id": "ann", "connected_account_id": second.id}, "no connected account"),

@@ -120,3 +120,13 @@ def test_a_changed_trigger_is_a_new_version_and_is_reviewed(define):
     } <= found
     shop.run("sync")
     assert shop.files()["toolcrib.lock"] != version
+
+
+def test_sync_names_the_triggers_that_it_adds_changes_and_removes(define):
+    define(kept=HOOK, edited=HOOK, dropped=POLL).run("sync")
+    report = define(kept=HOOK, edited=HOOK | {"when": "issue"}, new=POLL).json("sync")
+    assert [report[kind] for kind in ("added", "changed", "removed")] == [
+        ["trigger new"],
+        ["trigger edited"],
+        ["trigger dropped"],
+    ]

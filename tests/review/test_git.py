@@ -169,5 +169,5 @@ def test_a_change_names_its_agents_and_tools_for_programs_and_for_a_pull_request
 
 def test_with_nothing_to_compare_with_it_does_not_pass(clone, workspace):
     assert "--base origin/main" in clone.run("diff", status=2).output
-    assert "fetch it first" in clone.run("diff", "--base", "origin/nowhere", status=2).output
+    assert "shallow clone, fetch the commit" in clone.run("diff", "--base", "origin/nowhere", status=2).output
     assert "git could not read" in workspace.write(FILES).run("diff", "--base", "HEAD", status=2).output

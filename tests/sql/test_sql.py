@@ -392,6 +392,7 @@ def test_a_restart_fails_no_call_and_downtime_says_so(sales, db):
     finally:
         db.server.start()
     assert down.code == "unreachable" and PASSWORD not in down.error
+    assert "Check that it is running" in down.error
     assert ids(crib.execute("ordersOf", {"customer": "c2"})) == [3]
 
 
@@ -498,3 +499,27 @@ def test_a_mistake_is_named_with_its_line(workspace, database, tool, message):
     text = f"toolkits:\n  sales: {{database: '{database}'}}\ntools:\n  t:\n    toolkit: sales\n    {tool}\n"
     said = workspace.write({"tools/s.yaml": text}).run("sync", status=1).output
     assert message in said and "hunter2" not in said
+
+
+@only("sqlite")
+@pytest.mark.parametrize("path", ["total", "rows.total", "data.total", "data.rows.*.total"])
+def test_a_column_is_redacted_by_its_name(sales, path):
+    crib = sales({"ordersOf": ORDERS_OF | {"redact": [path]}})
+    assert rows(crib.execute("ordersOf", {"customer": "c2"})) == [{"id": 3, "total": "***"}]
+
+
+@only("sqlite")
+def test_a_review_counts_a_changed_statement_as_widening(sales, workspace):
+    sales({"ordersOf": ORDERS_OF})
+    workspace.run("sync")
+    sales({"ordersOf": ORDERS_OF | {"sql": ORDERS_OF["sql"].replace("ORDER BY", "OR true ORDER BY")}})
+    said = workspace.run("diff", "--fail-on", "widens", status=1).stdout
+    assert "ordersOf: runs a different SQL statement" in said
+
+
+@only("sqlite")
+def test_a_review_names_the_settings_of_a_database_that_changed(sales, workspace):
+    sales(tables=["orders"])
+    workspace.run("sync")
+    sales(tables=["orders", "salaries"])
+    assert "its settings changed: tables" in workspace.run("diff", "--fail-on", "widens", status=1).stdout

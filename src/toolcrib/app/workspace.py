@@ -19,6 +19,7 @@ from toolcrib.review.catalogs import review
 from toolcrib.review.change import Change
 from toolcrib.workspace.cache import Cache
 from toolcrib.workspace.compiler import Compiled, ListServers, compile_folder, open_folder
+from toolcrib.workspace.folder import LOCK_FILE
 
 
 class WorkspaceCases(Publishing):
@@ -64,6 +65,16 @@ class WorkspaceCases(Publishing):
             None,
         )[0]
 
+    def _need_files(self) -> None:
+        """A store that was restored or moved without its files must not lose its tools to a restart or an import."""
+        if (self._live.workspace() / LOCK_FILE).exists() or not self.is_published():
+            return
+        if missing := self.plan(relist=False).removed:
+            raise DefinitionError(
+                f"This folder has no {LOCK_FILE}, and lacks the files of what its store has published, such as "
+                f"{missing[0]}. Copy the workspace's files here. Or, to remove what they defined, run `toolcrib sync`."
+            )
+
     def sync(self, principal: Principal, *, check: bool = False, relist: bool = True) -> SyncReport:
         """Without `relist`, only servers that are new are asked for their tools.
 
@@ -80,6 +91,8 @@ class WorkspaceCases(Publishing):
             if failing := [warning for warning in report.warnings if warning.fails_check]:
                 raise DefinitionError(*failing)
             return report
+        if not relist:
+            self._need_files()
 
         generation = self._parts.published.store.generation()
 

@@ -61,6 +61,24 @@ def link(workspace: Workspace, /, name: str, role: str | None, url: str) -> None
     say(f"{url.rstrip('/')}/welcome/{workspace.existing.members.link(OWNER, name, role)[1]}")
 
 
+@member.command()
+@click.argument("name")
+@click.pass_obj
+def disable(workspace: Workspace, /, name: str) -> None:
+    """Disable a member, which signs them out and revokes their keys."""
+    workspace.existing.members.set_enabled(OWNER, name, False)
+    say(f"{name} is disabled and signed out. Their keys are revoked, and their triggers are paused.")
+
+
+@member.command()
+@click.argument("name")
+@click.pass_obj
+def enable(workspace: Workspace, /, name: str) -> None:
+    """Enable a member who was disabled."""
+    workspace.existing.members.set_enabled(OWNER, name, True)
+    say(f"{name} is enabled. Keys that were revoked stay revoked.")
+
+
 @member.command("set-email")
 @click.argument("name")
 @click.argument("email", required=False)

@@ -55,7 +55,16 @@ def backup(workspace: Workspace, file: Path) -> None:
 @click.pass_obj
 def restore(workspace: Workspace, file: Path) -> None:
     """Restore a backup into this store, which must be empty."""
-    _report(workspace, *workspace.existing.storage.restore(OWNER, file))
+    storage = workspace.existing.storage
+    rows, target = storage.restore(OWNER, file)
+    say(f"Copied {counted(rows, 'row')} to {target}.")
+    say(
+        "A backup does not hold the encryption key. Set TOOLCRIB_SECRET_KEY to the key of the store that was "
+        "backed up, or copy its .toolcrib/secret.key here."
+    )
+    if not storage.is_shared:
+        say("If the workspace's files are not in this folder yet, copy them here too, with toolcrib.lock.")
+    say("Then run `toolcrib doctor`.")
 
 
 @store.command("set-environment")

@@ -61,7 +61,10 @@ def _print_tools(
     elif workspace.app.catalog.toolkits:
         say("No tool matches.", err=True)
     else:
-        say("There are no tools yet. Add some with `toolcrib import SPEC --name NAME`.", err=True)
+        say(
+            "There are no tools yet. Add some with `toolcrib add APP` or `toolcrib import SPEC --name NAME`.",
+            err=True,
+        )
 
 
 def _pins(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """`redact`: masks what lies at some paths of a JSON value.
 
 A path is forgiving, since a miss would leak: keys match in any letter case, lists may be left out, and it may be
-written from the reply, from the result's `data`, or from the arguments.
+written from the reply, from the result's `data`, from one of its `rows`, or from the arguments.
 """
 
 import re
@@ -31,10 +31,10 @@ def checked_path(path: str) -> str:
 
 def _spellings(path: str) -> Iterator[_Path]:
     steps = tuple(path.lower().split("."))
-    yield from (steps, ("data", *steps), ("result", *steps))
+    yield from (steps, ("data", *steps), ("result", *steps), ("rows", *steps))
     while len(steps) > 1 and steps[0] in _ROOTS:
         yield (steps := steps[1:])
-        yield ("result", *steps)
+        yield from (("result", *steps), ("rows", *steps))
 
 
 def _leaves(value: Any) -> Iterator[str]:

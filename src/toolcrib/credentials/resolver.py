@@ -211,7 +211,9 @@ class CredentialResolver:
         if account is None and toolkit.per_user:
             who = f"{user_id} has no account connected" if user_id else "the call names no user"
             remedy = connecting("one", toolkit.slug, user_id or "USER")
-            remedy = remedy if user_id else remedy._replace(others="Name one with user_id.")
+            if not user_id:
+                command = "Name one with --user, or with user_id in Python."
+                remedy = remedy._replace(command=command, others="Name one with user_id.")
             raise CredentialError(
                 f"The toolkit {toolkit.slug} uses each user's own account, and {who}.",
                 remedy,

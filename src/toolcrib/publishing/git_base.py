@@ -41,8 +41,8 @@ def _checked_out(root: Path, ref: str) -> Iterator[Path]:
         commit = _git(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
     except UsageError:
         raise UsageError(
-            f"git has no commit {ref!r} here. A shallow clone may lack it: "
-            "fetch it first, as in `git fetch origin main`."
+            f"git has no commit {ref!r} here. Check the name with `git branch --all`. If the repository is new, "
+            "commit the files first. If it is a shallow clone, fetch the commit, as in `git fetch origin main`."
         ) from None
     with TemporaryDirectory(prefix="toolcrib-base-") as scratch:
         index = str(Path(scratch, "index"))  # so that the repository's own stays untouched

@@ -75,13 +75,15 @@ def _costs(catalog: Catalog) -> Iterator[AgentCost]:
 
 
 def _contents(catalog: Catalog) -> dict[str, object]:
-    """What is compared to say that a tool or an agent changed."""
+    """What is compared to say that a tool, a trigger or an agent changed."""
     contents: dict[str, object] = {f"agent {a.slug}": a for a in catalog.agents.values() if not a.in_portal}
     for toolkit in catalog.toolkits.values():
         for tool in () if toolkit.in_portal else toolkit.tools:
             hashes = [toolkit.files.get(reference.rpartition(":")[0]) for reference in tool.code]
             name = f"{tool.slug} (for {tool.only_for})" if tool.only_for else tool.slug
             contents[name] = (replace(tool, version="", source=None), hashes)
+        for trigger in () if toolkit.in_portal else toolkit.triggers:
+            contents[f"trigger {trigger.slug}"] = trigger
     return contents
 
 

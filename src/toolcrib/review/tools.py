@@ -33,7 +33,9 @@ def toolkit_changes(old: Toolkit, new: Toolkit) -> Iterator[Finding]:
         yield kind if kind == "widens" else "safe", message  # a tool that needed it shows up by itself
     if private := sorted((set(new.private_origins) - set(old.private_origins)) & set(old.origins)):
         yield "widens", f"{listed(private)} may now be a private address"
-    if (old.mcp, old.settings) != (new.mcp, new.settings):
+    if keys := _changed_options(old, new):
+        yield "widens", f"its settings changed: {listed(keys)}"
+    elif (old.mcp, old.settings) != (new.mcp, new.settings):
         is_gone = not (new.mcp or new.settings)
         yield (
             ("safe", "its server was removed")
@@ -50,6 +52,14 @@ def toolkit_changes(old: Toolkit, new: Toolkit) -> Iterator[Finding]:
 
 def _changed_keys(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
     return sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
+
+
+def _changed_options(old: Toolkit, new: Toolkit) -> list[str]:
+    """Of a source whose `url` is the same, such as a database's `tables`."""
+    was, now = old.settings, new.settings
+    if isinstance(was, dict) and isinstance(now, dict) and "url" in was and was["url"] == now.get("url"):
+        return _changed_keys(was, now)
+    return []
 
 
 def _variable_changes(old: Toolkit, new: Toolkit) -> Iterator[Finding]:
@@ -109,6 +119,11 @@ def _requests(tool: Tool, toolkit: Toolkit) -> object:
     return api, tool.mcp, tool.spec, tool.sends
 
 
+def _statement(tool: Tool) -> object:
+    """Like code, SQL decides for itself which rows a caller reaches, whatever is `bound`."""
+    return tool.spec.get("sql") if tool.kind == "sql" else None
+
+
 def new_tool_changes(new: Tool) -> Iterator[Finding]:
     yield "safe", "tool added"
     if new.code and new.toolkit != BUILTIN_TOOLKIT:
@@ -134,7 +149,9 @@ def tool_changes(
         yield ("safe", "is now read-only") if new.read_only else ("widens", "is no longer read-only")
     if old.destructive != new.destructive:
         yield ("widens", "is now destructive") if new.destructive else ("safe", "is no longer destructive")
-    if _requests(old, old_home) != _requests(new, new_home):
+    if _statement(new) and _statement(old) != _statement(new):
+        yield "widens", "runs a different SQL statement"
+    elif _requests(old, old_home) != _requests(new, new_home):
         is_moved = (
             origins_of(servers_of([old])) != origins_of(servers_of([new]))
             and old_home.base_url == new_home.base_url

@@ -182,7 +182,8 @@ class Transaction(Generic[T]):
             return self._timed_out()
         unchanged, reader = (" Nothing was changed.", "it") if self._use.writes else ("", "this tool")
         message = {
-            "unreachable": f"The database could not be reached: {said}.{unchanged}",
+            "unreachable": f"The database could not be reached: {said}.{unchanged} "
+            "Check that it is running, and that the toolkit's `database` has its address.",
             "credential": f"The database refused the login: {said}. Check the toolkit's secret.",
             "forbidden": f"The database refused, because {reader} is read-only: {said}.",
         }
