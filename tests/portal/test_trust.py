@@ -32,7 +32,10 @@ def test_no_route_reaches_anothers_personal_things(server, admin, colleague, ups
         for page in (page for page in load_pages() if "{" in page.path and page.audience == "member"):
             for method in page.methods:
                 send = colleague.open if method == "GET" else colleague.post
-                assert send(page.path.format(**parts)).status in (403, 404), (method, page.path, name)
+                refusals = (
+                    (403, 404, 405) if "%2F" in name else (403, 404)
+                )  # a slash can lead to another route
+                assert send(page.path.format(**parts)).status in refusals, (method, page.path, name)
     for place in ("", "personal"):
         assert colleague.agent(tool, place=place).status == 422
     theirs = colleague.toolkit("https://own.example", place="personal")

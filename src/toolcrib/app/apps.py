@@ -152,7 +152,8 @@ class AppCases:
         """It becomes a document like any other, under the same rules. `confirmed` is asked of an app that is there."""
         from msgspec.structs import replace
 
-        from toolcrib.app.toolkits import ToolkitCases, ToolkitEdit
+        from toolcrib.app.toolkit_edits import ToolkitEdit
+        from toolcrib.app.toolkits import ToolkitCases
         from toolcrib.publishing.adding import ORIGINAL, Added, copy_of, document_for, taken
         from toolcrib.review.catalogs import review
 

@@ -1,24 +1,25 @@
-"""Toolkits that are written in the portal or over REST, and every toolkit's versions."""
+"""Toolkits that are written in the portal or over REST."""
 
 import asyncio
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from toolcrib.app.audited import audited
-from toolcrib.app.publishing import Editable, Publishing, Saved
+from toolcrib.app.publishing import Editable, Saved
+from toolcrib.app.toolkit_edits import ToolkitEdit, drafted, rolled_back
 from toolcrib.app.use_cases import actor_of, atomic
+from toolcrib.app.versions import VersionCases
 from toolcrib.core.addresses import origin_of
 from toolcrib.core.catalog import Catalog
 from toolcrib.core.drafts import Document, Draft, toolkit_keys
 from toolcrib.core.errors import NotFoundError, Problem, UsageError
 from toolcrib.core.principal import Principal
-from toolcrib.core.records import TOOLKIT_DELETED, Version
+from toolcrib.core.records import TOOLKIT_DELETED
 from toolcrib.core.remedies import SignInNeededError
 from toolcrib.core.tool import Json, Tool
-from toolcrib.core.toolkit import IMPORTED_DESCRIPTION, Toolkit, scoped
+from toolcrib.core.toolkit import Toolkit, scoped
 from toolcrib.openapi.description import Description
 from toolcrib.people.members import Members
 from toolcrib.policy.authoring import (
@@ -30,11 +31,10 @@ from toolcrib.policy.authoring import (
 )
 from toolcrib.policy.calls import is_privileged
 from toolcrib.policy.identity import need_admin
-from toolcrib.publishing.base_urls import for_going_back, with_origin_moved
 from toolcrib.publishing.importing import read_source
 from toolcrib.publishing.listing import Lister
 from toolcrib.publishing.mcp_import import with_sign_in
-from toolcrib.publishing.portal import reading, refuse_clashes, refuse_stale, tool_file
+from toolcrib.publishing.portal import reading, refuse_clashes, refuse_stale
 from toolcrib.publishing.portal_compiler import CompiledToolkit, compile_toolkit, owned
 from toolcrib.publishing.portal_export import toolkit_files
 from toolcrib.review.change import listed
@@ -43,53 +43,10 @@ from toolcrib.sources.base import (
     Source,
     listing_name,
     server_sources,
-    settings_keys,
     source_in,
     source_name,
 )
 from toolcrib.sources.http.request_changes import REQUEST_KEYS
-from toolcrib.workspace.folder import content_hash
-
-# A version freezes the rest. These, and a server's origin, stay as they are when an earlier one is brought back.
-_TODAYS_KEYS = (
-    *("origins", "variables", "allow_private", "secret", "per_user", "oauth", "headers"),
-    *(
-        "api_key",
-        "connect_check",
-        "oauth_options",
-        "certificate",
-        "extra_secrets",
-        "require_approval",
-        "redact",
-        "log_payloads",
-    ),
-)
-
-
-@dataclass
-class ToolkitEdit:
-    keys: Json  # the toolkit's, as in a tool file
-    tools: Json
-    attachments: dict[str, bytes | None] = field(default_factory=dict)  # None takes one away
-    personal_secret: bool | None = None
-    described_origins: set[str] = field(default_factory=set)  # nobody typed them, so they stay public
-    also: Callable[[], object] | None = None  # a further use case, for the same transaction
-    confirmed: str | None = None  # unless it is None, the change waits until its review is confirmed
-    notes: list[str] = field(default_factory=list)  # for that review
-    triggers: Json | None = None  # None keeps those that it has
-
-    def describe_by(self, stored: Document | None, files: Mapping[str, bytes]) -> None:
-        """An API description, with the files that it refers to, in place of any earlier one."""
-        self.attachments |= dict.fromkeys(
-            name for name in (stored.draft.attachments if stored else ()) if name[0] == "_"
-        )
-        self.attachments |= files
-        self.keys["openapi"] = IMPORTED_DESCRIPTION
-
-    def keep_file(self, source: type[Source], content: bytes) -> None:
-        """The file that describes its tools, such as a GraphQL schema."""
-        self.attachments[source.kept_file or ""] = content
-        self.keys[source.toolkit_key or ""] = source.kept_file
 
 
 class _Checked(NamedTuple):
@@ -100,40 +57,12 @@ class _Checked(NamedTuple):
     compiled: CompiledToolkit
 
 
-def _drafted(slug: str, stored: Document | None, edit: ToolkitEdit) -> tuple[Draft, dict[str, bytes]]:
-    """With the content of each new attachment, by its hash."""
-    triggers = stored.draft.file.get("triggers") if stored and edit.triggers is None else edit.triggers
-    file = tool_file(slug, {"toolkits": {slug: edit.keys}, "tools": edit.tools, "triggers": triggers})
-    draft, given = stored.draft if stored else Draft(file=file), edit.attachments
-    hashes = {name: content_hash(content) for name, content in given.items() if content is not None}
-    draft = replace(
-        draft,
-        file=file,
-        attachments={name: d for name, d in draft.attachments.items() if name not in given} | hashes,
-        personal_secret=draft.personal_secret if edit.personal_secret is None else edit.personal_secret,
-    )
-    return draft, {digest: given[name] or b"" for name, digest in hashes.items()}
-
-
 def _source_guard(draft: Draft) -> str | None:
     source = source_in(toolkit_keys(draft))[0]
     return f"change a toolkit that connects to {source.title}" if source and source.takes_admin else None
 
 
-def _as_before(stored: Document, edition: Draft, then: Toolkit, today: Toolkit) -> Draft:
-    todays = (*_TODAYS_KEYS, *settings_keys())
-    old, new = toolkit_keys(edition), toolkit_keys(stored.draft)
-    keys = {key: value for key, value in old.items() if key not in todays}
-    keys |= {key: value for key, value in new.items() if key in todays}
-    tools = edition.file.get("tools", {})
-    if base_url := for_going_back(new.get("base_url"), old.get("base_url"), then, today):
-        keys["base_url"] = base_url
-        tools = with_origin_moved(tools, then.base_origin, today.base_origin)
-    file = edition.file | {"toolkits": {stored.slug: keys}, "tools": tools}
-    return replace(stored.draft, file=file, attachments=edition.attachments, slugs=edition.slugs)
-
-
-class ToolkitCases(Publishing):
+class ToolkitCases(VersionCases):
     def open(self, principal: Principal, id: str) -> Editable[Toolkit]:
         stored, catalog = self.document(principal, "toolkit", id), self._live.get()
         if (toolkit := catalog.toolkits.get(id)) is None:
@@ -170,7 +99,7 @@ class ToolkitCases(Publishing):
         With `relist`, the toolkit's server is first asked for its tools. A CallError then leaves all as it was.
         """
         stored = self.document(principal, "toolkit", scoped(owner, slug := slug.lower()))
-        draft, fresh = _drafted(slug, stored, edit)
+        draft, fresh = drafted(slug, stored, edit)
         refuse_stale("toolkit", slug, stored, revision)
         source, warnings = source_in(edit.keys)[0], list[str]()
         if relist and source and source.is_listed:
@@ -186,12 +115,12 @@ class ToolkitCases(Publishing):
                 return self.save(
                     principal, slug, edit, owner=owner, revision=revision, action=action, relist=True
                 )
-            draft, fresh = _drafted(slug, stored, edit)
+            draft, fresh = drafted(slug, stored, edit)
         elif relist and source and source in server_sources().values():
             examined = self._examined(principal, source, slug, owner, stored, edit)
             if examined.content is not None:
                 edit.keep_file(source, examined.content)
-            (draft, fresh), warnings = _drafted(slug, stored, edit), examined.warnings
+            (draft, fresh), warnings = drafted(slug, stored, edit), examined.warnings
         saved = self._publish(principal, slug, owner, stored, draft, fresh, edit, action)
         return replace(saved, warnings=[*map(Problem, warnings), *saved.warnings])
 
@@ -208,7 +137,7 @@ class ToolkitCases(Publishing):
         about_tools = ("include", "exclude", "require_approval", source.kept_file and source.toolkit_key)
         keys = {key: value for key, value in edit.keys.items() if key not in about_tools}
         bare = ToolkitEdit(keys, {}, triggers={}, personal_secret=edit.personal_secret)
-        toolkit = self._checked(principal, slug, owner, stored, *_drafted(slug, stored, bare), bare).toolkit
+        toolkit = self._checked(principal, slug, owner, stored, *drafted(slug, stored, bare), bare).toolkit
         toolkit = replace(toolkit, kind=source_name(source))
         lister, user_id = self._lister(principal, toolkit)
         return lister.examined(toolkit, user_id)
@@ -256,7 +185,7 @@ class ToolkitCases(Publishing):
             raise NotFoundError(f"The portal has no version {version[:40]!r} of this toolkit.")
         refuse_stale("toolkit", stored.slug, stored, revision)
         then = self.at_version(id, version)
-        draft = _as_before(stored, edition.draft, then, self.open(principal, id).subject)
+        draft = rolled_back(stored, edition.draft, then, self.open(principal, id).subject)
         edit = ToolkitEdit({}, {}, also=lambda: self._portal.grant_again(then), confirmed=confirmed)
         now, back = stored.draft.file.get("tools", {}), draft.file["tools"]
         if undone := [slug for slug in now if now[slug] != back.get(slug)]:
@@ -394,21 +323,6 @@ class ToolkitCases(Publishing):
         opened = self.open(principal, id)
         need_admin(principal, None if opened.can_edit else "export a toolkit that you cannot edit")
         return toolkit_files(opened.subject, opened.document, self._live.get())
-
-    def versions(self, id: str | None = None) -> list[Version]:
-        """Newest first."""
-        return self._parts.published.store.versions(id)
-
-    def recent_versions(self, id: str) -> list[Version]:
-        """The same as of a second ago at most, for a list of many tools."""
-        return self._parts.published.versions(id)
-
-    def at_version(self, id: str, version: str) -> Toolkit:
-        return self._parts.published.toolkit(id, version, to_run=False)
-
-    def edition(self, id: str, version: str) -> Document | None:
-        """The portal's document as it stood when the version was made."""
-        return self._portal.documents.get("edition", f"{id}@{version}")
 
     @atomic
     def withdraw(self, principal: Principal, id: str, version: str, *, withdrawn: bool) -> None:

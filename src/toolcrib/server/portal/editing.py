@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from toolcrib.app.publishing import Saved
-from toolcrib.app.toolkits import ToolkitEdit
+from toolcrib.app.toolkit_edits import ToolkitEdit
 from toolcrib.core.drafts import Document
 from toolcrib.core.errors import ForbiddenError, NotFoundError
 from toolcrib.core.tool import Json, Tool

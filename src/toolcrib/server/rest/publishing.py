@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
-from toolcrib.app.toolkits import ToolkitEdit
+from toolcrib.app.toolkit_edits import ToolkitEdit
 from toolcrib.core.apps import AppChoices
 from toolcrib.core.drafts import toolkit_keys
 from toolcrib.core.errors import CallError, UsageError
