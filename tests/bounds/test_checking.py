@@ -170,3 +170,11 @@ def test_a_wrong_name_is_compared_closely_with_few(monkeypatch):
     names = [f"FORGE_LIST_THINGS_{n}" for n in range(5000)] + ["FORGE_CREATE_ISSUE"]
     assert did_you_mean("forge_create_isue", names) == " Did you mean FORGE_CREATE_ISSUE?"
     assert len(compared) <= 5
+
+
+def test_a_long_list_is_checked_without_a_list_of_its_indexes(peak):
+    listed = {"contains": {"const": 0}, "unevaluatedItems": {"type": "integer"}}
+    validator, zeros = Validator({"type": "object", "properties": {"a": listed}}), [0] * 50_000
+    with peak() as most:
+        assert validator.check({"a": zeros})["a"] == zeros
+    assert most[0] < 20 * len(zeros)

@@ -113,6 +113,7 @@ def test_the_second_day(shop, upstream, monkeypatch, database_url):
         assert "The trigger paid was removed" in define("settled").run("sync").output
         define("paid").run("sync")
         assert [one["status"] for one in shop.json("trigger", "list")] == ["disabled"]
+        assert enabled.id in shop.run("trigger", "disable", "paid", status=2).stderr
         assert shop.json("trigger", "enable", enabled.id)["path"] == enabled.path
         actions = [
             row["action"] for row in shop.json("audit") if row["action"].startswith(("trigger", "event"))

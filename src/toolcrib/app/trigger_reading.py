@@ -65,7 +65,9 @@ class TriggerReading(TriggerAccess):
         """What a payload would become, or else the trigger's sample. Nothing is stored or sent."""
         toolkit, trigger = self.definition(principal, slug)
         if payload is None and trigger.sample is None:
-            raise UsageError(f"{trigger.slug} has no `sample`. Give a payload to test it with.")
+            raise UsageError(
+                f"{trigger.slug} has no `sample`. Give a payload to test it with, such as --payload FILE."
+            )
         body = redacted(toolkit, trigger, trigger.sample if payload is None else payload)
         body = {"result": body} if trigger.poll and not isinstance(body, dict) else body  # as a tool gives it
         given = (
@@ -98,10 +100,15 @@ class TriggerReading(TriggerAccess):
         return self._shown(principal, one, self._context.pauses()(one) if one.enabled else None)
 
     def _stored(self, principal: Principal, id: str) -> EnabledTrigger:
-        if not ((one := self._context.enabled.one(id=id)) and self._seeing(principal)(one)):
-            raise NotFoundError(
-                f"No enabled trigger has the id {id[:80]!r}. Look for it in the list of triggers."
+        sees = self._seeing(principal)
+        if not ((one := self._context.enabled.one(id=id)) and sees(one)):
+            named = [each.id for each in self._enabled_of(principal) if each.trigger == id and sees(each)]
+            advice = (
+                f"That is a trigger's slug. Give one of its ids: {', '.join(named[:5])}."
+                if named
+                else "Look for it in the list of triggers."
             )
+            raise NotFoundError(f"No enabled trigger has the id {id[:80]!r}. {advice}")
         return one
 
     def _seeing(self, principal: Principal) -> Callable[[EnabledTrigger], bool]:

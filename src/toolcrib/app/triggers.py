@@ -90,7 +90,11 @@ class TriggerCases(TriggerReading):
             found = accounts.list(user_ids=[user_id or ""], toolkits=[toolkit.id], statuses=["ACTIVE"])
             account_id = next((each.id for each in found), None)
         if toolkit.per_user and trigger.calls and not account_id:
-            whose = f"{user_id} has no account connected" if user_id else "no user is named"
+            whose = (
+                f"{user_id} has no account connected. Connect one first"
+                if user_id
+                else "no user is named. Name one with --user or user_id"
+            )
             raise UsageError(f"The toolkit {toolkit.slug} uses each user's own account, and {whose}.")
         if toolkit.owner and user_id != toolkit.owner:
             raise UsageError("A personal toolkit's trigger can be enabled only for its owner.")
@@ -272,13 +276,12 @@ class TriggerCases(TriggerReading):
             found = definition_of(one, self._live.get())
             try:
                 if not (call := found and found[1].webhook and found[1].webhook.remove):
-                    raise CallError(
-                        "The trigger has no `remove` call, so remove the webhook in the service by hand."
-                    )
+                    raise CallError("The trigger has no `remove` call.")
                 await registering.remove(context, one, call)
                 fields["hook_id"] = None
             except CallError as error:
-                fields["error"] = f"The service still has the webhook. {error}"[:1000]
+                advice = "Remove it there by hand, or fix the cause and disable the trigger again."
+                fields["error"] = f"The service still has the webhook. {str(error)[:800]} {advice}"
         await asyncio.to_thread(lambda: context.enabled.change(id, lease, **fields, **_FREE))
         return await asyncio.to_thread(self.get, principal, id)
 

@@ -7,7 +7,7 @@ repeats a large piece of work, and lets other threads run.
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
 from typing import Any
 
 from msgspec import Struct
@@ -214,7 +214,7 @@ class Search:
             self._members(found, zip(range(len(value)), value, nodes, strict=False), path, explains)
             if found.room > 0 and "contains" in node.one:
                 count, most = (
-                    len(self._contained(node, value, path)),
+                    sum(1 for _ in self._contained(node, value, path)),
                     node.schema.get("maxContains", len(value)),
                 )
                 if not node.schema.get("minContains", 1) <= count <= most:
@@ -249,9 +249,9 @@ class Search:
                 elif not self._add(found, Fault(node, "additionalProperties", path, value, key), explains):
                     return
 
-    def _contained(self, node: Node, items: list[Any], path: Path) -> list[int]:
+    def _contained(self, node: Node, items: list[Any], path: Path) -> Iterator[int]:
         wanted = node.one["contains"]
-        return [index for index, item in enumerate(items) if self._fits(wanted, item, (*path, index))]
+        return (index for index, item in enumerate(items) if self._fits(wanted, item, (*path, index)))
 
     def _applying(self, node: Node, value: Any, path: Path, entered: tuple[Node, ...]) -> Iterator[Node]:
         """The further schemas that the value must fit."""
@@ -290,7 +290,8 @@ class Search:
         keyword = "unevaluatedProperties" if type(value) is dict else "unevaluatedItems"
         if type(value) not in (dict, list) or (rest := node.one.get(keyword)) is None:
             return
-        left: dict[Any, None] = dict.fromkeys(value if type(value) is dict else range(len(value)))
+        keys: Sequence[Any] = list(value) if type(value) is dict else range(len(value))
+        left = bytearray([1]) * len(keys)  # a set of a million indexes would take 50 times the list's text
         applied = {node: None}
         waiting = [node]
         for each in waiting:
@@ -299,23 +300,23 @@ class Search:
             if takes_all in each.one or (each is not node and keyword in each.one):
                 return
             if type(value) is dict:
-                seen: Iterable[Any] = [
-                    key
-                    for key in left
+                seen: Iterable[int] = [
+                    place
+                    for place, key in compress(enumerate(keys), left)
                     if key in each.properties or any(self._match(p, key, path) for p, _ in each.patterned)
                 ]
             else:
                 contained = self._contained(each, value, path) if "contains" in each.one else ()
-                seen = chain(range(len(each.lists.get("prefixItems", ()))), contained)
-            for key in seen:
-                left.pop(key, None)
+                seen = chain(keys[: len(each.lists.get("prefixItems", ()))], contained)
+            for place in seen:
+                left[place] = 0
             optional = [*each.lists.get("anyOf", ()), *each.lists.get("oneOf", ()), each.one.get("if")]
             fitting = [other for other in optional if other and self._fits(other, value, path, (each,))]
             for other in chain(self._applying(each, value, path, (each,)), fitting):
                 if other not in applied:
                     applied[other] = None
                     waiting.append(other)
-        for key in left:
+        for key in compress(keys, left):
             if not self._fits(rest, value[key], (*path, key)):
                 if type(value) is list:
                     self._add(found, Fault(node, keyword, path, value), explains)

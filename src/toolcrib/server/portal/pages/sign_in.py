@@ -57,7 +57,7 @@ def join(request: PageRequest, token: str) -> Response:
                 )
             return request.redirect(
                 "/toolkits",
-                "Your password is set. Any browser or MCP client that was signed in as you is signed out.",
+                "Your password is set. If you were signed in anywhere else, you are now signed out there.",
             )
     leaves = bool(request.catalog.settings.sign_in_issuer)
     return request.page(
