@@ -113,6 +113,29 @@ def test_the_library_follows_and_resumes(server, remote, hook, user, where):
             next(crib.events(trigger="githb"))
 
 
+@pytest.mark.parametrize("where", ["local", "remote"])
+def test_closing_the_library_ends_a_thread_that_follows(server, hook, user, where, caplog):
+    crib = (
+        Toolcrib(server.root)
+        if where == "local"
+        else Toolcrib(url=server.url, api_key=server.key(admin=True))
+    )
+    seen = []
+
+    def follow():
+        seen.extend(event.data for event in crib.events(user_id=user))
+        seen.append("ended")
+
+    hook.send({"n": 1})
+    threading.Thread(target=follow, daemon=True).start()
+    eventually(lambda: seen)
+    crib.close()
+    eventually(lambda: seen == [{"n": 1}, "ended"])
+    assert caplog.text == ""
+    with pytest.raises(UsageError, match="is closed"):
+        next(crib.events())
+
+
 def test_the_stream_resumes_and_ends_with_its_key(server, hook, user):
     rest, admin = server.rest(server.key(user, user_id=user)), server.rest(admin=True)
     for n in (1, 2):

@@ -3,18 +3,15 @@
 The loop is not the caller's, so these methods also work where a loop is running already, as in a notebook.
 """
 
-import asyncio
-import threading
 import weakref
 from collections.abc import Callable, Coroutine, Iterable, Iterator
-from contextlib import suppress
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
-from toolcrib.core.errors import UsageError
 from toolcrib.core.scope import Scope
 from toolcrib.crib.asynchronous import AsyncToolcrib, Versions
 from toolcrib.crib.files import Folder
+from toolcrib.crib.loop_thread import LoopThread
 from toolcrib.crib.modifiers import Modifier, Names
 from toolcrib.crib.sessions import Session
 
@@ -23,42 +20,6 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 R = TypeVar("R")
-
-
-class LoopThread:
-    def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._serve, name="toolcrib-loop", daemon=True)
-        self._thread.start()
-
-    def _serve(self) -> None:
-        self._loop.run_forever()
-        self._loop.close()
-
-    def wait(self, work: Coroutine[Any, Any, R]) -> R:
-        if self._loop.is_closed() or threading.current_thread() is self._thread:
-            work.close()
-            raise UsageError(
-                "This Toolcrib is closed, or was called from inside one of its own async tools. "
-                "Inside a tool, use `await ctx.call(...)`."
-            )
-        future = asyncio.run_coroutine_threadsafe(work, self._loop)
-        try:
-            return future.result()
-        except KeyboardInterrupt:
-            future.cancel()
-            raise
-
-    async def awaited(self, work: Coroutine[Any, Any, R]) -> R:
-        """From another event loop, without holding it up."""
-        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
-
-    def stop(self, last: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        done = asyncio.run_coroutine_threadsafe(last(), self._loop)
-        done.add_done_callback(lambda _: self._loop.call_soon_threadsafe(self._loop.stop))
-        if threading.current_thread() is not self._thread:  # the collector may call this from anywhere
-            self._thread.join()
-            done.result()
 
 
 def _waiting(
@@ -146,19 +107,12 @@ class Toolcrib:
         agent: str | None = None,
         failed: bool = False,
     ) -> Iterator["Event"]:
-        coming = self.asynchronous.events(
-            after, follow, trigger=trigger, user_id=user_id, agent=agent, failed=failed
+        # As a generator, this keeps the Toolcrib from being collected and closed.
+        yield from self.thread.follow(
+            self.asynchronous.events(
+                after, follow, trigger=trigger, user_id=user_id, agent=agent, failed=failed
+            )
         )
-
-        async def following() -> "Event | None":
-            return await anext(coming, None)
-
-        try:
-            while event := self.thread.wait(following()):
-                yield event
-        finally:
-            with suppress(UsageError, RuntimeError):  # this Toolcrib is closed, or Ctrl-C is ending the wait
-                self.thread.wait(coming.aclose())
 
     events.__doc__ = AsyncToolcrib.events.__doc__
 

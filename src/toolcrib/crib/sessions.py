@@ -10,7 +10,8 @@ from toolcrib.core.tool import Tool
 
 if TYPE_CHECKING:
     from toolcrib.crib.asynchronous import AsyncToolcrib
-    from toolcrib.crib.blocking import LoopThread, Toolcrib
+    from toolcrib.crib.blocking import Toolcrib
+    from toolcrib.crib.loop_thread import LoopThread
 
 Crib = TypeVar("Crib", "Toolcrib", "AsyncToolcrib")
 
