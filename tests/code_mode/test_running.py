@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from support.outside import program
 from support.server import eventually
 from support.upstream import Answer
 from toolcrib import AsyncToolcrib, Tool
@@ -109,8 +110,10 @@ def test_endless_code_is_stopped_while_other_calls_go_on(run, monkeypatch):
 
 
 def test_a_worker_that_dies_is_replaced_and_the_writes_are_listed(run, upstream):
+    pgrep = program("pgrep")
+
     def workers():
-        found = subprocess.run(["pgrep", "-P", str(os.getpid()), "monty"], capture_output=True, text=True)
+        found = subprocess.run([pgrep, "-P", str(os.getpid()), "monty"], capture_output=True, text=True)
         return set(map(int, found.stdout.split()))
 
     before = workers()

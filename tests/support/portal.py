@@ -173,8 +173,9 @@ def follow(page, name):
 @contextmanager
 def chromium():
     expect.set_options(timeout=30_000)
+    path = program("chromium")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"), args=QUIET_CHROMIUM)
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
         try:
             yield browser
         finally:

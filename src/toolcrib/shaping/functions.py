@@ -18,7 +18,7 @@ _OBJECT: Any = {"types": ["object", "null"]}
 _ARRAY: Any = {"types": ["array", "null"]}
 _ANY: Any = {"types": []}
 _UNSEEN = re.compile(
-    r"<(style|script|head)\b(?:[^<]++|<(?!/\1))*+(?:</\1[^<>]*+>)?|<!--(?:[^-]++|-(?!->))*+(?:-->)?", re.I
+    r"<(style|script|head)\b(?>[^<]++|<(?!/\1))*+(?:</\1[^<>]*+>)?|<!--(?>[^-]++|-(?!->))*+(?:-->)?", re.I
 )
 _LINK = re.compile(r"""<a\s[^<>]{0,500}?href=["'](https?://[^"'<>]{1,500})["'][^<>]*+>([^<]*+)""", re.I)
 _BREAK = re.compile(r"<(?:br|/p|/div|/tr|/li|/h[1-6])\b[^<>]*+>", re.I)

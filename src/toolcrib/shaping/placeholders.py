@@ -9,7 +9,7 @@ import msgspec
 from toolcrib.core.tool import Json
 from toolcrib.shaping.conditions import compiled, keys_read
 
-_PLACEHOLDER = re.compile(r"\{\{((?:(?!\}\}).)*+)\}\}", re.DOTALL)
+_PLACEHOLDER = re.compile(r"\{\{((?>(?!\}\}).)*+)\}\}", re.DOTALL)
 _ABSENT = object()
 
 

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from toolcrib.core.http import Reply
 
-_LINK = re.compile(r'<([^<>]*+)>((?:"[^"]*+"|[^<"])*+)')
+_LINK = re.compile(r'<([^<>]*+)>((?>"[^"]*+"|[^<"])*+)')
 _PARAMETER = re.compile(r';\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*+)"|([^\s;,]*+))')
 _NEXT_PAGE = re.compile(
     r"(?:^|-)(?:next-?(?:page|cursor|token|link|offset|marker|url|range)|continuation|has-?(?:more|next))"

@@ -16,7 +16,7 @@ DATA_OPTIONS = ("data", "data-ascii", "data-binary", "data-raw", "data-urlencode
 _FILE = {"type": "string", "format": "binary"}
 _TEXT = {"type": "string"}
 _FIELD = re.compile(r"""[^\n=,<{"']++=""")
-_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_QUOTED = r'"(?>[^"\\]|\\.)*+"'
 _PART_CONTENT = re.compile(rf"\s*+(?:{_QUOTED}(?=\s*+(?:[;,]|$))|[^;]*+)", re.DOTALL)
 _PART_SETTING = re.compile(rf";\s*+(\w*+)=?\s*+({_QUOTED}|[^;]*+)", re.DOTALL)
 _STRAIGHT = str.maketrans(dict.fromkeys("“”„‟", '"'))

@@ -33,19 +33,19 @@ _SHARED = (
     r"""|(?:(?<![^\s=])|(?<=\s-\w))(?P<typographic>[“”„‟].*?[“”‟"]|[‘’‚‛].*?[‘’‛'])(?=[\s\\;]|$)"""
     rf"|(?:(?<![^\s=])|(?<=\s-\w))(?P<unclosed>[{_TYPOGRAPHIC}])"
 )
-_SUBSTITUTION = r"\$\((?:[^()]|\([^()]*+\))*+\)"
+_SUBSTITUTION = r"\$\((?>[^()]|\([^()]*+\))*+\)"
 _BASH = re.compile(
     rf"(?P<joint>(?<=\S)\\\n(?=[^\s-]))"
     rf"|(?P<gap>[^\S\n]++|\\[ \t]*+(?:{_COMMENT})?(?:{_GOES_ON}|\n|$)|(?<!\S)\\ (?=\s*+[-'\"h])|{_GOES_ON}"
-    rf"|{_COMMENT}|`\#[^`\n]*+`)|{_SHARED}|\$'(?P<ansi>(?:[^'\\]|\\.)*+)'|'(?P<single>[^']*+)'"
-    rf"""|\$?"(?P<double>(?:{_SUBSTITUTION}|\$(?!\()|[^"\\$]|\\.)*+)"|\\(?P<escaped>.)"""
+    rf"|{_COMMENT}|`\#[^`\n]*+`)|{_SHARED}|\$'(?P<ansi>(?>[^'\\]|\\.)*+)'|'(?P<single>[^']*+)'"
+    rf"""|\$?"(?P<double>(?>{_SUBSTITUTION}|\$(?!\()|[^"\\$]|\\.)*+)"|\\(?P<escaped>.)"""
     rf"""|(?P<plain>[\w/:.]++|{_SUBSTITUTION}|`[^`]*+`|\$(?!\()|[^'"`$])""",
     re.DOTALL,
 )
 _POWERSHELL = re.compile(
     rf"(?P<gap>[^\S\n]++|`[ \t]*+(?:{_GOES_ON}|\n|$)|{_GOES_ON}|{_COMMENT})|(?<!\S)(?P<verbatim>--%)(?=\s)"
     rf"""|@(?P<quote>['"])\n(?P<block>.*?)\n(?P=quote)@|(?P<open>@['"]\n)|{_SHARED}"""
-    r"""|'(?P<literal>(?:[^']|'')*+)'|"(?P<expanding>(?:\\"(?!\s|$)|[^"`]|`.|"")*+)"|`(?P<escaped>.)"""
+    r"""|'(?P<literal>(?>[^']|'')*+)'|"(?P<expanding>(?>\\"(?!\s|$)|[^"`]|`.|"")*+)"|`(?P<escaped>.)"""
     r"""|(?P<plain>[\w/:.]++|[^'"])""",
     re.DOTALL,
 )

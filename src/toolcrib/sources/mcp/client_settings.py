@@ -12,8 +12,8 @@ _SECTIONS = ("mcpServers", "servers", "mcp_servers", "context_servers", "mcp")
 _URL_KEYS = ("url", "serverUrl", "httpUrl")
 _READ = {*_URL_KEYS, "command", "args", "env", "environment", "cwd", "headers", "type", "transport"}
 # Editors allow comments and a last comma. Strings come first, so that a URL's // is no comment.
-_BEYOND_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*+[}\]])')
+_BEYOND_JSON = re.compile(r'("(?>[^"\\\n]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_LAST_COMMA = re.compile(r'("(?>[^"\\\n]|\\.)*+"?)|,(?=\s*+[}\]])')
 _OF_THE_CLIENT = ("workspaceFolder", "workspaceFolderBasename", "workspaceRoot", "userHome", "pathSeparator")
 _VARIABLE = re.compile(r"\$\{([^{}]*+)\}")
 

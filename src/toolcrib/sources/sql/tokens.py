@@ -8,12 +8,12 @@ from toolcrib.sources.sql.address import Dialect
 
 # What is never closed runs to the end of the text, which keeps the search linear.
 _PLAIN = r"'[^']*+(?:'|\Z)"
-_ESCAPING = r"{0}(?:[^{0}\\]|\\.)*+(?:{0}|\\?\Z)"
+_ESCAPING = r"{0}(?>[^{0}\\]|\\.)*+(?:{0}|\\?\Z)"
 _BLOCK = r"/\*.*?(?:\*/|\Z)"
 _RULES = {
     "postgresql": (
         rf"--[^\n\r]*|{_BLOCK}",
-        r"""[eE]'(?:[^'\\]|\\.|'')*+(?:'|\\?\Z)|"""
+        r"""[eE]'(?>[^'\\]|\\.|'')*+(?:'|\\?\Z)|"""
         + _PLAIN
         + r"|\$(?P<tag>(?:[^\W\d]\w*)?)\$.*?(?:\$(?P=tag)\$|\Z)",
         r'"[^"]*+(?:"|\Z)',
