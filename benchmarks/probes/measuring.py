@@ -3,9 +3,11 @@
 import asyncio
 import inspect
 import json
+import re
 import resource
 import sys
 import time
+from pathlib import Path
 
 ORDER = {"customer": "c-17", "note": "Leave at the door", "lines": [{"sku": "A-1", "quantity": 2}]}
 CALLS = {"GET": {"id": 7, "expand": "lines"}, "POST": ORDER}
@@ -27,9 +29,8 @@ async def cpu_per_call(call):
 
 
 def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e6 / 1024
-    )
+    """Not `ru_maxrss`, which starts at the size of the parent process."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
 
 
 def allow_many_sockets():
