@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from toolcrib.core.catalog import ReadBlob
+from toolcrib.core.documents import collector_paused
 from toolcrib.core.tool import DeferredSchema, Json
 from toolcrib.core.toolkit import Toolkit
 
@@ -47,9 +48,10 @@ def encode_toolkit(toolkit: Toolkit) -> bytes:
 
 def decode_toolkit(encoded: bytes | msgspec.Raw, read_blob: ReadBlob) -> Toolkit:
     outputs = _Outputs(read_blob)
-    outputs.toolkit = msgspec.json.decode(
-        encoded, type=Toolkit, dec_hook=lambda _, key: DeferredSchema(key, outputs.build)
-    )
+    with collector_paused():
+        outputs.toolkit = msgspec.json.decode(
+            encoded, type=Toolkit, dec_hook=lambda _, key: DeferredSchema(key, outputs.build)
+        )
     return outputs.toolkit
 
 
