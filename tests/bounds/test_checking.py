@@ -178,3 +178,12 @@ def test_a_long_list_is_checked_without_a_list_of_its_indexes(peak):
     with peak() as most:
         assert validator.check({"a": zeros})["a"] == zeros
     assert most[0] < 20 * len(zeros)
+
+
+@pytest.mark.parametrize("item", [{"anyOf": [{"maxLength": 9}]}, {"anyOf": [{"pattern": "^(?!x)"}]}])
+def test_what_is_remembered_of_a_long_list_is_bounded(peak, item):
+    listed = {"prefixItems": [{"type": "boolean"}], "items": item}
+    validator, texts = Validator({"type": "object", "properties": {"a": listed}}), ["a"] * 40_000
+    with peak() as most, pytest.raises(CallError, match=r"a\[0\]: expected"):
+        validator.check({"a": texts})
+    assert most[0] < 6_000_000

@@ -21,7 +21,8 @@ MAX_FAULTS = 200  # of one value and all that is in it
 MAX_REPAIRS = 100_000
 
 _ALL_FAULTS = 2000  # with those of alternatives. After that, only the first of each is looked for.
-_WORTH_REMEMBERING = 32  # steps
+_WORTH_REMEMBERING = 32  # steps, at first
+_MOST_REMEMBERED = 10_000  # results, of about 400 bytes each
 
 Path = tuple[str | int, ...]
 Repair = tuple[Path, Any]
@@ -44,10 +45,14 @@ class TooCostlyError(Exception):
 
 
 class _Found(list[Fault]):
-    """`room` is how many more that cannot be repaired are wanted."""
+    """`room` is how many more that cannot be repaired are wanted. `steps` is the work of finding them again."""
 
-    __slots__ = ("room",)
+    __slots__ = ("room", "steps")
     room: int
+    steps: int
+
+
+_Key = tuple[Node, Path, int, bool]
 
 
 class Search:
@@ -63,8 +68,8 @@ class Search:
 
     def _begin(self, *, repairs: bool) -> None:
         self._is_repairing, self._faults, self._repairs = repairs, 0, 0
-        self._remembered: dict[tuple[Node, Path, int, bool], list[Fault]] = {}
-        self._remembered_steps = 0
+        self._remembered: dict[_Key, _Found] = {}
+        self._remembered_steps, self._worth = 0, _WORTH_REMEMBERING
 
     def faults(self, node: Node, value: Any, *, repairs: bool) -> list[Fault]:
         self._begin(repairs=repairs)
@@ -106,14 +111,20 @@ class Search:
                 self._others(found, node, value, path, (*entered, node), explains)
             if found.room > 0 and ("unevaluatedProperties" in node.one or "unevaluatedItems" in node.one):
                 self._unevaluated(found, node, value, path, explains)
-        steps = self.steps - self._remembered_steps - began
-        # Steps that are remembered once do not count again, so memory grows far more slowly than work.
+        found.steps = self.steps - self._remembered_steps - began
         if (entered or node.has_others) and (
-            steps > _WORTH_REMEMBERING or (explains and 0 < self._faults < _ALL_FAULTS)
+            found.steps > self._worth or (explains and found and 0 < self._faults < _ALL_FAULTS)
         ):
-            self._remembered[key] = found
-            self._remembered_steps += steps
+            self._remember(key, found)
         return found
+
+    def _remember(self, key: _Key, found: _Found) -> None:
+        # Steps that are remembered once do not count again, so memory grows far more slowly than work.
+        self._remembered[key] = found
+        self._remembered_steps += found.steps
+        while len(self._remembered) > _MOST_REMEMBERED:
+            self._worth *= 2
+            self._remembered = {at: each for at, each in self._remembered.items() if each.steps > self._worth}
 
     def _add(self, found: _Found, fault: Fault, explains: bool) -> bool:
         """Whether to look further."""
