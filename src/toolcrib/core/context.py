@@ -3,6 +3,7 @@
 `api`, `http` and `call` wait for their answer in a plain function, and are awaited in an async one.
 """
 
+import builtins
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partialmethod
@@ -90,7 +91,7 @@ class Files(Protocol):
     def read_bytes(self, path: str) -> bytes: ...
     def read(self, path: str) -> str: ...
     def write(self, path: str, content: str | bytes, *, append: bool = False) -> int: ...
-    def list(self, path: str = "") -> list[Json]: ...
+    def list(self, path: str = "") -> builtins.list[Json]: ...
 
 
 class Passages(Protocol):

@@ -1,5 +1,6 @@
 """A server's tools as `Tool`s, remembered by version."""
 
+import builtins
 import os
 import time
 from collections.abc import Mapping
@@ -107,7 +108,7 @@ class Definitions:
         )
         return self._remember(shown, selection, version)
 
-    async def list(self, selection: Selection) -> list[Tool]:
+    async def list(self, selection: Selection) -> builtins.list[Tool]:
         found = await self._client.pages(
             "/tools",
             selection.limit,

@@ -1,5 +1,6 @@
 """The files that a call may touch: those under `allowed_paths`, wherever links and `..` lead."""
 
+import builtins
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -91,7 +92,7 @@ class AllowedFiles:
             with file.open("ab" if append else "wb") as stream:
                 return stream.write(data)
 
-    def list(self, path: str = "") -> list[Json]:
+    def list(self, path: str = "") -> builtins.list[Json]:
         """The entries of a folder. With no path, the allowed paths themselves."""
         with _explained(path):
             if path in ("", ".") and not self._permits(self._root):
