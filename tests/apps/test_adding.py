@@ -87,7 +87,7 @@ def test_an_upgrade_changes_nothing_until_the_app_is_added_again(github, upstrea
     assert (upstream.seen[-1].path, upstream.seen[-1].query["creator"]) == ("/repos/acme/site/issues", "ann")
     assert own.read_bytes() == written and len(crib.list_tools(toolkit="github")) == 24
     assert github.json("trigger", "list", "--available") == []  # each needs the tool that is switched off
-    assert "No changes" in github.run("add", "github").output
+    assert "No changes.\nKept GitHub" in github.run("add", "github").output
 
 
 def test_an_edit_of_the_copy_is_kept_aside(github):

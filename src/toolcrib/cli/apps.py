@@ -113,7 +113,7 @@ def add(
         say(as_text(added.changes))
     state = "not published yet: run `toolcrib sync`" if no_sync else f"version {toolkit.version}"
     counts_text = f"{counted(len(toolkit.tools), 'tool')} and {counted(len(toolkit.triggers), 'trigger')}"
-    verb = "Added" if added.changes is None else "Updated"
+    verb = "Added" if added.changes is None else "Updated" if added.changes else "Kept"
     say(f"{verb} {added.app.title} in tools/{toolkit.slug}/ with {counts_text}, {state}.")
     if added.changes is None or oauth:
         _next_steps(added)
