@@ -1,4 +1,5 @@
 import json
+import math
 import random
 
 import msgspec
@@ -9,6 +10,7 @@ from toolcrib.core import large_json, masking
 from toolcrib.core.documents import parse_json
 from toolcrib.core.large_json import decode_in_pieces, encode_json, encode_sorted, let_go
 from toolcrib.core.masking import Masker
+from toolcrib.shaping.cap import cap
 
 AWKWARD = ('"', "\\", '\\"', "],[", '{"a":1},', "\\\\", "é😀")
 
@@ -50,6 +52,33 @@ def test_pieces_encode_as_the_whole_does(monkeypatch):
         value = msgspec.json.decode(data)
         assert encode_json(value) == msgspec.json.encode(value)
         assert encode_json(value, encode_sorted) == msgspec.json.encode(value, order="sorted")
+
+
+def test_a_size_is_exact_up_to_the_most_that_is_asked_for(monkeypatch):
+    for rng, data in documents(500):
+        monkeypatch.setattr(large_json, "_FEW_VALUES", rng.randint(1, 30))
+        monkeypatch.setattr(large_json, "_LONG_TEXT", rng.randint(0, 8))
+        value = [*msgspec.json.decode(data), msgspec.Raw(b"[1,2]")]
+        size = len(msgspec.json.encode(value))
+        assert large_json.encoded_size(value, size) == large_json.encoded_size(value, math.inf) == size
+        assert large_json.encoded_size(value, most := rng.randrange(size)) > most
+
+
+def test_a_deep_result_is_not_measured_again_for_each_level(monkeypatch):
+    measured, extent = [], large_json.extent
+
+    def counting(value, most):
+        measured.append((found := extent(value, most))[0])
+        return found
+
+    def work(levels):
+        value = {"a": json.loads(b"[" * levels + generated.numbered(generated.ROW, 200_000) + b"]" * levels)}
+        measured.clear()
+        assert len(msgspec.json.encode(cap(value, 65536, size=len(encode_json(value))))) <= 65536
+        return sum(measured)
+
+    monkeypatch.setattr(large_json, "extent", counting)
+    assert work(190) < 5 * work(1)
 
 
 def test_a_large_list_keeps_each_repeated_text_once():

@@ -9,6 +9,7 @@ chances to serve someone else, so other work on the machine does not count. A ro
 import argparse
 import asyncio
 import ctypes
+import faulthandler
 import gc
 import http.client
 import json
@@ -156,7 +157,11 @@ class Fuzz:
                 connection.request("POST", path, body, headers)
             except ConnectionError:  # it was refused before all was sent
                 return b""
-            answer = connection.getresponse()
+            try:
+                answer = connection.getresponse()
+            except TimeoutError:
+                faulthandler.dump_traceback()
+                raise TimeoutError(f"{label}: {size:,} bytes got no answer") from None
             start = answer.read(16384)
             while answer.read(65536):
                 pass

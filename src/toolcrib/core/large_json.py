@@ -28,6 +28,8 @@ SERVING = Event()  # set once this process is a server
 _SHARING_BYTES = 4_000_000  # in a larger document, equal short texts are kept once
 _SHARED_CHARACTERS = 100
 _MOST_SHARED = 20_000
+_FEW_VALUES = 256
+_LONG_TEXT = 1024  # characters
 _MAX_OPEN = 256
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _NOT_MARKS = _NOT_BRACKETS.replace(b",", b"")
@@ -217,33 +219,54 @@ def encode_json(value: Any, encode: Callable[[Any], bytes] = _encode) -> bytes:
 
 
 def encoded_size(value: Any, most: float) -> int:
-    """The bytes that its JSON takes, or else some number above `most`."""
-    size = 0
-    for piece in encoded_pieces(value):
-        if (size := size + len(piece)) > most:
-            break
+    """The bytes that its JSON takes, or else some number above `most`. The work grows with the smaller one."""
+    if extent(value, _FEW_VALUES)[0] <= _FEW_VALUES:
+        return len(_encode(value))
+    size, waiting = 0, [value]
+    while waiting and size <= most:
+        taken, plain = waiting[-_FEW_VALUES:], []
+        del waiting[-_FEW_VALUES:]
+        for item in taken:
+            kind = type(item)
+            if (kind is dict or kind is list) and item:
+                if (size := size + 1 + len(item) * (2 if kind is dict else 1)) > most:  # its punctuation
+                    return size
+                waiting += item
+                if kind is dict:
+                    waiting += item.values()
+            elif (kind is str or kind is msgspec.Raw) and len(item) > _LONG_TEXT:
+                if (size := size + (len(item) if len(item) > most else len(_encode(item)))) > most:
+                    return size
+            else:
+                plain.append(item)
+        size += len(_encode(plain)) - len(plain) - 1 if plain else 0
     return size
 
 
 def encoded_pieces(value: Any, encode: Callable[[Any], bytes] = _encode) -> Iterator[bytes]:
+    if type(value) in (dict, list) and extent(value, PIECE_VALUES)[0] > PIECE_VALUES:
+        return _pieces_of_large(value, encode)
+    return iter((encode(value),))
+
+
+def _pieces_of_large(value: Any, encode: Callable[[Any], bytes]) -> Iterator[bytes]:
+    """A member that is large by elimination is not measured, or each level of nesting would measure it again."""
     kind = type(value)
-    if kind not in (dict, list) or extent(value, PIECE_VALUES)[0] <= PIECE_VALUES:
-        yield encode(value)
-        return
     yield b"{" if kind is dict else b"["
     members, count, comma = iter(value.items() if kind is dict else value), 16, b""
     if kind is dict and encode is encode_sorted:
         members = ((key, value[key]) for key in sorted(value))
     while taken := list(islice(members, count)):
-        size = extent(group := kind(taken), PIECE_VALUES)[0]
-        if size <= PIECE_VALUES:
+        if len(value) > 1 and (size := extent(group := kind(taken), PIECE_VALUES)[0]) <= PIECE_VALUES:
             yield comma + encode(group)[1:-1]
             count, comma = count * 2 if size < PIECE_VALUES // 3 else count, b","
             continue
         count = max(count // 4, 1)
         for member in taken:
             yield comma + encode({member[0]: 0})[1:-2] if kind is dict else comma
-            yield from encoded_pieces(member[1] if kind is dict else member, encode)
+            inner = member[1] if kind is dict else member
+            is_large = len(taken) == 1 and type(inner) in (dict, list)
+            yield from (_pieces_of_large if is_large else encoded_pieces)(inner, encode)
             comma = b","
     yield b"}" if kind is dict else b"]"
 

@@ -129,12 +129,13 @@ def _shrink_list(items: Any, room: int, path: str, cuts: list[str], depth: int) 
     """Whole items from the front. Items that are large by themselves are cut, so that several show."""
     kept: list[Any] = []
     left = room - 1
-    first = sorted(encoded_size(item, room) for item in items[:5])
+    sizes = [encoded_size(item, room) for item in items[:5]]
+    first = sorted(sizes)
     fair = max((room - sum(first[:whole])) // (len(first) - whole) for whole in range(len(first)))
     share = max(fair - 6, min(room - 2, 2000))
     inner: list[str] = []
     for index, item in enumerate(items):
-        size = encoded_size(item, max(room, share))
+        size = sizes[index] if index < len(sizes) else encoded_size(item, room)
         allowed = min(left - 1, share) if index < len(items) - 1 else left - 1
         if size > allowed:
             if allowed < _SMALLEST_SHARE or (size <= share and kept):
